@@ -1,0 +1,100 @@
+"""The Gaussian limit N(−ρ, 2ρ) of the log likelihood ratio, for Wigner and IID matrices."""
+
+from functools import cache
+
+import sympy as sp
+
+from derivations import cycles, ratio
+from derivations.by_parts import F, mean
+from derivations.ratio import ORDER, N, P, delta, omega
+from derivations.steps import Derivation, Step, show_zero, taylor_polynomial
+
+F_d = sp.Symbol("F_d", positive=True)
+
+
+def large_n(total: sp.Expr) -> sp.Expr:
+    """The limit N → ∞ of a polynomial in δ = √(ω/N) and N."""
+    root = sp.Dummy(positive=True)
+    scaled = total.subs({delta: sp.sqrt(omega) * root, N: root**-2})
+    # Poly refuses a negative power of 1/√N, that is, a term which grows with N.
+    return sp.Poly(scaled, root).coeff_monomial(1)
+
+
+def _truncated(polynomial: sp.Expr) -> sp.Expr:
+    expanded = sp.expand(polynomial)
+    return sp.Add(*(expanded.coeff(delta, j) * delta**j for j in range(ORDER + 1)))
+
+
+def _limit_law(entries: int, diagonal_information: sp.Expr, name: str, title: str) -> Derivation:
+    """Each pair of indices is observed through this many independent entries."""
+    entry = ratio.derivation()
+    copies = [{symbol: sp.Dummy() for symbol in P.values()} for _ in range(entries)]
+
+    def over_entries(term: sp.Expr) -> sp.Expr:
+        return sp.Add(*(term.xreplace(copy) for copy in copies))
+
+    def edge_mean(polynomial: sp.Expr) -> sp.Expr:
+        for copy in copies:
+            polynomial = mean(polynomial.xreplace({new: old for old, new in copy.items()}))
+        return polynomial
+
+    a = sp.Dummy()
+    coupling = over_entries(entry["A"])
+    log_cosh = taylor_polynomial(sp.log(sp.cosh(a)), a, ORDER).subs(a, coupling)
+    edge = _truncated(log_cosh + over_entries(entry["B"] + entry["C"]))
+    pairs = N * (N - 1) / 2
+    edges_mean = large_n(pairs * edge_mean(edge))
+    edges_variance = large_n(pairs * (edge_mean(_truncated(edge**2)) - edge_mean(edge) ** 2))
+
+    strength = large_n(N * edge_mean(_truncated(coupling**2)))
+    nu = cycles.derivation()["nu"].subs(cycles.strength, strength)
+
+    diagonal = entry["log"]
+    diagonal_mean = large_n(N * mean(diagonal)).subs(F, diagonal_information)
+    diagonal_spread = mean(_truncated(diagonal**2)) - mean(diagonal) ** 2
+    diagonal_variance = large_n(N * diagonal_spread).subs(F, diagonal_information)
+
+    total_mean = sp.expand(edges_mean - nu + diagonal_mean)
+    total_variance = sp.expand(edges_variance + 2 * nu + diagonal_variance)
+    mu, sigma = sp.Symbol("mu"), sp.Symbol("sigma")
+    pair_reason = "exp(A s) = cosh A (1 + s tanh A); log cosh A + B + C, summed over pairs"
+    return Derivation(
+        title,
+        (
+            Step(
+                "strength",
+                "N times the mean of tanh(A)^2; it must be < 1",
+                cycles.strength,
+                strength,
+            ),
+            Step("nu", "the cycle sum at that strength", sp.Symbol("nu"), nu),
+            Step("pairs-mean", pair_reason, sp.Symbol("mu_pairs"), edges_mean),
+            Step("pairs-variance", "the same sum", sp.Symbol("sigma_pairs") ** 2, edges_variance),
+            Step(
+                "diagonal-mean",
+                "N entries, all shifted by +delta",
+                sp.Symbol("mu_d"),
+                diagonal_mean,
+            ),
+            Step("diagonal-variance", "the same sum", sp.Symbol("sigma_d") ** 2, diagonal_variance),
+            Step("mean", "cycles, pairs and diagonal together", mu, total_mean),
+            Step("variance", "for symmetric noise they are uncorrelated", sigma**2, total_variance),
+            Step(
+                "contiguity",
+                "the mean is minus half the variance, as E[L] = 1 demands",
+                mu + sigma**2 / 2,
+                show_zero(total_mean + total_variance / 2),
+            ),
+            Step("rho", "so log L tends to N(-rho, 2 rho)", sp.Symbol(name), -total_mean),
+        ),
+    )
+
+
+@cache
+def wigner() -> Derivation:
+    return _limit_law(1, F_d, "rho", "The limit rho of the spiked Wigner model")
+
+
+@cache
+def iid() -> Derivation:
+    return _limit_law(2, F, "rho_iid", "The limit rho* of the spiked IID model")
