@@ -1,0 +1,16 @@
+"""The two ways in which spinverify declines to answer."""
+
+
+class InputError(ValueError):
+    """The input is not valid, or is beyond a stated limit. The command exits with status 2."""
+
+
+class Undecided(ArithmeticError):
+    """The input is valid, but the answer could not be earned. The command exits with status 3."""
+
+
+def pointing_at(text: str, position: int, message: str) -> InputError:
+    """An error that quotes the text around a position and marks the place."""
+    start = max(0, position - 40)
+    excerpt = "".join(c if c.isprintable() else " " for c in text[start : position + 30])
+    return InputError(f"{message}\n  {excerpt}\n  {' ' * (position - start)}^")

@@ -1,0 +1,70 @@
+"""Bound the work of a SymPy routine that may never return."""
+
+import inspect
+import sys
+from collections.abc import Callable
+from functools import lru_cache
+from types import FrameType
+from typing import TypeVar
+
+import sympy as sp
+from sympy.functions.elementary.hyperbolic import HyperbolicFunction
+
+Result = TypeVar("Result")
+
+CALLS = 600_000
+"""About a second of SymPy. Calls are counted, not seconds, so a slow machine gets as far."""
+
+
+class _Exhausted(BaseException):
+    """Not an Exception, so that SymPy's own handlers let it through."""
+
+
+def _is_safe_to_stop(frame: FrameType) -> bool:
+    """Not in code that restores global state, such as mpmath's precision, nor in a finaliser."""
+    is_sympy = frame.f_globals.get("__name__", "").startswith(("sympy.polys", "sympy.core.cache"))
+    return is_sympy and not frame.f_code.co_flags & inspect.CO_GENERATOR
+
+
+def attempt(work: Callable[[], Result], calls: int = CALLS) -> Result | None:
+    """The result, or None if the work takes too long or SymPy gives up on it."""
+    remaining = calls
+
+    def count(frame: FrameType, *_: object) -> None:
+        nonlocal remaining
+        remaining -= 1
+        if remaining < 0 and _is_safe_to_stop(frame):
+            raise _Exhausted
+
+    tracer = sys.gettrace()
+    try:
+        sys.settrace(count)
+        return work()
+    except (
+        _Exhausted,
+        NotImplementedError,
+        RecursionError,
+        sp.polys.polyerrors.BasePolynomialError,
+    ):
+        return None
+    finally:
+        sys.settrace(tracer)
+
+
+@lru_cache(maxsize=1024)
+def is_identically_zero(expression: sp.Expr) -> bool:
+    """True only on proof. False means that none was found."""
+
+    def reduces() -> bool:
+        opaque = expression.xreplace({call: sp.Dummy() for call in expression.atoms(sp.Function)})
+        if sp.expand(sp.numer(sp.together(opaque))) == 0:
+            return True
+        in_exponentials = expression.rewrite(HyperbolicFunction, sp.exp)
+        numerator = sp.expand(sp.numer(sp.together(sp.expand(in_exponentials))))
+        if numerator == 0:
+            return True
+        if numerator.is_number and numerator.is_algebraic:
+            return bool(sp.minimal_polynomial(numerator).is_Symbol)
+        return bool(sp.simplify(expression) == 0)
+
+    return bool(expression == 0 or attempt(reduces))

@@ -1,0 +1,207 @@
+"""Each elementary function in the four arithmetics in which a formula is evaluated."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import methodcaller
+from typing import Any
+
+import sympy as sp
+from flint import acb, arb
+
+from verify.formulas import intervals
+from verify.formulas.intervals import INF, ONE, ZERO, Interval, increasing
+
+Series = Any
+"""An arb_series or an acb_series. The two share their methods but no base class."""
+
+_NOT_ANALYTIC = acb(arb.nan(), arb.nan())
+_UNIT = Interval(-ONE, ONE)
+
+
+@dataclass(frozen=True)
+class Primitive:
+    ball: Callable[..., arb]
+    interval: Callable[..., Interval]
+    box: Callable[..., acb]
+    """On a complex box; not finite unless the function is analytic there."""
+    series: Callable[..., Series]
+
+
+def _head(series: Series) -> Any:
+    return series[0]
+
+
+def _through_ball(
+    function: Callable[[arb], arb], within: Interval
+) -> Callable[[Interval], Interval]:
+    return lambda a: Interval.around(function(a.ball())).meet(within)
+
+
+def _decaying(series: Series) -> tuple[int, Series]:
+    """The sign s of the argument u, and exp(−2su), which stays small however large u is."""
+    sign = -1 if _head(series).real.mid() < 0 else 1
+    return sign, (series * (-2 * sign)).exp()
+
+
+def _tanh_series(series: Series) -> Series:
+    sign, small = _decaying(series)
+    return ((small + 1).inv() * 2 - 1) * sign
+
+
+def _tanh_box(z: acb) -> acb:
+    sign = -1 if z.real.mid() < 0 else 1
+    return (2 / (1 + (-2 * sign * z).exp()) - 1) * sign
+
+
+def _inverse(
+    name: str, radicand: Callable[[Any], Any], slope: Callable[[Series], Series], direction: int = 1
+) -> Primitive:
+    """An inverse function: its cuts are where the radicand is negative, its series an integral."""
+    function = methodcaller(name)
+    domain = {"asin": _UNIT, "acos": _UNIT, "atanh": _UNIT, "acosh": Interval(ONE, INF)}
+    within = domain.get(name, intervals.EVERYTHING)
+
+    def interval(a: Interval) -> Interval:
+        low, high = a.meet(within)[::direction]
+        return increasing(function, Interval(low, high))
+
+    return Primitive(
+        function,
+        interval,
+        lambda z: function(z) if radicand(z).log(analytic=True).is_finite() else _NOT_ANALYTIC,
+        lambda s: (s.derivative() * slope(radicand(s))).integral() * direction + function(_head(s)),
+    )
+
+
+def _entire(
+    name: str,
+    interval: Callable[[Interval], Interval],
+    series: Callable[[Series], Series] | None = None,
+) -> Primitive:
+    function = methodcaller(name)
+    return Primitive(function, interval, function, series or function)
+
+
+def _error_function(name: str, interval: Callable[[Interval], Interval]) -> Primitive:
+    function = methodcaller(name)
+
+    def box(z: acb) -> acb:
+        # By the mean value theorem. Arb's own enclosure loses the decay of the tail on a wide box.
+        drift = arb(0, (2 * z.rad() * abs((-z * z).exp())).abs_upper())
+        return acb(drift, drift) + acb(function(z.mid()))
+
+    return Primitive(function, interval, box, function)
+
+
+def _piecewise(
+    ball: Callable[[arb], arb], interval: Callable[[Interval], Interval], degree: int
+) -> Primitive:
+    """|u| and sign u: off zero they are ±u and ±1."""
+
+    def on_side(value: Any, head: Any) -> Any:
+        return value**degree * head.real.sgn() if not head.real.contains(0) else value * arb.nan()
+
+    return Primitive(ball, interval, lambda z: on_side(z, z), lambda s: on_side(s, _head(s)))
+
+
+def _polygamma_ball(order: arb, x: arb) -> arb:
+    return acb(x).polygamma(order).real
+
+
+PRIMITIVES: dict[type[sp.Expr], Primitive] = {
+    sp.exp: _entire("exp", intervals.exp),
+    sp.sin: _entire("sin", _through_ball(arb.sin, _UNIT)),
+    sp.cos: _entire("cos", _through_ball(arb.cos, _UNIT)),
+    sp.sinh: _entire(
+        "sinh", lambda a: increasing(arb.sinh, a), lambda s: (s.exp() - (-s).exp()) / 2
+    ),
+    sp.cosh: _entire(
+        "cosh",
+        lambda a: intervals.growing(arb.cosh, intervals.absolute(a), ONE),
+        lambda s: (s.exp() + (-s).exp()) / 2,
+    ),
+    sp.erf: _error_function("erf", lambda a: increasing(arb.erf, a, _UNIT)),
+    sp.erfc: _error_function(
+        "erfc", lambda a: increasing(arb.erfc, Interval(a.high, a.low), Interval(ZERO, 2 * ONE))
+    ),
+    sp.gamma: _entire("gamma", _through_ball(arb.gamma, intervals.EVERYTHING)),
+    sp.tanh: Primitive(arb.tanh, lambda a: increasing(arb.tanh, a, _UNIT), _tanh_box, _tanh_series),
+    sp.log: Primitive(
+        arb.log, intervals.log, methodcaller("log", analytic=True), methodcaller("log")
+    ),
+    sp.atan: _inverse("atan", lambda z: 1 + z * z, methodcaller("inv")),
+    sp.asinh: _inverse("asinh", lambda z: 1 + z * z, methodcaller("rsqrt")),
+    sp.atanh: _inverse("atanh", lambda z: 1 - z * z, methodcaller("inv")),
+    sp.asin: _inverse("asin", lambda z: 1 - z * z, methodcaller("rsqrt")),
+    sp.acos: _inverse("acos", lambda z: 1 - z * z, methodcaller("rsqrt"), direction=-1),
+    sp.acosh: _inverse("acosh", lambda z: z * z - 1, methodcaller("rsqrt")),
+    sp.Abs: _piecewise(abs, intervals.absolute, 1),
+    sp.sign: _piecewise(arb.sgn, lambda a: increasing(arb.sgn, a, _UNIT), 0),
+    sp.polygamma: Primitive(
+        _polygamma_ball,
+        lambda order, a: Interval.around(_polygamma_ball(order.ball(), a.ball())),
+        lambda order, z: z.polygamma(order),
+        lambda _, s: s * arb.nan(),
+    ),
+}
+
+ADD = Primitive(arb.__add__, intervals.add, acb.__add__, lambda a, b: a + b)
+MULTIPLY = Primitive(arb.__mul__, intervals.multiply, acb.__mul__, lambda a, b: a * b)
+POWER = Primitive(
+    arb.__pow__,
+    intervals.power,
+    lambda z, w: z.pow(w, analytic=True),
+    lambda s, w: (s.log() * w).exp(),
+)
+SQUARE_ROOT = Primitive(
+    arb.sqrt,
+    lambda a: increasing(arb.sqrt, a, Interval(ZERO, INF)),
+    methodcaller("sqrt", analytic=True),
+    methodcaller("sqrt"),
+)
+
+
+def integer_power(n: int) -> Primitive:
+    def ball(x: arb) -> arb:
+        # Arb's own power is not finite on a ball that contains zero.
+        if n > 0 and x.contains(0):
+            return arb(0, x.abs_upper() ** n)
+        return x**n
+
+    def box(z: acb) -> acb:
+        return z**n if n > 0 else (1 / z) ** -n
+
+    def series(s: Series) -> Series:
+        return s**n if n > 0 else s.inv() ** -n
+
+    return Primitive(ball, lambda a: intervals.integer_power(a, n), box, series)
+
+
+REWRITES: dict[type[sp.Expr], Callable[..., sp.Expr]] = {
+    sp.sech: lambda u: 1 / sp.cosh(u),
+    sp.csch: lambda u: 1 / sp.sinh(u),
+    sp.coth: lambda u: 1 / sp.tanh(u),
+    sp.sec: lambda u: 1 / sp.cos(u),
+    sp.csc: lambda u: 1 / sp.sin(u),
+    sp.tan: lambda u: sp.sin(u) / sp.cos(u),
+    sp.cot: lambda u: sp.cos(u) / sp.sin(u),
+    sp.factorial: lambda u: sp.gamma(u + 1),
+    sp.binomial: lambda n, k: sp.gamma(n + 1) / (sp.gamma(k + 1) * sp.gamma(n - k + 1)),
+}
+"""Functions that are evaluated through others."""
+
+
+def as_tail(total: sp.Expr) -> sp.Expr | None:
+    """A sum such as 1 + erf v, which cancels as v → −∞, in a form that does not."""
+    constant, rest = total.as_coeff_Add()
+    factor, step = rest.as_coeff_Mul()
+    if isinstance(step, sp.erfc) and constant == -2 * factor:
+        return -factor * sp.erfc(-step.args[0], evaluate=False)
+    if step.is_Pow and step.exp == 2 and isinstance(step.base, sp.tanh) and constant == -factor:
+        return constant / sp.cosh(step.base.args[0]) ** 2
+    if not isinstance(step, sp.erf | sp.tanh) or abs(constant) != abs(factor):
+        return None
+    v = -step.args[0] * factor / constant
+    return constant * (
+        sp.erfc(v, evaluate=False) if isinstance(step, sp.erf) else 2 / (1 + sp.exp(2 * v))
+    )

@@ -1,0 +1,204 @@
+"""An expression as a straight-line program over Arb, with shared parts evaluated once."""
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, reduce
+from itertools import repeat
+from typing import Any, Self
+
+import sympy as sp
+from flint import acb, acb_series, arb, arb_series, ctx, fmpq
+
+from verify.errors import InputError
+from verify.formulas import primitives
+from verify.formulas.intervals import INF, Interval
+from verify.formulas.precision import working_precision
+from verify.formulas.primitives import ADD, MULTIPLY, PRIMITIVES, REWRITES, Primitive
+
+TAYLOR_TERMS = 12
+
+
+class Computed(sp.AtomicExpr):
+    """A real constant without a closed form, which can be enclosed at any precision."""
+
+    __slots__ = ("data",)
+    is_real = True
+    is_number = True
+    is_commutative = True
+    data: tuple[sp.Basic, ...]
+
+    def __new__(cls, *data: sp.Basic) -> Self:
+        """The data define the constant, but are hidden from substitution and differentiation."""
+        constant: Self = super().__new__(cls)
+        constant.data = data
+        return constant
+
+    def __getnewargs__(self) -> tuple[sp.Basic, ...]:
+        return self.data
+
+    _hashable_content = __getnewargs__
+
+    def _sympystr(self, _: object) -> str:
+        return f"{self.evalf(6)}..."
+
+    def enclosure(self) -> arb:
+        raise NotImplementedError
+
+    def _eval_evalf(self, bits: int) -> sp.Float:
+        with working_precision(bits + 30):
+            mantissa, exponent = self.enclosure().mid().man_exp()
+        return sp.Float(sp.Integer(int(mantissa)) * sp.Integer(2) ** int(exponent), precision=bits)
+
+
+def _decompose(node: sp.Expr) -> tuple[Primitive, Sequence[sp.Expr]]:
+    if node.is_Add and (tail := primitives.as_tail(node)) is not None:
+        return primitives.integer_power(1), [tail]
+    if node.is_Add or node.is_Mul:
+        return (ADD if node.is_Add else MULTIPLY), node.args
+    if node.is_Pow and node.exp.is_Integer:
+        return primitives.integer_power(int(node.exp)), [node.base]
+    if node.is_Pow and node.exp == sp.S.Half:
+        return primitives.SQUARE_ROOT, [node.base]
+    if node.is_Pow:
+        return primitives.POWER, node.args
+    if node.func in PRIMITIVES:
+        return PRIMITIVES[node.func], node.args
+    if node.func in REWRITES:
+        return primitives.integer_power(1), [REWRITES[node.func](*node.args)]
+    raise InputError(f"{node} cannot be evaluated as a real number")
+
+
+def ball(expression: sp.Expr, known: Mapping[sp.Expr, arb] | None = None) -> arb:
+    """An enclosure at the working precision, given enclosures of the parts that are not numbers."""
+    if known and expression in known:
+        return known[expression]
+    if expression.is_Rational:
+        return arb(fmpq(expression.p, expression.q))
+    if expression.is_Atom:
+        return _leaf(expression, ctx.prec)
+    primitive, arguments = _decompose(expression)
+    values = [ball(argument, known) for argument in arguments]
+    return reduce(primitive.ball, values) if len(values) > 1 else primitive.ball(values[0])
+
+
+@lru_cache(maxsize=4096)
+def _leaf(leaf: sp.Expr, _bits: int) -> arb:
+    if isinstance(leaf, Computed):
+        return leaf.enclosure()
+    named: dict[sp.Expr, Callable[[], arb]] = {
+        sp.pi: arb.pi,
+        sp.E: arb.const_e,
+        sp.EulerGamma: arb.const_euler,
+        sp.oo: lambda: INF,
+        -sp.oo: lambda: -INF,
+    }
+    if leaf not in named:
+        raise InputError(f"{leaf} has no real value")
+    return named[leaf]()
+
+
+class Tape:
+    """Expressions in one variable, ready to be evaluated many times."""
+
+    def __init__(self, expressions: Sequence[sp.Expr], variable: sp.Symbol) -> None:
+        self._variable = variable
+        self._slots: dict[sp.Expr, int] = {variable: 0}
+        self._constants: dict[int, sp.Expr] = {}
+        self._steps: list[tuple[int, Primitive, list[int]]] = []
+        self._size = 1
+        self._balls: dict[int, dict[int, arb]] = {}
+        self._outputs = [self._slot(expression) for expression in expressions]
+
+    def _emit(self, primitive: Primitive, *arguments: int) -> int:
+        self._steps.append((self._size, primitive, list(arguments)))
+        self._size += 1
+        return self._size - 1
+
+    def _slot(self, node: sp.Expr) -> int:
+        if node in self._slots:
+            return self._slots[node]
+        if not node.has(self._variable):
+            slot, self._size = self._size, self._size + 1
+            self._constants[slot] = node
+        else:
+            primitive, arguments = _decompose(node)
+            if primitive in (ADD, MULTIPLY):
+                constant, rest = node.as_independent(self._variable, as_Add=node.is_Add)
+                arguments = node.func.make_args(rest)
+                arguments += () if constant == node.identity else (constant,)
+                slot = reduce(lambda a, b: self._emit(primitive, a, b), map(self._slot, arguments))
+            else:
+                slot = self._emit(primitive, *map(self._slot, arguments))
+        self._slots[node] = slot
+        return slot
+
+    def _start(self, argument: Any, lift: Callable[[arb], Any]) -> list[Any]:
+        if ctx.prec not in self._balls:
+            self._balls[ctx.prec] = {slot: ball(node) for slot, node in self._constants.items()}
+        values = [argument] * self._size
+        for slot, value in self._balls[ctx.prec].items():
+            values[slot] = lift(value)
+        return values
+
+    def columns(self, points: Sequence[arb]) -> list[list[arb]]:
+        """Each expression at each point."""
+        values = self._start(points, lambda value: list(repeat(value, len(points))))
+        for slot, primitive, arguments in self._steps:
+            values[slot] = list(map(primitive.ball, *[values[i] for i in arguments]))
+        return [values[slot] for slot in self._outputs]
+
+    def at(self, point: arb) -> list[arb]:
+        return [column[0] for column in self.columns([point])]
+
+    def _series(self, centre: arb | acb, terms: int) -> list[Any]:
+        kind: Any = arb_series if isinstance(centre, arb) else acb_series
+        with working_precision(ctx.prec, terms=terms + 1):
+            values = self._start(kind([centre, 1]), lambda value: kind([value]))
+            for slot, primitive, arguments in self._steps:
+                values[slot] = primitive.series(*[values[i] for i in arguments])
+        return values
+
+    def taylor(self, centre: arb, terms: int) -> list[arb]:
+        """The first expression's Taylor coefficients, which hold at every point of the ball."""
+        series = self._series(centre, terms)[self._outputs[0]]
+        return [series[k] for k in range(terms)]
+
+    def over(self, cell: Interval, *, tight: bool = False) -> Interval:
+        """An enclosure of the first expression over a real interval."""
+        values = self._start(cell, Interval.around)
+        model = self._taylor_model(cell.ball()) if tight else None
+        for slot, primitive, arguments in self._steps:
+            values[slot] = primitive.interval(*[values[i] for i in arguments])
+            if model and primitive is ADD:
+                values[slot] = values[slot].meet(Interval.around(model(slot)))
+        enclosure: Interval = values[self._outputs[0]]
+        return enclosure
+
+    def over_box(self, box: acb, *, tight: bool = False) -> acb:
+        """An enclosure over a complex box, finite only if the expression is analytic there."""
+        values = self._start(box, acb)
+        model = self._taylor_model(box) if tight else None
+        for slot, primitive, arguments in self._steps:
+            values[slot] = primitive.box(*[values[i] for i in arguments])
+            if not values[slot].is_finite():
+                return acb(arb.nan())
+            if model and primitive is ADD:
+                other = model(slot)
+                if other.is_finite() and other.rad() < values[slot].rad():
+                    values[slot] = other
+        enclosure: acb = values[self._outputs[0]]
+        return enclosure
+
+    def _taylor_model(self, region: Any) -> Callable[[int], Any]:
+        """Enclosures by Taylor's theorem, which see terms cancel where plain arithmetic cannot."""
+        centre = region.mid()
+        at_centre = self._series(centre, TAYLOR_TERMS)
+        anywhere = self._series(region, TAYLOR_TERMS + 1)
+        offset = region - centre
+
+        def enclose(slot: int) -> Any:
+            total = anywhere[slot][TAYLOR_TERMS]
+            for k in reversed(range(TAYLOR_TERMS)):
+                total = total * offset + at_centre[slot][k]
+            return total
+
+        return enclose

@@ -1,0 +1,46 @@
+"""Turn what a Python caller passes for a number into an exact expression."""
+
+import numbers
+from collections.abc import Mapping
+from decimal import Decimal
+from fractions import Fraction
+from typing import TypeAlias
+
+import mpmath
+import sympy as sp
+
+from verify.errors import InputError
+from verify.formulas.parser import parse
+from verify.formulas.vocabulary import CONSTANTS, FUNCTIONS, spelled_out, symbol
+
+Value: TypeAlias = str | int | float | Fraction | Decimal | mpmath.mpf | sp.Expr
+Settings: TypeAlias = Mapping[str, Value] | None
+
+
+def exact(value: Value, names: Mapping[str, sp.Expr] | None = None) -> sp.Expr:
+    """A float counts as the decimal that it prints as, so 0.3 is 3/10.
+
+    >>> exact(0.3), exact("pi/2")
+    (3/10, pi/2)
+    """
+    if isinstance(value, sp.Expr):
+        decimals = {number: sp.Rational(str(number)) for number in value.atoms(sp.Float)}
+        known = names or {}
+        renamed = {s: known.get(s.name, symbol(s.name)) for s in value.free_symbols}
+        return value.xreplace(decimals | renamed)
+    if isinstance(value, mpmath.mpf) and mpmath.isfinite(value):
+        return sp.Rational(*mpmath.libmp.to_rational(value._mpf_))
+    if isinstance(value, bool) or not isinstance(value, str | numbers.Real | Decimal):
+        raise InputError(f"expected a number or a formula, not {type(value).__name__}")
+    return parse(str(value), names)
+
+
+def read_settings(settings: Settings) -> dict[str, sp.Expr]:
+    """Values for parameters. Each may use those before it."""
+    names: dict[str, sp.Expr] = {}
+    for typed, value in (settings or {}).items():
+        name = spelled_out(typed) if typed.isidentifier() else ""
+        if not name or name in (*CONSTANTS, "x", "h") or (name in FUNCTIONS and name != "gamma"):
+            raise InputError(f"{typed!r} cannot be the name of a parameter")
+        names[name] = exact(value, names)
+    return names

@@ -1,0 +1,88 @@
+"""Small operations on Arb balls, and decisions about exact constants."""
+
+import math
+from functools import lru_cache
+
+import mpmath
+import sympy as sp
+from flint import arb
+
+from verify.errors import Undecided
+from verify.formulas.effort import is_identically_zero
+from verify.formulas.precision import working_precision
+from verify.formulas.printer import to_text
+from verify.formulas.tape import Computed, ball
+
+BITS_PER_DIGIT = math.log2(10)
+
+
+def power_of_two(exponent: int) -> arb:
+    return arb((1, exponent))
+
+
+def give_or_take(radius: arb) -> arb:
+    return arb(0, radius.abs_upper())
+
+
+def log2_size(value: arb) -> int:
+    """An integer just above log₂|value|, for a finite ball that is not exactly zero."""
+    mantissa, exponent = value.abs_upper().man_exp()
+    return int(mantissa.bit_length() + exponent)
+
+
+def to_rational(value: arb) -> sp.Rational:
+    mantissa, exponent = value.mid().man_exp()
+    return sp.Integer(int(mantissa)) * sp.Integer(2) ** int(exponent)
+
+
+def to_mpf(value: arb) -> mpmath.mpf:
+    """The midpoint with all its bits, whatever mpmath's precision is."""
+    mantissa, exponent = value.mid().man_exp()
+    return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(int(mantissa), int(exponent)))
+
+
+def split_point(low: arb, high: arb) -> arb:
+    """Where to halve an interval: at 0, else by its exponent while it spans octaves."""
+    if low < 0 < high:
+        return arb(0)
+    if high <= 0:
+        return -split_point(-high, -low)
+    if low > 0 and high > 4 * low:
+        return power_of_two((log2_size(low) + log2_size(high)) // 2 - 1)
+    if low.is_zero() and high > 4:
+        return arb(1)
+    return ((low + high) / 2).mid()
+
+
+@lru_cache(maxsize=4096)
+def sign_of(constant: sp.Expr) -> int:
+    """The sign of an exact real number. Zero is returned only on proof."""
+    if constant.is_Rational or constant.is_infinite:
+        return int(sp.sign(constant))
+    precisions = (64, 512) if constant.has(Computed) else (64, 512, 4096, 32768)
+    for bits in precisions:
+        with working_precision(bits):
+            value = ball(constant)
+        if value > 0 or value < 0:
+            return 1 if value > 0 else -1
+        if bits == 512 and is_identically_zero(constant):
+            return 0
+    raise Undecided(f"cannot tell whether {to_text(constant)[:200]} is zero")
+
+
+def height(*expressions: sp.Expr) -> int:
+    """The bits by which the constants in these expressions, together, can move a scale."""
+    total = 0
+    constants: set[sp.Expr] = set()
+    for expression in expressions:
+        walk = sp.preorder_traversal(expression)
+        for node in walk:
+            if node.is_number:
+                constants.add(node)
+                walk.skip()
+    with working_precision(64):
+        for constant in constants:
+            size = ball(constant)
+            if size.is_finite() and not size.is_zero():
+                total += abs(log2_size(size) - 1)
+    return min(total, 4000)

@@ -1,0 +1,135 @@
+"""Cut a formula at its kinks and singular points, and view each piece from both of its ends."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from itertools import pairwise
+
+import sympy as sp
+
+from verify.errors import InputError, Undecided
+from verify.formulas.precision import working_precision
+from verify.formulas.printer import to_text
+from verify.formulas.tape import Tape, ball
+from verify.formulas.vocabulary import symbol
+from verify.numerics.balls import sign_of
+from verify.numerics.zeros import MAX_ZEROS, is_small_polynomial, reach, search_precision, zeros
+
+x = symbol("x")
+"""The variable of every formula that is integrated."""
+u = sp.Symbol("u", positive=True)
+"""The coordinate along a ray."""
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A formula on an open interval."""
+
+    formula: sp.Expr
+    start: sp.Expr
+    stop: sp.Expr
+
+    def inner_point(self) -> sp.Expr:
+        """A point inside, chosen so that no symmetry makes it a zero."""
+        fraction = sp.Rational(4099, 8191)
+        if self.start.is_infinite:
+            return fraction if self.stop.is_infinite else self.stop - fraction
+        return self.start + fraction * (1 if self.stop.is_infinite else self.stop - self.start)
+
+    def cut_at(self, points: Iterable[sp.Expr]) -> list["Piece"]:
+        return [Piece(self.formula, *ends) for ends in pairwise([self.start, *points, self.stop])]
+
+    def rays(self) -> list["Ray"]:
+        if not (self.start.is_infinite or self.stop.is_infinite):
+            half = (self.stop - self.start) / 2
+            return [
+                Ray(self.formula, self.start, half, True),
+                Ray(self.formula, self.stop, -half, True),
+            ]
+        if self.start.is_infinite and self.stop.is_infinite:
+            return [ray for half in self.cut_at([sp.S.Zero]) for ray in half.rays()]
+        if self.stop.is_infinite:
+            return [Ray(self.formula, self.start, sp.S.One, False)]
+        return [Ray(self.formula, self.stop, -sp.S.One, False)]
+
+
+@dataclass(frozen=True)
+class Ray:
+    """The points x = anchor + step·u, for u in (0, 1) if it is bounded and (0, ∞) if not.
+
+    Measured from the anchor, a point keeps its accuracy however near to a singular end it is.
+    """
+
+    formula: sp.Expr
+    anchor: sp.Expr
+    step: sp.Expr
+    is_bounded: bool
+
+    @property
+    def position(self) -> sp.Expr:
+        return self.anchor + self.step * u
+
+    def local(self, formula: sp.Expr) -> sp.Expr:
+        """A formula in u. Polynomials that vanish at the anchor are expanded, so they do not cancel."""
+        vanishing = {
+            node: sp.expand(node.xreplace({x: self.position}))
+            for node in formula.atoms(sp.Add)
+            if node.has(x)
+            and is_small_polynomial(node, x)
+            and sp.expand(node.subs(x, self.anchor)) == 0
+        }
+        return formula.xreplace(vanishing | {x: self.position})
+
+    def tape(self, formulas: Sequence[sp.Expr]) -> Tape:
+        return _compiled(self, tuple(formulas))
+
+
+@lru_cache(maxsize=512)
+def _compiled(ray: Ray, formulas: tuple[sp.Expr, ...]) -> Tape:
+    return Tape([ray.local(formula) for formula in formulas], u)
+
+
+def _vanishes_where_singular(node: sp.Expr) -> sp.Expr | None:
+    if node.is_Pow:
+        return None if node.exp.is_Integer and node.exp > 0 else node.base
+    if isinstance(node, sp.Abs | sp.sign | sp.log | sp.coth | sp.csch):
+        return node.args[0]
+    if isinstance(node, sp.asin | sp.acos | sp.atanh | sp.acosh):
+        return (1 - node.args[0]) * (1 + node.args[0])
+    if isinstance(node, sp.tan | sp.sec):
+        return sp.cos(node.args[0])
+    return sp.sin(node.args[0]) if isinstance(node, sp.cot | sp.csc) else None
+
+
+def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Iterator[Piece]:
+    """Pieces on which the formula is real and analytic, with abs and sign written out."""
+    for node in sp.postorder_traversal(piece.formula):
+        argument = _vanishes_where_singular(node)
+        if argument is None or not argument.has(x) or node in done:
+            continue
+        _check_real(replace(piece, formula=argument))
+        found = zeros(argument, x, piece.start, piece.stop)
+        if not found.is_complete:
+            raise Undecided(
+                f"the zeros of {to_text(argument)} could not all be found (the limit is {MAX_ZEROS})"
+            )
+        for part in piece.cut_at(found.points):
+            if isinstance(node, sp.Abs | sp.sign):
+                sign = sign_of(argument.subs(x, part.inner_point()))
+                written_out = sign * argument if isinstance(node, sp.Abs) else sp.Integer(sign)
+                part = replace(part, formula=part.formula.xreplace({node: written_out}))
+            yield from analytic_pieces(part, done | {node})
+        return
+    _check_real(piece)
+    if piece.formula != 0:
+        yield piece
+
+
+def _check_real(piece: Piece) -> None:
+    point = piece.inner_point()
+    with working_precision(search_precision(reach(piece.formula, point))):
+        if not ball(piece.formula, {x: ball(point)}).is_finite():
+            raise InputError(
+                f"{to_text(piece.formula)} has no real value at x = {point.evalf(6)}. "
+                "Give the range with 'on', as in sqrt(x) on [0, 1]"
+            )

@@ -1,0 +1,146 @@
+"""A number as users get it: correctly rounded, with its closed form and its evidence."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from decimal import Context, Decimal
+from typing import Literal
+
+import mpmath
+import sympy as sp
+from flint import arb
+
+from verify.errors import InputError, Undecided
+from verify.formulas.precision import working_precision
+from verify.formulas.printer import to_text
+from verify.formulas.tape import ball
+from verify.numerics.balls import BITS_PER_DIGIT, to_mpf
+
+Evidence = Literal["exact", "certified", "converged", "statistical"]
+Enclosure = Callable[[int], arb]
+"""A number that can be enclosed, from work done with a given number of bits."""
+
+DEFAULT_DIGITS = 15
+MAX_DIGITS = 1000
+GUARD_BITS = 20
+SPARE_BITS: dict[Evidence, int] = {"exact": 40_000, "certified": 40_000, "converged": 700}
+"""How much precision may be added against cancellation. Quadrature pays far more for it."""
+
+# Within this many digits of a tie, both neighbours are as near as the digits can say.
+_TIE_DIGITS = 15
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """`value` and `text` are None only for a formula in free parameters."""
+
+    value: mpmath.mpf | None
+    text: str | None
+    exact: sp.Expr | None
+    evidence: Evidence
+
+    def __float__(self) -> float:
+        if self.value is None:
+            raise TypeError(f"{self} has free parameters")
+        return float(self.value)
+
+    def __str__(self) -> str:
+        return self.text or to_text(self.exact)
+
+    def __repr__(self) -> str:
+        return f"<{self} ({self.evidence})>"
+
+    def as_json(self) -> dict[str, str | None]:
+        exact = None if self.exact is None else to_text(self.exact)
+        return {"value": self.text, "exact": exact, "evidence": self.evidence}
+
+    def latex(self) -> str:
+        if self.text is None or (self.exact is not None and self.exact.is_Integer):
+            return str(sp.latex(self.exact))
+        mantissa, _, exponent = self.text.replace("inf", r"\infty").partition("e")
+        decimal = rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+        if self.exact is None or self.exact.is_infinite:
+            return decimal
+        return rf"{sp.latex(self.exact)} \approx {decimal}"
+
+    def _repr_latex_(self) -> str:
+        return f"${self.latex()}$"
+
+
+def infinite(evidence: Evidence, sign: int = 1) -> Quantity:
+    return Quantity(sign * mpmath.inf, "inf" if sign > 0 else "-inf", None, evidence)
+
+
+def check_digits(digits: int) -> int:
+    if isinstance(digits, bool) or not isinstance(digits, int) or not 1 <= digits <= MAX_DIGITS:
+        raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
+    return digits
+
+
+def bits_for(digits: int) -> int:
+    return int(digits * BITS_PER_DIGIT) + GUARD_BITS
+
+
+def rising_precision(bits: int, evidence: Evidence) -> Iterator[int]:
+    """The precisions at which a question is tried before it is given up."""
+    extra = 0
+    while extra < SPARE_BITS[evidence]:
+        yield bits + extra
+        extra = 3 * extra + 64
+    yield bits + SPARE_BITS[evidence]
+
+
+def _written(rounded: Decimal, scale: int, digits: int) -> str:
+    """rounded·10^scale. The scale is apart because it can exceed what a Decimal holds."""
+    figures = "".join(map(str, rounded.as_tuple().digits)).ljust(digits, "0")
+    sign, exponent = "-" * rounded.is_signed(), rounded.adjusted() + scale
+    if -5 <= exponent < 0:
+        return f"{sign}0.{'0' * (-exponent - 1)}{figures}"
+    whole, suffix = (exponent + 1, "") if 0 <= exponent < digits else (1, f"e{exponent:+d}")
+    return sign + f"{figures[:whole]}.{figures[whole:]}".rstrip(".") + suffix
+
+
+def rounded_text(value: arb, digits: int) -> str | None:
+    """The digits to which the whole ball rounds, if there are such.
+
+    >>> rounded_text(arb("[2.7183 +/- 1e-4]"), 3), rounded_text(arb("[2.715 +/- 1e-4]"), 3)
+    ('2.72', None)
+    """
+    if value.is_zero():
+        return "0"
+    if not value.is_finite() or value.contains(0):
+        return None
+    middle, radius, scale = map(int, value.mid_rad_10exp(digits + 2 * _TIE_DIGITS))
+    context = Context(prec=digits, Emax=10**9)
+    low, high = (context.create_decimal(middle + side * radius) for side in (-1, 1))
+    if low != high and radius * 10 ** (digits + _TIE_DIGITS) > abs(middle):
+        return None
+    return _written(context.create_decimal(middle), scale, digits)
+
+
+def settle(
+    enclose: Enclosure, digits: int, evidence: Evidence, exact: sp.Expr | None = None
+) -> Quantity:
+    """Raise the precision until the digits are known."""
+    for bits in rising_precision(bits_for(digits), evidence):
+        with working_precision(bits + GUARD_BITS):
+            value = enclose(bits)
+            if text := rounded_text(value, digits):
+                return Quantity(to_mpf(value), text, exact, evidence)
+    if value.is_finite() and value.contains(0):
+        raise Undecided(
+            f"it is zero to within {value.abs_upper().str(2, radius=False)}, but no proof was found"
+        )
+    raise Undecided(f"{digits} digits were not reached with {bits} bits")
+
+
+def from_exact(expression: sp.Expr, digits: int) -> Quantity:
+    if expression.free_symbols:
+        return Quantity(None, None, expression, "exact")
+    if expression.is_infinite:
+        return infinite("exact", int(sp.sign(expression)))
+    quantity = settle(lambda _: ball(expression), digits, "exact", expression)
+    if not expression.is_Rational or expression == 0:
+        return quantity
+    # A fraction can sit exactly on a tie, which no ball resolves.
+    rounded = Context(prec=digits).divide(expression.p, expression.q)
+    return Quantity(quantity.value, _written(rounded, 0, digits), expression, "exact")

@@ -1,0 +1,199 @@
+"""All zeros of a smooth function on an interval, with their multiplicities.
+
+The interval is halved until, on each cell, Taylor's theorem shows that some derivative has no
+zero. By Rolle's theorem each lower derivative is then monotone between the zeros of the one above,
+so its own zeros are bracketed. That finds flat and nearly double zeros as surely as simple ones.
+"""
+
+import heapq
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import count, pairwise
+from math import comb
+from typing import Protocol
+
+from flint import arb, ctx
+
+from verify.errors import Undecided
+from verify.formulas.intervals import INF, Interval, absolute
+from verify.formulas.tape import Tape
+from verify.numerics.balls import give_or_take, log2_size, power_of_two, split_point
+
+MAX_CELLS = 4000
+MAX_TERMS = 128
+
+
+class NeedsPrecision(Undecided):
+    """The same search may succeed with more bits."""
+
+
+class Smooth(Protocol):
+    def taylor(self, point: arb, terms: int) -> list[arb]:
+        """The first Taylor coefficients at an exact point."""
+
+    def remainder(self, cell: Interval, order: int) -> arb:
+        """A bound over the cell on the Taylor coefficient of this order; not finite if unknown."""
+
+    def excludes_zero(self, cell: Interval) -> bool:
+        """A cheap test that may always answer False."""
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A tape as a smooth function. Its bounds are rigorous."""
+
+    tape: Tape
+
+    def taylor(self, point: arb, terms: int) -> list[arb]:
+        return self.tape.taylor(point, terms)
+
+    def remainder(self, cell: Interval, order: int) -> arb:
+        return abs(self.tape.taylor(cell.ball(), order + 1)[order])
+
+    def excludes_zero(self, cell: Interval) -> bool:
+        return self.tape.over(cell).excludes_zero()
+
+
+@dataclass(frozen=True)
+class Root:
+    """A simple zero of the derivative of order `multiplicity − 1`.
+
+    The derivatives below that one vanish there as far as the precision can tell.
+    """
+
+    where: arb
+    multiplicity: int
+    bend: arb = INF
+    """A bound near the root on the Taylor coefficient of order `multiplicity + 1`."""
+
+
+def isolate(
+    function: Smooth, span: Interval, terms: int = 8, cells: int = MAX_CELLS
+) -> Iterator[Root]:
+    """The zeros in the closed interval, roughly in order of distance from 0."""
+    order = count()
+    queue = [(arb(0), next(order), span)]
+    found: list[Root] = []
+    for _ in range(cells):
+        if not queue:
+            return
+        *_, cell = heapq.heappop(queue)
+        if function.excludes_zero(cell):
+            continue
+        # A tiny cell that is still unresolved may hold a zero flatter than the expansion is long.
+        smallness = max(0, -log2_size(cell.high - cell.low) - 10)
+        roots = _resolve(function, cell, min(MAX_TERMS, terms + smallness // 4))
+        if roots is None:
+            middle = split_point(*cell)
+            if not cell.low < middle < cell.high:
+                break
+            for half in (Interval(cell.low, middle), Interval(middle, cell.high)):
+                heapq.heappush(queue, (absolute(half).low.mid(), next(order), half))
+        for root in roots or ():
+            if not any(root.where.overlaps(other.where) for other in found):
+                found.append(root)
+                yield root
+    raise Undecided("the zeros of a function could not be told apart")
+
+
+def polish(function: Smooth, root: Root, bits: int) -> Root:
+    """Narrow a root by the interval Newton method, as far as the function's accuracy allows."""
+    where = root.where
+    while not where.is_exact() and where.rel_accuracy_bits() < bits:
+        narrower = _newton(function, root, where.mid(), where.rad())
+        if not narrower.rad() < where.rad() / 2:
+            break
+        where = narrower
+    return replace(root, where=where)
+
+
+def follow(function: Smooth, root: Root) -> Root:
+    """Where a simple root has moved, after a slight change in the function."""
+    return replace(root, where=_enclose(function, 0, root.where.mid(), root.bend))
+
+
+def _newton(function: Smooth, root: Root, point: arb, radius: arb) -> arb:
+    """Where the root is, given that it is within this radius of the point."""
+    m = root.multiplicity
+    *_, value, slope = function.taylor(point, m + 1)
+    return point - value / (m * slope + give_or_take(m * (m + 1) * root.bend * radius))
+
+
+def _resolve(function: Smooth, cell: Interval, terms: int) -> list[Root] | None:
+    """The zeros in a cell, or None if it is too wide to tell."""
+    remainder = function.remainder(cell, terms)
+    if not remainder.is_finite():
+        return None
+    centre, radius = cell.ball().mid(), cell.ball().rad()
+    coefficients = [*function.taylor(centre, terms), give_or_take(remainder)]
+    bounds = []
+    for order in range(terms):
+        bounds.append(_shifted(coefficients, order, radius))
+        if not bounds[-1].contains(0):
+            break
+    else:
+        return None
+    bounds.append(_shifted(coefficients, order + 1, radius))
+    roots: list[Root] = []
+    for level in reversed(range(order)):
+        roots = _descend(function, cell, level, roots, bounds[level + 2].abs_upper())
+    return roots
+
+
+def _shifted(coefficients: list[arb], order: int, radius: arb) -> arb:
+    """The Taylor coefficient of this order, anywhere within the radius."""
+    spread = arb(0)
+    for j in reversed(range(order + 1, len(coefficients))):
+        spread = (spread + comb(j, order) * abs(coefficients[j])) * radius
+    return coefficients[order] + give_or_take(spread)
+
+
+def _descend(
+    function: Smooth, cell: Interval, level: int, turns: list[Root], bend: arb
+) -> list[Root]:
+    """The zeros of one derivative, from those of the next."""
+    ends = [Root(end, 0, bend) for end in cell if not any(t.where.contains(end) for t in turns)]
+    knots = sorted([*turns, *ends], key=lambda knot: knot.where.mid())
+    values = [
+        _shifted(function.taylor(k.where.mid(), level + k.multiplicity + 2), level, k.where.rad())
+        for k in knots
+    ]
+    roots = []
+    for knot, value in zip(knots, values, strict=True):
+        if not value.is_finite():
+            raise Undecided("a function could not be evaluated near one of its zeros")
+        if value.contains(0) and knot.multiplicity:
+            roots.append(replace(knot, multiplicity=knot.multiplicity + 1))
+        elif value.contains(0):
+            roots.append(Root(_enclose(function, level, knot.where, bend), 1, bend))
+    for (left, at_left), (right, at_right) in pairwise(zip(knots, values, strict=True)):
+        if at_left * at_right < 0:
+            bracket = Interval(left.where.mid(), right.where.mid())
+            roots.append(Root(_solve(function, level, bracket, at_left < 0, bend), 1, bend))
+    return roots
+
+
+def _enclose(function: Smooth, level: int, point: arb, bend: arb) -> arb:
+    """A ball about a short Newton step from this point, which must hold a zero."""
+    *_, value, slope = function.taylor(point, level + 2)
+    slope *= level + 1
+    drift = (level + 1) * (level + 2) * bend * 2 * abs(value / slope)
+    if not drift < abs(slope) / 4:
+        raise NeedsPrecision("a function is lost in rounding error near one of its zeros")
+    return point - value / (slope + give_or_take(drift))
+
+
+def _solve(function: Smooth, level: int, bracket: Interval, rising: bool, bend: arb) -> arb:
+    """The one zero of a monotone derivative, by Newton's method kept inside the bracket."""
+    low, high = bracket
+    point = split_point(low, high)
+    for step in range(4 * ctx.prec):
+        *_, value, slope = function.taylor(point, level + 2)
+        correction = value / ((level + 1) * slope)
+        if value.contains(0) or abs(correction) < abs(point) * power_of_two(8 - ctx.prec):
+            break
+        low, high = (point, high) if (value < 0) == rising else (low, point)
+        proposal = (point - correction).mid()
+        is_progress = low < proposal < high and step % 8 != 7
+        point = proposal if is_progress else split_point(low, high)
+    return _enclose(function, level, point, bend)

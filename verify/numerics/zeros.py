@@ -1,0 +1,145 @@
+"""The real zeros of a formula, as exact constants."""
+
+from dataclasses import dataclass
+from functools import cmp_to_key, lru_cache
+
+import sympy as sp
+from flint import arb, ctx
+
+from verify.errors import Undecided
+from verify.formulas.intervals import Interval
+from verify.formulas.precision import working_precision
+from verify.formulas.tape import Computed, Tape, ball
+from verify.numerics.balls import give_or_take, height, power_of_two, sign_of, to_rational
+from verify.numerics.roots import Formula, Root, isolate, polish
+
+MAX_ZEROS = 64
+
+
+def reach(*expressions: sp.Expr) -> int:
+    """Features are sought between the scales 2^−reach and 2^reach."""
+    return 100 + 2 * height(*expressions)
+
+
+def search_precision(bits_of_reach: int) -> int:
+    return 2 * bits_of_reach + 64
+
+
+class Zero(Computed):
+    """The zero of a formula in a known small ball: a Root, held as exact numbers."""
+
+    def enclosure(self) -> arb:
+        formula, variable, centre, radius, multiplicity, bend = self.data
+        root = Root(ball(centre) + give_or_take(ball(radius)), int(multiplicity), ball(bend))
+        return polish(Formula(Tape([formula], variable)), root, ctx.prec).where
+
+
+@dataclass(frozen=True)
+class Zeros:
+    points: tuple[sp.Expr, ...]
+    is_complete: bool
+    """If not, there may be no end to them, and these are the ones nearest to 0."""
+
+
+def precedes(a: sp.Expr, b: sp.Expr) -> bool:
+    """Whether a < b. A computed zero counts as equal to what it cannot be told from."""
+    if a == b:
+        return False
+    try:
+        return sign_of(b - a) > 0
+    except Undecided:
+        if (b - a).has(Zero):
+            return False
+        raise
+
+
+def in_order(points: set[sp.Expr]) -> list[sp.Expr]:
+    ranked = sorted(points, key=lambda point: (point.has(Zero), sp.default_sort_key(point)))
+    ranked.sort(key=cmp_to_key(lambda a, b: precedes(b, a) - precedes(a, b)))
+    return [point for i, point in enumerate(ranked) if i == 0 or precedes(ranked[i - 1], point)]
+
+
+@lru_cache(maxsize=1024)
+def zeros(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zeros:
+    """The zeros strictly between two points, between which the formula is analytic."""
+    if not formula.has(x) or formula.is_positive or formula.is_negative:
+        return Zeros((), True)
+    if formula.is_Pow and formula.exp.is_negative:
+        return Zeros((), True)
+    if isinstance(formula, sp.exp | sp.cosh | sp.sech | sp.erfc):
+        return Zeros((), True)
+    if formula.is_Pow:
+        factors = [formula.base]
+    elif isinstance(formula, sp.sinh | sp.tanh | sp.erf | sp.atan | sp.asinh):
+        factors = [formula.args[0]]
+    elif isinstance(formula, sp.log):
+        factors = [formula.args[0] - 1]
+    elif formula.is_Mul:
+        factors = list(formula.args)
+    else:
+        return _of_sum(formula, x, start, stop)
+    found = [zeros(factor, x, start, stop) for factor in factors]
+    points = in_order({point for each in found for point in each.points})
+    return Zeros(tuple(points), all(each.is_complete for each in found))
+
+
+def is_small_polynomial(formula: sp.Expr, x: sp.Symbol) -> bool:
+    """Whether it is a polynomial that is safe to expand."""
+
+    def degree(node: sp.Expr) -> int:
+        if node.is_Pow:
+            return degree(node.base) * int(node.exp) if node.has(x) else 0
+        degrees = [degree(part) for part in node.args] if node.has(x) else []
+        return sum(degrees) if node.is_Mul else max(degrees, default=int(node == x))
+
+    return bool(formula.is_polynomial(x)) and degree(formula) <= 24
+
+
+def _of_sum(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zeros:
+    points: set[sp.Expr] = set()
+    unsolved = [formula]
+    if is_small_polynomial(formula, x):
+        unsolved = []
+        for factor, _ in sp.Poly(formula, x).factor_list()[1]:
+            if factor.degree() > 2:
+                unsolved.append(factor.as_expr())
+            elif factor.degree() == 1 or sign_of(sp.expand(factor.discriminant())) >= 0:
+                points |= set(sp.roots(factor))
+    found = [_searched(part, x, start, stop) for part in unsolved]
+    points |= {point for each in found for point in each.points}
+    inside = (p for p in in_order(points) if precedes(start, p) and precedes(p, stop))
+    return Zeros(tuple(inside), all(each.is_complete for each in found))
+
+
+def within_reach(start: sp.Expr, stop: sp.Expr, bits_of_reach: int) -> Interval:
+    """The interval, less the ends at which a formula may be singular."""
+    near, far = power_of_two(-bits_of_reach), power_of_two(bits_of_reach)
+    return Interval(
+        -far if start.is_infinite else (ball(start) + near).upper(),
+        far if stop.is_infinite else (ball(stop) - near).lower(),
+    )
+
+
+def as_constant(formula: sp.Expr, x: sp.Symbol, root: Root) -> sp.Expr:
+    """A root of the formula as an exact number: a short fraction if it is one."""
+    centre = to_rational(root.where)
+    short = centre.limit_denominator(10**6)
+    if root.where.overlaps(ball(short)) and formula.subs(x, short) == 0:
+        return short
+    radius, bend = to_rational(root.where.rad()), to_rational(root.bend)
+    return Zero(formula, x, centre, radius, sp.Integer(root.multiplicity), bend)
+
+
+def _searched(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zeros:
+    bits_of_reach = reach(formula, start, stop)
+    points: list[sp.Expr] = []
+    with working_precision(search_precision(bits_of_reach)):
+        span = within_reach(start, stop, bits_of_reach)
+        try:
+            for root in isolate(Formula(Tape([formula], x)), span):
+                if len(points) == MAX_ZEROS:
+                    return Zeros(tuple(points), False)
+                points.append(as_constant(formula, x, root))
+        except Undecided:
+            return Zeros(tuple(points), False)
+    return Zeros(tuple(points), True)
