@@ -1,0 +1,1 @@
+"""The random-field Curie–Weiss model."""

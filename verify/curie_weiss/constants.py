@@ -1,0 +1,381 @@
+"""The constants of the random-field Curie–Weiss model for one field law."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar, Literal
+
+import sympy as sp
+from flint import arb
+
+from derivations import critical, variance
+from derivations.curvature import critical_theta, curvature_term, tau, theta
+from derivations.notation import E
+from derivations.tanh import t
+from verify.curie_weiss.landscape import Landscape, Minima
+from verify.curie_weiss.means import Means, Sign
+from verify.curie_weiss.transition import Kind, Transition, of_biased_field, of_centred_field
+from verify.errors import InputError, Undecided
+from verify.formulas.values import Settings, Value
+from verify.laws.adapters import LawLike, as_law
+from verify.laws.flat import MAX_TAU
+from verify.laws.law import Law
+from verify.laws.reading import read_positive
+from verify.numerics.balls import sign_of
+from verify.numerics.quantity import DEFAULT_DIGITS, Enclosure, Quantity, from_exact, settle
+from verify.numerics.results import Results
+from verify.numerics.roots import Root
+
+Regime = Literal["high", "critical", "low", "polarised"]
+CRITICAL = sp.Symbol("critical")
+
+_ABOUT_THETA = ("theta", "regime", "magnetisation", "V")
+
+
+@dataclass(frozen=True)
+class _Flatness:
+    """The first derivative of H that does not vanish, at a point and a θ."""
+
+    order: int
+    sign: int
+    means: Means
+    theta: sp.Expr
+
+
+class FieldConstants(Results):
+    """θc, the flatness and the transition of a field; with a θ, also the state at that θ."""
+
+    LABELS: ClassVar[dict[str, str]] = {
+        "theta_c": r"\theta_c",
+        "tau": r"\tau",
+        "curvature": r"H^{(2\tau)}",
+        "V_tau": r"V(\tau)",
+        "transition": r"\text{transition}",
+        "theta_transition": r"\theta_{\text{transition}}",
+        "theta": r"\theta",
+        "regime": r"\text{regime}",
+        "magnetisation": "m",
+        "V": "V",
+    }
+
+    def __init__(self, law: Law, theta: sp.Expr | None, digits: int) -> None:
+        super().__init__(digits, law.max_digits)
+        self.law, self._given_theta = law, theta
+        self._is_symbolic = bool(
+            law.parameters or (theta not in (None, CRITICAL) and not theta.is_number)
+        )
+
+    def keys(self) -> list[str]:
+        return [
+            key for key in self.LABELS if self._given_theta is not None or key not in _ABOUT_THETA
+        ]
+
+    # The critical point
+
+    @cached_property
+    def theta_c(self) -> Quantity | None:
+        """1/E sech²h."""
+        if self._bias:
+            self._note("theta_c", "The field is not centred, so this θ marks no transition.")
+        return self._quantity("theta_c", critical_theta(), self._at_origin)
+
+    @cached_property
+    def tau(self) -> int | None:
+        """Half the order of the first derivative of H that is not zero.
+
+        It is taken at 0 and θc for a centred field, and otherwise at the minimiser for the given θ.
+        """
+        flatness = self._flatness
+        if flatness and flatness.order % 2:
+            self._note(
+                "tau",
+                f"The first derivative of H that is not zero at 0 has the odd order {flatness.order}.",
+            )
+        return flatness.order // 2 if flatness and flatness.order % 2 == 0 else None
+
+    @cached_property
+    def curvature(self) -> Quantity | None:
+        """H^(2τ), at the same point as τ."""
+        flatness = self._flatness
+        if flatness is None or self.tau is None:
+            self._note("curvature", "It needs τ.")
+            return None
+        if flatness.sign < 0:
+            self._note("curvature", "It is negative: at θc the origin is a maximum of H.")
+        term = curvature_term(flatness.order).subs(theta, flatness.theta)
+        return self._quantity("curvature", term, flatness.means)
+
+    @cached_property
+    def V_tau(self) -> Quantity | None:
+        """The variance of X^(2τ−1) in the critical limit law."""
+        flatness = self._flatness
+        if reason := self._why_no_critical_law():
+            self._note("V_tau", reason)
+        if reason or flatness is None:
+            return None
+        values = {tau: flatness.order // 2, critical.curvature: curvature_term(flatness.order)}
+        formula = critical.critical_variance().subs(values).subs(theta, flatness.theta)
+        return self._quantity("V_tau", formula, flatness.means)
+
+    def _why_no_critical_law(self) -> str | None:
+        if self.tau is None:
+            return "It needs τ."
+        if self.tau == 1:
+            return "The minimum is not flat, so the limit is Gaussian with variance V."
+        if self.law.density is None and len(self.law.atoms) == 1:
+            return (
+                "The field is constant, so Var tanh h = 0. The magnetisation then has the thermal "
+                "scale n^(-1/4), and V(τ) does not apply."
+            )
+        if self.law.parameters:
+            self._note("V_tau", "It applies where 0 is the only global minimum of H at θc.")
+        elif not self._bias and self.transition == "first-order":
+            return "At θc the origin is not the global minimum of H, so the critical law does not apply."
+        return None
+
+    @cached_property
+    def transition(self) -> Kind | None:
+        """How the global minimiser first stops moving smoothly as θ grows."""
+        if self.law.parameters:
+            self._needs_values("transition")
+            return None
+        found = self._transition
+        if found.kind == "first-order":
+            where = "below θc" if not self._bias else "although the field is not centred"
+            self._note("transition", f"The magnetisation jumps, {where}.")
+        elif found.searched_to is not None:
+            limit = found.searched_to.str(3, radius=False)
+            self._note(
+                "transition", f"The search covered θ up to {limit}, beyond the field's range."
+            )
+        return found.kind
+
+    @cached_property
+    def theta_transition(self) -> Quantity | None:
+        if self.law.parameters:
+            self._needs_values("theta_transition")
+            return None
+        if self.transition == "none":
+            self._note("theta_transition", "The magnetisation grows smoothly with θ.")
+            return None
+        where = self._transition.theta
+        return self.theta_c if where is None else settle(where, self.digits, "converged")
+
+    # The state at the given θ
+
+    @cached_property
+    def theta(self) -> Quantity | None:
+        return self._quantity("theta", self._theta, self._at_origin)
+
+    @cached_property
+    def regime(self) -> Regime | None:
+        """From the global minima of H: one at 0, one that is flat, several, or one away from 0."""
+        if self._is_symbolic:
+            self._needs_values("regime")
+            return None
+        root, *others = self._minima.roots
+        if others:
+            self._note(
+                "regime",
+                f"Several minima of H tie, as far as {self._minima.digits_seen} digits show.",
+            )
+        if others or (self.law.is_symmetric and not root.where.is_zero()):
+            return "low"
+        if root.multiplicity > 1:
+            return "critical"
+        return "high" if root.where.is_zero() else "polarised"
+
+    @cached_property
+    def magnetisation(self) -> Quantity | None:
+        """The limit m = x*/√θ of the mean spin; the positive one of a pair ±m."""
+        at_minimum = self._at_minimum("magnetisation")
+        if at_minimum is None:
+            return None
+        if at_minimum is self._at_origin:
+            return from_exact(sp.S.Zero, self.digits)
+        return settle(
+            lambda bits: self._minimiser(bits) / self._theta_ball(bits),
+            self.digits,
+            self.law.evidence,
+        )
+
+    @cached_property
+    def V(self) -> Quantity | None:
+        """The variance of √n·(mean spin − m)."""
+        formula = variance.derivation()["V"].subs(theta, self._theta)
+        if self._is_symbolic and self.law.is_symmetric and self._given_theta != CRITICAL:
+            self._note(
+                "V", "This is V in the high regime, where 0 is the only global minimum of H."
+            )
+            return self._quantity("V", formula, self._at_origin)
+        at_minimum = self._at_minimum("V")
+        if at_minimum is None:
+            return None
+        if self._minima.roots[0].multiplicity > 1:
+            self._note("V", "H″ vanishes at the minimiser, so the limit is not Gaussian.")
+            return None
+        if self.regime == "low":
+            self._note(
+                "V",
+                "This is the variance within one well, chosen apart from the field. Given the sign "
+                "of the mean spin, a random field picks the well, and the limit is not Gaussian.",
+            )
+        return self._quantity("V", formula, at_minimum)
+
+    # What they rest on
+
+    def _quantity(self, key: str, formula: sp.Expr, means: Means) -> Quantity | None:
+        def enclose(bits: int) -> arb:
+            critical = {CRITICAL: self._theta_ball(bits)} if formula.has(CRITICAL) else {}
+            return means.ball(formula, bits, critical)
+
+        closed = None if formula.has(CRITICAL) else means.exact(formula)
+        is_numeric = not (self.law.parameters or formula.free_symbols - {t, CRITICAL})
+        return self._result(
+            key, closed, enclose if is_numeric else None, self.law.evidence, means.provided
+        )
+
+    @cached_property
+    def _bias(self) -> int:
+        """The sign of E tanh h. With free parameters, 1 stands for any that may not be zero."""
+        if self.law.is_symmetric:
+            return 0
+        if self.law.centre is not None and self.law.centre.is_number:
+            return sign_of(self.law.centre)
+        return self._sign(Means(self.law), E(t), "theta_c", "E tanh h")
+
+    def _sign(self, means: Means, formula: sp.Expr, key: str, name: str) -> int:
+        if self.law.parameters:
+            closed = means.exact(formula)
+            sign = Sign(0 if closed == 0 else 1)
+        else:
+            sign = means.sign(formula, self.bits)
+        if sign.within is not None:
+            size = sign.within.str(1, radius=False)
+            self._note(key, f"{name} is taken as zero: it is below {size}, but no proof was found.")
+        return sign.value
+
+    @cached_property
+    def _at_origin(self) -> Means:
+        return Means(self.law, is_centred=not self._bias)
+
+    @cached_property
+    def _landscape(self) -> Landscape:
+        return Landscape(self.law, is_centred=not self._bias)
+
+    @cached_property
+    def _origin_flatness(self) -> _Flatness:
+        """At 0 and θc, for a centred field."""
+        means = self._at_origin
+        if not self.law.parameters and self.law.is_symmetric and self.law.is_bell:
+            # By parts, E tanh‴h = −∫ p′·tanh″, and both factors are negative for h > 0.
+            return _Flatness(4, 1, means, critical_theta())
+        for order in range(3, 2 * MAX_TAU + 3):
+            if order % 2 == 0 or not self.law.is_symmetric:
+                term = curvature_term(order).subs(theta, 1)
+                if sign := self._sign(means, term, "tau", f"The derivative of H of order {order}"):
+                    return _Flatness(order, sign, means, critical_theta())
+        raise Undecided(f"every derivative of H up to order {order} vanishes")
+
+    @cached_property
+    def _flatness(self) -> _Flatness | None:
+        if not self._bias:
+            if self.law.parameters:
+                self._note("tau", "It is larger wherever the curvature vanishes.")
+            return self._origin_flatness
+        if self._given_theta is None:
+            self._note(
+                "tau",
+                "The field is not centred, so 0 is not a stationary point. Give θ for the flatness at x*.",
+            )
+            return None
+        at_minimum = self._at_minimum("tau")
+        if at_minimum is None:
+            return None
+        order = self._minima.roots[0].multiplicity + 1
+        self._note(
+            "tau",
+            "The field is not centred, so this is the flatness at the minimiser x* for the given θ.",
+        )
+        if order > 2:
+            self._note(
+                "tau",
+                f"The lower derivatives are zero to {self._minima.digits_seen} digits, without proof.",
+            )
+        return _Flatness(order, 1, at_minimum, self._theta)
+
+    @cached_property
+    def _transition(self) -> Transition:
+        if self._bias:
+            return of_biased_field(self._landscape, self._bias)
+        return of_centred_field(
+            self._landscape,
+            lambda bits: self._at_origin.ball(critical_theta(), bits),
+            self._origin_flatness.order - 1,
+            self.bits,
+        )
+
+    @cached_property
+    def _theta(self) -> sp.Expr:
+        """θ as an exact constant, or CRITICAL if θc has no closed form."""
+        if self._given_theta is None:
+            raise InputError("this needs a value of theta")
+        if self._given_theta != CRITICAL:
+            return self._given_theta
+        closed = self._at_origin.exact(critical_theta())
+        return CRITICAL if closed is None else closed
+
+    def _theta_ball(self, bits: int) -> arb:
+        return self._at_origin.ball(self._theta.subs(CRITICAL, critical_theta()), bits)
+
+    @cached_property
+    def _minima(self) -> Minima:
+        order = 0
+        if not self._bias:
+            stiffness = 0
+            if self._given_theta != CRITICAL:
+                stiffness = self._sign(
+                    self._at_origin, curvature_term(2).subs(theta, self._theta), "regime", "H″(0)"
+                )
+            order = 1 if stiffness else self._origin_flatness.order - 1
+            if stiffness >= 0 and self.law.is_symmetric and self.law.is_bell:
+                return Minima((Root(arb(0), order),))
+        return self._landscape.global_minima(self._theta_ball, order, self.bits)
+
+    @cached_property
+    def _minimiser(self) -> Enclosure:
+        highest = max(self._minima.roots, key=lambda root: root.where.mid())
+        return self._landscape.minimiser(highest, self._theta_ball)
+
+    @cached_property
+    def _away_from_origin(self) -> Means:
+        return Means(self.law, self._minimiser)
+
+    def _at_minimum(self, key: str) -> Means | None:
+        """The means at the global minimiser, if there is one up to its sign."""
+        if self._is_symbolic:
+            self._needs_values(key)
+            return None
+        first, *others = self._minima.roots
+        if any(not abs(first.where).overlaps(abs(other.where)) for other in others):
+            self._note(key, "Minima of H with different sizes of m tie.")
+            return None
+        return self._at_origin if first.where.is_zero() else self._away_from_origin
+
+
+def field_constants(
+    law: LawLike, theta: Value | None = None, *, digits: int = DEFAULT_DIGITS, set: Settings = None
+) -> FieldConstants:
+    """The constants of a field law. Each is computed when it is first read.
+
+    `theta` is a positive number or "critical". `set` gives values to parameters.
+
+    >>> constants = field_constants("two_point(atanh(1/sqrt(3)))", digits=5)
+    >>> constants.theta_c.exact, constants.tau, constants.V_tau
+    (3/2, 3, <1.6461 (exact)>)
+    """
+    given = None
+    if isinstance(theta, str) and theta.strip() == CRITICAL.name:
+        given = CRITICAL
+    elif theta is not None:
+        given = read_positive("theta", theta, set)
+    return FieldConstants(as_law(law, set), given, digits)

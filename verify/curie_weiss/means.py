@@ -1,0 +1,100 @@
+"""Evaluate a derived expression, whose means are over t = tanh(y + h), for one field."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import sympy as sp
+from flint import arb
+
+from derivations.notation import E, Var
+from derivations.tanh import t
+from verify.formulas.effort import is_identically_zero
+from verify.formulas.precision import working_precision
+from verify.formulas.tape import ball
+from verify.laws.law import Law
+from verify.numerics.balls import give_or_take, to_rational
+from verify.numerics.closed_forms import tidy
+from verify.numerics.pieces import x
+from verify.numerics.quantity import GUARD_BITS, Enclosure, rising_precision
+
+
+def _in_field(polynomial: sp.Expr, v: sp.Expr) -> sp.Expr:
+    """The polynomial at t = tanh v, written so that nothing cancels where t is near ±1."""
+    if polynomial in (1 - t, 1 + t):
+        return 2 / (1 + sp.exp(-2 * v * polynomial.diff(t)))
+    quotient, remainder = sp.div(polynomial, 1 - t**2, t)
+    return (quotient / sp.cosh(v) ** 2 if remainder == 0 else polynomial).subs(t, sp.tanh(v))
+
+
+@dataclass(frozen=True)
+class Sign:
+    value: int
+    within: arb | None = None
+    """For a zero that is seen but not proved, how small it is."""
+
+
+class Means:
+    def __init__(
+        self, law: Law, shift: Enclosure | None = None, *, is_centred: bool = False
+    ) -> None:
+        self.law, self._shift, self._is_centred = law, shift, is_centred
+        self._enclosures: dict[sp.Expr, tuple[int, arb]] = {}
+        self._closed = cache(self._closed_mean)
+        self.provided: set[sp.Expr] = set()
+        """The conditions on free parameters of the closed forms handed out so far."""
+
+    def _through_means(self, expression: sp.Expr) -> sp.Expr:
+        spread = E(t**2) if self._is_centred else E(1 - t) * E(1 + t) - E(1 - t**2)
+        return expression.subs(Var(t), spread)
+
+    def _closed_mean(self, polynomial: sp.Expr) -> sp.Expr | None:
+        form = None if self._shift else self.law.closed_mean(_in_field(polynomial, x))
+        if form is None:
+            return None
+        self.provided |= form.provided
+        return form.value
+
+    def exact(self, expression: sp.Expr) -> sp.Expr | None:
+        expression = self._through_means(expression)
+        values = {}
+        for mean in sorted(expression.atoms(E), key=sp.count_ops):
+            values[mean] = self._closed(mean.args[0])
+            if values[mean] is None:
+                return None
+        return tidy(expression.xreplace(values))
+
+    def ball(self, expression: sp.Expr, bits: int, known: dict[sp.Expr, arb] | None = None) -> arb:
+        expression = self._through_means(expression)
+        with working_precision(bits + GUARD_BITS):
+            means = {mean: self._mean(mean.args[0], bits) for mean in expression.atoms(E)}
+            return ball(expression, means | (known or {}))
+
+    def _mean(self, polynomial: sp.Expr, bits: int) -> arb:
+        if self._enclosures.get(polynomial, (0,))[0] < bits:
+            self._enclosures[polynomial] = bits, self._measured(polynomial, bits)
+        return self._enclosures[polynomial][1]
+
+    def _measured(self, polynomial: sp.Expr, bits: int) -> arb:
+        if self._shift is None:
+            closed = self._closed(polynomial) if self.law.density else None
+            return self.law.mean(_in_field(polynomial, x), bits) if closed is None else ball(closed)
+        y = self._shift(bits)
+        mean = self.law.mean(_in_field(polynomial, x + to_rational(y)), bits)
+        # In y its slope is E[sech²·P′(t)], and sech² changes by at most exp(2|Δy|).
+        steepness = sum(abs(int(c)) for c in sp.Poly(polynomial.diff(t), t).all_coeffs())
+        sech_squared = mean if polynomial == 1 - t**2 else self._mean(1 - t**2, bits)
+        return mean + give_or_take(steepness * sech_squared * (2 * y.rad()).expm1())
+
+    def sign(self, mean: sp.Expr, bits: int) -> Sign:
+        """The sign of an expression in means. Where it is zero, this tries for a proof."""
+        for precision in rising_precision(bits, self.law.evidence):
+            value = self.ball(mean, precision)
+            if value > 0 or value < 0:
+                return Sign(1 if value > 0 else -1)
+            if (
+                precision == bits
+                and (exact := self.exact(mean)) is not None
+                and is_identically_zero(exact)
+            ):
+                return Sign(0)
+        return Sign(0, value.abs_upper())

@@ -1,0 +1,138 @@
+"""The laws that have names."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import sympy as sp
+
+from verify.errors import InputError
+from verify.formulas.limits import MAX_TERMS
+from verify.formulas.printer import to_text
+from verify.laws.density import Density
+from verify.laws.flat import MAX_TAU, flat_law
+from verify.laws.law import Atom, Law, checked_law
+from verify.numerics.balls import sign_of
+from verify.numerics.pieces import Piece, x
+
+
+@dataclass(frozen=True)
+class Domain:
+    description: str
+    contains: Callable[[sp.Expr], bool]
+    allows_symbols: bool = True
+
+
+REAL = Domain("a real number", lambda value: True)
+POSITIVE = Domain("positive", lambda value: sign_of(value) > 0)
+PROBABILITY = Domain("between 0 and 1", lambda value: sign_of(value) >= 0 >= sign_of(value - 1))
+DEGREES = Domain(
+    f"positive and at most {MAX_TERMS}",
+    lambda value: sign_of(value) > 0 >= sign_of(value - MAX_TERMS),
+)
+FLATNESS = Domain(
+    f"a whole number from 2 to {MAX_TAU}",
+    lambda value: bool(value.is_Integer and 2 <= value <= MAX_TAU),
+    allows_symbols=False,
+)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    domain: Domain = REAL
+    default: int | None = None
+
+
+@dataclass(frozen=True)
+class Family:
+    parameters: tuple[Parameter, ...]
+    build: Callable[..., Law]
+    """From the law's name and the values of the parameters."""
+
+
+def _atomic(*parameters: Parameter, atoms: Callable[..., list[tuple[sp.Expr, sp.Expr]]]) -> Family:
+    return Family(
+        parameters, lambda name, *values: checked_law(name, [Atom(*a) for a in atoms(*values)])
+    )
+
+
+def _continuous(*parameters: Parameter, parts: Callable[..., list[Piece]]) -> Family:
+    return Family(
+        parameters,
+        lambda name, *values: checked_law(name, [], Density(tuple(parts(*values)), sp.S.One)),
+    )
+
+
+def _on_line(formula: sp.Expr) -> list[Piece]:
+    return [Piece(formula, -sp.oo, sp.oo)]
+
+
+def _shifted_and_scaled(
+    standard: sp.Expr, location: str = "location", scale: str = "scale"
+) -> Family:
+    return _continuous(
+        Parameter(location, default=0),
+        Parameter(scale, POSITIVE, default=1),
+        parts=lambda m, s: _on_line(_placed(standard, m, s)),
+    )
+
+
+def _placed(standard: sp.Expr, location: sp.Expr, scale: sp.Expr) -> sp.Expr:
+    return standard.subs(x, (x - location) / scale) / scale
+
+
+def _student(nu: sp.Expr) -> list[Piece]:
+    constant = sp.gamma((nu + 1) / 2) / (sp.sqrt(nu * sp.pi) * sp.gamma(nu / 2))
+    return _on_line(constant * (1 + x**2 / nu) ** (-(nu + 1) / 2))
+
+
+_NORMAL = sp.exp(-(x**2) / 2) / sp.sqrt(2 * sp.pi)
+_HALF = sp.S.Half
+
+CATALOGUE: dict[str, Family] = {
+    "constant": _atomic(Parameter("a"), atoms=lambda a: [(a, sp.S.One)]),
+    "two_point": _atomic(Parameter("a"), atoms=lambda a: [(-a, _HALF), (a, _HALF)]),
+    "three_point": _atomic(
+        Parameter("a"),
+        Parameter("p", PROBABILITY),
+        atoms=lambda a, p: [(-a, (1 - p) / 2), (sp.S.Zero, p), (a, (1 - p) / 2)],
+    ),
+    "flat": Family((Parameter("tau", FLATNESS),), lambda name, tau: flat_law(name, int(tau))),
+    "normal": _shifted_and_scaled(_NORMAL, "mean", "sd"),
+    "laplace": _shifted_and_scaled(sp.exp(-abs(x)) / 2),
+    "logistic": _shifted_and_scaled(sp.sech(x / 2) ** 2 / 4),
+    "cauchy": _shifted_and_scaled(1 / (sp.pi * (1 + x**2))),
+    "sech": _continuous(parts=lambda: _on_line(sp.sech(sp.pi * x / 2) / 2)),
+    "student_t": _continuous(Parameter("nu", DEGREES), parts=_student),
+    "uniform": _continuous(
+        Parameter("a"), Parameter("b"), parts=lambda a, b: [Piece(1 / (b - a), a, b)]
+    ),
+    "bimodal": _continuous(
+        Parameter("a"),
+        Parameter("sd", POSITIVE),
+        parts=lambda a, sd: [
+            part for mean in (-a, a) for part in _on_line(_placed(_NORMAL, mean, sd) / 2)
+        ],
+    ),
+}
+
+
+def named_law(name: str, family_name: str, values: Sequence[sp.Expr]) -> Law:
+    parameters = CATALOGUE[family_name].parameters
+    defaults = [parameter.default for parameter in parameters]
+    # All or none: normal(2) could mean the mean or the sd.
+    if not values and None not in defaults:
+        values = [sp.Integer(default) for default in defaults]
+    if len(values) != len(parameters):
+        signature = ", ".join(parameter.name for parameter in parameters)
+        raise InputError(f"write this law as {family_name}({signature})")
+    for parameter, value in zip(parameters, values, strict=True):
+        domain = parameter.domain
+        if value.is_number:
+            is_valid = value.is_finite is not False and domain.contains(value)
+        else:
+            is_valid = domain.allows_symbols and not value.has(x)
+            is_valid = is_valid and (domain is REAL or not value.is_negative)
+        if not is_valid:
+            raise InputError(f"{parameter.name} must be {domain.description}, not {to_text(value)}")
+    return CATALOGUE[family_name].build(name, *values)

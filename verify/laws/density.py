@@ -1,0 +1,136 @@
+"""A density: a sum of formulas, each on an interval, not necessarily normalised."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+
+import sympy as sp
+from flint import arb
+
+from verify.errors import InputError, Undecided
+from verify.formulas.intervals import Interval
+from verify.formulas.precision import working_precision
+from verify.formulas.printer import to_text
+from verify.formulas.tape import Tape, ball
+from verify.laws.symmetry import centre_of_symmetry
+from verify.numerics.balls import sign_of
+from verify.numerics.closed_forms import ClosedForm, closed_integral, tidy, total
+from verify.numerics.integral import Area, integral
+from verify.numerics.pieces import Piece, Ray, analytic_pieces, x
+from verify.numerics.zeros import in_order, precedes, zeros
+
+_ZEROS_KEPT = 4
+
+
+@dataclass(frozen=True)
+class Density:
+    parts: tuple[Piece, ...]
+    known_mass: sp.Expr | None = None
+    """Its integral, for a density that is known to be a valid one."""
+
+    @cached_property
+    def pieces(self) -> tuple[Piece, ...]:
+        """Disjoint pieces, in order, cut wherever a part is singular or zero."""
+        layers = [piece for part in self.parts for piece in analytic_pieces(part)]
+        if self.known_mass is None or len(self.parts) > 1:
+            layers = [piece for layer in layers for piece in _positive_pieces(layer)]
+        pieces = []
+        for start, stop in pairwise(in_order({end for p in layers for end in (p.start, p.stop)})):
+            covering = [p for p in layers if precedes(p.start, stop) and precedes(start, p.stop)]
+            if covering:
+                pieces.append(Piece(sp.Add(*(p.formula for p in covering)), start, stop))
+        return tuple(pieces)
+
+    def mass(self, bits: int) -> arb:
+        return integral(self.pieces, bits) if self.known_mass is None else ball(self.known_mass)
+
+    def check(self) -> None:
+        if not self.pieces:
+            raise InputError("not a law: the density is zero everywhere")
+        if not self.mass(20).is_finite():
+            raise InputError("not a law: the density has infinite mass")
+
+    def scaled_to(self, weight: sp.Expr) -> "Density":
+        """The multiple of this density that has this mass."""
+        mass = self.known_mass
+        if mass is None:
+            closed = self.closed_mass
+            mass = sp.Add(*(Area(p.formula, p.start, p.stop) for p in self.parts))
+            if closed is not None and (closed.value.free_symbols or self.agrees(closed.value)):
+                mass = closed.value
+            elif any(p.formula.free_symbols - {x} for p in self.parts):
+                raise InputError("a density with a free parameter could not be normalised")
+        return Density(
+            tuple(replace(p, formula=p.formula * weight / mass) for p in self.parts), weight
+        )
+
+    def agrees(self, mass: sp.Expr) -> bool:
+        with working_precision(160):
+            return ball(mass).overlaps(self.mass(128))
+
+    @cached_property
+    def centre(self) -> sp.Expr | None:
+        """The point about which it is proved to be symmetric."""
+        return centre_of_symmetry(self.parts)
+
+    @cached_property
+    def is_bell(self) -> bool:
+        """Whether it is proved to be symmetric, and to fall away from its centre."""
+        if self.centre is None:
+            return False
+        right = [piece for piece in self.pieces if precedes(self.centre, piece.stop)]
+        if len(right) != 1 or precedes(self.centre, right[0].start):
+            return False
+        fall = Piece(-right[0].formula.diff(x), self.centre, right[0].stop)
+        if fall.formula == 0 or fall.rays()[0].local(fall.formula).is_nonnegative:
+            return True
+        try:
+            return bool(
+                list(_positive_pieces(replace(fall, formula=sp.factor_terms(fall.formula))))
+            )
+        except (InputError, Undecided):
+            return False
+
+    def closed_integral(self, integrand: Callable[[Ray], sp.Expr]) -> ClosedForm | None:
+        """The integral of something built from each part, which is given as a ray from its centre."""
+        forms: list[ClosedForm | None] = []
+        for part in self.parts:
+            anchor = centre_of_symmetry((part,))
+            if anchor is None:
+                anchor = next((e for e in (part.start, part.stop) if not e.is_infinite), sp.S.Zero)
+            for direction, length in ((-1, anchor - part.start), (1, part.stop - anchor)):
+                if length != 0 and None not in forms:
+                    ray = Ray(part.formula, anchor, sp.Integer(direction), False)
+                    forms.append(closed_integral(integrand(ray), length))
+        return total(forms)
+
+    @cached_property
+    def closed_mass(self) -> ClosedForm | None:
+        if self.known_mass is not None:
+            return ClosedForm(self.known_mass)
+        found = self.closed_integral(lambda ray: ray.local(ray.formula))
+        return found and replace(found, value=tidy(found.value))
+
+
+def _size(point: sp.Expr) -> arb:
+    return abs(ball(point)).mid()
+
+
+def _positive_pieces(piece: Piece) -> Iterator[Piece]:
+    """The piece cut at its zeros, once it is shown to be nowhere negative."""
+    found = zeros(piece.formula, x, piece.start, piece.stop)
+    for point in sorted((part.inner_point() for part in piece.cut_at(found.points)), key=_size):
+        if sign_of(piece.formula.subs(x, point)) < 0:
+            raise InputError(f"not a law: the density is negative at x = {point.evalf(6)}")
+    if found.is_complete:
+        yield from piece.cut_at(found.points)
+        return
+    # Such as 1 + cos x. A few of its zeros are enough to show what they do to F and G.
+    with working_precision(128):
+        span = Interval(
+            Interval.around(ball(piece.start)).low, Interval.around(ball(piece.stop)).high
+        )
+        if not Tape([piece.formula], x).over(span).low >= 0:
+            raise Undecided(f"cannot tell whether {to_text(piece.formula)} is ever negative")
+    yield from piece.cut_at(found.points[:_ZEROS_KEPT])

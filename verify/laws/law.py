@@ -1,0 +1,218 @@
+"""A probability law on the line: atoms, a density, or both."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import sympy as sp
+from flint import arb
+
+from verify.errors import InputError, Undecided
+from verify.formulas.effort import is_identically_zero
+from verify.formulas.precision import working_precision
+from verify.formulas.printer import to_text
+from verify.formulas.tape import Computed, Tape, ball
+from verify.laws.density import Density
+from verify.numerics.balls import sign_of, to_rational
+from verify.numerics.closed_forms import ClosedForm, tidy, total
+from verify.numerics.integral import integral
+from verify.numerics.pieces import Piece, analytic_pieces, x
+from verify.numerics.quantity import GUARD_BITS, MAX_DIGITS, Evidence
+
+MOST_ATOMS_WRITTEN_OUT = 24
+CONFIRMATION_BITS = 128
+_TRIAL_VALUES = tuple(map(sp.Rational, ("7/3", "3/7", "23/4", "1/5", "41/4")))
+
+
+@dataclass(frozen=True)
+class Atom:
+    value: sp.Expr
+    weight: sp.Expr
+
+
+@dataclass(frozen=True)
+class Law:
+    """Formulas over a law are in the symbol `x`. The density has the weight that the atoms leave."""
+
+    name: str
+    atoms: tuple[Atom, ...] = ()
+    density: Density | None = None
+    max_digits: int = MAX_DIGITS
+    """Less than the limit for a law that was given in double precision."""
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def __repr__(self) -> str:
+        return f"Law({self.name!r})"
+
+    @cached_property
+    def parameters(self) -> frozenset[sp.Symbol]:
+        """The symbols that have no value. They stand for positive numbers."""
+        numbers = [number for atom in self.atoms for number in (atom.value, atom.weight)]
+        for part in self.density.parts if self.density else ():
+            numbers += [part.formula, part.start, part.stop]
+        return frozenset(sp.Tuple(*numbers).free_symbols - {x})
+
+    @cached_property
+    def density_weight(self) -> sp.Expr:
+        return 1 - sp.Add(*(atom.weight for atom in self.atoms)) if self.density else sp.S.Zero
+
+    @property
+    def evidence(self) -> Evidence:
+        return "converged" if self.density else "certified"
+
+    @cached_property
+    def centre(self) -> sp.Expr | None:
+        """The point about which the law is proved to be symmetric."""
+        weights = {atom.value: atom.weight for atom in self.atoms}
+        centre = self.density.centre if self.density else sp.Add(*weights) / len(weights)
+        if centre is None:
+            return None
+        is_mirrored = all(weights.get(2 * centre - value) == w for value, w in weights.items())
+        return centre if is_mirrored else None
+
+    @property
+    def is_symmetric(self) -> bool:
+        return bool(self.centre == 0)
+
+    @cached_property
+    def is_bell(self) -> bool:
+        """Whether it is proved to be symmetric about its centre, and unimodal."""
+        has_one_mode = len(self.atoms) <= 1 and (self.density is None or self.density.is_bell)
+        return self.centre is not None and has_one_mode
+
+    def atom_balls(self) -> tuple[list[arb], list[arb]]:
+        return [ball(a.value) for a in self.atoms], [ball(a.weight) for a in self.atoms]
+
+    def mean(self, formula: sp.Expr, bits: int) -> arb:
+        """E[formula], to 2^−bits of E|formula|. It is infinite or NaN if it does not exist."""
+        with working_precision(bits + GUARD_BITS):
+            values, weights = self.atom_balls()
+            (terms,) = Tape([formula], x).columns(values)
+            result = sum((w * term for w, term in zip(weights, terms, strict=True)), arb(0))
+            if self.density:
+                weighted = (replace(p, formula=p.formula * formula) for p in self.density.pieces)
+                area = integral(
+                    tuple(piece for p in weighted for piece in analytic_pieces(p)), bits
+                )
+                if not area.is_finite():
+                    return area
+                result += ball(self.density_weight) * area / self.density.mass(bits)
+            return result
+
+    def variance(self, bits: int) -> arb:
+        with working_precision(bits + GUARD_BITS):
+            centre = self.mean(x, bits) if self.centre is None else ball(self.centre)
+            if not centre.is_finite():
+                return centre
+            # About a point near the mean, so that a narrow law far from 0 loses no digits.
+            near = to_rational(centre)
+            return self.mean((x - near) ** 2, bits) - (centre - ball(near)) * (centre - ball(near))
+
+    @cached_property
+    def closed_variance(self) -> ClosedForm | None:
+        centre = self.closed_mean(x) if self.centre is None else ClosedForm(self.centre)
+        return centre and self.closed_mean((x - centre.value) ** 2)
+
+    def closed_mean(self, formula: sp.Expr) -> ClosedForm | None:
+        """E[formula] in closed form, if one is found and quadrature confirms it."""
+        if len(self.atoms) > MOST_ATOMS_WRITTEN_OUT:
+            return None
+        discrete = ClosedForm(sp.Add(*(a.weight * formula.subs(x, a.value) for a in self.atoms)))
+        if discrete.value.has(Computed):
+            return None
+        if self.density is None:
+            return replace(discrete, value=tidy(discrete.value))
+        area = self.density.closed_integral(lambda ray: ray.local(ray.formula * formula))
+        found = total([discrete, self.per_unit_mass(area)])
+        return self.confirmed(found, lambda law: law.mean(formula, CONFIRMATION_BITS))
+
+    def per_unit_mass(self, area: ClosedForm | None) -> ClosedForm | None:
+        """An integral over the density as typed, rescaled to the weight that it has in this law."""
+        if area is None or self.density is None or (mass := self.density.closed_mass) is None:
+            return None
+        return ClosedForm(
+            area.value * self.density_weight / mass.value, area.provided | mass.provided
+        )
+
+    def confirmed(
+        self, form: ClosedForm | None, measure: Callable[["Law"], arb]
+    ) -> ClosedForm | None:
+        """The closed form, if it matches the measured value at every trial of the parameters."""
+        if form is None or form.value.has(Computed):
+            return None
+        form = replace(form, value=tidy(form.value))
+        matches = []
+        with working_precision(CONFIRMATION_BITS + GUARD_BITS):
+            for values, law in self.trials:
+                if all(sign_of(condition.subs(values)) > 0 for condition in form.provided):
+                    claimed, measured = ball(form.value.subs(values)), measure(law)
+                    matches.append((claimed + measured).is_finite() and claimed.overlaps(measured))
+        return form if matches and all(matches) else None
+
+    @cached_property
+    def trials(self) -> list[tuple[dict[sp.Symbol, sp.Expr], "Law"]]:
+        """This law at a few values of its parameters."""
+        if not self.parameters:
+            return [({}, self)]
+        trials = []
+        for first in range(len(_TRIAL_VALUES)):
+            rotated = (_TRIAL_VALUES[first:] + _TRIAL_VALUES[:first]) * len(self.parameters)
+            values = dict(zip(sorted(self.parameters, key=str), rotated, strict=False))
+            try:
+                trials.append((values, self._at(values)))
+            except (InputError, Undecided):
+                continue
+        return trials
+
+    def _at(self, values: Mapping[sp.Symbol, sp.Expr]) -> "Law":
+        atoms = [Atom(a.value.subs(values), a.weight.subs(values)) for a in self.atoms]
+        density = self.density and Density(
+            tuple(
+                Piece(*(e.subs(values) for e in (p.formula, p.start, p.stop)))
+                for p in self.density.parts
+            )
+        )
+        return checked_law(self.name, atoms, density)
+
+
+def check_weights(weights: list[sp.Expr]) -> None:
+    """Refuse weights that are not probabilities."""
+    for weight in weights:
+        if weight.is_infinite or (sign_of(weight) < 0 if weight.is_number else weight.is_negative):
+            raise InputError(f"not a law: the weight {to_text(weight)} is not a probability")
+    whole = sp.Add(*weights)
+    if not (sign_of(whole - 1) == 0 if whole.is_number else is_identically_zero(whole - 1)):
+        raise InputError(f"not a law: the weights sum to {to_text(whole)}, not 1")
+
+
+def checked_law(name: str, atoms: list[Atom], density: Density | None = None) -> Law:
+    """A law, with equal atoms merged, once all that has a value is seen to be valid."""
+    weights = [atom.weight for atom in atoms]
+    check_weights([*weights, 1 - sp.Add(*weights)] if density else weights)
+    merged: dict[sp.Expr, sp.Expr] = {}
+    for atom in atoms:
+        if atom.value.is_infinite or atom.value.has(x):
+            raise InputError(f"not a law: an atom cannot be at {to_text(atom.value)}")
+        merged[atom.value] = merged.get(atom.value, sp.S.Zero) + atom.weight
+    law = Law(name, tuple(Atom(*pair) for pair in merged.items() if pair[1] != 0), density)
+    if density and not law.parameters:
+        for part in density.parts:
+            if part.start == part.stop or sign_of(part.stop - part.start) <= 0:
+                raise InputError(f"the range [{part.start}, {part.stop}] is empty")
+        density.check()
+    return law
+
+
+def mixture(name: str, components: list[tuple[sp.Expr, Law]]) -> Law:
+    check_weights([weight for weight, _ in components])
+    atoms: list[Atom] = []
+    densities = []
+    for weight, law in components:
+        atoms += [Atom(atom.value, weight * atom.weight) for atom in law.atoms]
+        if law.density and weight != 0:
+            densities.append(law.density.scaled_to(weight * law.density_weight))
+    parts = tuple(part for density in densities for part in density.parts)
+    mass = sp.Add(*(density.known_mass for density in densities))
+    return checked_law(name, atoms, Density(parts, mass) if parts else None)

@@ -1,0 +1,92 @@
+"""Read a law from text."""
+
+from collections.abc import Mapping
+
+import sympy as sp
+
+from verify.errors import InputError
+from verify.formulas.parser import Node, Reader, subtrees
+from verify.formulas.printer import to_text
+from verify.formulas.values import Settings, Value, exact, read_settings
+from verify.formulas.vocabulary import symbol
+from verify.laws.catalogue import CATALOGUE, named_law
+from verify.laws.density import Density
+from verify.laws.law import Atom, Law, checked_law, mixture
+from verify.numerics.balls import sign_of
+from verify.numerics.pieces import Piece, x
+
+_LISTS = {"atoms": "atoms(value: weight, ...)", "mixture": "mixture(weight: law, ...)"}
+_h = symbol("h")
+
+
+def with_positive_parameters(expression: sp.Expr) -> sp.Expr:
+    """The expression in the variable x, with every other symbol standing for a positive number."""
+    if expression.has(x) and expression.has(_h):
+        raise InputError("write the density in x or in h, not in both")
+    parameters = expression.free_symbols - {x, _h}
+    return expression.xreplace({_h: x} | {p: sp.Symbol(p.name, positive=True) for p in parameters})
+
+
+def read_positive(name: str, value: Value, settings: Settings, *, or_zero: bool = False) -> sp.Expr:
+    """A model's parameter, such as θ: a positive number, or a formula in free parameters."""
+    number = with_positive_parameters(exact(value, read_settings(settings)))
+    least = 0 if or_zero else 1
+    is_out_of_range = sign_of(number) < least if number.is_number else number.is_negative
+    if is_out_of_range or number.is_infinite or number.has(x):
+        kind = "zero or a positive number" if or_zero else "a positive number"
+        raise InputError(f"{name} must be {kind}, not {to_text(number)}")
+    return number
+
+
+def density_law(name: str, formula: sp.Expr, start: sp.Expr = -sp.oo, stop: sp.Expr = sp.oo) -> Law:
+    if start.has(x) or stop.has(x):
+        raise InputError("the ends of the range cannot hold the variable")
+    if not formula.has(x) and (start.is_infinite or stop.is_infinite):
+        raise InputError(
+            "not a law: a density is a formula in x or h. "
+            f"For a value that never varies, write constant({to_text(formula)})"
+        )
+    if formula.has(sp.oo, -sp.oo):
+        raise InputError("not a law: the density is infinite")
+    return checked_law(name, [], Density((Piece(sp.powsimp(formula, combine="exp"), start, stop),)))
+
+
+def read_law(text: str, names: Mapping[str, sp.Expr]) -> Law:
+    """
+    >>> read_law("three_point(2, 1/3)", {}).atoms[1]
+    Atom(value=0, weight=1/3)
+    """
+    reader = Reader(text, names, reserved={*CATALOGUE, *_LISTS})
+    return _law(reader, reader.tree("law"))
+
+
+def _law(reader: Reader, node: Node) -> Law:
+    def value(child: Node) -> sp.Expr:
+        return with_positive_parameters(reader.expression(child))
+
+    name = " ".join(reader.source(node).split())
+    with reader.blaming(node):
+        if node.data == "named_law":
+            family = str(node.children[0])
+            if family not in CATALOGUE:
+                raise InputError(f"write {_LISTS.get(family, f'{family}(...)')}")
+            return named_law(name, family, [])
+        body, *ends = subtrees(node)
+        family = str(body.children[0]) if body.data == "call" and body.children[1] is None else ""
+        if family in reader.functions or family not in reader.reserved:
+            return density_law(name, value(body), *map(value, ends))
+        if ends:
+            raise InputError("only a density formula takes a range, as in exp(-x^2/2) on [0, 1]")
+        arguments = subtrees(subtrees(body)[-1])
+        if family in CATALOGUE:
+            return named_law(name, family, [value(argument) for argument in arguments])
+        pairs = [subtrees(argument) for argument in arguments if argument.data == "pair"]
+        if len(pairs) < len(arguments):
+            raise InputError(f"write {_LISTS[family]}")
+        if family == "mixture":
+            return mixture(name, [(value(weight), _law(reader, law)) for weight, law in pairs])
+        if any(len(subtrees(weight)) != 1 for _, weight in pairs):
+            raise InputError(f"write {_LISTS[family]}")
+        return checked_law(
+            name, [Atom(value(at), value(subtrees(weight)[0])) for at, weight in pairs]
+        )

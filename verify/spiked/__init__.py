@@ -1,0 +1,1 @@
+"""Spiked Wigner and IID matrices."""

@@ -1,0 +1,108 @@
+"""The means F, G and K of products of P_s = p^(s)/p, for one noise law."""
+
+from collections.abc import Sequence
+from functools import cache
+
+import sympy as sp
+from flint import arb
+
+from derivations.by_parts import DEFINITIONS, F, G, K
+from derivations.ratio import P
+from verify.errors import Undecided
+from verify.formulas.intervals import INF
+from verify.formulas.precision import working_precision
+from verify.formulas.tape import Tape
+from verify.laws.law import CONFIRMATION_BITS, Law
+from verify.numerics.balls import height
+from verify.numerics.closed_forms import ClosedForm
+from verify.numerics.pieces import Ray, u
+from verify.numerics.quadrature import integrate, survey_depth
+from verify.numerics.quantity import GUARD_BITS
+from verify.numerics.survey import survey
+from verify.spiked.regularity import first_break, score
+
+_HIGHEST_DERIVATIVE = {F: 1, G: 2, K: 2}
+
+
+def weight(name: sp.Symbol) -> int:
+    """The number of derivatives in a mean: scaling the noise by c divides it by c^weight."""
+    return sum(order * int(sp.degree(DEFINITIONS[name], symbol)) for order, symbol in P.items())
+
+
+def _integrand(ray: Ray, name: sp.Symbol) -> sp.Expr:
+    density = ray.local(ray.formula)
+    first = score(density, u)
+    ratios = {P[1]: first / ray.step, P[2]: (first.diff(u) + first**2) / ray.step**2}
+    return density * DEFINITIONS[name].xreplace(ratios)
+
+
+class Information:
+    def __init__(self, law: Law) -> None:
+        self.law = law
+        self._enclosures: dict[sp.Symbol, tuple[int, arb]] = {}
+        self.closed = cache(self._closed)
+
+    def ball(self, name: sp.Symbol, bits: int) -> arb:
+        """By quadrature, or +∞. At a jump p′ holds a delta function, and at a kink p″ does."""
+        density = self.law.density
+        if density is None or self.law.atoms:
+            return INF
+        broken = first_break(density, 2)
+        finite = [
+            n for n, order in _HIGHEST_DERIVATIVE.items() if broken is None or order <= broken
+        ]
+        if name not in finite:
+            return INF
+        if self._enclosures.get(name, (0,))[0] < bits:
+            try:
+                self._integrate(finite, bits)
+            except Undecided:
+                # They share their nodes, but one that converges too slowly must not sink the others.
+                self._integrate([name], bits)
+        return self._enclosures[name][1]
+
+    def _integrate(self, names: Sequence[sp.Symbol], bits: int) -> None:
+        pieces = self.law.density.pieces if self.law.density else ()
+        most = weight(G)
+        # A feature of width w weighs up to w^−4 more in G than in the mass.
+        depth = survey_depth(bits + most * height(*(piece.formula for piece in pieces)))
+        mass, *areas = integrate(
+            survey(pieces, depth, most),
+            lambda ray: (
+                Tape([ray.local(ray.formula), *(_integrand(ray, n) for n in names)], u).columns
+            ),
+            bits,
+        )
+        with working_precision(bits + GUARD_BITS):
+            for name, area in zip(names, areas, strict=True):
+                self._enclosures[name] = bits, area / mass if area.is_finite() else INF
+
+    def _closed(self, name: sp.Symbol) -> ClosedForm | None:
+        """A confirmed closed form. With free parameters it may be ∞."""
+        law, density = self.law, self.law.density
+        if density is None or law.atoms:
+            return ClosedForm(sp.oo)
+        if len(density.parts) > 1:
+            return None
+        if law.parameters and self._breaks_below(_HIGHEST_DERIVATIVE[name]):
+            return ClosedForm(sp.oo)
+        form = law.per_unit_mass(density.closed_integral(lambda ray: _integrand(ray, name)))
+
+        def measured(trial: Law) -> arb:
+            return (self if trial is law else Information(trial)).ball(name, CONFIRMATION_BITS)
+
+        return law.confirmed(form, measured)
+
+    def _breaks_below(self, order: int) -> bool:
+        """Whether a lower derivative jumps, at an end or at the centre, for all values of the parameters."""
+        density = self.law.density
+        assert density is not None
+        (part,) = density.parts
+        inwards = ((part.start, sp.S.One), (part.stop, -sp.S.One))
+        ends = [Ray(part.formula, end, step, False) for end, step in inwards if not end.is_infinite]
+        jumps = [ray.local(ray.formula).diff(u, k) for ray in ends for k in range(order)]
+        if density.centre is not None and order > 1:
+            jumps.append(
+                Ray(part.formula, density.centre, sp.S.One, False).local(part.formula).diff(u)
+            )
+        return any(jump.subs(u, 0).is_nonzero for jump in jumps)

@@ -1,0 +1,166 @@
+"""How a density behaves at its joints and in its tails, and which assumptions of cll it fails."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+import sympy as sp
+from flint import arb
+
+from verify.formulas.precision import working_precision
+from verify.formulas.tape import Tape, ball
+from verify.laws.density import Density
+from verify.laws.law import Law
+from verify.numerics.balls import power_of_two
+from verify.numerics.integral import Area
+from verify.numerics.pieces import Piece, x
+from verify.numerics.quantity import bits_for
+from verify.numerics.survey import survey
+from verify.numerics.zeros import reach
+
+SMOOTH_ORDERS = 8
+"""A density counts as smooth if this many derivatives join up."""
+_MOMENT_DIGITS = 30
+
+
+def score(formula: sp.Expr, variable: sp.Symbol) -> sp.Expr:
+    """p′/p, factor by factor, so that an exponential is never divided by itself."""
+    terms = []
+    for factor in sp.Mul.make_args(formula):
+        base, exponent = factor.as_base_exp()
+        if isinstance(base, sp.sech | sp.cosh) and not exponent.has(variable):
+            sign = 1 if isinstance(base, sp.cosh) else -1
+            terms.append(sign * exponent * sp.tanh(base.args[0]) * base.args[0].diff(variable))
+        elif factor.has(variable):
+            terms.append(
+                exponent.diff(variable) * sp.log(base) + exponent * base.diff(variable) / base
+            )
+    return sp.Add(*terms)
+
+
+def _joints(pieces: tuple[Piece, ...]) -> Iterator[tuple[sp.Expr, sp.Expr, sp.Expr]]:
+    """Each finite end of a piece, with the formulas to its left and right."""
+    left = {piece.stop: piece.formula for piece in pieces}
+    right = {piece.start: piece.formula for piece in pieces}
+    for point in left | right:
+        if not point.is_infinite:
+            yield point, left.get(point, sp.S.Zero), right.get(point, sp.S.Zero)
+
+
+def _persists(far: arb, near: arb) -> bool:
+    """Whether a difference fails to die away as the point is approached."""
+    return not near.contains(0) and not abs(near) < abs(far) / 2
+
+
+def _approach(
+    point: sp.Expr, formula: sp.Expr, side: int, octaves: int, terms: int
+) -> list[list[arb]]:
+    """Taylor coefficients at 2^−octaves from the point, and at the square of that distance."""
+    tape = Tape([formula], x)
+    return [tape.taylor(ball(point) + side * power_of_two(-k * octaves), terms) for k in (1, 2)]
+
+
+@lru_cache(maxsize=256)
+def first_break(density: Density, orders: int) -> int | None:
+    """The lowest order of derivative that jumps or blows up somewhere: 0 for a jump, 1 for a kink."""
+    breaks = []
+    for point, left, right in _joints(density.pieces):
+        octaves = reach(left, right, point)
+        with working_precision(2 * octaves * (orders + 4)):
+            below, above = (
+                _approach(point, f, s, octaves, orders) for f, s in ((left, -1), (right, 1))
+            )
+            for order in range(orders):
+                differences = [a[order] - b[order] for a, b in zip(above, below, strict=True)]
+                grows = any(
+                    abs(near[order]) > 3 * abs(far[order]) / 2 for far, near in (below, above)
+                )
+                if grows or _persists(*differences):
+                    breaks.append(order)
+    return min(breaks, default=None)
+
+
+def _vanishes_somewhere(density: Density) -> bool:
+    for point, left, right in _joints(density.pieces):
+        octaves = reach(left, right, point)
+        with working_precision(8 * octaves):
+            for formula, side in ((left, -1), (right, 1)):
+                (far,), (near,) = _approach(point, formula, side, octaves, 1)
+                if not _persists(far, near):
+                    return True
+    return False
+
+
+def _far_exponents(piece: Piece, formula: sp.Expr) -> Iterator[list[arb]]:
+    """For each infinite end, the power of x that the formula follows there, at two great distances."""
+    octaves = reach(piece.formula)
+    # A normalising constant changes no exponent, and would be costly at this precision.
+    formula = formula.xreplace(dict.fromkeys(formula.atoms(Area), sp.S.One))
+    for end, side in ((piece.start, -1), (piece.stop, 1)):
+        if end.is_infinite:
+            with working_precision(64 * octaves):
+                points = [side * power_of_two(k * octaves) for k in (1, 2, 4)]
+                logs = [abs(value).log() for value in Tape([formula], x).columns(points)[0]]
+                yield [
+                    (b - a) / (k * octaves * arb.const_log2())
+                    for k, (a, b) in enumerate(pairwise(logs), 1)
+                ]
+
+
+def _is_power_law(exponents: list[arb]) -> bool:
+    near, far = exponents
+    return abs(far) <= abs(near) * 9 / 8 + 1
+
+
+def _is_symmetric(law: Law, density: Density) -> bool:
+    """Proved so, or else seen to be at every cell of the survey."""
+    if law.centre is not None:
+        return law.is_symmetric
+
+    def value(point: arb) -> arb:
+        inside = (p for p in density.pieces if ball(p.start) < point < ball(p.stop))
+        return sum((ball(piece.formula, {x: point}) for piece in inside), arb(0))
+
+    with working_precision(256):
+        points = [
+            ball(track.ray.anchor)
+            + ball(track.ray.step) * (cell.start + cell.stop * arb.pi()) / (1 + arb.pi())
+            for track in survey(density.pieces, 128)
+            for cell in track.cells
+        ]
+        return all(value(point).overlaps(value(-point)) for point in points)
+
+
+def failed_assumptions(law: Law, *, needs_unit_variance: bool) -> list[str]:
+    """Of Definition 2.1 and Assumption 2.2, in which the bound on p^(s)/p is read as C(1 + |x|)^r."""
+    density = law.density
+    if density is None or law.atoms:
+        return ["has a density"]
+    bits = bits_for(_MOMENT_DIGITS)
+    is_symmetric = _is_symmetric(law, density)
+    has_power_tail = any(
+        _is_power_law(exponents)
+        for p in density.pieces
+        for exponents in _far_exponents(p, p.formula)
+    )
+    # Adding x² makes a bounded or decaying score read as the power 2.
+    has_tame_score = all(
+        _is_power_law(exponents)
+        for piece in density.pieces
+        for exponents in _far_exponents(piece, x**2 + score(piece.formula, x) ** 2)
+    )
+    vanishes = _vanishes_somewhere(density)
+    holds = {
+        "centred": is_symmetric or _is(0, law.mean(x, bits)),
+        "unit variance": not needs_unit_variance or _is(1, law.variance(bits)),
+        "finite moments": not has_power_tail,
+        "smooth": first_break(density, SMOOTH_ORDERS) is None,
+        "positive everywhere": not vanishes,
+        "symmetric": is_symmetric,
+        "polynomially bounded score": has_tame_score and not vanishes,
+    }
+    return [assumption for assumption, is_met in holds.items() if not is_met]
+
+
+def _is(wanted: int, value: arb) -> bool:
+    return value.is_finite() and value.contains(wanted)
