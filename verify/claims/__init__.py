@@ -1,0 +1,1 @@
+"""Claims as data, and the one judge that gives them their verdicts."""

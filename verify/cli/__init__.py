@@ -1,0 +1,37 @@
+"""The command line: parse, call the library, render.
+
+Each command imports what it needs when it runs, so that help and usage errors come at once.
+"""
+
+import sys
+
+import typer
+
+from verify.cli import claims, constants
+from verify.cli.common import BAD_INPUT, UNDECIDED
+from verify.errors import InputError, Undecided
+
+app = typer.Typer(
+    help="Check formulas for random-field spin models and spiked matrices. "
+    "Every digit shown is right and every verdict is earned, or the tool says that it cannot tell.",
+    epilog="Exit status: 0 done, 2 bad input, 3 undecided.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(claims.audit)
+app.command()(constants.field)
+app.command()(constants.noise)
+app.command()(constants.derive)
+
+
+def main() -> None:
+    try:
+        app(prog_name="spinverify")
+    except InputError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(BAD_INPUT)
+    except Undecided as error:
+        typer.echo(f"cannot tell: {error}", err=True)
+        sys.exit(UNDECIDED)

@@ -1,0 +1,75 @@
+"""Options and output that the commands share."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated, TypeVar
+
+import typer
+
+from verify.errors import InputError
+
+if TYPE_CHECKING:
+    from verify.numerics.results import Results
+
+Item = TypeVar("Item")
+
+BAD_INPUT = 2
+UNDECIDED = 3
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+Digits = Annotated[int, typer.Option(help="Significant digits, up to 1000.", metavar="D")]
+Assignments = Annotated[
+    list[str] | None, typer.Option("--set", help="Give a parameter a value.", metavar="NAME=VALUE")
+]
+LawArgument = Annotated[
+    str,
+    typer.Argument(
+        metavar="LAW",
+        help='A name such as "normal(0, 1)", "two_point(1/2)" or sech; "atoms(-1: 1/4, 1: 3/4)"; '
+        '"mixture(0.9: normal, 0.1: cauchy)"; or a density, such as "1 - |x| on [-1, 1]".',
+    ),
+]
+
+
+def settings(assignments: Iterable[str] | None) -> dict[str, str]:
+    values: dict[str, str] = {}
+    for assignment in assignments or ():
+        name, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals or name in values:
+            raise InputError(f"--set takes NAME=VALUE, once for each name, not {assignment!r}")
+        values[name] = value
+    return values
+
+
+def print_json(document: object) -> None:
+    typer.echo(json.dumps(document, indent=2))
+
+
+def print_results(heading: Mapping[str, str], results: "Results", output: Format) -> None:
+    """Show all that could be decided, and fail if anything could not."""
+    from verify.report import results as report
+
+    if output is Format.json:
+        print_json(report.as_json(heading, results))
+    else:
+        typer.echo(report.as_text(heading, results))
+    if results.undecided:
+        typer.echo(f"cannot tell: {', '.join(results.undecided)}", err=True)
+        raise typer.Exit(UNDECIDED)
+
+
+def with_progress(items: Sequence[Item], description: str) -> Iterator[Item]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    yield from track(
+        items, description, console=console, transient=True, disable=not console.is_terminal
+    )

@@ -1,0 +1,91 @@
+"""The commands field, noise and derive."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+import verify
+from verify.cli.common import (
+    Assignments,
+    Digits,
+    Format,
+    FormatOption,
+    LawArgument,
+    print_json,
+    print_results,
+    settings,
+)
+from verify.errors import InputError
+
+
+def field(
+    law: LawArgument,
+    theta: Annotated[
+        str | None, typer.Option(help="The inverse temperature, or 'critical'.", metavar="T")
+    ] = None,
+    assignments: Assignments = None,
+    digits: Digits = 15,
+    output: FormatOption = Format.text,
+) -> None:
+    """Constants of the Curie-Weiss model with this random field."""
+    constants = verify.field_constants(law, theta, digits=digits, set=settings(assignments))
+    print_results({"law": constants.law.name}, constants, output)
+
+
+def noise(
+    law: LawArgument,
+    snr: Annotated[str | None, typer.Option(help="The signal-to-noise ratio.", metavar="W")] = None,
+    diagonal: Annotated[
+        str | None, typer.Option(help="The law on the diagonal, if it differs.", metavar="LAW")
+    ] = None,
+    unit_variance: Annotated[
+        bool, typer.Option("--unit-variance", help="Rescale the noise to variance 1.")
+    ] = False,
+    assignments: Assignments = None,
+    digits: Digits = 15,
+    output: FormatOption = Format.text,
+) -> None:
+    """Constants of spiked matrices with this noise."""
+    constants = verify.noise_constants(
+        law,
+        snr,
+        diagonal=diagonal,
+        unit_variance=unit_variance,
+        digits=digits,
+        set=settings(assignments),
+    )
+    print_results({"law": constants.law.name}, constants, output)
+
+
+class StepFormat(StrEnum):
+    text = "text"
+    latex = "latex"
+    json = "json"
+
+
+def derive(
+    name: Annotated[
+        str | None, typer.Argument(help="Without a name, the names are listed.")
+    ] = None,
+    output: Annotated[
+        StepFormat, typer.Option("--format", help="How to print the steps.")
+    ] = StepFormat.text,
+) -> None:
+    """The steps from a model's definition to a formula."""
+    from derivations import DERIVATIONS
+    from verify.report import derivation as report
+
+    if name is None:
+        titles = {key: build().title for key, build in DERIVATIONS.items()}
+        if output is StepFormat.json:
+            print_json({"derivations": titles})
+        else:
+            typer.echo("\n".join(f"{key:12}{title}" for key, title in titles.items()))
+    elif name not in DERIVATIONS:
+        raise InputError(f"no derivation is named {name!r}; there are {', '.join(DERIVATIONS)}")
+    elif output is StepFormat.json:
+        print_json(report.as_json(DERIVATIONS[name]()))
+    else:
+        render = report.as_latex if output is StepFormat.latex else report.as_text
+        typer.echo(render(DERIVATIONS[name]()))

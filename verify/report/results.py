@@ -1,0 +1,46 @@
+"""A set of named results."""
+
+from collections.abc import Mapping
+from textwrap import fill
+
+from verify.formulas.printer import to_text
+from verify.numerics.quantity import Quantity
+from verify.numerics.results import Entry, Results
+
+WIDTH = 100
+
+
+def as_json(heading: Mapping[str, str], results: Results) -> dict[str, object]:
+    entries = {
+        key: entry.as_json() if isinstance(entry, Quantity) else entry
+        for key, entry in results.entries().items()
+    }
+    return {**heading, **entries, "notes": results.notes, "undecided": list(results.undecided)}
+
+
+def as_text(heading: Mapping[str, str], results: Results) -> str:
+    entries = results.entries()
+    margin = max(map(len, [*heading, *entries])) + 2
+    lines = [f"{key:{margin}}{value}" for key, value in heading.items()]
+    for key, entry in entries.items():
+        lines.append(
+            f"{key:{margin}}{'cannot tell' if key in results.undecided else _shown(entry)}"
+        )
+    by_text: dict[str, list[str]] = {}
+    for key, note in results.notes.items():
+        by_text.setdefault(note, []).append(key)
+    notes = [
+        fill(f"{', '.join(keys)}: {note}", WIDTH, subsequent_indent="  ")
+        for note, keys in by_text.items()
+    ]
+    return "\n".join([*lines, *([""] if notes else []), *notes])
+
+
+def _shown(entry: Entry) -> str:
+    if isinstance(entry, tuple):
+        return ", ".join(entry) or "none"
+    if not isinstance(entry, Quantity):
+        return "undefined" if entry is None else str(entry)
+    if entry.text is None or entry.exact is None or entry.exact == 0:
+        return f"{entry}  [{entry.evidence}]"
+    return f"{entry}  [{entry.evidence}: {to_text(entry.exact)}]"
