@@ -7,12 +7,11 @@ cannot be divided by. Ends keep their sign and size over any range, as bounds on
 from collections.abc import Callable
 from typing import NamedTuple
 
-from flint import arb
+from flint import arb, ctx
 
 INF = arb.pos_inf()
 ZERO = arb(0)
 ONE = arb(1)
-_OVERFLOWS = arb(2**120)
 
 
 def _below(value: arb) -> arb:
@@ -90,7 +89,9 @@ def integer_power(a: Interval, n: int) -> Interval:
 
 def growing(function: Callable[[arb], arb], a: Interval, least: arb) -> Interval:
     """For exp and cosh. Arb overflows on huge arguments, where a lower bound still matters."""
-    return increasing(function, Interval(min(a.low, _OVERFLOWS), a.high), Interval(least, INF))
+    return increasing(
+        function, Interval(min(a.low, arb((1, ctx.prec))), a.high), Interval(least, INF)
+    )
 
 
 def exp(a: Interval) -> Interval:

@@ -82,6 +82,8 @@ class Reader:
         known = [*self.functions, *self.reserved, *self.names, *CONSTANTS]
         close = difflib.get_close_matches(name.lower(), known, n=1, cutoff=0.7)
         hint = f"did you mean {close[0]}?" if close else "write a product of letters as a*x"
+        if self.reserved and not close:
+            hint += f". The named laws are {', '.join(sorted(self.reserved))}"
         raise pointing_at(self.text, token.start_pos or 0, f"unknown name {name!r}; {hint}")
 
     def source(self, node: Node) -> str:
@@ -220,7 +222,7 @@ class Reader:
 
 
 def _number(text: str) -> sp.Rational:
-    plain = unicodedata.normalize("NFKC", text).replace("−", "-").lower()
+    plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace("⁄", "/").lower()
     if abs(int(plain.partition("e")[2] or 0)) > limits.MAX_DECIMAL_EXPONENT:
         raise InputError(f"this number is beyond the limit of 1e±{limits.MAX_DECIMAL_EXPONENT}")
     return sp.Rational(*Fraction(plain).as_integer_ratio())

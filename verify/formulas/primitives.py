@@ -18,6 +18,12 @@ _NOT_ANALYTIC = acb(arb.nan(), arb.nan())
 _UNIT = Interval(-ONE, ONE)
 
 
+class HeldExp(sp.Function):
+    """exp, which SymPy leaves whole. It would split exp(n·log a − n·b) into two huge factors."""
+
+    is_positive = True
+
+
 @dataclass(frozen=True)
 class Primitive:
     ball: Callable[..., arb]
@@ -51,6 +57,20 @@ def _tanh_series(series: Series) -> Series:
 def _tanh_box(z: acb) -> acb:
     sign = -1 if z.real.mid() < 0 else 1
     return (2 / (1 + (-2 * sign * z).exp()) - 1) * sign
+
+
+def _sech_box(z: acb) -> acb:
+    decay = (z if z.real.mid() < 0 else -z).exp()
+    return 2 * decay / (1 + decay * decay)
+
+
+def _sech_series(series: Series) -> Series:
+    sign, small = _decaying(series)
+    return (series * -sign).exp() * (small + 1).inv() * 2
+
+
+def _cosh_interval(a: Interval) -> Interval:
+    return intervals.growing(arb.cosh, intervals.absolute(a), ONE)
 
 
 def _inverse(
@@ -110,6 +130,7 @@ def _polygamma_ball(order: arb, x: arb) -> arb:
 
 PRIMITIVES: dict[type[sp.Expr], Primitive] = {
     sp.exp: _entire("exp", intervals.exp),
+    HeldExp: _entire("exp", intervals.exp),
     sp.sin: _entire("sin", _through_ball(arb.sin, _UNIT)),
     sp.cos: _entire("cos", _through_ball(arb.cos, _UNIT)),
     sp.sinh: _entire(
@@ -117,7 +138,7 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
     ),
     sp.cosh: _entire(
         "cosh",
-        lambda a: intervals.growing(arb.cosh, intervals.absolute(a), ONE),
+        _cosh_interval,
         lambda s: (s.exp() + (-s).exp()) / 2,
     ),
     sp.erf: _error_function("erf", lambda a: increasing(arb.erf, a, _UNIT)),
@@ -125,6 +146,9 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
         "erfc", lambda a: increasing(arb.erfc, Interval(a.high, a.low), Interval(ZERO, 2 * ONE))
     ),
     sp.gamma: _entire("gamma", _through_ball(arb.gamma, intervals.EVERYTHING)),
+    sp.sech: Primitive(
+        arb.sech, lambda a: intervals.reciprocal(_cosh_interval(a)), _sech_box, _sech_series
+    ),
     sp.tanh: Primitive(arb.tanh, lambda a: increasing(arb.tanh, a, _UNIT), _tanh_box, _tanh_series),
     sp.log: Primitive(
         arb.log, intervals.log, methodcaller("log", analytic=True), methodcaller("log")
@@ -178,7 +202,6 @@ def integer_power(n: int) -> Primitive:
 
 
 REWRITES: dict[type[sp.Expr], Callable[..., sp.Expr]] = {
-    sp.sech: lambda u: 1 / sp.cosh(u),
     sp.csch: lambda u: 1 / sp.sinh(u),
     sp.coth: lambda u: 1 / sp.tanh(u),
     sp.sec: lambda u: 1 / sp.cos(u),

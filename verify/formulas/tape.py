@@ -15,6 +15,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.primitives import ADD, MULTIPLY, PRIMITIVES, REWRITES, Primitive
 
 TAYLOR_TERMS = 12
+_RECIPROCAL = {sp.cosh: sp.sech, sp.sech: sp.cosh}
 
 
 class Computed(sp.AtomicExpr):
@@ -54,6 +55,11 @@ def _decompose(node: sp.Expr) -> tuple[Primitive, Sequence[sp.Expr]]:
         return primitives.integer_power(1), [tail]
     if node.is_Add or node.is_Mul:
         return (ADD if node.is_Add else MULTIPLY), node.args
+    if node.is_Pow and node.exp.is_Integer and node.exp < 0 and node.base.func in _RECIPROCAL:
+        # Dividing by a wide complex box fails where multiplying by its reciprocal does not.
+        return primitives.integer_power(-int(node.exp)), [
+            _RECIPROCAL[node.base.func](*node.base.args)
+        ]
     if node.is_Pow and node.exp.is_Integer:
         return primitives.integer_power(int(node.exp)), [node.base]
     if node.is_Pow and node.exp == sp.S.Half:
@@ -97,18 +103,24 @@ def _leaf(leaf: sp.Expr, _bits: int) -> arb:
 
 
 class Tape:
-    """Expressions in one variable, ready to be evaluated many times."""
+    """Expressions, ready to be evaluated many times. Series and boxes are for one variable."""
 
-    def __init__(self, expressions: Sequence[sp.Expr], variable: sp.Symbol) -> None:
-        self._variable = variable
-        self._slots: dict[sp.Expr, int] = {variable: 0}
+    def __init__(self, expressions: Sequence[sp.Expr], *variables: sp.Symbol) -> None:
+        self._variables = variables
+        self._slots: dict[sp.Expr, int] = {variable: i for i, variable in enumerate(variables)}
         self._constants: dict[int, sp.Expr] = {}
         self._steps: list[tuple[int, Primitive, list[int]]] = []
-        self._size = 1
+        self._size = len(variables)
+        self._sensitive: set[int] = set()
+        """Sums, which may cancel, and exponents, where a loose bound costs most."""
         self._balls: dict[int, dict[int, arb]] = {}
         self._outputs = [self._slot(expression) for expression in expressions]
 
     def _emit(self, primitive: Primitive, *arguments: int) -> int:
+        if primitive is ADD:
+            self._sensitive.add(self._size)
+        elif primitive in (PRIMITIVES[sp.exp], PRIMITIVES[primitives.HeldExp]):
+            self._sensitive.update(arguments)
         self._steps.append((self._size, primitive, list(arguments)))
         self._size += 1
         return self._size - 1
@@ -116,13 +128,13 @@ class Tape:
     def _slot(self, node: sp.Expr) -> int:
         if node in self._slots:
             return self._slots[node]
-        if not node.has(self._variable):
+        if not node.has(*self._variables):
             slot, self._size = self._size, self._size + 1
             self._constants[slot] = node
         else:
             primitive, arguments = _decompose(node)
             if primitive in (ADD, MULTIPLY):
-                constant, rest = node.as_independent(self._variable, as_Add=node.is_Add)
+                constant, rest = node.as_independent(*self._variables, as_Add=node.is_Add)
                 arguments = node.func.make_args(rest)
                 arguments += () if constant == node.identity else (constant,)
                 slot = reduce(lambda a, b: self._emit(primitive, a, b), map(self._slot, arguments))
@@ -131,28 +143,28 @@ class Tape:
         self._slots[node] = slot
         return slot
 
-    def _start(self, argument: Any, lift: Callable[[arb], Any]) -> list[Any]:
+    def _start(self, arguments: Sequence[Any], lift: Callable[[arb], Any]) -> list[Any]:
         if ctx.prec not in self._balls:
             self._balls[ctx.prec] = {slot: ball(node) for slot, node in self._constants.items()}
-        values = [argument] * self._size
+        values = [*arguments, *[None] * (self._size - len(arguments))]
         for slot, value in self._balls[ctx.prec].items():
             values[slot] = lift(value)
         return values
 
-    def columns(self, points: Sequence[arb]) -> list[list[arb]]:
-        """Each expression at each point."""
-        values = self._start(points, lambda value: list(repeat(value, len(points))))
+    def columns(self, *points: Sequence[arb]) -> list[list[arb]]:
+        """Each expression at each point, given the coordinates variable by variable."""
+        values = self._start(points, lambda value: list(repeat(value, len(points[0]))))
         for slot, primitive, arguments in self._steps:
             values[slot] = list(map(primitive.ball, *[values[i] for i in arguments]))
         return [values[slot] for slot in self._outputs]
 
-    def at(self, point: arb) -> list[arb]:
-        return [column[0] for column in self.columns([point])]
+    def at(self, *point: arb) -> list[arb]:
+        return [column[0] for column in self.columns(*([coordinate] for coordinate in point))]
 
     def _series(self, centre: arb | acb, terms: int) -> list[Any]:
         kind: Any = arb_series if isinstance(centre, arb) else acb_series
         with working_precision(ctx.prec, terms=terms + 1):
-            values = self._start(kind([centre, 1]), lambda value: kind([value]))
+            values = self._start([kind([centre, 1])], lambda value: kind([value]))
             for slot, primitive, arguments in self._steps:
                 values[slot] = primitive.series(*[values[i] for i in arguments])
         return values
@@ -164,24 +176,31 @@ class Tape:
 
     def over(self, cell: Interval, *, tight: bool = False) -> Interval:
         """An enclosure of the first expression over a real interval."""
-        values = self._start(cell, Interval.around)
-        model = self._taylor_model(cell.ball()) if tight else None
+        return self._intervals([cell], self._taylor_model(cell.ball()) if tight else None)[0]
+
+    def over_rectangle(self, *sides: Interval) -> list[Interval]:
+        """An enclosure of each expression."""
+        return self._intervals(sides, None)
+
+    def _intervals(
+        self, sides: Sequence[Interval], model: Callable[[int], arb] | None
+    ) -> list[Interval]:
+        values = self._start(sides, Interval.around)
         for slot, primitive, arguments in self._steps:
             values[slot] = primitive.interval(*[values[i] for i in arguments])
-            if model and primitive is ADD:
+            if model and slot in self._sensitive:
                 values[slot] = values[slot].meet(Interval.around(model(slot)))
-        enclosure: Interval = values[self._outputs[0]]
-        return enclosure
+        return [values[slot] for slot in self._outputs]
 
     def over_box(self, box: acb, *, tight: bool = False) -> acb:
         """An enclosure over a complex box, finite only if the expression is analytic there."""
-        values = self._start(box, acb)
+        values = self._start([box], acb)
         model = self._taylor_model(box) if tight else None
         for slot, primitive, arguments in self._steps:
             values[slot] = primitive.box(*[values[i] for i in arguments])
             if not values[slot].is_finite():
                 return acb(arb.nan())
-            if model and primitive is ADD:
+            if model and slot in self._sensitive:
                 other = model(slot)
                 if other.is_finite() and other.rad() < values[slot].rad():
                     values[slot] = other

@@ -1,5 +1,6 @@
 """Turn what a Python caller passes for a number into an exact expression."""
 
+import math
 import numbers
 from collections.abc import Mapping
 from decimal import Decimal
@@ -32,6 +33,8 @@ def exact(value: Value, names: Mapping[str, sp.Expr] | None = None) -> sp.Expr:
         return sp.Rational(*mpmath.libmp.to_rational(value._mpf_))
     if isinstance(value, bool) or not isinstance(value, str | numbers.Real | Decimal):
         raise InputError(f"expected a number or a formula, not {type(value).__name__}")
+    if isinstance(value, float) and math.isfinite(value):
+        return sp.Rational(*Decimal(str(value)).as_integer_ratio())
     return parse(str(value), names)
 
 
@@ -44,3 +47,14 @@ def read_settings(settings: Settings) -> dict[str, sp.Expr]:
             raise InputError(f"{typed!r} cannot be the name of a parameter")
         names[name] = exact(value, names)
     return names
+
+
+def whole_number(name: str, value: Value, least: int, most: int) -> int:
+    """
+    >>> whole_number("n", "1e3", 1, 10**6)
+    1000
+    """
+    number = exact(value)
+    if not (number.is_Integer and least <= number <= most):
+        raise InputError(f"{name} must be a whole number from {least} to {most:.12g}, not {value}")
+    return int(number)

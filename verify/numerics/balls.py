@@ -67,7 +67,7 @@ def sign_of(constant: sp.Expr) -> int:
             return 1 if value > 0 else -1
         if bits == 512 and is_identically_zero(constant):
             return 0
-    raise Undecided(f"cannot tell whether {to_text(constant)[:200]} is zero")
+    raise Undecided(f"{to_text(constant)[:200]} seems to be zero, but no proof was found")
 
 
 def height(*expressions: sp.Expr) -> int:

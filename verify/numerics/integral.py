@@ -4,26 +4,39 @@ from functools import lru_cache
 
 from flint import arb, ctx
 
+from verify.formulas.intervals import INF
 from verify.formulas.tape import Computed
 from verify.numerics.pieces import Piece, analytic_pieces
 from verify.numerics.quadrature import integrate, survey_depth
 from verify.numerics.survey import survey
+from verify.numerics.tails import explosion
 
 
-def integral(pieces: tuple[Piece, ...], bits: int) -> arb:
-    """The integral over analytic pieces, to 2^−bits of that of its absolute value."""
+def integral(pieces: tuple[Piece, ...], bits: int, *, cancelling_bits: int = 0) -> arb:
+    """The integral over analytic pieces, to 2^−bits of that of its absolute value.
+
+    `cancelling_bits` is how much the terms of the formula are known to cancel.
+    """
     if not pieces:
         return arb(0)
-    tracks = survey(pieces, survey_depth(bits))
-    return integrate(tracks, lambda ray: ray.tape([ray.formula]).columns, bits)[0]
+    if signs := {explosion(ray) for piece in pieces for ray in piece.rays()} - {0}:
+        return sum((sign * INF for sign in signs), arb(0))
+    tracks = survey(pieces, survey_depth(bits), cancels=cancelling_bits > 0)
+    return integrate(
+        tracks, lambda ray: ray.tape([ray.formula]).columns, bits, extra_bits=cancelling_bits
+    )[0]
 
 
 class Area(Computed):
     """The integral of a formula between two points, as a constant."""
 
     def enclosure(self) -> arb:
-        # Rounded up and capped, so that the many precisions of one job share a few integrals.
-        return _area(Piece(*self.data), min(2 ** ctx.prec.bit_length(), 4096))
+        return _area(Piece(*self.data), shared_precision())
+
+
+def shared_precision() -> int:
+    """The working precision, rounded up and capped, so that one job needs only a few integrals."""
+    return int(min(2 ** ctx.prec.bit_length(), 4096))
 
 
 @lru_cache(maxsize=64)

@@ -208,10 +208,13 @@ def _tails(track: Track, columns: Columns, bits: int) -> Iterator[tuple[Tail, bo
             yield tail, is_beyond
 
 
-def integrate(tracks: Sequence[Track], integrands: Integrands, bits: int) -> list[arb]:
+def integrate(
+    tracks: Sequence[Track], integrands: Integrands, bits: int, *, extra_bits: int = 0
+) -> list[arb]:
     """The integrals in x, each to 2^−bits of the integral of its absolute value.
 
-    One that diverges is ±∞, or NaN if it does so in both directions.
+    One that diverges is ±∞, or NaN if it does so in both directions. `extra_bits` is the precision
+    that evaluating the integrands is known to lose.
     """
     columns = [integrands(track.ray) for track in tracks]
     tails = [
@@ -225,7 +228,9 @@ def integrate(tracks: Sequence[Track], integrands: Integrands, bits: int) -> lis
     with working_precision(search_precision(tracks[0].reach)):
         for track, evaluate in zip(tracks, columns, strict=True):
             for run in _runs(track.cells):
-                quadrature.panels += quadrature.started(_Panel(evaluate, track.ray, run))
+                quadrature.panels += quadrature.started(
+                    _Panel(evaluate, track.ray, run, extra_bits)
+                )
         quadrature.converge()
         for ray, evaluate, is_beyond, tail in tails:
             for ends in pairwise(tail.stretch(quadrature.tolerances()) if is_beyond else ()):

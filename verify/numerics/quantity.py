@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Context, Decimal
+from numbers import Integral
 from typing import Literal
 
 import mpmath
@@ -13,7 +14,7 @@ from verify.errors import InputError, Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import ball
-from verify.numerics.balls import BITS_PER_DIGIT, to_mpf
+from verify.numerics.balls import BITS_PER_DIGIT, give_or_take, to_mpf
 
 Evidence = Literal["exact", "certified", "converged", "statistical"]
 Enclosure = Callable[[int], arb]
@@ -37,6 +38,8 @@ class Quantity:
     text: str | None
     exact: sp.Expr | None
     evidence: Evidence
+    error: float | None = None
+    """The standard error of a statistical value, or the estimated error of an extrapolated one."""
 
     def __float__(self) -> float:
         if self.value is None:
@@ -44,20 +47,37 @@ class Quantity:
         return float(self.value)
 
     def __str__(self) -> str:
+        if self.error is not None:
+            return f"{self.text} ± {self.error:.2g}"
         return self.text or to_text(self.exact)
 
     def __repr__(self) -> str:
         return f"<{self} ({self.evidence})>"
 
-    def as_json(self) -> dict[str, str | None]:
+    def ball(self) -> arb:
+        """An enclosure at the working precision, as wide as the last digit or the error."""
+        if self.exact is not None:
+            return ball(self.exact)
+        value = arb(self.text or "nan")
+        if not value.is_finite():
+            return value
+        if self.error is not None:
+            return arb(self.value) + arb(0, self.error)
+        digits = len(Decimal((self.text or "").partition("e")[0]).as_tuple().digits)
+        return value * (1 + give_or_take(arb(10) ** (1 - digits)))
+
+    def as_json(self) -> dict[str, str | float | None]:
         exact = None if self.exact is None else to_text(self.exact)
-        return {"value": self.text, "exact": exact, "evidence": self.evidence}
+        error = {} if self.error is None else {"error": self.error}
+        return {"value": self.text, "exact": exact, "evidence": self.evidence, **error}
 
     def latex(self) -> str:
         if self.text is None or (self.exact is not None and self.exact.is_Integer):
             return str(sp.latex(self.exact))
         mantissa, _, exponent = self.text.replace("inf", r"\infty").partition("e")
         decimal = rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+        if self.error is not None:
+            return rf"{decimal} \pm {sp.latex(float(f'{self.error:.2g}'))}"
         if self.exact is None or self.exact.is_infinite:
             return decimal
         return rf"{sp.latex(self.exact)} \approx {decimal}"
@@ -71,9 +91,13 @@ def infinite(evidence: Evidence, sign: int = 1) -> Quantity:
 
 
 def check_digits(digits: int) -> int:
-    if isinstance(digits, bool) or not isinstance(digits, int) or not 1 <= digits <= MAX_DIGITS:
+    if (
+        isinstance(digits, bool)
+        or not isinstance(digits, Integral)
+        or not 1 <= digits <= MAX_DIGITS
+    ):
         raise InputError(f"digits must be a whole number from 1 to {MAX_DIGITS}, not {digits!r}")
-    return digits
+    return int(digits)
 
 
 def bits_for(digits: int) -> int:
@@ -131,6 +155,18 @@ def settle(
             f"it is zero to within {value.abs_upper().str(2, radius=False)}, but no proof was found"
         )
     raise Undecided(f"{digits} digits were not reached with {bits} bits")
+
+
+def with_error(value: arb | float, error: float, evidence: Evidence = "statistical") -> Quantity:
+    """An estimate, written as far as the second digit of its error."""
+    centre = arb(value).mid()
+    ratio = (
+        (abs(centre) / error).log_base(10)
+        if error and not centre.is_zero()
+        else arb(DEFAULT_DIGITS - 2)
+    )
+    digits = max(1, min(MAX_DIGITS, int(float(ratio)) + 2))
+    return Quantity(to_mpf(centre), rounded_text(centre, digits), None, evidence, error)
 
 
 def from_exact(expression: sp.Expr, digits: int) -> Quantity:

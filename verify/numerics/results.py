@@ -1,7 +1,7 @@
 """A set of named results that are computed only when they are read."""
 
 from collections.abc import Collection
-from typing import ClassVar, TypeAlias
+from typing import ClassVar, Self, TypeAlias
 
 import sympy as sp
 from sympy.printing.latex import latex_escape
@@ -20,7 +20,8 @@ from verify.numerics.quantity import (
     settle,
 )
 
-Entry: TypeAlias = Quantity | int | str | tuple[str, ...] | None
+Row: TypeAlias = dict[str, Quantity | int | str | None]
+Entry: TypeAlias = Quantity | int | str | tuple[str, ...] | list[Row] | None
 
 
 class Results:
@@ -28,6 +29,18 @@ class Results:
 
     LABELS: ClassVar[dict[str, str]]
     """The LaTeX name of each key, in the order in which they are shown."""
+
+    _arguments: tuple[object, ...]
+
+    def __new__(cls, *arguments: object) -> Self:
+        results = super().__new__(cls)
+        results._arguments = arguments
+        return results
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle what was asked and what has been answered. The work in between holds Arb balls."""
+        kept = (*self.LABELS, "_notes", "_undecided")
+        return type(self), self._arguments, {key: v for key, v in vars(self).items() if key in kept}
 
     def __init__(self, digits: int, max_digits: int = MAX_DIGITS) -> None:
         self.digits = min(check_digits(digits), max_digits)
@@ -61,8 +74,11 @@ class Results:
         if closed is not None and closed.free_symbols:
             self._note("parameters", "Free parameters stand for positive numbers.")
         if closed is not None and (closed.free_symbols or is_readable(closed)):
-            for condition in sorted(map(to_text, provided)):
-                self._note(key, f"The formula is derived for {condition} > 0.")
+            if conditions := sorted({to_text(_without_positive_factors(c)) for c in provided}):
+                self._note(
+                    key,
+                    f"The formula is derived where these are positive: {', '.join(conditions)}.",
+                )
             return from_exact(closed, self.digits)
         if enclose is None:
             self._note(key, "No closed form was found, so it needs a value for each parameter.")
@@ -102,9 +118,18 @@ class Results:
         return "$$\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}$$"
 
 
+def _without_positive_factors(condition: sp.Expr) -> sp.Expr:
+    return sp.Mul(*(f for f in sp.Mul.make_args(sp.factor(condition)) if not f.is_positive))
+
+
 def _latex(entry: Entry) -> str:
     if isinstance(entry, Quantity):
         return entry.latex()
+    if isinstance(entry, list) and entry:
+        lines = [
+            " & ".join(map(_latex, row)) for row in (entry[0], *(row.values() for row in entry))
+        ]
+        return rf"\begin{{array}}{{{'l' * len(entry[0])}}}" + r" \\ ".join(lines) + r"\end{array}"
     if isinstance(entry, tuple):
         entry = "; ".join(entry) or "none"
-    return rf"\text{{{latex_escape(str(entry or 'undefined'))}}}"
+    return rf"\text{{{latex_escape('undefined' if entry is None else str(entry))}}}"

@@ -49,26 +49,31 @@ class Track:
     """Whether the function is analytic there, and not zero."""
 
 
-def survey(pieces: Sequence[Piece], depth: int, anchor_power: int = 0) -> list[Track]:
+def survey(
+    pieces: Sequence[Piece], depth: int, anchor_power: int = 0, *, cancels: bool = False
+) -> list[Track]:
     """Tracks that leave out less than 2^−depth of the mass.
 
     Near an anchor the function is weighed by u^−anchor_power, for integrands that hold its
-    derivatives.
+    derivatives. `cancels` says that large terms are known to cancel, so that plain interval
+    arithmetic is not worth a try.
     """
-    outcome = _outcome(tuple(pieces), depth, anchor_power)
+    outcome = _outcome(tuple(pieces), depth, anchor_power, cancels)
     if isinstance(outcome, Undecided):
         raise outcome
     return outcome
 
 
 @lru_cache(maxsize=256)
-def _outcome(pieces: tuple[Piece, ...], depth: int, anchor_power: int) -> list[Track] | Undecided:
+def _outcome(
+    pieces: tuple[Piece, ...], depth: int, anchor_power: int, cancels: bool
+) -> list[Track] | Undecided:
     """A failure is the slowest outcome, so it is remembered too."""
     bits_of_reach = reach(*(part for p in pieces for part in (p.formula, p.start, p.stop)))
     tracks = [Track(ray, bits_of_reach) for piece in pieces for ray in piece.rays()]
     with working_precision(search_precision(bits_of_reach)):
         try:
-            _Search(depth, anchor_power).run(tracks)
+            _Search(depth, anchor_power, -1 if cancels else _PLAIN_HALVINGS).run(tracks)
         except Undecided as failure:
             return failure
     for track in tracks:
@@ -77,7 +82,8 @@ def _outcome(pieces: tuple[Piece, ...], depth: int, anchor_power: int) -> list[T
 
 
 class _Search:
-    def __init__(self, depth: int, anchor_power: int) -> None:
+    def __init__(self, depth: int, anchor_power: int, plain_halvings: int) -> None:
+        self._plain_halvings = plain_halvings
         self._negligible = power_of_two(-depth)
         self._anchor_power = anchor_power
         self._queue: list[tuple[arb, int, Track, Tape, Interval, int]] = []
@@ -98,7 +104,7 @@ class _Search:
         raise Undecided(f"the function has too many features to follow in {MAX_CELLS} cells")
 
     def _push(self, track: Track, tape: Tape, cell: Interval, halvings: int) -> None:
-        size = tape.over(cell, tight=halvings > _PLAIN_HALVINGS).magnitude()
+        size = tape.over(cell, tight=halvings > self._plain_halvings).magnitude()
         bound = Interval.around(size * (cell.high - cell.low)).high
         heapq.heappush(self._queue, (-bound, next(self._order), track, tape, cell, halvings))
 
@@ -108,7 +114,7 @@ class _Search:
         if bound <= self._mass * self._negligible * nearness:
             return
         is_narrow = start.is_zero() or stop <= 4 * start
-        if is_narrow and (samples := _smooth_samples(tape, cell, halvings > _PLAIN_HALVINGS)):
+        if is_narrow and (samples := _smooth_samples(tape, cell, halvings > self._plain_halvings)):
             track.cells.append(Cell(start, stop, (stop - start).mid()))
             track.is_regular_at_anchor |= start.is_zero() and samples[0] > 0
             self._mass = max(self._mass, (samples[1] * (stop - start)).lower())

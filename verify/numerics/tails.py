@@ -7,14 +7,18 @@ and does not fall if the integral diverges.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
+import sympy as sp
 from flint import arb
 
 from verify.errors import Undecided
 from verify.formulas.precision import working_precision
+from verify.formulas.primitives import HeldExp
 from verify.numerics.balls import power_of_two
-from verify.numerics.zeros import search_precision
+from verify.numerics.pieces import Ray
+from verify.numerics.zeros import reach, search_precision
 
 Columns = Callable[[Sequence[arb]], list[list[arb]]]
 """Several integrands, each evaluated at all the given points."""
@@ -57,26 +61,26 @@ class Tail:
         return self.points[: max((k + 2 for k, large in enumerate(matters) if large), default=0)]
 
 
-def probe(columns: Columns, reach: int, direction: int, bits: int) -> Tail:
+def probe(columns: Columns, start: int, direction: int, bits: int) -> Tail:
     """Probe towards infinity (direction 1) or the anchor (−1), until the mass collapses."""
     points: list[arb] = []
     masses: list[list[arb]] = []
     for doubling in range(_MAX_PROBES):
-        octaves = reach << doubling
+        octaves = start << doubling
         point = power_of_two(direction * octaves)
-        may_cancel = octaves if octaves <= 8 * max(reach, bits) else 0
-        values = _evaluated(columns, point, search_precision(reach) + doubling, may_cancel)
+        may_cancel = octaves if octaves <= 8 * max(start, bits) else 0
+        values = _evaluated(columns, point, search_precision(start) + doubling, may_cancel)
         if values is None:
             break
         points.append(point)
-        with working_precision(search_precision(reach)):
+        with working_precision(search_precision(start)):
             masses.append([value * point * octaves for value in values])
             if doubling and all(
                 new.contains(0) or abs(new) < abs(old) * power_of_two(-bits)
                 for old, new in zip(*masses[-2:], strict=True)
             ):
                 break
-    return Tail(points, masses, reach)
+    return Tail(points, masses, start)
 
 
 def _evaluated(columns: Columns, point: arb, bits: int, may_cancel: int) -> list[arb] | None:
@@ -89,3 +93,27 @@ def _evaluated(columns: Columns, point: arb, bits: int, may_cancel: int) -> list
             if all(value.rel_accuracy_bits() > bits // 2 or abs(value) < tiny for value in values):
                 return values
     return None
+
+
+@lru_cache(maxsize=512)
+def explosion(ray: Ray) -> int:
+    """The sign of a formula whose exponential factor outgrows every power towards an end, or else 0.
+
+    Such a formula overflows before the probes can see that its integral diverges.
+    """
+    factors = sp.Mul.make_args(ray.formula)
+    exponent = sp.Add(*(f.args[0] for f in factors if isinstance(f, sp.exp | HeldExp)))
+    rest = sp.Mul(*(f for f in factors if not isinstance(f, sp.exp | HeldExp)))
+    octaves = reach(ray.formula)
+    with working_precision(2 * search_precision(octaves)):
+        for direction in (-1,) if ray.is_bounded else (-1, 1):
+            points = [power_of_two(direction * k * octaves) for k in (1, 2)]
+            near, far = ray.tape([exponent]).columns(points)[0]
+            if near > 1000 * octaves and far > 4 * near:
+                others = ray.tape([rest]).columns(points)[0]
+                if all(
+                    abs(other).log() > -log / 2
+                    for other, log in zip(others, (near, far), strict=True)
+                ):
+                    return 1 if others[1] > 0 else -1
+    return 0

@@ -1,0 +1,44 @@
+import math
+
+import pytest
+from flint import arb
+
+from verify import InputError, Undecided, extrapolate
+from verify.formulas.precision import working_precision
+from verify.numerics.summation import summed
+
+SIZES = [4**k for k in range(2, 14)]
+
+
+@pytest.mark.parametrize(
+    ("term", "power"),
+    [
+        ("2 + n^(-1/3) - 5/n", None),
+        ("2 + log(n)/sqrt(n)", None),
+        ("2*exp(1/n)", 1),
+        ("2", None),
+    ],
+)
+def test_limit_is_within_its_error_and_the_error_is_small(term, power):
+    limit = extrapolate(SIZES, [term.replace("n", f"({n})") for n in SIZES], power=power)
+    assert abs(limit.value - 2) <= limit.error < 1e-10
+
+
+@pytest.mark.parametrize("term", [math.log, math.sqrt, math.sin, lambda n: 1 / math.log(n)])
+@pytest.mark.parametrize("power", [None, 1])
+def test_sequence_that_does_not_settle_is_undecided(term, power):
+    with pytest.raises(Undecided, match="does not settle"):
+        extrapolate(SIZES, [term(n) for n in SIZES], power=power)
+
+
+def test_uneven_sizes_need_a_power():
+    with pytest.raises(InputError, match="fixed factor"):
+        extrapolate([1, 2, 3, 4, 5, 6], [1] * 6)
+
+
+def test_gauss_summation_sees_the_integers():
+    # The sum telescopes. The integral of the same function would be log 2.
+    with working_precision(200):
+        (total,) = summed(lambda k: [1 / (k * (k + 1))], [2**j for j in range(0, 81, 2)], 100)
+        assert total.rel_accuracy_bits() > 90
+        assert total.overlaps(1 - arb(2) ** -80)

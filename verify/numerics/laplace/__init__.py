@@ -1,0 +1,1 @@
+"""Laplace integrals ∫ g·exp(−n·f), their minima and their asymptotic series."""

@@ -1,0 +1,117 @@
+"""Sums of a smooth function over very many integers, by adaptive Gauss rules for sums."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+
+from flint import arb, ctx
+
+from verify.errors import Undecided
+from verify.formulas.precision import working_precision
+from verify.numerics.balls import give_or_take, power_of_two
+
+Summand = Callable[[arb], list[arb]]
+"""Several functions at one point, which is not an integer if its neighbours are many."""
+
+MAX_PANELS = 2000
+
+
+@lru_cache(maxsize=1024)
+def _rule(length: int, degree: int, bits: int) -> list[tuple[arb, arb]]:
+    """Nodes and weights that sum polynomials below twice this degree exactly, over 0, ..., length − 1.
+
+    The nodes are the zeros of a Gram polynomial: the eigenvalues of its recurrence, then polished.
+    """
+    import numpy as np
+
+    with working_precision(bits + 2 * degree):
+        couplings = [
+            (arb(k * k * (length**2 - k * k)) / (length**2 * (4 * k * k - 1))).sqrt()
+            for k in range(1, degree + 1)
+        ]
+        guesses = np.linalg.eigvalsh(np.diag([float(c) for c in couplings[:-1]], -1))
+        rule = []
+        for guess in guesses[: degree // 2]:
+            node = arb(float(guess))
+            for _ in range((bits // 40).bit_length() + 1):
+                before, value, slope_before, slope, squares, coupling_before = (
+                    arb(0),
+                    arb(1),
+                    arb(0),
+                    arb(0),
+                    arb(0),
+                    arb(0),
+                )
+                for coupling in couplings:
+                    squares += value * value
+                    slope_before, slope = (
+                        slope,
+                        (value + node * slope - coupling_before * slope_before) / coupling,
+                    )
+                    before, value = value, (node * value - coupling_before * before) / coupling
+                    coupling_before = coupling
+                node = (node - value / slope).mid()
+            rule += [
+                (((length - 1 + sign * node * length) / 2).mid(), (length / squares).mid())
+                for sign in (-1, 1)
+            ]
+    return rule
+
+
+@dataclass
+class _Panel:
+    start: int
+    length: int
+    sums: list[arb]
+    sizes: list[arb]
+    errors: list[arb]
+
+
+def _panel(summand: Summand, start: int, length: int, degree: int) -> _Panel:
+    def total(rule: Iterable[tuple[arb, arb]]) -> tuple[list[arb], list[arb]]:
+        terms = [[weight * value for value in summand(start + node)] for node, weight in rule]
+        columns = list(zip(*terms, strict=True))
+        return [sum(c, arb(0)) for c in columns], [sum(map(abs, c), arb(0)) for c in columns]
+
+    if length <= 4 * degree:
+        sums, sizes = total((arb(k), arb(1)) for k in range(length))
+        return _Panel(start, length, sums, sizes, [arb(0)] * len(sums))
+    rough, _ = total(_rule(length, degree, ctx.prec))
+    sums, sizes = total(_rule(length, degree + 2 * (degree // 8 + 1), ctx.prec))
+    return _Panel(
+        start,
+        length,
+        sums,
+        sizes,
+        [abs(a.mid() - b.mid()) for a, b in zip(rough, sums, strict=True)],
+    )
+
+
+def summed(summand: Summand, edges: list[int], bits: int) -> list[arb]:
+    """Over edges[0] ≤ k < edges[-1], each to 2^−bits of the sum of its absolute values.
+
+    The edges must be close enough together that no peak can hide between them.
+    """
+    degree = 2 * (bits // 10 + 1)
+    panels = [_panel(summand, a, b - a, degree) for a, b in pairwise(edges) if b > a]
+    while len(panels) < MAX_PANELS:
+        sizes = [sum(column, arb(0)) for column in zip(*(p.sizes for p in panels), strict=True)]
+        limits = [(size * power_of_two(-bits)).abs_upper() for size in sizes]
+        refined = []
+        for panel in panels:
+            if all(error <= limit for error, limit in zip(panel.errors, limits, strict=True)):
+                refined.append(panel)
+            else:
+                half = panel.length // 2
+                refined += [
+                    _panel(summand, panel.start, half, degree),
+                    _panel(summand, panel.start + half, panel.length - half, degree),
+                ]
+        if len(refined) == len(panels):
+            return [
+                sum((p.sums[i] + give_or_take(p.errors[i]) for p in panels), give_or_take(limit))
+                for i, limit in enumerate(limits)
+            ]
+        panels = refined
+    raise Undecided("a sum did not converge")
