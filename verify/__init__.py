@@ -8,19 +8,30 @@ from verify.errors import InputError, Undecided
 if TYPE_CHECKING:
     from verify.claims.ledger import audit
     from verify.curie_weiss.constants import field_constants
+    from verify.curie_weiss.finite.magnetisation import finite_field, quenched_field
+    from verify.curie_weiss.finite.overlap import finite_clique
     from verify.formulas.parser import parse
     from verify.laws.adapters import as_law
+    from verify.numerics.extrapolation import extrapolate
+    from verify.numerics.laplace.reading import laplace_integral
     from verify.numerics.quantity import Quantity
     from verify.spiked.constants import noise_constants
+    from verify.spiked.finite import finite_noise
 
 # Imported on first use, so that `spinverify --help` does not wait for SymPy.
 _HOMES = {
     "Quantity": "verify.numerics.quantity",
     "as_law": "verify.laws.adapters",
     "audit": "verify.claims.ledger",
+    "extrapolate": "verify.numerics.extrapolation",
     "field_constants": "verify.curie_weiss.constants",
+    "finite_clique": "verify.curie_weiss.finite.overlap",
+    "finite_field": "verify.curie_weiss.finite.magnetisation",
+    "finite_noise": "verify.spiked.finite",
+    "laplace_integral": "verify.numerics.laplace.reading",
     "noise_constants": "verify.spiked.constants",
     "parse": "verify.formulas.parser",
+    "quenched_field": "verify.curie_weiss.finite.magnetisation",
 }
 
 __all__ = [
@@ -29,9 +40,15 @@ __all__ = [
     "Undecided",
     "as_law",
     "audit",
+    "extrapolate",
     "field_constants",
+    "finite_clique",
+    "finite_field",
+    "finite_noise",
+    "laplace_integral",
     "noise_constants",
     "parse",
+    "quenched_field",
 ]
 
 

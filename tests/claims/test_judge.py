@@ -27,6 +27,8 @@ VERDICTS = {
 def test_verdict_on_each_printed_formula(identifier):
     judgement = judge(CLAIMS[identifier])
     assert judgement.verdict == VERDICTS[identifier]
+    if judgement.claim.statement.startswith(("V", "rho", "error =")):
+        assert judgement.second_route.agrees
     if judgement.verdict == "refuted":
         assert judgement.correction.verdict in ("proved", "supported")
 

@@ -1,3 +1,4 @@
+import pickle
 from decimal import Decimal
 from fractions import Fraction
 
@@ -183,6 +184,22 @@ def test_first_order_transition_of_a_density_solves_the_tie():
     with mpmath.workdps(15):
         expected, _ = mpmath.findroot(tie, (4, 3.8))
     assert agrees(field_constants("bimodal(2, 1/2)").theta_transition, expected, 8)
+
+
+def test_tie_that_no_symmetry_explains_is_not_called_a_regime():
+    assert field_constants("two_point(300)", 600).regime == "high"  # the origin wins by exp(−600)/2
+    assert "regime" in field_constants("two_point(1e9)", "2e9").undecided
+
+
+def test_jump_caused_by_a_far_tail_is_found():
+    constants = field_constants("mixture(0.9: constant(1), 0.1: (-h)^(-3/2) on [-inf, -1])")
+    assert constants.transition == "first-order"
+
+
+def test_results_pickle_after_they_are_read():
+    constants = field_constants("two_point(1)", 3)
+    entries = constants.entries()
+    assert pickle.loads(pickle.dumps(constants)).entries() == entries
 
 
 def test_free_parameter_gives_formulas():

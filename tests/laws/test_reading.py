@@ -70,6 +70,8 @@ def test_law_has_its_textbook_variance(text, variance):
         ("flat(1)", "from 2 to"),
         ("2*normal(0, 1)", "mixture"),
         ("norml(0, 1)", "did you mean normal"),
+        ("gaussian", "named laws are"),
+        ("exp(a*x^2)", "not a law at any value"),
     ],
 )
 def test_what_is_not_a_law_is_refused_with_its_cause(text, message):
@@ -85,7 +87,9 @@ def test_what_is_not_a_law_is_refused_with_its_cause(text, message):
         (stats.Normal("X", 1, 2), "normal(1, 2)"),
         (stats.Uniform("U", -1, 2), "uniform(-1, 2)"),
         (stats.Beta("B", 2, 3), "x*(1 - x)^2 on [0, 1]"),
+        (stats.StudentT("T", 3), "student_t(3)"),
         (stats.Rademacher("R"), "two_point(1)"),
+        (scipy.stats.rv_discrete(values=([-1, 1], [0.5, 0.5])), "two_point(½ + ½)"),
         (stats.Rademacher("R") / 2, "two_point(1/2)"),
         (scipy.stats.t(5, scale=1), "student_t(5)"),
         (scipy.stats.bernoulli(0.25, loc=1), "atoms(1: 3/4, 2: 1/4)"),

@@ -23,6 +23,8 @@ class Claim:
     integers: tuple[str, ...] = ()
     correction: str | None = None
     """What is offered in its place, and judged in turn, should it be refuted."""
+    is_cross_checked: bool = True
+    """Whether a left side that is a limit is also found from finite sizes."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,16 @@ class Witness:
     at: Mapping[str, str]
     left: str
     right: str
+
+
+@dataclass(frozen=True)
+class SecondRoute:
+    """The left side found again from exact values at finite size, without any derived formula."""
+
+    at: Mapping[str, str]
+    method: str
+    limit: str
+    agrees: bool
 
 
 @dataclass(frozen=True)
@@ -49,6 +61,7 @@ class Judgement:
     tally: Tally
     witness: Witness | None = None
     correction: "Judgement | None" = None
+    second_route: "SecondRoute | None" = None
 
     def as_json(self) -> dict[str, object]:
         witness, correction = self.witness, self.correction
@@ -59,6 +72,7 @@ class Judgement:
             "verdict": self.verdict,
             "reason": self.reason,
             "points": vars(self.tally),
+            "second_route": self.second_route and vars(self.second_route),
             "witness": witness
             and {"at": dict(witness.at), "true": witness.left, "printed": witness.right},
             "correction": correction

@@ -7,6 +7,7 @@ import sympy as sp
 from flint import arb
 
 from verify.claims.claim import Claim, Judgement, Tally, Verdict, Witness
+from verify.claims.limits import second_route
 from verify.claims.points import Measured, Point, Undefined, points
 from verify.claims.proof import proves
 from verify.claims.statement import Relation, Statement
@@ -31,7 +32,7 @@ def judge(claim: Claim, digits: int = DEFAULT_DIGITS) -> Judgement:
     check_digits(digits)
     statement = Statement(claim)
     outcomes: Counter[str] = Counter()
-    is_exact = True
+    is_exact, first = True, None
     for point in points(statement):
         try:
             if not _meets_assumptions(statement, point):
@@ -39,17 +40,29 @@ def judge(claim: Claim, digits: int = DEFAULT_DIGITS) -> Judgement:
             for relation in statement.relations:
                 comparison = _compare(relation, point, AGREEMENT_DIGITS)
                 if not comparison.holds:
-                    return _refutation(
+                    found = _refutation(
                         claim, _witness(relation, point, digits), Tally(**outcomes), digits
                     )
+                    return _cross_checked(found, relation.left, point)
                 is_exact &= comparison.is_exact
             outcomes["held"] += 1
+            first = first or point
         except Undefined:
             outcomes["undefined"] += 1
         except Undecided:
             outcomes["undecided"] += 1
     tally = Tally(**outcomes)
-    return Judgement(claim, *_verdict(statement, tally, is_exact), tally)
+    found = Judgement(claim, *_verdict(statement, tally, is_exact), tally)
+    return _cross_checked(found, statement.relations[0].left, first) if first else found
+
+
+def _cross_checked(judgement: Judgement, quantity: sp.Expr, point: Point) -> Judgement:
+    """A verdict on a limit stands only if the finite-size values lead to the same limit."""
+    route = second_route(quantity, point) if judgement.claim.is_cross_checked else None
+    if route is None or route.agrees:
+        return replace(judgement, second_route=route)
+    reason = "the derived value and the finite-size limit disagree"
+    return replace(judgement, verdict="inconclusive", reason=reason, second_route=route)
 
 
 def _verdict(statement: Statement, tally: Tally, is_exact: bool) -> tuple[Verdict, str]:
@@ -72,7 +85,7 @@ def _verdict(statement: Statement, tally: Tally, is_exact: bool) -> tuple[Verdic
 
 def _refutation(claim: Claim, witness: Witness, tally: Tally, digits: int) -> Judgement:
     corrected = claim.correction and judge(
-        replace(claim, statement=claim.correction, correction=None), digits
+        replace(claim, statement=claim.correction, correction=None, is_cross_checked=False), digits
     )
     reason = "it fails at a point that meets its assumptions"
     return Judgement(claim, "refuted", reason, tally, witness, corrected or None)

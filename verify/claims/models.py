@@ -62,7 +62,11 @@ MODELS = {
     "field": Model(
         h,
         theta,
-        _numeric_keys(FieldConstants, "transition", "regime", "theta"),
+        (
+            *_numeric_keys(FieldConstants, "transition", "regime", "theta"),
+            "well_mean",
+            "well_variance",
+        ),
         lru_cache(maxsize=256)(FieldConstants),
         _field_formulas,
     ),

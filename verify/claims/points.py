@@ -91,12 +91,7 @@ class Point:
         if entry.exact is not None:
             return entry.exact
         with working_precision(bits_for(digits)):
-            value = arb(entry.text)
-            return measured(
-                value + give_or_take(value / arb(10) ** (digits - 1))
-                if value.is_finite()
-                else value
-            )
+            return measured(entry.ball())
 
     def _averaged(self, node: sp.Expr, bits: int) -> sp.Expr:
         if isinstance(node, sp.Integral):

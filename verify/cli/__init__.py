@@ -7,8 +7,8 @@ import sys
 
 import typer
 
-from verify.cli import claims, constants
-from verify.cli.common import BAD_INPUT, UNDECIDED
+from verify.cli import claims, constants, finite
+from verify.cli.common import BAD_INPUT, FORMULAS_MAY_START_WITH_MINUS, UNDECIDED
 from verify.errors import InputError, Undecided
 
 app = typer.Typer(
@@ -20,10 +20,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-app.command()(claims.audit)
-app.command()(constants.field)
-app.command()(constants.noise)
-app.command()(constants.derive)
+for command in (claims.audit, constants.field, constants.noise, constants.derive, finite.laplace):
+    app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)(command)
+app.add_typer(finite.app, name="finite")
 
 
 def main() -> None:

@@ -16,6 +16,7 @@ Item = TypeVar("Item")
 
 BAD_INPUT = 2
 UNDECIDED = 3
+FORMULAS_MAY_START_WITH_MINUS = {"ignore_unknown_options": True}
 
 
 class Format(StrEnum):
@@ -36,6 +37,17 @@ LawArgument = Annotated[
         '"mixture(0.9: normal, 0.1: cauchy)"; or a density, such as "1 - |x| on [-1, 1]".',
     ),
 ]
+Theta = Annotated[str, typer.Option(help="The inverse temperature, or 'critical'.", metavar="T")]
+Snr = Annotated[str, typer.Option(help="The signal-to-noise ratio.", metavar="W")]
+Size = Annotated[str, typer.Option("--n", help="The size, such as 1000 or 1e12.", metavar="N")]
+Iid = Annotated[bool, typer.Option("--iid", help="The IID model rather than the Wigner model.")]
+Diagonal = Annotated[
+    str | None, typer.Option(help="The law on the diagonal, if it differs.", metavar="LAW")
+]
+UnitVariance = Annotated[
+    bool, typer.Option("--unit-variance", help="Rescale the noise to variance 1.")
+]
+SeedOption = Annotated[int, typer.Option("--seed", min=0, help="Seed for the random draws.")]
 
 
 def settings(assignments: Iterable[str] | None) -> dict[str, str]:

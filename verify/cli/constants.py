@@ -8,10 +8,12 @@ import typer
 import verify
 from verify.cli.common import (
     Assignments,
+    Diagonal,
     Digits,
     Format,
     FormatOption,
     LawArgument,
+    UnitVariance,
     print_json,
     print_results,
     settings,
@@ -36,12 +38,8 @@ def field(
 def noise(
     law: LawArgument,
     snr: Annotated[str | None, typer.Option(help="The signal-to-noise ratio.", metavar="W")] = None,
-    diagonal: Annotated[
-        str | None, typer.Option(help="The law on the diagonal, if it differs.", metavar="LAW")
-    ] = None,
-    unit_variance: Annotated[
-        bool, typer.Option("--unit-variance", help="Rescale the noise to variance 1.")
-    ] = False,
+    diagonal: Diagonal = None,
+    unit_variance: UnitVariance = False,
     assignments: Assignments = None,
     digits: Digits = 15,
     output: FormatOption = Format.text,
@@ -81,7 +79,7 @@ def derive(
         if output is StepFormat.json:
             print_json({"derivations": titles})
         else:
-            typer.echo("\n".join(f"{key:12}{title}" for key, title in titles.items()))
+            typer.echo("\n".join(f"{key:22}{title}" for key, title in titles.items()))
     elif name not in DERIVATIONS:
         raise InputError(f"no derivation is named {name!r}; there are {', '.join(DERIVATIONS)}")
     elif output is StepFormat.json:

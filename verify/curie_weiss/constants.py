@@ -7,12 +7,12 @@ from typing import ClassVar, Literal
 import sympy as sp
 from flint import arb
 
-from derivations import critical, variance
-from derivations.curvature import critical_theta, curvature_term, tau, theta
+from derivations import critical, skew, variance
+from derivations.curvature import critical_theta, curvature_term, h, tau, theta
 from derivations.notation import E
 from derivations.tanh import t
 from verify.curie_weiss.landscape import Landscape, Minima
-from verify.curie_weiss.means import Means, Sign
+from verify.curie_weiss.means import SHIFT, Means, Sign
 from verify.curie_weiss.transition import Kind, Transition, of_biased_field, of_centred_field
 from verify.errors import InputError, Undecided
 from verify.formulas.values import Settings, Value
@@ -121,7 +121,7 @@ class FieldConstants(Results):
             return "It needs τ."
         if self.tau == 1:
             return "The minimum is not flat, so the limit is Gaussian with variance V."
-        if self.law.density is None and len(self.law.atoms) == 1:
+        if self._is_constant:
             return (
                 "The field is constant, so Var tanh h = 0. The magnetisation then has the thermal "
                 "scale n^(-1/4), and V(τ) does not apply."
@@ -145,7 +145,7 @@ class FieldConstants(Results):
         elif found.searched_to is not None:
             limit = found.searched_to.str(3, radius=False)
             self._note(
-                "transition", f"The search covered θ up to {limit}, beyond the field's range."
+                "transition", f"Searched up to θ = {limit}. A far tail may cause a later jump."
             )
         return found.kind
 
@@ -155,7 +155,7 @@ class FieldConstants(Results):
             self._needs_values("theta_transition")
             return None
         if self.transition == "none":
-            self._note("theta_transition", "The magnetisation grows smoothly with θ.")
+            self._note("theta_transition", "No transition was found.")
             return None
         where = self._transition.theta
         return self.theta_c if where is None else settle(where, self.digits, "converged")
@@ -176,7 +176,7 @@ class FieldConstants(Results):
         if others:
             self._note(
                 "regime",
-                f"Several minima of H tie, as far as {self._minima.digits_seen} digits show.",
+                f"The minima at ±m tie to {self._minima.digits_seen} digits, without proof.",
             )
         if others or (self.law.is_symmetric and not root.where.is_zero()):
             return "low"
@@ -213,7 +213,7 @@ class FieldConstants(Results):
         if self._minima.roots[0].multiplicity > 1:
             self._note("V", "H″ vanishes at the minimiser, so the limit is not Gaussian.")
             return None
-        if self.regime == "low":
+        if self.regime == "low" and not self._is_constant:
             self._note(
                 "V",
                 "This is the variance within one well, chosen apart from the field. Given the sign "
@@ -221,7 +221,30 @@ class FieldConstants(Results):
             )
         return self._quantity("V", formula, at_minimum)
 
+    @cached_property
+    def well_mean(self) -> Quantity | None:
+        """In the low regime, the limiting mean of √n·(mean spin − m), given a positive mean spin."""
+        return self._of_skew_normal("well_mean", "mean")
+
+    @cached_property
+    def well_variance(self) -> Quantity | None:
+        """The limit of its variance."""
+        return self._of_skew_normal("well_variance", "variance")
+
+    def _of_skew_normal(self, key: str, step: str) -> Quantity | None:
+        if self.regime != "low" or self._is_constant or not self.law.is_symmetric:
+            self._note(key, "It needs a symmetric field that is not constant, in the low regime.")
+            return None
+        steps, means = skew.derivation(), self._away_from_origin
+        formula = steps[step].subs({skew.kappa: steps["kappa"], skew.V: variance.derivation()["V"]})
+        formula = formula.subs(theta * skew.m + h, SHIFT + h).subs(theta * skew.m, SHIFT)
+        return self._quantity(key, formula.subs(theta, self._theta), means)
+
     # What they rest on
+
+    @property
+    def _is_constant(self) -> bool:
+        return self.law.density is None and len(self.law.atoms) == 1
 
     def _quantity(self, key: str, formula: sp.Expr, means: Means) -> Quantity | None:
         def enclose(bits: int) -> arb:
@@ -229,7 +252,7 @@ class FieldConstants(Results):
             return means.ball(formula, bits, critical)
 
         closed = None if formula.has(CRITICAL) else means.exact(formula)
-        is_numeric = not (self.law.parameters or formula.free_symbols - {t, CRITICAL})
+        is_numeric = not (self.law.parameters or formula.free_symbols - {t, h, SHIFT, CRITICAL})
         return self._result(
             key, closed, enclose if is_numeric else None, self.law.evidence, means.provided
         )
@@ -339,7 +362,12 @@ class FieldConstants(Results):
             order = 1 if stiffness else self._origin_flatness.order - 1
             if stiffness >= 0 and self.law.is_symmetric and self.law.is_bell:
                 return Minima((Root(arb(0), order),))
-        return self._landscape.global_minima(self._theta_ball, order, self.bits)
+        minima = self._landscape.global_minima(self._theta_ball, order, self.bits)
+        if any(not abs(root.where).overlaps(abs(minima.roots[0].where)) for root in minima.roots):
+            raise Undecided(
+                f"minima of H with different sizes of m tie to {minima.digits_seen} digits"
+            )
+        return minima
 
     @cached_property
     def _minimiser(self) -> Enclosure:
@@ -355,11 +383,7 @@ class FieldConstants(Results):
         if self._is_symbolic:
             self._needs_values(key)
             return None
-        first, *others = self._minima.roots
-        if any(not abs(first.where).overlaps(abs(other.where)) for other in others):
-            self._note(key, "Minima of H with different sizes of m tie.")
-            return None
-        return self._at_origin if first.where.is_zero() else self._away_from_origin
+        return self._at_origin if self._minima.roots[0].where.is_zero() else self._away_from_origin
 
 
 def field_constants(

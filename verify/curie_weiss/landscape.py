@@ -128,7 +128,10 @@ class Landscape:
             )
 
         return self.searched(
-            search, lambda found: not found.digits_seen, theta(64), max(MOST_BITS, 3 * bits)
+            search,
+            lambda found: not found.digits_seen,
+            theta(64),
+            max(MOST_BITS if self.law.density else 4 * MOST_BITS, 3 * bits),
         )
 
     def minimiser(self, root: Root, theta: Enclosure) -> Enclosure:

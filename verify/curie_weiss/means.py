@@ -6,6 +6,7 @@ from functools import cache
 import sympy as sp
 from flint import arb
 
+from derivations.curvature import h
 from derivations.notation import E, Var
 from derivations.tanh import t
 from verify.formulas.effort import is_identically_zero
@@ -16,6 +17,9 @@ from verify.numerics.balls import give_or_take, to_rational
 from verify.numerics.closed_forms import tidy
 from verify.numerics.pieces import x
 from verify.numerics.quantity import GUARD_BITS, Enclosure, rising_precision
+
+SHIFT = sp.Symbol("y", real=True)
+"""For a mean that is not a polynomial in t, and is written in h and this instead."""
 
 
 def _in_field(polynomial: sp.Expr, v: sp.Expr) -> sp.Expr:
@@ -79,6 +83,12 @@ class Means:
             closed = self._closed(polynomial) if self.law.density else None
             return self.law.mean(_in_field(polynomial, x), bits) if closed is None else ball(closed)
         y = self._shift(bits)
+        if polynomial.has(SHIFT):
+            value, slope = (
+                self.law.mean(f.subs({h: x, SHIFT: to_rational(y)}), accuracy)
+                for f, accuracy in ((polynomial, bits), (polynomial.diff(SHIFT), 32))
+            )
+            return value + give_or_take((2 * abs(slope) + y.rad()) * y.rad())
         mean = self.law.mean(_in_field(polynomial, x + to_rational(y)), bits)
         # In y its slope is E[sech²·P′(t)], and sech² changes by at most exp(2|Δy|).
         steepness = sum(abs(int(c)) for c in sp.Poly(polynomial.diff(t), t).all_coeffs())

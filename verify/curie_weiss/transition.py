@@ -12,9 +12,11 @@ from flint import arb
 
 from verify.curie_weiss.landscape import MAX_CELLS, MOST_BITS, Landscape, Slope, doubling
 from verify.curie_weiss.response import Response
+from verify.errors import Undecided
 from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.numerics.balls import give_or_take, log2_size, power_of_two, split_point
+from verify.numerics.pieces import x
 from verify.numerics.quantity import Enclosure
 from verify.numerics.roots import NeedsPrecision, Root, Smooth, follow, isolate, polish
 
@@ -22,6 +24,7 @@ Kind = Literal["continuous", "first-order", "none"]
 
 _ORIGIN = Root(arb(0), 1)
 _NEGLIGIBLE_TAIL = 12
+_FARTHEST = 2**40
 
 
 @dataclass(frozen=True)
@@ -62,21 +65,22 @@ def of_biased_field(landscape: Landscape, side: int) -> Transition:
         return Transition("none")
     with working_precision(64):
         limit = power_of_two(log2_size(landscape.response(64).extent(_NEGLIGIBLE_TAIL) + 8))
-    span = Interval(*sorted((arb(0), side * limit)))
-
-    def first_zero(kind: Callable[[Response], Smooth]) -> Root | None:
-        return landscape.searched(
-            lambda response: _nearest_zero(kind(response), span, response.terms),
-            lambda root: root is None or root.multiplicity == 1,
-            limit,
-            MOST_BITS,
+    # As θ grows without bound, m takes the sign of E h, so a jump must come if that is the other one.
+    must_jump = landscape.law.mean(x, 64) * side < 0
+    while True:
+        fold = _first_zero(landscape, _Fold, side * limit)
+        flip = (
+            _first_zero(landscape, _Imbalance, side * limit)
+            if landscape.law.centre is None
+            else None
         )
-
-    fold = first_zero(_Fold)
-    flip = first_zero(_Imbalance) if landscape.law.centre is None else None
-    ends = [root for root in (fold, flip) if root]
-    if not ends:
-        return Transition("none", searched_to=limit)
+        if ends := [root for root in (fold, flip) if root]:
+            break
+        if not must_jump:
+            return Transition("none", searched_to=limit)
+        if limit > _FARTHEST:
+            raise Undecided("m changes sign, but only at a θ too large to locate")
+        limit *= 256
     end = min(ends, key=lambda root: abs(root.where).mid())
 
     def theta_at_end(bits: int) -> arb:
@@ -94,12 +98,20 @@ def of_biased_field(landscape: Landscape, side: int) -> Transition:
     return Transition("first-order", tie)
 
 
-def _nearest_zero(function: Smooth, span: Interval, terms: int) -> Root | None:
-    """The zero nearest to 0, other than 0. Those within one cell come in no particular order."""
-    roots = (
-        root for root in isolate(function, span, terms, MAX_CELLS) if not root.where.contains(0)
+def _first_zero(landscape: Landscape, kind: Callable[[Response], Smooth], end: arb) -> Root | None:
+    """The zero nearest to 0 between 0 and this end, other than 0 itself."""
+
+    def search(response: Response) -> Root | None:
+        roots = isolate(kind(response), Interval(*sorted((arb(0), end))), response.terms, MAX_CELLS)
+        return min(
+            (r for r in roots if not r.where.contains(0)),
+            key=lambda r: abs(r.where).mid(),
+            default=None,
+        )
+
+    return landscape.searched(
+        search, lambda root: not root or root.multiplicity == 1, abs(end), MOST_BITS
     )
-    return min(roots, key=lambda root: abs(root.where).mid(), default=None)
 
 
 @dataclass(frozen=True)

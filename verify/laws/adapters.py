@@ -70,12 +70,25 @@ def as_law(source: LawLike, settings: Settings = None) -> Law:
     names = read_settings(settings)
     if isinstance(source, Law):
         return source
-    if isinstance(source, str):
-        return read_law(source, names)
-    if isinstance(source, sp.Expr):
-        return _from_sympy(source, names)
+    if isinstance(source, str | sp.Expr):
+        law = read_law(source, names) if isinstance(source, str) else _from_sympy(source, names)
+        if not law.trials:
+            raise InputError(f"{law.name} is not a law at any value tried for its parameters")
+        return law
+    if hasattr(source, "freeze") and not source.numargs:
+        source = source.freeze()
     law = _from_scipy(source) if hasattr(source, "dist") else _from_values(source)
     return replace(law, max_digits=DOUBLE_DIGITS)
+
+
+def as_definite_law(source: LawLike, settings: Settings = None) -> Law:
+    """The same, where free parameters will not do."""
+    law = as_law(source, settings)
+    if law.parameters:
+        raise InputError(
+            f"set a value for {', '.join(sorted(map(str, law.parameters)))} in {law.name}"
+        )
+    return law
 
 
 def _from_sympy(source: sp.Expr, names: Mapping[str, sp.Expr]) -> Law:
@@ -91,7 +104,8 @@ def _from_sympy(source: sp.Expr, names: Mapping[str, sp.Expr]) -> Law:
         pairs = getattr(law, "dict", law).items()
         return checked_law(str(source), [Atom(value(at), value(weight)) for at, weight in pairs])
     support = getattr(law, "set", sp.S.Reals)
-    if not stats.pspace(source).is_Continuous or not isinstance(support, sp.Interval):
+    is_continuous = all(stats.pspace(part).is_Continuous for part in stats.random_symbols(source))
+    if not (is_continuous and isinstance(support, sp.Interval)):
         raise InputError(f"{source} has neither a density nor finitely many values")
     return _from_branches(
         str(source), value(law(x)), sp.Interval(value(support.start), value(support.end))
@@ -101,6 +115,7 @@ def _from_sympy(source: sp.Expr, names: Mapping[str, sp.Expr]) -> Law:
 def _from_branches(name: str, formula: sp.Expr, support: sp.Interval) -> Law:
     formula = sp.piecewise_fold(formula.rewrite(sp.Heaviside, sp.Min, sp.Max, sp.Piecewise))
     formula = formula.replace(sp.beta, lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b))
+    formula = formula.rewrite(sp.catalan, sp.gamma)
     if not isinstance(formula, sp.Piecewise):
         return density_law(name, formula, support.start, support.end)
     if any(condition.free_symbols - {x} for _, condition in formula.args):
@@ -146,7 +161,7 @@ def _from_values(source: Any) -> Law:
     values = np.asarray(source)
     if values.ndim != 1 or not values.size or values.dtype.kind not in "iuf":
         raise InputError(
-            "a law is text, a SymPy expression or random variable, a frozen scipy.stats law, "
+            "a law is text, a SymPy density or variable, a scipy.stats law such as norm(0, 2), "
             "or a one-dimensional array of numbers"
         )
     if not np.isfinite(values).all():

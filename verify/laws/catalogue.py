@@ -1,7 +1,7 @@
 """The laws that have names."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import sympy as sp
 
@@ -88,6 +88,7 @@ def _student(nu: sp.Expr) -> list[Piece]:
 
 _NORMAL = sp.exp(-(x**2) / 2) / sp.sqrt(2 * sp.pi)
 _HALF = sp.S.Half
+_IN_NUMPY = ("normal", "laplace", "logistic", "uniform")
 
 CATALOGUE: dict[str, Family] = {
     "constant": _atomic(Parameter("a"), atoms=lambda a: [(a, sp.S.One)]),
@@ -135,4 +136,5 @@ def named_law(name: str, family_name: str, values: Sequence[sp.Expr]) -> Law:
             is_valid = is_valid and (domain is REAL or not value.is_negative)
         if not is_valid:
             raise InputError(f"{parameter.name} must be {domain.description}, not {to_text(value)}")
-    return CATALOGUE[family_name].build(name, *values)
+    law = CATALOGUE[family_name].build(name, *values)
+    return replace(law, generator=(family_name, *values)) if family_name in _IN_NUMPY else law

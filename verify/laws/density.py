@@ -132,5 +132,5 @@ def _positive_pieces(piece: Piece) -> Iterator[Piece]:
             Interval.around(ball(piece.start)).low, Interval.around(ball(piece.stop)).high
         )
         if not Tape([piece.formula], x).over(span).low >= 0:
-            raise Undecided(f"cannot tell whether {to_text(piece.formula)} is ever negative")
+            raise Undecided(f"no proof was found that {to_text(piece.formula)} is never negative")
     yield from piece.cut_at(found.points[:_ZEROS_KEPT])

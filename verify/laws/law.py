@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import sympy as sp
 from flint import arb
@@ -15,7 +15,7 @@ from verify.formulas.tape import Computed, Tape, ball
 from verify.laws.density import Density
 from verify.numerics.balls import sign_of, to_rational
 from verify.numerics.closed_forms import ClosedForm, tidy, total
-from verify.numerics.integral import integral
+from verify.numerics.integral import integral, shared_precision
 from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.quantity import GUARD_BITS, MAX_DIGITS, Evidence
 
@@ -39,6 +39,8 @@ class Law:
     density: Density | None = None
     max_digits: int = MAX_DIGITS
     """Less than the limit for a law that was given in double precision."""
+    generator: tuple[str | sp.Expr, ...] = ()
+    """The method of NumPy's Generator that draws from it, and its arguments, if there is one."""
 
     def __hash__(self) -> int:
         return hash(self.name)
@@ -110,6 +112,13 @@ class Law:
             near = to_rational(centre)
             return self.mean((x - near) ** 2, bits) - (centre - ball(near)) * (centre - ball(near))
 
+    def standard_deviation(self) -> sp.Expr:
+        """As an exact constant, for rescaling."""
+        spread = self.variance(CONFIRMATION_BITS)
+        if not (spread.is_finite() and spread > 0):
+            raise InputError("this law cannot be rescaled: its variance is not a positive number")
+        return sp.sqrt(self.closed_variance.value if self.closed_variance else _Variance(self))
+
     @cached_property
     def closed_variance(self) -> ClosedForm | None:
         centre = self.closed_mean(x) if self.centre is None else ClosedForm(self.centre)
@@ -175,6 +184,19 @@ class Law:
             )
         )
         return checked_law(self.name, atoms, density)
+
+
+class _Variance(Computed):
+    is_positive = True
+
+    def enclosure(self) -> arb:
+        return _variance(self.data[0], shared_precision())
+
+    def _hashable_content(self) -> tuple[str, int]:
+        return self.data[0].name, id(self.data[0])
+
+
+_variance = lru_cache(maxsize=64)(Law.variance)
 
 
 def check_weights(weights: list[sp.Expr]) -> None:

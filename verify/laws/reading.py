@@ -38,14 +38,19 @@ def read_positive(name: str, value: Value, settings: Settings, *, or_zero: bool 
     return number
 
 
+def read_number(name: str, value: Value, settings: Settings, *, or_zero: bool = False) -> sp.Expr:
+    """The same, where a formula will not do."""
+    number = read_positive(name, value, settings, or_zero=or_zero)
+    if not number.is_number:
+        raise InputError(f"{name} must be a number, not {to_text(number)}")
+    return number
+
+
 def density_law(name: str, formula: sp.Expr, start: sp.Expr = -sp.oo, stop: sp.Expr = sp.oo) -> Law:
     if start.has(x) or stop.has(x):
         raise InputError("the ends of the range cannot hold the variable")
     if not formula.has(x) and (start.is_infinite or stop.is_infinite):
-        raise InputError(
-            "not a law: a density is a formula in x or h. "
-            f"For a value that never varies, write constant({to_text(formula)})"
-        )
+        raise InputError(f"not a law: write a density in x or h, or one of {', '.join(CATALOGUE)}")
     if formula.has(sp.oo, -sp.oo):
         raise InputError("not a law: the density is infinite")
     return checked_law(name, [], Density((Piece(sp.powsimp(formula, combine="exp"), start, stop),)))

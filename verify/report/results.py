@@ -5,17 +5,26 @@ from textwrap import fill
 
 from verify.formulas.printer import to_text
 from verify.numerics.quantity import Quantity
-from verify.numerics.results import Entry, Results
+from verify.numerics.results import Entry, Results, Row
 
 WIDTH = 100
 
 
 def as_json(heading: Mapping[str, str], results: Results) -> dict[str, object]:
-    entries = {
-        key: entry.as_json() if isinstance(entry, Quantity) else entry
-        for key, entry in results.entries().items()
-    }
+    entries = {key: _plain(entry) for key, entry in results.entries().items()}
     return {**heading, **entries, "notes": results.notes, "undecided": list(results.undecided)}
+
+
+def _plain(entry: Entry) -> object:
+    if isinstance(entry, list):
+        return [{key: _plain(cell) for key, cell in row.items()} for row in entry]
+    return entry.as_json() if isinstance(entry, Quantity) else entry
+
+
+def _table(rows: list[Row]) -> str:
+    cells = [list(rows[0]), *(["-" if c is None else str(c) for c in row.values()] for row in rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "".join("\n  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
 
 
 def as_text(heading: Mapping[str, str], results: Results) -> str:
@@ -37,6 +46,8 @@ def as_text(heading: Mapping[str, str], results: Results) -> str:
 
 
 def _shown(entry: Entry) -> str:
+    if isinstance(entry, list):
+        return _table(entry) if entry else "none"
     if isinstance(entry, tuple):
         return ", ".join(entry) or "none"
     if not isinstance(entry, Quantity):

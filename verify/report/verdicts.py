@@ -1,7 +1,7 @@
 """Verdicts on claims."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from textwrap import fill
 
 from verify.claims.claim import Judgement
@@ -22,14 +22,23 @@ def as_text(judgements: Sequence[Judgement]) -> str:
     return "\n\n".join([f"{len(judgements)} judged: {summary}", *map(_block, refuted_first)])
 
 
+def _listed(point: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())
+
+
 def _block(judgement: Judgement) -> str:
     claim, witness, correction = judgement.claim, judgement.witness, judgement.correction
     rows = [("claim", claim.statement)]
     if witness:
-        at = ", ".join(f"{name} = {value}" for name, value in witness.at.items())
-        rows += [("witness", at), ("printed value", witness.right), ("true value", witness.left)]
+        rows += [
+            ("witness", _listed(witness.at)),
+            ("printed value", witness.right),
+            ("true value", witness.left),
+        ]
     else:
         rows.append(("because", judgement.reason))
+    if route := judgement.second_route:
+        rows.append(("second route", f"{route.limit} at {_listed(route.at)}, {route.method}"))
     if judgement.tally.undefined:
         rows.append(("undefined", f"at {judgement.tally.undefined} points"))
     if correction:

@@ -66,11 +66,7 @@ class NoiseConstants(Results):
             F_d: (Information(diagonal) if diagonal else own, F),
         }
         if unit_variance and not law.parameters:
-            spread = law.variance(_FIRST_LOOK)
-            if not (spread.is_finite() and spread > 0):
-                raise InputError(
-                    "this law cannot be rescaled: its variance is not a positive number"
-                )
+            law.standard_deviation()  # refuses a law that cannot be rescaled
 
     def keys(self) -> list[str]:
         return [key for key in self.LABELS if self.snr is not None or key in _ALWAYS]

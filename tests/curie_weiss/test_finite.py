@@ -1,0 +1,158 @@
+"""Exact finite-size values against plain enumeration of all spins and fields."""
+
+from fractions import Fraction
+from itertools import combinations, product
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from verify import finite_clique, finite_field, quenched_field
+
+VALUES = st.fractions(-2, 2, max_denominator=5)
+THETAS = st.fractions(Fraction(1, 5), 4, max_denominator=5)
+ATOMS = st.dictionaries(VALUES, st.integers(1, 4), min_size=1, max_size=3)
+KEYS = ("mean", "second_moment", "third_moment", "fourth_moment")
+
+
+def all_spins(n):
+    return np.array(list(product((-1, 1), repeat=n)))
+
+
+def gibbs(spins, fields, theta, clique=slice(None)):
+    coupled = spins[:, clique]
+    weights = np.exp(
+        float(theta) * coupled.sum(1) ** 2 / (2 * coupled.shape[1])
+        + spins @ np.array(fields, float)
+    )
+    return weights / weights.sum()
+
+
+def all_fields(atoms, n):
+    for fields in product(atoms, repeat=n):
+        yield np.prod([atoms[h] / sum(atoms.values()) for h in fields]), fields
+
+
+def typed(atoms):
+    return "atoms(" + ", ".join(f"{h}: {w}/{sum(atoms.values())}" for h, w in atoms.items()) + ")"
+
+
+def assert_matches(found, chances, means, z):
+    for order, key in enumerate(KEYS, 1):
+        assert float(getattr(found, key)) == pytest.approx(
+            chances @ means**order, rel=1e-11, abs=1e-13
+        )
+    if z:
+        assert float(found.log_mgf) == pytest.approx(np.log(chances @ np.exp(z * means)), abs=1e-11)
+
+
+@given(st.lists(VALUES, min_size=3, max_size=10), THETAS, st.booleans(), st.data())
+@settings(max_examples=60)
+def test_quenched_values_match_enumeration(fields, theta, positive, data):
+    n = len(fields)
+    block, spins = data.draw(st.integers(1, n)), all_spins(n)
+    found = quenched_field(fields, theta, block=block, positive=positive, z=3)
+    whole = gibbs(spins, fields, theta)
+    chances = whole * (spins.sum(1) > 0) if positive else whole
+    assert_matches(found, chances / chances.sum(), spins[:, :block].mean(1), 3)
+    for row in found.distribution:
+        assert float(row["probability"]) == pytest.approx(whole[spins.sum(1) == row["sum"]].sum())
+
+
+@given(
+    ATOMS,
+    THETAS,
+    st.integers(3, 6),
+    st.sampled_from([None, "per-field", "joint"]),
+    st.sampled_from([None, -2]),
+    st.data(),
+)
+@settings(max_examples=60)
+def test_averaged_values_match_enumeration(atoms, theta, n, sign, z, data):
+    block, spins = data.draw(st.integers(1, n)), all_spins(n)
+    event = spins.sum(1) > 0 if sign else np.ones(len(spins))
+    chances = 0
+    for chance, fields in all_fields(atoms, n):
+        given_field = gibbs(spins, fields, theta) * event
+        chances += chance * given_field / (given_field.sum() if sign == "per-field" else 1)
+    found = finite_field(typed(atoms), theta, n, block=block, sign=sign, z=z)
+    assert_matches(found, chances / chances.sum(), spins[:, :block].mean(1), z)
+
+
+@pytest.mark.parametrize(
+    ("theta", "sign"), [(1.2, None), (1.8, None), (2.5, "joint"), (2.5, "per-field")]
+)
+def test_gauss_summation_and_the_barrier_match_a_direct_sum_at_moderate_n(theta, sign):
+    from scipy.stats import binom
+
+    n, (low, high), chance = 900, (-0.5, 0.6), 0.55
+    means = np.linspace(-1, 1, n + 1)
+    law = 0
+    for k in range(n + 1):
+        free = np.convolve(
+            *(
+                np.exp(
+                    binom.logpmf(np.arange(c + 1), c, 1 / (1 + np.exp(-2 * h))), dtype=np.longdouble
+                )
+                for c, h in ((k, low), (n - k, high))
+            )
+        )
+        logs = np.log(free) + theta * n * means**2 / 2
+        weights = np.exp(logs - logs.max())
+        kept = weights * (means > 0) if sign else weights
+        if binom.pmf(k, n, chance) > 1e-30:
+            law += binom.pmf(k, n, chance) * kept / (kept if sign == "per-field" else weights).sum()
+    found = finite_field(f"atoms({low}: {chance}, {high}: 0.45)", theta, n, sign=sign, z=5)
+    assert_matches(found, (law / law.sum()).astype(float), means, 5)
+
+
+def test_drawn_average_agrees_with_the_exact_one_within_its_error():
+    # A density this narrow is two atoms for all that 100 draws can tell, but takes the other route.
+    exact = finite_field("two_point(1/2)", 1, 2000).second_moment
+    drawn = finite_field("bimodal(1/2, 1e-6)", 1, 2000, draws=100).second_moment
+    assert drawn.evidence == "statistical"
+    assert abs(drawn.value - exact.value) < 4 * drawn.error < exact.value / 2
+
+
+def test_distribution_of_ten_thousand_spins_has_the_moments_of_the_integral():
+    found = quenched_field([Fraction(k % 7 - 3, 4) for k in range(10_000)], "1.4")
+    second = sum(row["probability"].value * row["sum"] ** 2 for row in found.distribution) / 10**8
+    assert abs(second / found.second_moment.value - 1) < 1e-14
+
+
+@given(ATOMS, THETAS, st.integers(2, 3), st.integers(1, 3))
+@settings(max_examples=15)
+def test_kernel_and_chi_square_match_enumeration(atoms, theta, k, m):
+    n, spins = 5, all_spins(5)
+    cliques = list(map(list, combinations(range(n), k)))
+    kernels = 0
+    for chance, fields in all_fields(atoms, n):
+        planted = np.array([gibbs(spins, fields, theta, clique) for clique in cliques])
+        kernels += chance * (planted / gibbs(spins, fields, 0)) @ planted.T
+    found = finite_clique(typed(atoms), theta, n, k, m)
+    for clique, kernel in zip(cliques, kernels[0], strict=True):
+        assert float(found.kernel(len(set(clique) & set(cliques[0])))) == pytest.approx(
+            kernel, rel=1e-11
+        )
+    chi_square = (kernels**m).mean() - 1
+    assert float(found.chi_square) == pytest.approx(chi_square, rel=1e-9)
+    assert float(found.le_cam) == pytest.approx(max(0, 1 - np.sqrt(chi_square) / 2), rel=1e-9)
+
+
+def test_kernel_is_the_ratio_of_laplace_integrals_in_hlf_21():
+    from verify import laplace_integral
+
+    # A constant field a; k = 40, of which 10 are shared. The variables are scaled by √θ = 1/2.
+    def own(v):
+        return f"{v}^2/2 - log(cosh({v}/2 + a))"
+
+    joint = "(x^2 + y^2)/2 - 3log(cosh(x/2 + a)*cosh(y/2 + a))/4 - log(cosh((x + y)/2 + a))/4"
+    top, bottom = (
+        laplace_integral(f, 40, set={"a": "1/3"}, digits=22).log_value.value
+        for f in (joint, own("x"))
+    )
+    expected = np.exp(float(top - 2 * bottom)) * np.cosh(1 / 3) ** 10
+    assert float(finite_clique("constant(1/3)", "1/4", 100, 40).kernel(10)) == pytest.approx(
+        expected, rel=1e-13
+    )

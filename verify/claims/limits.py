@@ -1,0 +1,120 @@
+"""The second route to a limit: exact values at growing sizes, extrapolated."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache, partial
+
+import sympy as sp
+
+from derivations import critical, error
+from derivations.curvature import tau
+from verify.claims.claim import SecondRoute
+from verify.claims.points import Point
+from verify.curie_weiss.constants import field_constants
+from verify.curie_weiss.finite.magnetisation import finite_field
+from verify.errors import Undecided
+from verify.formulas.precision import working_precision
+from verify.formulas.tape import ball
+from verify.laws.law import Law
+from verify.numerics.extrapolation import extrapolate
+from verify.numerics.quantity import Quantity, settle, with_error
+from verify.spiked.finite import finite_noise
+
+_LIMIT = sp.Symbol("limit", positive=True)
+
+
+@dataclass(frozen=True)
+class Approach:
+    """Finite-size values, and how their limit gives a constant."""
+
+    description: str
+    sizes: list[int]
+    values: list[Quantity]
+    power: sp.Expr
+    """The corrections are a series in size^−power."""
+    constant: sp.Expr = _LIMIT
+
+    def limit(self) -> Quantity:
+        found = extrapolate(self.sizes, self.values, power=self.power)
+        with working_precision(256):
+            value = ball(self.constant, {_LIMIT: found.ball()})
+            return with_error(value, float(value.rad()), "converged")
+
+
+def _scaled(value: Quantity, factor: sp.Expr, digits: int) -> Quantity:
+    return settle(lambda _: value.ball() * ball(factor), digits - 3, "converged")
+
+
+def variance(law: Law, theta: sp.Expr, *, is_signed: bool = False) -> Approach:
+    sizes = [10 ** (12 + 2 * k) for k in range(6)]
+    found = (
+        finite_field(law, theta, n, sign="joint" if is_signed else None, digits=16) for n in sizes
+    )
+    values = [_scaled(f.variance, sp.Integer(n), 16) for f, n in zip(found, sizes, strict=True)]
+    return Approach("n Var m", sizes, values, sp.S.Half)
+
+
+def critical_variance(law: Law, _: None) -> Approach:
+    """τ only sets the scale. With a wrong one the sequence would not settle."""
+    flatness, digits = field_constants(law).tau or 1, 12
+    sizes, power = [10 ** (12 + 2 * k) for k in range(6)], sp.Rational(1, 2 * flatness - 1)
+    values = [
+        _scaled(
+            finite_field(law, "critical", n, digits=digits).second_moment,
+            n**power,
+            digits,
+        )
+        for n in sizes
+    ]
+    at_one = critical.derivation()["second-moment"].subs({tau: flatness, critical.v: 1})
+    return Approach(
+        f"n^({power}) E m^2",
+        sizes,
+        values,
+        power,
+        (_LIMIT / at_one) ** (1 / power),
+    )
+
+
+def rho(law: Law, snr: sp.Expr, *, iid: bool = False, constant: sp.Expr = error.rho) -> Approach:
+    """For log L ~ N(−ρ, 2ρ), log E₀L² is 2ρ."""
+    sizes = [2000 * 2**k for k in range(6)]
+    values = [finite_noise(law, snr, n, iid=iid, digits=20).log_second_moment for n in sizes]
+    return Approach("log E L^2", sizes, values, sp.S.One, constant.subs(error.rho, _LIMIT / 2))
+
+
+def _error(law: Law, snr: sp.Expr) -> Approach:
+    return rho(law, snr, constant=error.derivation()["error"])
+
+
+APPROACHES: dict[str, Callable[..., Approach]] = {
+    "V": variance,
+    "well_variance": partial(variance, is_signed=True),
+    "V_tau": critical_variance,
+    "rho": rho,
+    "rho_iid": partial(rho, iid=True),
+    "error": _error,
+}
+
+
+@lru_cache(maxsize=64)
+def approach(name: str, law: Law, control: sp.Expr | None) -> Approach:
+    return APPROACHES[name](law, control)
+
+
+def second_route(quantity: sp.Expr, point: Point) -> SecondRoute | None:
+    """For a named limit at a point where its finite-size values are exact."""
+    name, law, model = str(quantity), point.law, point.model
+    if name not in APPROACHES or law is None or model is None:
+        return None
+    if name in ("V", "well_variance", "V_tau") and (law.density or len(law.atoms) != 2):
+        return None
+    sequence = approach(name, law, None if name == "V_tau" else point.values[model.control])
+    method = f"from exact {sequence.description} at sizes {sequence.sizes[0]:.2g} to {sequence.sizes[-1]:.2g}"
+    try:
+        limit = sequence.limit()
+    except Undecided:
+        return SecondRoute(point.described(), method, "no limit", agrees=False)
+    with working_precision(256):
+        agrees = limit.ball().overlaps(ball(point.number(quantity, 30)))
+    return SecondRoute(point.described(), method, str(limit), agrees)

@@ -1,0 +1,77 @@
+"""Average over an atomic field: exactly, by summing over how many spins get each atom."""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import comb, isqrt
+
+from flint import arb
+
+from verify.curie_weiss.finite.auxiliary import Groups
+from verify.numerics.balls import give_or_take, power_of_two
+from verify.numerics.summation import summed
+
+MAX_COMPOSITIONS = 25_000
+
+
+def composition_count(n: int, atoms: int) -> int:
+    return comb(n + atoms - 1, atoms - 1)
+
+
+def compositions(
+    n: int, values: Sequence[arb], weights: Sequence[arb]
+) -> Iterator[tuple[arb, Groups]]:
+    """Every way in which n spins can share the atoms, with its probability."""
+    if len(values) == 1 or n == 0:
+        yield weights[0] ** n, [(values[0], arb(n))]
+        return
+    for k in range(n + 1):
+        chance = comb(n, k) * weights[0] ** k
+        for other, groups in compositions(n - k, values[1:], weights[1:]):
+            yield chance * other, [(values[0], arb(k)), *groups] if k else groups
+
+
+def over_two_atoms(
+    given: Callable[[Groups], list[arb]],
+    n: int,
+    values: Sequence[arb],
+    weights: Sequence[arb],
+    bits: int,
+    *,
+    gain: arb,
+    is_even: bool,
+) -> list[arb]:
+    """The mean of functions of the count k of the first atom, at a cost that hardly grows with n.
+
+    They may vary by a factor exp(gain) over k. If `is_even`, they and the law are symmetric
+    under k → n − k, and half of the sum is enough.
+    """
+    log_first, log_second, log_all = weights[0].log(), weights[1].log(), arb(n + 1).lgamma()
+
+    def summand(k: arb) -> list[arb]:
+        log_chance = (
+            log_all - (k + 1).lgamma() - (n - k + 1).lgamma() + k * log_first + (n - k) * log_second
+        )
+        return [log_chance.exp() * value for value in given([(values[0], k), (values[1], n - k)])]
+
+    centre = n // 2 + 1 if is_even else _whole(n * weights[0])
+    variance, cut = _whole(n * weights[0] * weights[1]) + 1, bits + 16 + _whole(gain)
+    radius = isqrt(2 * cut * variance) + cut  # by Bernstein's inequality
+    # Powers of two, so that the halves of panels share their summation rules.
+    distances = [0, 2 ** max(6, isqrt(variance).bit_length())]
+    while distances[-1] < radius:
+        distances.append(2 * distances[-1])
+    edges = sorted(
+        {
+            min(max(centre + side * d, 0), n + 1)
+            for d in distances
+            for side in (1, -1)[: 2 - is_even]
+        }
+    )
+    totals = summed(summand, edges, bits)
+    if is_even:
+        middle = summand(arb(n // 2)) if n % 2 == 0 else [arb(0)] * len(totals)
+        totals = [2 * total + term for total, term in zip(totals, middle, strict=True)]
+    return [total * (1 + give_or_take(power_of_two(-bits))) for total in totals]
+
+
+def _whole(value: arb) -> int:
+    return int(value.mid().floor().unique_fmpz() or 0)
