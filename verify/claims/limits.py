@@ -56,8 +56,8 @@ def variance(law: Law, theta: sp.Expr, *, is_signed: bool = False) -> Approach:
 
 def critical_variance(law: Law, _: None) -> Approach:
     """τ only sets the scale. With a wrong one the sequence would not settle."""
-    flatness, digits = field_constants(law).tau or 1, 12
-    sizes, power = [10 ** (12 + 2 * k) for k in range(6)], sp.Rational(1, 2 * flatness - 1)
+    flatness, digits = field_constants(law).tau or 1, 13
+    sizes, power = [10 ** (8 + 2 * k) for k in range(6)], sp.Rational(1, 2 * flatness - 1)
     values = [
         _scaled(
             finite_field(law, "critical", n, digits=digits).second_moment,

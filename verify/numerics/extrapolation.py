@@ -60,7 +60,8 @@ def extrapolate(
             key=lambda candidate: candidate[0],
         )
         # A sequence such as 1/log n creeps on, and gains little from either method.
-        if not (steps[-1].contains(0) or _SAFETY * error < steps[-1] / 10):
+        is_at_rounding = error <= _SAFETY * max(term.rad() for term in terms)
+        if not (is_at_rounding or _SAFETY * error < steps[-1] / 10):
             raise Undecided(
                 "the sequence does not settle: successive estimates of its limit disagree"
             )
