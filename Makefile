@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
+SEED ?= 0
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install audit test lint format
+.PHONY: install audit test test-deep lint format
 
 install: $(INSTALLED)
 
@@ -17,6 +18,9 @@ audit: install
 
 test: install
 	$(BIN)/pytest --numprocesses auto
+
+test-deep: install
+	SPINVERIFY_SEED=$(SEED) $(BIN)/pytest --numprocesses auto --hypothesis-profile deep tests/properties
 
 lint: install
 	$(BIN)/ruff check .

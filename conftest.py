@@ -1,6 +1,11 @@
 """Settings shared by the tests and the doctests."""
 
+import os
+
 from hypothesis import HealthCheck, settings
+
+# The tests already run one process for each core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # Hypothesis changes its defaults when it sees CI, so every setting that matters is named here.
 settings.register_profile(
@@ -11,4 +16,5 @@ settings.register_profile(
     deadline=None,
     suppress_health_check=[HealthCheck.too_slow],
 )
+settings.register_profile("deep", settings.get_profile("spinverify"), max_examples=400)
 settings.load_profile("spinverify")

@@ -1,4 +1,10 @@
+import os
+
 import mpmath
+from hypothesis import seed, settings
+
+SEED = int(os.environ.get("SPINVERIFY_SEED", 0))
+"""For the property tests: it seeds both Hypothesis and the samplers."""
 
 
 def agrees(found, expected, digits):
@@ -7,3 +13,8 @@ def agrees(found, expected, digits):
     if mpmath.isinf(expected):
         return value == expected
     return abs(value - expected) <= abs(expected) * mpmath.mpf(10) ** (1 - digits)
+
+
+def seeded(test):
+    """For a property whose examples each run a simulation, and so are fewer."""
+    return seed(SEED)(settings(max_examples=settings().max_examples // 3)(test))

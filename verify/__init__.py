@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from verify.curie_weiss.constants import field_constants
     from verify.curie_weiss.finite.magnetisation import finite_field, quenched_field
     from verify.curie_weiss.finite.overlap import finite_clique
+    from verify.curie_weiss.sampler import sample_magnetisation, sample_planted, sample_spins
     from verify.formulas.parser import parse
     from verify.laws.adapters import as_law
     from verify.numerics.extrapolation import extrapolate
@@ -17,21 +18,29 @@ if TYPE_CHECKING:
     from verify.numerics.quantity import Quantity
     from verify.spiked.constants import noise_constants
     from verify.spiked.finite import finite_noise
+    from verify.spiked.likelihood import estimate_log_likelihood_ratio, log_likelihood_ratio
+    from verify.spiked.sampler import sample_spiked
 
 # Imported on first use, so that `spinverify --help` does not wait for SymPy.
 _HOMES = {
     "Quantity": "verify.numerics.quantity",
     "as_law": "verify.laws.adapters",
     "audit": "verify.claims.ledger",
+    "estimate_log_likelihood_ratio": "verify.spiked.likelihood",
     "extrapolate": "verify.numerics.extrapolation",
     "field_constants": "verify.curie_weiss.constants",
     "finite_clique": "verify.curie_weiss.finite.overlap",
     "finite_field": "verify.curie_weiss.finite.magnetisation",
     "finite_noise": "verify.spiked.finite",
     "laplace_integral": "verify.numerics.laplace.reading",
+    "log_likelihood_ratio": "verify.spiked.likelihood",
     "noise_constants": "verify.spiked.constants",
     "parse": "verify.formulas.parser",
     "quenched_field": "verify.curie_weiss.finite.magnetisation",
+    "sample_magnetisation": "verify.curie_weiss.sampler",
+    "sample_planted": "verify.curie_weiss.sampler",
+    "sample_spiked": "verify.spiked.sampler",
+    "sample_spins": "verify.curie_weiss.sampler",
 }
 
 __all__ = [
@@ -40,15 +49,21 @@ __all__ = [
     "Undecided",
     "as_law",
     "audit",
+    "estimate_log_likelihood_ratio",
     "extrapolate",
     "field_constants",
     "finite_clique",
     "finite_field",
     "finite_noise",
     "laplace_integral",
+    "log_likelihood_ratio",
     "noise_constants",
     "parse",
     "quenched_field",
+    "sample_magnetisation",
+    "sample_planted",
+    "sample_spiked",
+    "sample_spins",
 ]
 
 

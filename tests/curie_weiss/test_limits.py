@@ -30,7 +30,7 @@ def test_variance_in_the_high_and_polarised_regimes(law, theta):
 
 @pytest.mark.parametrize(("law", "flatness"), [("two_point(1/2)", 2), ("flat(3)", 3)])
 def test_critical_second_moment(law, flatness):
-    sizes = [10**k for k in range(18, 31, 2)]
+    sizes = [10**k for k in range(22, 31)]
     power = sp.Rational(1, 2 * flatness - 1)
     values = [
         mpmath.root(n, power.q) * finite_field(law, "critical", n).second_moment.value
@@ -38,7 +38,7 @@ def test_critical_second_moment(law, flatness):
     ]
     given = {tau: flatness, critical.v: field_constants(law).V_tau.exact}
     assert agrees(
-        recovered(sizes, values, power),
+        recovered(sizes, values, None),
         critical.derivation()["second-moment"].subs(given).evalf(20),
         11,
     )

@@ -8,6 +8,7 @@ from verify.claims.judge import judge
 from verify.claims.papers import cll, hlf
 from verify.errors import InputError
 from verify.numerics.quantity import DEFAULT_DIGITS
+from verify.progress import tracked
 
 CLAIMS = {claim.id: claim for claim in (*hlf.CLAIMS, *cll.CLAIMS)}
 
@@ -35,4 +36,4 @@ def audit(*ids: str, digits: int = DEFAULT_DIGITS) -> list[Judgement]:
     >>> audit("cll/sec-3-G")[0].verdict
     'refuted'
     """
-    return [judge(claim, digits) for claim in selected(ids)]
+    return [judge(claim, digits) for claim in tracked(selected(ids), "Judging")]

@@ -17,7 +17,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
 from verify.laws.law import Law
 from verify.numerics.extrapolation import extrapolate
-from verify.numerics.quantity import Quantity, settle, with_error
+from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, derived
 from verify.spiked.finite import finite_noise
 
 _LIMIT = sp.Symbol("limit", positive=True)
@@ -30,19 +30,17 @@ class Approach:
     description: str
     sizes: list[int]
     values: list[Quantity]
-    power: sp.Expr
-    """The corrections are a series in size^−power."""
+    power: sp.Expr | None
+    """Set if the corrections are a series in size^−power. At a critical point several powers mix."""
     constant: sp.Expr = _LIMIT
 
     def limit(self) -> Quantity:
         found = extrapolate(self.sizes, self.values, power=self.power)
-        with working_precision(256):
-            value = ball(self.constant, {_LIMIT: found.ball()})
-            return with_error(value, float(value.rad()), "converged")
+        return derived(self.constant, {_LIMIT: found}, DEFAULT_DIGITS)
 
 
 def _scaled(value: Quantity, factor: sp.Expr, digits: int) -> Quantity:
-    return settle(lambda _: value.ball() * ball(factor), digits - 3, "converged")
+    return derived(factor * _LIMIT, {_LIMIT: value}, digits)
 
 
 def variance(law: Law, theta: sp.Expr, *, is_signed: bool = False) -> Approach:
@@ -57,7 +55,7 @@ def variance(law: Law, theta: sp.Expr, *, is_signed: bool = False) -> Approach:
 def critical_variance(law: Law, _: None) -> Approach:
     """τ only sets the scale. With a wrong one the sequence would not settle."""
     flatness, digits = field_constants(law).tau or 1, 13
-    sizes, power = [10 ** (8 + 2 * k) for k in range(6)], sp.Rational(1, 2 * flatness - 1)
+    sizes, power = [10 ** (8 + k) for k in range(9)], sp.Rational(1, 2 * flatness - 1)
     values = [
         _scaled(
             finite_field(law, "critical", n, digits=digits).second_moment,
@@ -71,7 +69,7 @@ def critical_variance(law: Law, _: None) -> Approach:
         f"n^({power}) E m^2",
         sizes,
         values,
-        power,
+        None,
         (_LIMIT / at_one) ** (1 / power),
     )
 

@@ -7,9 +7,11 @@ import sys
 
 import typer
 
-from verify.cli import claims, constants, finite
+from verify.cli import claims, constants, finite, simulate
 from verify.cli.common import BAD_INPUT, FORMULAS_MAY_START_WITH_MINUS, UNDECIDED
+from verify.cli.progress import ProgressLine
 from verify.errors import InputError, Undecided
+from verify.progress import reporting_to
 
 app = typer.Typer(
     help="Check formulas for random-field spin models and spiked matrices. "
@@ -23,11 +25,13 @@ app = typer.Typer(
 for command in (claims.audit, constants.field, constants.noise, constants.derive, finite.laplace):
     app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)(command)
 app.add_typer(finite.app, name="finite")
+app.add_typer(simulate.app, name="simulate")
 
 
 def main() -> None:
     try:
-        app(prog_name="spinverify")
+        with reporting_to(ProgressLine()):
+            app(prog_name="spinverify")
     except InputError as error:
         typer.echo(f"error: {error}", err=True)
         sys.exit(BAD_INPUT)

@@ -4,7 +4,8 @@ from typing import Annotated
 
 import typer
 
-from verify.cli.common import UNDECIDED, Digits, Format, FormatOption, print_json, with_progress
+import verify
+from verify.cli.common import UNDECIDED, Digits, Format, FormatOption, print_json
 
 
 def audit(
@@ -15,11 +16,9 @@ def audit(
     output: FormatOption = Format.text,
 ) -> None:
     """Judge the formulas printed in the two papers."""
-    from verify.claims.judge import judge
-    from verify.claims.ledger import selected
     from verify.report import verdicts
 
-    judgements = [judge(claim, digits) for claim in with_progress(selected(ids or ()), "Judging")]
+    judgements = verify.audit(*ids or (), digits=digits)
     if output is Format.json:
         print_json(verdicts.as_json(judgements))
     else:

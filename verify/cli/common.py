@@ -1,9 +1,9 @@
 """Options and output that the commands share."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -12,7 +12,6 @@ from verify.errors import InputError
 if TYPE_CHECKING:
     from verify.numerics.results import Results
 
-Item = TypeVar("Item")
 
 BAD_INPUT = 2
 UNDECIDED = 3
@@ -48,6 +47,14 @@ UnitVariance = Annotated[
     bool, typer.Option("--unit-variance", help="Rescale the noise to variance 1.")
 ]
 SeedOption = Annotated[int, typer.Option("--seed", min=0, help="Seed for the random draws.")]
+CliqueSize = Annotated[str, typer.Option("--k", help="The size of the clique.", metavar="K")]
+PriorOption = Annotated[
+    Literal["rademacher", "spherical", "sparse"],
+    typer.Option("--prior", help="The law of the spike."),
+]
+Sparsity = Annotated[
+    float | None, typer.Option(help="The fraction of a sparse spike that is not zero.")
+]
 
 
 def settings(assignments: Iterable[str] | None) -> dict[str, str]:
@@ -64,7 +71,7 @@ def print_json(document: object) -> None:
     typer.echo(json.dumps(document, indent=2))
 
 
-def print_results(heading: Mapping[str, str], results: "Results", output: Format) -> None:
+def print_results(heading: Mapping[str, object], results: "Results", output: Format) -> None:
     """Show all that could be decided, and fail if anything could not."""
     from verify.report import results as report
 
@@ -75,13 +82,3 @@ def print_results(heading: Mapping[str, str], results: "Results", output: Format
     if results.undecided:
         typer.echo(f"cannot tell: {', '.join(results.undecided)}", err=True)
         raise typer.Exit(UNDECIDED)
-
-
-def with_progress(items: Sequence[Item], description: str) -> Iterator[Item]:
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    yield from track(
-        items, description, console=console, transient=True, disable=not console.is_terminal
-    )

@@ -8,6 +8,7 @@ import verify
 from verify.cli.common import (
     FORMULAS_MAY_START_WITH_MINUS,
     Assignments,
+    CliqueSize,
     Diagonal,
     Digits,
     Format,
@@ -124,7 +125,7 @@ def clique(
     law: LawArgument,
     theta: Theta,
     n: Size,
-    k: Annotated[str, typer.Option("--k", help="The size of the clique.", metavar="K")],
+    k: CliqueSize,
     m: Annotated[str, typer.Option("--m", help="The number of observations.", metavar="M")] = "1",
     draws: Draws = 200,
     seed: SeedOption = 0,

@@ -13,18 +13,17 @@ from typing import TypeAlias
 import numpy as np
 from flint import arb
 from numpy.polynomial import chebyshev
-from numpy.typing import NDArray
 
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape, ball
 from verify.laws.density import Density
 from verify.laws.law import Law
 from verify.numerics.balls import power_of_two
+from verify.numerics.floats import Floats, as_float
 from verify.numerics.quadrature import integrate
 from verify.numerics.survey import Track, survey
 from verify.numerics.zeros import search_precision
 
-Floats: TypeAlias = NDArray[np.float64]
 Seed: TypeAlias = int | np.random.Generator | None
 
 _TERMS = 12
@@ -33,11 +32,7 @@ _NODES = chebyshev.chebpts1(_TERMS)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, _TERMS - 1))
 
 
-def as_float(value: object) -> float:
-    with working_precision(128):
-        return float(ball(value))
-
-
+@lru_cache(maxsize=64)
 def atom_table(law: Law) -> tuple[Floats, Floats]:
     """The values of the atoms, and their weights."""
     with working_precision(128):

@@ -1,10 +1,10 @@
 """A number as users get it: correctly rounded, with its closed form and its evidence."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Context, Decimal
 from numbers import Integral
-from typing import Literal
+from typing import Literal, get_args
 
 import mpmath
 import sympy as sp
@@ -167,6 +167,25 @@ def with_error(value: arb | float, error: float, evidence: Evidence = "statistic
     )
     digits = max(1, min(MAX_DIGITS, int(float(ratio)) + 2))
     return Quantity(to_mpf(centre), rounded_text(centre, digits), None, evidence, error)
+
+
+def derived(formula: sp.Expr, parts: Mapping[sp.Symbol, Quantity], digits: int) -> Quantity:
+    """A formula in other quantities, with no more digits than theirs earn."""
+    used = {name: part for name, part in parts.items() if formula.has(name)}
+    if all(part.exact is not None or part.text == "inf" for part in used.values()):
+        return from_exact(
+            formula.subs({n: sp.oo if p.exact is None else p.exact for n, p in used.items()}),
+            digits,
+        )
+    with working_precision(bits_for(digits) + 64):
+        value = ball(formula, {name: part.ball() for name, part in used.items()})
+        evidence = max((part.evidence for part in used.values()), key=get_args(Evidence).index)
+        if any(part.error is not None for part in used.values()):
+            return with_error(value, float(value.rad()), evidence)
+        texts = (rounded_text(value, shown) for shown in range(digits, 0, -1))
+        if text := next(filter(None, texts), None):
+            return Quantity(to_mpf(value), text, None, evidence)
+    raise Undecided("no digit survives the cancellation")
 
 
 def from_exact(expression: sp.Expr, digits: int) -> Quantity:

@@ -10,7 +10,7 @@ from verify.numerics.results import Entry, Results, Row
 WIDTH = 100
 
 
-def as_json(heading: Mapping[str, str], results: Results) -> dict[str, object]:
+def as_json(heading: Mapping[str, object], results: Results) -> dict[str, object]:
     entries = {key: _plain(entry) for key, entry in results.entries().items()}
     return {**heading, **entries, "notes": results.notes, "undecided": list(results.undecided)}
 
@@ -27,7 +27,7 @@ def _table(rows: list[Row]) -> str:
     return "".join("\n  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
 
 
-def as_text(heading: Mapping[str, str], results: Results) -> str:
+def as_text(heading: Mapping[str, object], results: Results) -> str:
     entries = results.entries()
     margin = max(map(len, [*heading, *entries])) + 2
     lines = [f"{key:{margin}}{value}" for key, value in heading.items()]

@@ -30,6 +30,7 @@ from verify.numerics.quantity import (
 )
 from verify.numerics.results import Results
 from verify.spiked.information import Information, weight
+from verify.spiked.model import Model
 from verify.spiked.regularity import failed_assumptions
 
 _FIRST_LOOK = 128
@@ -232,6 +233,11 @@ class NoiseConstants(Results):
         closed, provided = self._exact(formula)
         enclose = (lambda bits: self._ball(formula, bits)) if self._is_numeric(formula) else None
         return self._result(key, closed, enclose, "converged", provided)
+
+
+def constants_of(model: Model, digits: int = DEFAULT_DIGITS) -> NoiseConstants:
+    diagonal = None if model.diagonal is model.noise else model.diagonal.law
+    return NoiseConstants(model.noise.law, diagonal, model.snr, model.noise.unit != 1, digits)
 
 
 def noise_constants(

@@ -15,19 +15,19 @@ import numpy as np
 import sympy as sp
 from flint import arb, arb_poly
 
-from verify.errors import InputError, Undecided
+from verify.errors import Undecided
 from verify.formulas.intervals import INF
 from verify.formulas.precision import working_precision
 from verify.formulas.values import Settings, Value, whole_number
-from verify.laws.adapters import LawLike, as_definite_law
+from verify.laws.adapters import LawLike
 from verify.laws.law import Law
-from verify.laws.reading import read_number
 from verify.numerics.balls import give_or_take, power_of_two
 from verify.numerics.integral import integral
 from verify.numerics.pieces import Piece, x
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, from_exact, infinite, settle
 from verify.numerics.results import Results
 from verify.numerics.zeros import in_order, precedes
+from verify.spiked.model import Model, read_model
 
 MAX_N = 10**7
 _MAX_N_SKEWED = 20_000
@@ -77,19 +77,13 @@ def _with_one_exponent(product: sp.Expr) -> sp.Expr:
 class SecondMoment(Results):
     LABELS: ClassVar[dict[str, str]] = {"log_second_moment": r"\log\mathbb{E}_0L^2"}
 
-    def __init__(
-        self,
-        law: Law,
-        diagonal: Law,
-        shift: sp.Expr,
-        diagonal_shift: sp.Expr,
-        n: int,
-        entries: int,
-        digits: int,
-    ) -> None:
-        super().__init__(digits, min(law.max_digits, diagonal.max_digits))
-        self.law, self._diagonal, self._n, self._entries = law, diagonal, n, entries
-        self._shift, self._diagonal_shift = shift, diagonal_shift
+    def __init__(self, model: Model, n: int, digits: int) -> None:
+        super().__init__(digits, min(model.noise.law.max_digits, model.diagonal.law.max_digits))
+        self.law, self._diagonal = model.noise.law, model.diagonal.law
+        self._n, self._entries = n, 2 if model.iid else 1
+        self._shift, self._diagonal_shift = (
+            sp.sqrt(model.snr / n) * e.unit for e in (model.noise, model.diagonal)
+        )
 
     @cached_property
     def log_second_moment(self) -> Quantity:
@@ -193,11 +187,5 @@ def finite_noise(
     >>> finite_noise("sech", snr="0.3", n=32, digits=10).log_second_moment
     <0.4117583694 (converged)>
     """
-    if iid and diagonal is not None:
-        raise InputError("in the IID model the diagonal has the same law as the rest")
-    noise, size = as_definite_law(law, set), whole_number("n", n, 1, MAX_N)
-    plain = sp.sqrt(read_number("snr", snr, set, or_zero=True) / size)
-    shift = plain * noise.standard_deviation() if unit_variance else plain
-    if diagonal is None:
-        return SecondMoment(noise, noise, shift, shift, size, 2 if iid else 1, digits)
-    return SecondMoment(noise, as_definite_law(diagonal, set), shift, plain, size, 1, digits)
+    model = read_model(law, snr, iid, diagonal, unit_variance, set)
+    return SecondMoment(model, whole_number("n", n, 1, MAX_N), digits)

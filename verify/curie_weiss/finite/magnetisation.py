@@ -42,6 +42,7 @@ from verify.numerics.quantity import (
     with_error,
 )
 from verify.numerics.results import Results, Row
+from verify.progress import tracked
 
 Sign = Literal["per-field", "joint"]
 
@@ -323,7 +324,8 @@ class AveragedMagnetisation(_Magnetisation):
     def _drawn_rows(self) -> list[list[arb]]:
         rng, question = np.random.default_rng(self._rng), self._question(_DRAWN_BITS, self._centre)
         return [
-            self._row(question, *self._drawn_field(rng, self._sizes)) for _ in range(self._draws)
+            self._row(question, *self._drawn_field(rng, self._sizes))
+            for _ in tracked(range(self._draws), "Drawing fields")
         ]
 
     def _quantity(self, statistic: Callable[[list[arb]], arb]) -> Quantity:

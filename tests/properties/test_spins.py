@@ -1,0 +1,197 @@
+"""Simulated spins against exact values at the same size, and against limits where the bias is tiny."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import sympy as sp
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from derivations import critical
+from derivations.curvature import tau
+from helpers import SEED, seeded
+from verify import (
+    as_law,
+    field_constants,
+    finite_field,
+    quenched_field,
+    sample_magnetisation,
+    sample_planted,
+    sample_spins,
+)
+from verify.claims.judge import judge
+from verify.claims.ledger import CLAIMS
+from verify.laws.sampling import sample
+from verify.testing import (
+    TooLittlePower,
+    assert_distribution,
+    assert_mean,
+    field_laws,
+    temperatures,
+)
+
+TWO_ATOMS = field_laws(atomic=True).filter(
+    lambda law: law.startswith(("two", "flat(3)", "atoms(atanh"))
+)
+REGIMES = {
+    "high": field_laws("centred", atomic=True),
+    "critical": field_laws("symmetric", atomic=True),
+    "low": field_laws("symmetric", atomic=True),
+    "polarised": field_laws(atomic=True).filter(lambda law: law.startswith("atoms")),
+}
+
+
+def assert_second_moment(law, theta, n, expected, *, true_theta=None):
+    def scaled(size, rng):
+        return sample_magnetisation(law, true_theta or theta, n, size, rng=rng) ** 2 / expected
+
+    assert_mean(scaled, 1, effect=0.05, rng=SEED)
+
+
+@pytest.mark.parametrize("regime", REGIMES)
+@seeded
+@given(data=st.data())
+def test_moments_of_the_magnetisation_in_each_regime(regime, data):
+    law = data.draw(REGIMES[regime])
+    theta, n = data.draw(temperatures(law, regime)), data.draw(st.integers(2, 12))
+    exact = finite_field(law, theta, n, digits=6)
+    for power, expected in ((1, exact.mean), (2, exact.second_moment), (4, exact.fourth_moment)):
+        assert_mean(
+            lambda size, rng, power=power: (
+                sample_magnetisation(law, theta, n, size, rng=rng) ** power
+            ),
+            expected,
+            effect=0.02,
+            bounds=(-1, 1),
+            rng=SEED,
+        )
+
+
+@seeded
+@given(field_laws(), st.integers(1, 200), st.data())
+def test_whole_law_of_the_sum_given_the_field(law, n, data):
+    fields = sample(as_law(law), n, np.random.default_rng(SEED))
+    theta = data.draw(st.sampled_from([0.3, 1, 1.7, 2.2, 6]))
+    exact = {
+        row["sum"]: row["probability"]
+        for row in quenched_field(fields, theta, digits=12).distribution
+    }
+    assert_distribution(
+        lambda size, rng: sample_spins(law, theta, n, size, fixed_field=fields, rng=rng).sum(
+            axis=1
+        ),
+        exact,
+        effect=0.025,
+        rng=SEED,
+    )
+
+
+@seeded
+@given(field_laws(atomic=False), st.sampled_from([0.5, 2, 4]))
+def test_fresh_fields_from_a_density(law, theta):
+    exact = finite_field(law, theta, 4, draws=300, rng=SEED + 1).second_moment
+    assert_mean(
+        lambda size, rng: sample_spins(law, theta, 4, size, rng=rng).mean(axis=1) ** 2,
+        exact,
+        effect=0.02 + 12 * exact.error,
+        rng=SEED,
+    )
+
+
+@seeded
+@given(TWO_ATOMS, st.integers(3, 15), st.data())
+def test_magnetisation_at_huge_n(law, exponent, data):
+    theta, n = data.draw(temperatures(law)), 10**exponent
+    exact = finite_field(law, theta, n, digits=4)
+    mean, spread = (
+        float(finite_field(law, theta, n, digits=12).mean) if float(exact.mean) else 0,
+        float(exact.variance) ** 0.5,
+    )
+    # A rare well carries the variance if two nearly tie, and no sample of this size would see it.
+    assume(
+        float(exact.fourth_moment) < 30 * float(exact.second_moment) ** 2
+        and (not mean or spread**2 * n < 1e3)
+    )
+
+    def standard(size, rng):
+        return (sample_magnetisation(law, theta, n, size, rng=rng) - mean) / spread
+
+    assert_mean(standard, 0, effect=0.1, rng=SEED)
+    # Deep in two wells the square never varies, and only its bounds can settle it.
+    bounds = (0, (2 / spread) ** 2) if spread > 0.5 else None
+    assert_mean(
+        lambda size, rng: standard(size, rng) ** 2,
+        1,
+        effect=0.1,
+        bias=1e-3,
+        bounds=bounds,
+        rng=SEED,
+    )
+
+
+@seeded
+@given(field_laws(atomic=True), st.integers(2, 8), st.data())
+def test_sub_block_of_a_planted_clique_and_a_spin_outside(law, k, data):
+    theta, block = data.draw(temperatures(law)), data.draw(st.integers(1, k))
+    clique = range(1, k + 1)
+
+    def spins(size, rng):
+        return sample_planted(law, theta, k + 1, k, size, clique=clique, rng=rng).spins
+
+    inside, free = (
+        finite_field(law, theta, k, block=block, digits=6),
+        finite_field(law, 1, 1, digits=6),
+    )
+    options = {"effect": 0.03, "bounds": (-1, 1), "rng": SEED}
+    assert_mean(
+        lambda *a: spins(*a)[:, 1 : block + 1].mean(axis=1) ** 2, inside.second_moment, **options
+    )
+    assert_mean(
+        lambda *a: spins(*a)[:, :2].prod(axis=1), float(inside.mean) * float(free.mean), **options
+    )
+
+
+@seeded
+@given(field_laws("symmetric", atomic=True), st.data())
+def test_variance_tends_to_v(law, data):
+    theta, n = data.draw(temperatures(law, "high")), 10**12
+    assert_second_moment(law, theta, n, float(field_constants(law, theta).V) / n)
+
+
+def critical_second_moment(v_tau, flatness, n):
+    limit = critical.derivation()["second-moment"].subs(
+        {tau: flatness, critical.v: sp.Float(v_tau)}
+    )
+    return float(limit) / n ** (1 / (2 * flatness - 1))
+
+
+@pytest.mark.parametrize("law", ["two_point(1/2)", "flat(3)", "three_point(1, 1/2)"])
+def test_critical_second_moment_tends_to_its_limit(law):
+    # At n = 1e15 the exact values are within 1e-3 of the limit.
+    constants, n = field_constants(law), 10**15
+    assert_second_moment(
+        law, "critical", n, critical_second_moment(float(constants.V_tau), constants.tau, n)
+    )
+
+
+@pytest.mark.parametrize("printed", ["hlf/eq-13", "hlf/alg-3-variance", "hlf/eq-90-variance"])
+def test_each_printed_version_of_v_tau_is_caught(printed):
+    witness, n = (
+        judge(replace(CLAIMS[printed], correction=None, is_cross_checked=False)).witness,
+        10**15,
+    )
+    with pytest.raises(AssertionError, match="not chance"):
+        assert_second_moment(
+            witness.at["law"], "critical", n, critical_second_moment(witness.right, 2, n)
+        )
+
+
+@pytest.mark.parametrize(("theta", "n"), [(1, 10**6), (1.27, 1000), (1.5, 200)])
+@pytest.mark.parametrize("error", [0.98, 1.02])
+def test_sampler_with_theta_off_by_two_percent_is_caught(theta, n, error):
+    exact = float(finite_field("two_point(1/2)", theta, n, digits=6).second_moment)
+    assert_second_moment("two_point(1/2)", theta, n, exact)
+    with pytest.raises(AssertionError, match="not chance") as failure:
+        assert_second_moment("two_point(1/2)", theta, n, exact, true_theta=round(theta * error, 6))
+    assert not isinstance(failure.value, TooLittlePower)

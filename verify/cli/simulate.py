@@ -1,0 +1,137 @@
+"""The command simulate."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import verify
+from verify.cli.common import (
+    FORMULAS_MAY_START_WITH_MINUS,
+    Assignments,
+    CliqueSize,
+    Diagonal,
+    Digits,
+    Format,
+    FormatOption,
+    Iid,
+    LawArgument,
+    PriorOption,
+    SeedOption,
+    Size,
+    Snr,
+    Sparsity,
+    Theta,
+    UnitVariance,
+    print_results,
+    settings,
+)
+from verify.report.files import ARRAY_SUFFIXES, check_destination, save_array
+
+app = typer.Typer(help="Simulate, and compare with exact values and limits.", no_args_is_help=True)
+command = app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)
+
+
+def _checked(path: Path | None) -> Path | None:
+    if path:
+        check_destination(path, ARRAY_SUFFIXES)
+    return path
+
+
+Samples = Annotated[str, typer.Option(help="How many independent draws.", metavar="COUNT")]
+Destination = Annotated[
+    Path | None,
+    typer.Option("--output", help="Save the samples as .csv or .npy.", callback=_checked),
+]
+
+
+@command
+def field(
+    law: LawArgument,
+    theta: Theta,
+    n: Size,
+    samples: Samples = "1000",
+    seed: SeedOption = 0,
+    destination: Destination = None,
+    means_only: Annotated[
+        bool, typer.Option("--means-only", help="Save each mean spin rather than the spins.")
+    ] = False,
+    assignments: Assignments = None,
+    digits: Digits = 6,
+    output: FormatOption = Format.text,
+) -> None:
+    """The mean spin m of the Curie-Weiss model."""
+    from verify.curie_weiss.simulation import MagnetisationSimulation
+    from verify.formulas.values import exact
+
+    values = settings(assignments)
+    field = verify.as_law(law, values)
+    draw = verify.sample_spins if destination and not means_only else verify.sample_magnetisation
+    drawn = draw(field, theta, n, samples, rng=seed, set=values)
+    if destination:
+        save_array(destination, drawn)
+    means = drawn.reshape(len(drawn), -1).mean(axis=1)
+    print_results(
+        {"law": field.name},
+        MagnetisationSimulation(means, field, theta, int(exact(n)), digits, values),
+        output,
+    )
+
+
+@command
+def clique(
+    law: LawArgument,
+    theta: Theta,
+    n: Size,
+    k: CliqueSize,
+    samples: Samples = "1000",
+    seed: SeedOption = 0,
+    destination: Destination = None,
+    assignments: Assignments = None,
+    digits: Digits = 6,
+    output: FormatOption = Format.text,
+) -> None:
+    """Observations with a hidden clique. The estimates are for the clique's mean spin m."""
+    from verify.curie_weiss.simulation import MagnetisationSimulation
+    from verify.formulas.values import whole_number
+
+    values = settings(assignments)
+    field, size = verify.as_law(law, values), whole_number("k", k, 1, 10**9)
+    spins, members = verify.sample_planted(field, theta, n, size, samples, rng=seed, set=values)
+    if destination:
+        save_array(destination, spins)
+    found = MagnetisationSimulation(
+        spins[:, members].mean(axis=1), field, theta, size, digits, values
+    )
+    print_results({"law": field.name, "clique": members.tolist()}, found, output)
+
+
+@command
+def spike(
+    law: LawArgument,
+    snr: Snr,
+    n: Size,
+    samples: Samples = "200",
+    iid: Iid = False,
+    diagonal: Diagonal = None,
+    unit_variance: UnitVariance = False,
+    prior: PriorOption = "rademacher",
+    sparsity: Sparsity = None,
+    seed: SeedOption = 0,
+    destination: Destination = None,
+    assignments: Assignments = None,
+    digits: Digits = 6,
+    output: FormatOption = Format.text,
+) -> None:
+    """The likelihood ratio L of matrices without and with a spike. Those with one can be saved."""
+    from verify.spiked.model import read_model
+    from verify.spiked.sampler import read_shape
+    from verify.spiked.simulation import RatioSimulation
+
+    model = read_model(law, snr, iid, diagonal, unit_variance, settings(assignments))
+    count, size = read_shape(n, samples)
+    found = RatioSimulation(model, size, count, prior, sparsity, seed, digits)
+    if destination:
+        matrices = found.matrices(slice(0, count), spiked=True)
+        save_array(destination, matrices[0] if count == 1 else matrices)
+    print_results({"law": model.noise.law.name}, found, output)

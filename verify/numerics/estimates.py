@@ -1,0 +1,43 @@
+"""Estimates from simulation, and tables that set them beside what is known."""
+
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+
+from verify.numerics.floats import Floats
+from verify.numerics.quantity import Quantity, with_error
+from verify.numerics.results import Results, Row
+
+
+def mean_of(values: Floats) -> Quantity | str | None:
+    """With its standard error. One value has none, and so gives no estimate."""
+    if not np.isfinite(values).all():
+        return "not finite"
+    if len(values) < 2:
+        return None
+    return with_error(float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values))))
+
+
+def variance_of(values: Floats) -> Quantity | str | None:
+    with np.errstate(invalid="ignore"):
+        return mean_of((values - values.mean()) ** 2 * len(values) / max(1, len(values) - 1))
+
+
+def row(
+    name: str, estimate: Quantity | str | None, exact: Quantity | None, limit: Quantity | None
+) -> Row:
+    return {"quantity": name, "estimate": estimate, "exact": exact, "limit": limit}
+
+
+class Simulation(Results):
+    """Each estimate, beside the exact value at this size and the limit, where those are known."""
+
+    LABELS: ClassVar[dict[str, str]] = {"estimates": r"\text{estimates}"}
+
+    @cached_property
+    def estimates(self) -> list[Row]:
+        return self._rows()
+
+    def _rows(self) -> list[Row]:
+        raise NotImplementedError

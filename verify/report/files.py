@@ -1,0 +1,47 @@
+"""Files that are written whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from verify.errors import InputError
+
+if TYPE_CHECKING:
+    import numpy as np
+
+ARRAY_SUFFIXES = (".csv", ".npy")
+
+
+def check_destination(path: Path, suffixes: tuple[str, ...]) -> None:
+    """Refuse a destination before the work that would fill it is done."""
+    if path.suffix.lower() not in suffixes:
+        raise InputError(f"{path} must end in {' or '.join(suffixes)}")
+    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
+        raise InputError(f"{path} cannot be written")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A draft beside the path, which takes its place only if all goes well."""
+    draft = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix.lower()}")
+    try:
+        yield draft
+        draft.replace(path)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {error.strerror}") from None
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def save_array(path: Path, array: "np.ndarray") -> None:
+    """In a CSV file, the matrices of a stack follow one another."""
+    import numpy as np
+
+    with replacing(path) as draft:
+        if draft.suffix == ".npy":
+            np.save(draft, array)
+        else:
+            rows = array.reshape(-1, array.shape[-1]) if array.ndim > 1 else array
+            np.savetxt(draft, rows, fmt="%d" if array.dtype.kind == "i" else "%.17g", delimiter=",")

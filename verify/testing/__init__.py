@@ -1,0 +1,14 @@
+"""For your own test suite: Hypothesis strategies, and statistical assertions with known error rates."""
+
+from verify.testing.assertions import TooLittlePower, assert_distribution, assert_mean
+from verify.testing.strategies import field_laws, noise_laws, subcritical_snrs, temperatures
+
+__all__ = [
+    "TooLittlePower",
+    "assert_distribution",
+    "assert_mean",
+    "field_laws",
+    "noise_laws",
+    "subcritical_snrs",
+    "temperatures",
+]

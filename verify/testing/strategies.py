@@ -1,0 +1,167 @@
+"""Strategies for laws and their parameters. A law is drawn as text, ready to paste into a command."""
+
+from decimal import ROUND_FLOOR, Context
+from fractions import Fraction
+from typing import Literal, get_args
+
+from hypothesis import strategies as st
+from hypothesis.errors import InvalidArgument
+
+from verify.curie_weiss.constants import Regime, field_constants
+from verify.laws.adapters import LawLike, as_definite_law
+from verify.spiked.constants import noise_constants
+
+Kind = Literal["symmetric", "centred", "any"]
+
+
+def _fractions(
+    low: float | str, high: float | str, largest_denominator: int = 10
+) -> st.SearchStrategy[Fraction]:
+    """Simplest first, which is also the way they shrink."""
+    values = {
+        Fraction(p, q) for q in range(1, largest_denominator + 1) for p in range(-5 * q, 5 * q + 1)
+    }
+    inside = (value for value in values if Fraction(low) <= value <= Fraction(high))
+    return st.sampled_from(sorted(inside, key=lambda v: (v.denominator, abs(v), v < 0)))
+
+
+_SIZES = _fractions("1/4", 3, 4)
+_SPREADS = _fractions("1/4", 2, 4)
+_PLACES = _fractions(-2, 2, 4)
+_CHANCES = _fractions("1/10", "9/10")
+
+
+def _centred_pair(up: Fraction, down: Fraction) -> str:
+    return f"atoms(atanh({up}): {down / (up + down)}, -atanh({down}): {up / (up + down)})"
+
+
+def _atoms(counts: dict[Fraction, int]) -> str:
+    return (
+        "atoms("
+        + ", ".join(f"{h}: {Fraction(k, sum(counts.values()))}" for h, k in counts.items())
+        + ")"
+    )
+
+
+# For each kind, the atomic laws and then those with a density. Each list starts with the telling
+# cases: first-order transitions, τ ≥ 3, and a jump that H⁗(0) > 0 gives no hint of.
+_FIELDS: dict[Kind, tuple[list[st.SearchStrategy[str]], list[st.SearchStrategy[str]]]] = {
+    "symmetric": (
+        [
+            st.sampled_from(
+                [
+                    "two_point(1/2)",
+                    "two_point(1)",
+                    "flat(3)",
+                    "three_point(3, 1/10)",
+                    "flat(4)",
+                    "constant(0)",
+                ]
+            ),
+            st.builds("two_point({})".format, _SIZES),
+            st.builds("three_point({}, {})".format, _SIZES, _CHANCES),
+        ],
+        [
+            st.sampled_from(
+                ["normal(0, 1)", "bimodal(2, 1/2)", "logistic", "uniform(-1, 1)", "cauchy"]
+            ),
+            st.builds(
+                "{}(0, {})".format, st.sampled_from(["normal", "laplace", "logistic"]), _SPREADS
+            ),
+        ],
+    ),
+    "centred": (
+        [st.builds(_centred_pair, _CHANCES, _CHANCES)],
+        [
+            st.builds(
+                "mixture({0}: {2}, 1 - {0}: normal(0, {1}))".format,
+                _CHANCES,
+                _SPREADS,
+                st.just(_centred_pair(Fraction(1, 2), Fraction(1, 4))),
+            )
+        ],
+    ),
+    "any": (
+        [st.dictionaries(_PLACES, st.integers(1, 4), min_size=1, max_size=3).map(_atoms)],
+        [st.builds("normal({}, {})".format, _PLACES, _SPREADS)],
+    ),
+}
+
+
+def field_laws(kind: Kind = "any", *, atomic: bool | None = None) -> st.SearchStrategy[str]:
+    """Field laws of a kind. "centred" means E tanh h = 0. `atomic` chooses atoms or a density."""
+    kinds = get_args(Kind)
+    if kind not in kinds:
+        raise InvalidArgument(f"kind must be one of {kinds}, not {kind!r}")
+    sorts = (0, 1) if atomic is None else (int(not atomic),)
+    return st.one_of(
+        [
+            laws
+            for sort in sorts
+            for each in kinds[: kinds.index(kind) + 1]
+            for laws in _FIELDS[each][sort]
+        ]
+    )
+
+
+def noise_laws(*, unit_variance: bool = False) -> st.SearchStrategy[str]:
+    """Smooth, positive, symmetric densities with all moments. The bimodal ones have G̃ well below G."""
+    standard = st.sampled_from(
+        [
+            "normal(0, 1)",
+            "sech",
+            "bimodal(4/5, 3/5)",
+            "logistic(0, sqrt(3)/pi)",
+            "bimodal(12/13, 5/13)",
+            "mixture(3/4: normal(0, sqrt(1/2)), 1/4: normal(0, sqrt(5/2)))",
+        ]
+    )
+    if unit_variance:
+        return standard
+    return st.one_of(
+        standard,
+        st.builds("{}(0, {})".format, st.sampled_from(["normal", "logistic"]), _SPREADS),
+        st.builds("bimodal({}, {})".format, _SPREADS, _fractions("1/2", 1, 4)),
+        st.builds("exp(-x^4 + {}*x^2)".format, _fractions(0, 2, 2)),
+        st.builds("exp(-sqrt({} + x^2))".format, _SIZES),
+    )
+
+
+def temperatures(law: LawLike, regime: Regime | None = None) -> st.SearchStrategy[Fraction | str]:
+    """Values of θ at which this field is in this regime, or in any. At θc it gives "critical".
+
+    If the field never is, Hypothesis moves on to another example.
+    """
+    if regime not in (None, *get_args(Regime)):
+        raise InvalidArgument(f"regime must be one of {get_args(Regime)}, not {regime!r}")
+    field = as_definite_law(law)
+    theta_c = field_constants(field).theta_c
+    assert theta_c is not None
+    scale = Fraction(min(float(theta_c), 8)).limit_denominator(4)
+    below, above = (
+        factors.map(lambda f: f * scale) for factors in (_CHANCES, _fractions("11/10", 3))
+    )
+    choices: dict[Regime | None, st.SearchStrategy[Fraction | str]] = {
+        "high": below,
+        "critical": st.just("critical"),
+        "low": above,
+    }
+    thetas = choices.get(regime, st.one_of(*choices.values()))
+    return (
+        thetas
+        if regime is None
+        else thetas.filter(lambda theta: field_constants(field, theta).regime == regime)
+    )
+
+
+def subcritical_snrs(
+    noise: LawLike, *, iid: bool = False, at_most: float = 0.9
+) -> st.SearchStrategy[Fraction]:
+    """Values of ω up to this fraction of the threshold of detection, 1/F or, if `iid`, 1/(2F)."""
+    information = noise_constants(as_definite_law(noise)).F
+    if not 0.1 <= at_most < 1 or information is None or not 0 < float(information) < float("inf"):
+        raise InvalidArgument("the noise needs a finite F, and at_most must be from 0.1 to below 1")
+    threshold = 1 / (float(information) * (2 if iid else 1))
+    # Two digits, rounded down, keep the values short and below their bound.
+    short = Fraction(Context(prec=2, rounding=ROUND_FLOOR).create_decimal(threshold))
+    return _fractions("1/10", str(at_most)).map(lambda factor: factor * short)
