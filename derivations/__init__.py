@@ -12,6 +12,7 @@ from derivations import (
     laplace,
     likelihood,
     lss,
+    rates,
     ratio,
     skew,
     tanh,
@@ -26,6 +27,7 @@ DERIVATIONS: dict[str, Callable[[], Derivation]] = {
     "critical": critical.derivation,
     "skew-normal": skew.derivation,
     "kernel": kernel.derivation,
+    "rates": rates.derivation,
     "laplace": laplace.derivation,
     "laplace-multivariate": laplace.multivariate,
     "ratio": ratio.derivation,
@@ -34,6 +36,7 @@ DERIVATIONS: dict[str, Callable[[], Derivation]] = {
     "rho": likelihood.wigner,
     "rho-iid": likelihood.iid,
     "lss": lss.derivation,
+    "lss-statistic": lss.statistic,
     "error": error.derivation,
 }
 

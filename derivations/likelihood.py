@@ -25,28 +25,36 @@ def _truncated(polynomial: sp.Expr) -> sp.Expr:
     return sp.Add(*(expanded.coeff(delta, j) * delta**j for j in range(ORDER + 1)))
 
 
-def _limit_law(entries: int, diagonal_information: sp.Expr, name: str, title: str) -> Derivation:
-    """Each pair of indices is observed through this many independent entries."""
-    entry = ratio.derivation()
-    copies = [{symbol: sp.Dummy() for symbol in P.values()} for _ in range(entries)]
+class Pair:
+    """The independent entries through which one pair of indices is observed."""
 
-    def over_entries(term: sp.Expr) -> sp.Expr:
-        return sp.Add(*(term.xreplace(copy) for copy in copies))
+    def __init__(self, entries: int) -> None:
+        self._copies = [{symbol: sp.Dummy() for symbol in P.values()} for _ in range(entries)]
 
-    def edge_mean(polynomial: sp.Expr) -> sp.Expr:
-        for copy in copies:
+    def total(self, term: sp.Expr) -> sp.Expr:
+        return sp.Add(*(term.xreplace(copy) for copy in self._copies))
+
+    def product(self, term: sp.Expr) -> sp.Expr:
+        return sp.Mul(*(term.xreplace(copy) for copy in self._copies))
+
+    def mean(self, polynomial: sp.Expr) -> sp.Expr:
+        for copy in self._copies:
             polynomial = mean(polynomial.xreplace({new: old for old, new in copy.items()}))
         return polynomial
 
-    a = sp.Dummy()
-    coupling = over_entries(entry["A"])
-    log_cosh = taylor_polynomial(sp.log(sp.cosh(a)), a, ORDER).subs(a, coupling)
-    edge = _truncated(log_cosh + over_entries(entry["B"] + entry["C"]))
-    pairs = N * (N - 1) / 2
-    edges_mean = large_n(pairs * edge_mean(edge))
-    edges_variance = large_n(pairs * (edge_mean(_truncated(edge**2)) - edge_mean(edge) ** 2))
 
-    strength = large_n(N * edge_mean(_truncated(coupling**2)))
+def _limit_law(entries: int, diagonal_information: sp.Expr, name: str, title: str) -> Derivation:
+    entry = ratio.derivation()
+    pair = Pair(entries)
+    a = sp.Dummy()
+    coupling = pair.total(entry["A"])
+    log_cosh = taylor_polynomial(sp.log(sp.cosh(a)), a, ORDER).subs(a, coupling)
+    edge = _truncated(log_cosh + pair.total(entry["B"] + entry["C"]))
+    pairs = N * (N - 1) / 2
+    edges_mean = large_n(pairs * pair.mean(edge))
+    edges_variance = large_n(pairs * (pair.mean(_truncated(edge**2)) - pair.mean(edge) ** 2))
+
+    strength = large_n(N * pair.mean(_truncated(coupling**2)))
     nu = cycles.derivation()["nu"].subs(cycles.strength, strength)
 
     diagonal = entry["log"]

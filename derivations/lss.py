@@ -11,7 +11,7 @@ import sympy as sp
 from derivations import cycles, likelihood, ratio
 from derivations.by_parts import F, mean
 from derivations.likelihood import F_d, large_n
-from derivations.ratio import N, P, delta
+from derivations.ratio import N, P, delta, omega
 from derivations.steps import Derivation, Step
 
 G_tilde = sp.Symbol("G_tilde", positive=True)
@@ -52,5 +52,50 @@ def derivation() -> Derivation:
                 sp.factor(squares / per_unit),
             ),
             Step("rho", "half of s_1 + s_2 + s_3", sp.Symbol("rho_lss"), rho),
+        ),
+    )
+
+
+@cache
+def statistic(entries: int = 1) -> Derivation:
+    """The weights in a statistic that is about 2·log L. A pair has 1 (Wigner) or 2 (IID) entries."""
+    pair = likelihood.Pair(entries)
+    score = pair.total(-P[1])
+    information = pair.mean(score**2)
+    second_order = sp.expand(pair.product(ratio.derivation()["ratio"])).coeff(delta, 2) * omega
+    covariance, spread = pair.mean(second_order * score**2), pair.mean(score**4) - information**2
+    strength = omega * information
+    kurtosis = sp.cancel(pair.mean(score**4) / information**2)
+    # Bai and Yao: for a Wigner matrix with unit diagonal variance, the trace of 2·T_j(M/2) has mean 1
+    # for even j > 4, kurtosis − 2 for j = 4, and 0 for odd j. In the statistic it has weight q^(j/2)/j.
+    even = cycles.strength**2 / 4 + 2 * cycles.derivation()["nu"]
+    cycles_mean = (even + (kurtosis - 3) * cycles.strength**2 / 4).subs(cycles.strength, strength)
+    rest = likelihood.iid() if entries == 2 else likelihood.wigner()
+    diagonal = rest["diagonal-variance"]
+    rho = (diagonal + covariance**2 / spread / 2 + 2 * rest["nu"]) / 2
+    return Derivation(
+        "The statistic of the spectral test, and its threshold",
+        (
+            Step(
+                "strength", "the effective SNR of the matrix of scores", cycles.strength, strength
+            ),
+            Step(
+                "squares",
+                "regress the second order of the ratio on the squared score",
+                sp.Symbol("c_2"),
+                sp.factor(covariance / spread * information),
+            ),
+            Step(
+                "null-mean",
+                "of the cycles, from the means of Chebyshev traces",
+                sp.Symbol("m_0"),
+                sp.expand(cycles_mean),
+            ),
+            Step(
+                "rho",
+                "its variance is 8 rho, and the threshold is m_0 + 2 rho",
+                sp.Symbol("rho_lss"),
+                rho,
+            ),
         ),
     )

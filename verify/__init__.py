@@ -7,16 +7,20 @@ from verify.errors import InputError, Undecided
 
 if TYPE_CHECKING:
     from verify.claims.ledger import audit
+    from verify.curie_weiss.clique.detection import clique_errors, detect_clique
+    from verify.curie_weiss.clique.rates import clique_rates
     from verify.curie_weiss.constants import field_constants
     from verify.curie_weiss.finite.magnetisation import finite_field, quenched_field
     from verify.curie_weiss.finite.overlap import finite_clique
     from verify.curie_weiss.sampler import sample_magnetisation, sample_planted, sample_spins
+    from verify.datafile import read_matrix, read_spins
     from verify.formulas.parser import parse
     from verify.laws.adapters import as_law
     from verify.numerics.extrapolation import extrapolate
     from verify.numerics.laplace.reading import laplace_integral
     from verify.numerics.quantity import Quantity
     from verify.spiked.constants import noise_constants
+    from verify.spiked.detection import detect_spike, spike_errors
     from verify.spiked.finite import finite_noise
     from verify.spiked.likelihood import estimate_log_likelihood_ratio, log_likelihood_ratio
     from verify.spiked.sampler import sample_spiked
@@ -26,6 +30,10 @@ _HOMES = {
     "Quantity": "verify.numerics.quantity",
     "as_law": "verify.laws.adapters",
     "audit": "verify.claims.ledger",
+    "clique_errors": "verify.curie_weiss.clique.detection",
+    "clique_rates": "verify.curie_weiss.clique.rates",
+    "detect_clique": "verify.curie_weiss.clique.detection",
+    "detect_spike": "verify.spiked.detection",
     "estimate_log_likelihood_ratio": "verify.spiked.likelihood",
     "extrapolate": "verify.numerics.extrapolation",
     "field_constants": "verify.curie_weiss.constants",
@@ -37,10 +45,13 @@ _HOMES = {
     "noise_constants": "verify.spiked.constants",
     "parse": "verify.formulas.parser",
     "quenched_field": "verify.curie_weiss.finite.magnetisation",
+    "read_matrix": "verify.datafile",
+    "read_spins": "verify.datafile",
     "sample_magnetisation": "verify.curie_weiss.sampler",
     "sample_planted": "verify.curie_weiss.sampler",
     "sample_spiked": "verify.spiked.sampler",
     "sample_spins": "verify.curie_weiss.sampler",
+    "spike_errors": "verify.spiked.detection",
 }
 
 __all__ = [
@@ -49,6 +60,10 @@ __all__ = [
     "Undecided",
     "as_law",
     "audit",
+    "clique_errors",
+    "clique_rates",
+    "detect_clique",
+    "detect_spike",
     "estimate_log_likelihood_ratio",
     "extrapolate",
     "field_constants",
@@ -60,10 +75,13 @@ __all__ = [
     "noise_constants",
     "parse",
     "quenched_field",
+    "read_matrix",
+    "read_spins",
     "sample_magnetisation",
     "sample_planted",
     "sample_spiked",
     "sample_spins",
+    "spike_errors",
 ]
 
 

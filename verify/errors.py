@@ -1,5 +1,7 @@
 """The two ways in which spinverify declines to answer."""
 
+from collections.abc import Collection
+
 
 class InputError(ValueError):
     """The input is not valid, or is beyond a stated limit. The command exits with status 2."""
@@ -14,3 +16,8 @@ def pointing_at(text: str, position: int, message: str) -> InputError:
     start = max(0, position - 40)
     excerpt = "".join(c if c.isprintable() else " " for c in text[start : position + 30])
     return InputError(f"{message}\n  {excerpt}\n  {' ' * (position - start)}^")
+
+
+def check_choice(name: str, value: object, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")

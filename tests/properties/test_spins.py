@@ -139,17 +139,13 @@ def test_sub_block_of_a_planted_clique_and_a_spin_outside(law, k, data):
     def spins(size, rng):
         return sample_planted(law, theta, k + 1, k, size, clique=clique, rng=rng).spins
 
-    inside, free = (
-        finite_field(law, theta, k, block=block, digits=6),
-        finite_field(law, 1, 1, digits=6),
-    )
+    inside = finite_field(law, theta, k, block=block, digits=6)
+    free = sum(float(atom.weight * sp.tanh(atom.value)) for atom in as_law(law).atoms)
     options = {"effect": 0.03, "bounds": (-1, 1), "rng": SEED}
     assert_mean(
         lambda *a: spins(*a)[:, 1 : block + 1].mean(axis=1) ** 2, inside.second_moment, **options
     )
-    assert_mean(
-        lambda *a: spins(*a)[:, :2].prod(axis=1), float(inside.mean) * float(free.mean), **options
-    )
+    assert_mean(lambda *a: spins(*a)[:, :2].prod(axis=1), float(inside.mean) * free, **options)
 
 
 @seeded

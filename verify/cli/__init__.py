@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from verify.cli import claims, constants, finite, simulate
+from verify.cli import claims, constants, detect, finite, simulate
 from verify.cli.common import BAD_INPUT, FORMULAS_MAY_START_WITH_MINUS, UNDECIDED
 from verify.cli.progress import ProgressLine
 from verify.errors import InputError, Undecided
@@ -22,10 +22,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (claims.audit, constants.field, constants.noise, constants.derive, finite.laplace):
+for command in (
+    claims.audit,
+    constants.field,
+    constants.noise,
+    constants.derive,
+    finite.laplace,
+    detect.rates,
+):
     app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)(command)
 app.add_typer(finite.app, name="finite")
 app.add_typer(simulate.app, name="simulate")
+app.add_typer(detect.app, name="detect")
 
 
 def main() -> None:

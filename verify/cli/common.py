@@ -55,6 +55,16 @@ PriorOption = Annotated[
 Sparsity = Annotated[
     float | None, typer.Option(help="The fraction of a sparse spike that is not zero.")
 ]
+CliqueMethod = Annotated[
+    str,
+    typer.Option(
+        "--method",
+        help="auto, local, global, local-low, global-low, agnostic-local, agnostic-global, oracle or sdp.",
+    ),
+]
+Recovery = Annotated[str, typer.Option(help="screening, scan, row-sums or sdp.")]
+Level = Annotated[float, typer.Option(help="The largest chance of a false alarm.")]
+SPIKE_METHODS = "auto, lr, lr-mc, lss, lss-plus, pca or pca-transformed."
 
 
 def settings(assignments: Iterable[str] | None) -> dict[str, str]:

@@ -8,7 +8,9 @@ import typer
 import verify
 from verify.cli.common import (
     FORMULAS_MAY_START_WITH_MINUS,
+    SPIKE_METHODS,
     Assignments,
+    CliqueMethod,
     CliqueSize,
     Diagonal,
     Digits,
@@ -16,7 +18,9 @@ from verify.cli.common import (
     FormatOption,
     Iid,
     LawArgument,
+    Level,
     PriorOption,
+    Recovery,
     SeedOption,
     Size,
     Snr,
@@ -135,3 +139,76 @@ def spike(
         matrices = found.matrices(slice(0, count), spiked=True)
         save_array(destination, matrices[0] if count == 1 else matrices)
     print_results({"law": model.noise.law.name}, found, output)
+
+
+Trials = Annotated[
+    str, typer.Option(help="How many data sets under each hypothesis.", metavar="COUNT")
+]
+
+
+@command
+def clique_errors(
+    law: LawArgument,
+    theta: Theta,
+    n: Size,
+    k: CliqueSize,
+    m: Annotated[str, typer.Option("--m", help="The number of observations.", metavar="M")],
+    method: CliqueMethod = "auto",
+    recovery: Recovery = "screening",
+    level: Level = 0.05,
+    trials: Trials = "200",
+    seed: SeedOption = 0,
+    assignments: Assignments = None,
+    output: FormatOption = Format.text,
+) -> None:
+    """Type I and II errors of a clique test, and how often the clique is recovered."""
+    found = verify.clique_errors(
+        law,
+        theta,
+        n,
+        k,
+        m,
+        method=method,
+        recovery=recovery,
+        level=level,
+        trials=trials,
+        rng=seed,
+        set=settings(assignments),
+    )
+    print_results({"method": found.method}, found, output)
+
+
+@command
+def spike_errors(
+    law: LawArgument,
+    snr: Snr,
+    n: Size,
+    methods: Annotated[
+        list[str] | None, typer.Option("--method", help=f"{SPIKE_METHODS} May be repeated.")
+    ] = None,
+    trials: Trials = "200",
+    iid: Iid = False,
+    diagonal: Diagonal = None,
+    unit_variance: UnitVariance = False,
+    prior: PriorOption = "rademacher",
+    sparsity: Sparsity = None,
+    seed: SeedOption = 0,
+    assignments: Assignments = None,
+    output: FormatOption = Format.text,
+) -> None:
+    """Type I and II errors of tests for a spike, beside their limits."""
+    found = verify.spike_errors(
+        law,
+        snr,
+        n,
+        methods=methods or ["auto"],
+        trials=trials,
+        iid=iid,
+        diagonal=diagonal,
+        unit_variance=unit_variance,
+        prior=prior,
+        sparsity=sparsity,
+        rng=seed,
+        set=settings(assignments),
+    )
+    print_results({"prior": prior}, found, output)

@@ -240,6 +240,11 @@ class FieldConstants(Results):
         formula = formula.subs(theta * skew.m + h, SHIFT + h).subs(theta * skew.m, SHIFT)
         return self._quantity(key, formula.subs(theta, self._theta), means)
 
+    @property
+    def is_centred(self) -> bool:
+        """Whether E tanh h = 0."""
+        return not self._bias
+
     # What they rest on
 
     @property

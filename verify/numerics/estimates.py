@@ -41,3 +41,28 @@ class Simulation(Results):
 
     def _rows(self) -> list[Row]:
         raise NotImplementedError
+
+
+def rate_row(name: str, count: int, trials: int) -> Row:
+    """A proportion with its Clopper–Pearson interval, rounded outwards."""
+    from scipy.stats import binomtest
+
+    low, high = binomtest(count, trials).proportion_ci()
+    interval = f"{np.floor(1000 * low) / 1000:.3f} to {np.ceil(1000 * high) / 1000:.3f}"
+    return {
+        "rate": name,
+        "estimate": mean_of(1.0 * (np.arange(trials) < count)),
+        "95% interval": interval,
+        "limit": None,
+    }
+
+
+class ErrorRates(Results):
+    LABELS: ClassVar[dict[str, str]] = {"rates": r"\text{rates}"}
+
+    @cached_property
+    def rates(self) -> list[Row]:
+        return self._rows()
+
+    def _rows(self) -> list[Row]:
+        raise NotImplementedError

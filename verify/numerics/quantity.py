@@ -23,7 +23,12 @@ Enclosure = Callable[[int], arb]
 DEFAULT_DIGITS = 15
 MAX_DIGITS = 1000
 GUARD_BITS = 20
-SPARE_BITS: dict[Evidence, int] = {"exact": 40_000, "certified": 40_000, "converged": 700}
+SPARE_BITS: dict[Evidence, int] = {
+    "exact": 40_000,
+    "certified": 40_000,
+    "converged": 700,
+    "statistical": 0,
+}
 """How much precision may be added against cancellation. Quadrature pays far more for it."""
 
 # Within this many digits of a tie, both neighbours are as near as the digits can say.

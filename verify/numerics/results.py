@@ -21,7 +21,7 @@ from verify.numerics.quantity import (
 )
 
 Row: TypeAlias = dict[str, Quantity | int | str | None]
-Entry: TypeAlias = Quantity | int | str | tuple[str, ...] | list[Row] | None
+Entry: TypeAlias = Quantity | int | str | tuple[str | int, ...] | list[Row] | None
 
 
 class Results:
@@ -131,5 +131,5 @@ def _latex(entry: Entry) -> str:
         ]
         return rf"\begin{{array}}{{{'l' * len(entry[0])}}}" + r" \\ ".join(lines) + r"\end{array}"
     if isinstance(entry, tuple):
-        entry = "; ".join(entry) or "none"
+        entry = "; ".join(map(str, entry)) or "none"
     return rf"\text{{{latex_escape('undefined' if entry is None else str(entry))}}}"

@@ -49,7 +49,7 @@ def _shown(entry: Entry) -> str:
     if isinstance(entry, list):
         return _table(entry) if entry else "none"
     if isinstance(entry, tuple):
-        return ", ".join(entry) or "none"
+        return ", ".join(map(str, entry)) or "none"
     if not isinstance(entry, Quantity):
         return "undefined" if entry is None else str(entry)
     if entry.text is None or entry.exact is None or entry.exact == 0:

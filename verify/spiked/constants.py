@@ -137,6 +137,11 @@ class NoiseConstants(Results):
             self._note("rho", f"The limit theorems assume what fails here: {', '.join(failed)}.")
         return tuple(failed)
 
+    def as_float(self, formula: sp.Expr) -> float:
+        """A formula in F, F_d, G, K and ω. It is infinite if one of those that it holds is."""
+        is_finite = not any(map(self._is_infinite, self._names(formula)))
+        return float(self._ball(formula, _FIRST_LOOK)) if is_finite else float("inf")
+
     def _information(self, key: str, name: sp.Symbol) -> Quantity | None:
         if not self._is_infinite(name):
             return self._quantity(key, name)

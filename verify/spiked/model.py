@@ -8,7 +8,7 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
-from verify.errors import InputError
+from verify.errors import InputError, check_choice
 from verify.formulas.values import Settings, Value
 from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.law import Law
@@ -82,8 +82,7 @@ def draw_spikes(
     prior: Prior, sparsity: float | None, shape: tuple[int, int], rng: np.random.Generator
 ) -> Floats:
     """Rows of unit length. A sparse spike has random signs on a fraction `sparsity` of its places."""
-    if prior not in get_args(Prior):
-        raise InputError(f"the prior must be one of {', '.join(get_args(Prior))}, not {prior!r}")
+    check_choice("the prior", prior, get_args(Prior))
     if (prior == "sparse") != (sparsity is not None) or not (sparsity is None or 0 < sparsity <= 1):
         raise InputError("the sparse prior, and no other, takes a sparsity above 0 and at most 1")
     spikes = (

@@ -1,0 +1,110 @@
+import sys
+from itertools import combinations
+
+import numpy as np
+import pytest
+import sympy as sp
+
+from verify import InputError, clique_errors, clique_rates, detect_clique, parse, sample_planted
+from verify.curie_weiss.clique import scan
+
+SYMMETRIC, BIASED = "two_point(1/2)", "atoms(0.8: 1/2, -0.2: 1/2)"
+
+
+def rates(*problem, **options):
+    found = clique_errors(*problem, **options)
+    return found.method, {row["rate"]: float(row["estimate"]) for row in found.rates}
+
+
+@pytest.mark.parametrize(
+    ("problem", "asked", "used"),
+    [
+        ((SYMMETRIC, 0.9, 14, 4, 600), "auto", "local"),
+        ((SYMMETRIC, 0.9, 60, 8, 700), "auto", "local"),
+        ((SYMMETRIC, 0.9, 60, 30, 600), "auto", "global"),
+        ((SYMMETRIC, "critical", 60, 8, 300), "auto", "local"),
+        ((SYMMETRIC, "critical", 60, 30, 150), "auto", "global"),
+        ((SYMMETRIC, 2.5, 80, 8, 40), "auto", "local-low"),
+        ((SYMMETRIC, 2.5, 80, 30, 40), "auto", "global-low"),
+        ((BIASED, 2, 80, 8, 90), "auto", "agnostic-local"),
+        ((BIASED, 2, 80, 30, 90), "auto", "oracle"),
+        ((BIASED, 3, 80, 60, 900), "agnostic-global", "agnostic-global"),
+    ],
+)
+def test_level_power_and_recovery(problem, asked, used):
+    method, found = rates(*problem, method=asked, trials=300)
+    assert method == used
+    # 0.05, plus four standard errors of the trials and of the threshold together.
+    assert found["type I error"] < 0.12
+    assert found["type II error"] < 0.03
+    assert found["exact recovery"] > 0.9
+
+
+def test_p_values_are_valid_under_the_null():
+    nulls = (sample_planted(BIASED, 2, 12, 0, 5, rng=run).spins for run in range(300))
+    found = [
+        detect_clique(spins, 3, BIASED, 2, level=0.5, rng=run) for run, spins in enumerate(nulls)
+    ]
+    p_values = np.array([float(each.p_value) for each in found])
+    assert [each.reject for each in found] == list(p_values <= 0.5)
+    assert np.mean(p_values <= 0.1) < 0.16
+
+
+@pytest.mark.parametrize("absolute", [False, True])
+def test_exhaustive_scan_is_the_maximum_and_local_search_nears_it(absolute, monkeypatch):
+    spins = sample_planted(SYMMETRIC, 1, 12, 0, 30, rng=0).spins
+    sums = [spins[:, subset].sum(axis=1) for subset in map(list, combinations(range(12), 4))]
+    best = max(np.mean(np.abs(s) if absolute else s**2) / 4 for s in sums)
+    assert scan.scan(spins, 4, absolute=absolute)[0] == pytest.approx(best)
+    monkeypatch.setattr(scan, "_AFFORDABLE", 0)
+    assert 0.95 * best <= scan.scan(spins, 4, absolute=absolute)[0] <= best + 1e-12
+
+
+@pytest.mark.parametrize(
+    ("theta", "k", "recovery"),
+    [(0.9, 30, "row-sums"), ("critical", 6, "sdp"), (2.5, 6, "sdp"), (2.5, 6, "scan")],
+)
+def test_each_recovery_method_finds_the_clique(theta, k, recovery):
+    spins, clique = sample_planted(SYMMETRIC, theta, 40, k, 2000, rng=0)
+    assert detect_clique(
+        spins, k, SYMMETRIC, theta, method="global", recovery=recovery
+    ).clique == tuple(clique)
+
+
+def test_sdp_test_rejects_a_clique_and_holds_its_level():
+    _, found = rates(SYMMETRIC, "critical", 10, 4, 200, method="sdp", trials=60, level=0.1)
+    assert found["type I error"] < 0.3
+    assert found["type II error"] == 0
+
+
+def test_missing_extra_is_named(monkeypatch):
+    monkeypatch.setitem(sys.modules, "cvxpy", None)
+    with pytest.raises(InputError, match=r"\[sdp\]"):
+        _ = detect_clique(np.ones((5, 6)), 3, SYMMETRIC, 1, method="sdp").reject
+
+
+@pytest.mark.parametrize(
+    ("field", "theta"), [(SYMMETRIC, 0.8), (SYMMETRIC, "critical"), (SYMMETRIC, 2), (BIASED, 2)]
+)
+def test_asymptotic_threshold_separates_large_samples(field, theta):
+    for k, rejects in ((0, False), (150, True)):
+        spins, _ = sample_planted(field, theta, 300, k, 400, rng=0)
+        assert detect_clique(spins, 150, field, theta, level=None).reject == rejects
+
+
+def test_rates_are_those_of_the_papers_tables():
+    def same(text, printed):
+        point = {"n": sp.Integer(1000), "k": sp.Integer(50)}
+        return abs(parse(text, point) / parse(printed, point) - 1) < 1e-12
+
+    small, large, _, sdp = clique_rates(tau=3).testing
+    assert same(small["k up to"], "n^(10/19)")
+    assert same(small["upper"], "k^(1/5)*log(n)")
+    assert same(large["upper"], "n^2*k^(-18/5)")
+    assert same(sdp["upper"], "k^(2/5)*log(n)")
+    assert same(clique_rates(SYMMETRIC, 1).testing[0]["lower"], "k/log(k)*log(n)")
+    assert [clique_rates(SYMMETRIC, n=10**6, k=k).phase for k in (1000, 3000, 10**4)] == [
+        "small clique",
+        "large clique",
+        "bounded sample",
+    ]

@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+
+from verify import InputError, detect_spike, sample_spiked, spike_errors
+
+RIPPLED = "exp(-x^2/2 + cos(5x)/5)"
+
+
+def sums(*problem, **options):
+    rows = spike_errors(*problem, **options).rates
+    return {row["rate"].removesuffix(": sum"): row for row in rows if row["rate"].endswith("sum")}
+
+
+def test_lss_is_the_statistic_printed_in_section_3_of_cll():
+    n, snr = 40, 0.3
+    matrix, q = sample_spiked("sech", snr, n, rng=0).matrix, np.pi**2 * snr / 8
+    scores = np.sqrt(2 / n) * np.tanh(np.pi * np.sqrt(n) * matrix / 2)
+    printed = -np.linalg.slogdet((1 + q) * np.eye(n) - np.sqrt(q) * scores)[1] + q * n / 2
+    printed += np.sqrt(q) * np.trace(scores) + q / 2 * (np.trace(scores @ scores) - n)
+    found = detect_spike(matrix, "sech", snr, method="lss", digits=10)
+    assert float(found.statistic) == pytest.approx(printed, rel=1e-8)
+    assert float(found.threshold) == pytest.approx(
+        -np.log(1 - q) - 3 * np.pi**4 * snr**2 / 512, rel=1e-8
+    )
+
+
+@pytest.mark.parametrize(
+    ("noise", "snr", "n", "iid", "methods"),
+    [
+        ("sech", 0.3, 16, False, ["lr"]),
+        ("sech", 0.15, 16, True, ["lr"]),
+        (RIPPLED, 0.35, 80, False, ["lss", "lss-plus"]),
+        (RIPPLED, 0.17, 80, True, ["lss", "lss-plus"]),
+    ],
+)
+def test_errors_agree_with_their_limits(noise, snr, n, iid, methods):
+    for row in sums(noise, snr, n, iid=iid, methods=methods, trials=1200).values():
+        # 0.02 is allowed for the bias at this N.
+        assert abs(float(row["estimate"]) - float(row["limit"])) < 0.02 + 4 * row["estimate"].error
+
+
+@pytest.mark.parametrize("iid", [False, True])
+def test_transformed_pca_detects_what_plain_pca_cannot(iid):
+    # F is 5.8, so the effective SNR is 4 for one and 0.7 for the other.
+    found = sums(
+        "bimodal(12/13, 5/13)",
+        0.35 if iid else 0.7,
+        120,
+        iid=iid,
+        methods=["pca", "pca-transformed"],
+        trials=60,
+    )
+    assert float(found["pca-transformed"]["estimate"]) < 0.1
+    assert float(found["pca"]["estimate"]) > 0.5
+
+
+def test_plain_pca_detects_a_strong_spike_in_noise_of_any_variance():
+    assert float(sums("normal(0, 3)", 54, 100, methods=["pca"], trials=50)["pca"]["estimate"]) < 0.1
+
+
+def test_level_is_held():
+    nulls = sample_spiked("sech", 0, 6, 200, rng=0).matrix
+    assert (
+        0.3
+        < np.mean(
+            [detect_spike(m, "sech", 0.3, level=0.4, rng=i).reject for i, m in enumerate(nulls)]
+        )
+        < 0.5
+    )
+
+
+def test_monte_carlo_ratio_is_near_the_exact_one():
+    matrix = sample_spiked("sech", 0.3, 12, rng=0).matrix
+    exact, drawn = (
+        float(detect_spike(matrix, "sech", 0.3, method=m).statistic) for m in ("lr", "lr-mc")
+    )
+    assert drawn == pytest.approx(exact, abs=0.02)
+
+
+@pytest.mark.parametrize(
+    ("factor", "message"), [(50**0.5, "Divide it by √N"), (0.2, "does not fit the noise")]
+)
+def test_matrix_on_the_wrong_scale_is_refused(factor, message):
+    with pytest.raises(InputError, match=message):
+        detect_spike(factor * sample_spiked("sech", 0.3, 50, rng=0).matrix, "sech", 0.3)

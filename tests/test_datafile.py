@@ -1,0 +1,106 @@
+import numpy as np
+import pytest
+
+from verify import InputError, read_matrix, read_spins, sample_planted
+
+SPINS = [[1, -1, 1], [-1, -1, 1], [1, 1, -1], [1, -1, -1]]
+CLEAN = "1,-1,1\n-1,-1,1\n1,1,-1\n1,-1,-1\n"
+NAMES = ["a", "b c", "d"]
+
+
+def saved(tmp_path, text):
+    path = tmp_path / "data.csv"
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def labelled(header, labels):
+    return (
+        header
+        + "\n"
+        + "".join(f"{a},{line}\n" for a, line in zip(labels, CLEAN.split(), strict=True))
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (CLEAN, None),
+        ("\ufeff" + CLEAN.replace("\n", "\r\n\r\n"), None),
+        (CLEAN.replace(",", "\t").replace("-", "−"), None),
+        (CLEAN.replace(",", "   ").replace("\n", " \n "), None),
+        (CLEAN.replace(",", ";").replace("1", "1,0"), None),
+        (CLEAN.replace("-1", "0"), None),
+        (CLEAN.replace("-1", "FALSE").replace("1", "True"), None),
+        (CLEAN.replace("\n", ",\n"), None),
+        ("Votes, by member\n" + CLEAN, None),
+        ("a,b c,d\n" + CLEAN, NAMES),
+        ("# a,b c,d\n" + CLEAN, NAMES),
+        ("Votes in 2026,,\n,,\na,b c,d\n" + CLEAN, NAMES),
+        (labelled(",a,b c,d", range(4)), NAMES),
+        (labelled('"","a","b c","d"', ['"1"', '"2"', '"3"', '"4"']), NAMES),
+        (labelled("a,b c,d", range(1, 5)), NAMES),
+        (labelled("id,a,b c,d", "wxyz"), NAMES),
+        (labelled(",0,1,2", range(4)), ["0", "1", "2"]),
+        ("0,1,2\n" + CLEAN.replace("-1", "0"), ["0", "1", "2"]),
+    ],
+)
+def test_file_as_people_save_it_gives_the_clean_result(tmp_path, text, names):
+    table = read_spins(saved(tmp_path, text))
+    assert (table.values.tolist(), table.names) == (SPINS, names)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN + "1,,1\n", "line 5, data column 2: the value is missing"),
+        ("a,b,c\n1,NA,1\n" + CLEAN, "line 2, column 'b': the value is missing"),
+        (CLEAN + "1,1\n", "line 5 has 2 cells"),
+        ("1,1\n" + CLEAN, "line 1 has 2 cells"),
+        (CLEAN + "1,2,1\n", "2 is not a spin"),
+        (CLEAN + "1,0,1\n", "0 is not a spin"),
+        ("1,yes,1\n" + CLEAN, "'yes' is not a number"),
+        ("x,1,1\n" + CLEAN, "'x' is not a number"),
+        ("a,a,b\n" + CLEAN, "twice"),
+        ("a,b,c,d\n" + CLEAN.replace("\n", ",\n"), "column 'd': the value is missing"),
+        ("\n\n", "no data"),
+        ("a,b,c\n", "not a number"),
+        (CLEAN.encode("utf-16"), "not UTF-8"),
+    ],
+)
+def test_fault_in_a_file_is_named(tmp_path, text, message):
+    with pytest.raises(InputError, match=message):
+        read_spins(saved(tmp_path, text))
+
+
+def test_matrix_with_decimal_commas_and_labels(tmp_path):
+    table = read_matrix(saved(tmp_path, ";V1;V2\n1;0,5;-1,25e-1\n2;-0,125;2\n"))
+    assert table.values.tolist() == [[0.5, -0.125], [-0.125, 2]]
+    with pytest.raises(InputError, match="not square"):
+        read_matrix(saved(tmp_path, "0.5,1\n"))
+
+
+def test_command_names_the_clique_and_reads_what_simulate_saves(spinverify, tmp_path):
+    spins, clique = sample_planted("normal", 3, 12, 3, 200, rng=0)
+    np.savetxt(tmp_path / "s.csv", spins, "%d", ",", header=",".join("abcdefghijkl"), comments="")
+    options = ["--k", 3, "--field", "normal", "--theta", 3, "--format", "json"]
+    answer = spinverify("detect", "clique", tmp_path / "s.csv", *options).json
+    assert (answer["reject"], answer["clique"]) == (True, clique.tolist())
+    assert answer["clique_names"] == ["abcdefghijkl"[column] for column in clique]
+    spinverify(
+        "simulate",
+        "spike",
+        "sech",
+        "--snr",
+        9,
+        "--n",
+        12,
+        "--samples",
+        1,
+        "--output",
+        tmp_path / "m.npy",
+    )
+    assert spinverify(
+        "detect", "spike", tmp_path / "m.npy", "--noise", "sech", "--snr", 9, "--format", "json"
+    ).json["reject"]
+    assert spinverify("detect", "clique", tmp_path / "none.csv", *options).status == 2

@@ -1,0 +1,1 @@
+"""Testing for a hidden clique, and recovering it."""

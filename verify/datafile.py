@@ -1,0 +1,204 @@
+"""Read spins or a matrix from a file, as people really save them. Nothing is dropped without a note."""
+
+import csv
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from verify.errors import InputError
+
+_MISSING = {"", "na", "n/a", "nan", "null", "none"}
+_TRUTHS = {"true": 1.0, "false": 0.0}
+
+
+@dataclass(frozen=True)
+class Table:
+    values: NDArray[np.float64]
+    names: list[str] | None = None
+    notes: list[str] = field(default_factory=list)
+    lines: list[int] | None = None
+    """The line of the file that each row is on."""
+
+    def place(self, row: int, column: int) -> str:
+        line = f"row {row + 1}" if self.lines is None else f"line {self.lines[row]}"
+        return f"{line}, " + (
+            f"data column {column + 1}" if self.names is None else f"column {self.names[column]!r}"
+        )
+
+
+def _number(cell: str) -> float | None:
+    text = cell.lower().replace("−", "-").replace(",", ".")
+    if text in _TRUTHS or text in _MISSING or "_" in text:
+        return _TRUTHS.get(text)
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+def _rows(path: Path) -> list[tuple[int, list[str]]]:
+    """The lines that hold anything, as cells, with their numbers."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    except UnicodeDecodeError:
+        raise InputError("it is not UTF-8 text; save it as CSV UTF-8, or as .npy") from None
+    # NumPy writes its header behind a #, so such a line is read as a title or a header like any other.
+    kept = [(n, line.removeprefix("#")) for n, line in enumerate(lines, 1) if line.strip(' \t,;"#')]
+    if not kept:
+        raise InputError("it holds no data")
+    # A semicolon outranks a comma, which may then be a decimal comma.
+    middle = kept[len(kept) // 2][1].strip()
+    delimiter = next((mark for mark in "\t;," if mark in middle), " ")
+    texts = (line.strip() if delimiter == " " else line for _, line in kept)
+    parsed = (
+        next(csv.reader([text], delimiter=delimiter, skipinitialspace=True)) for text in texts
+    )
+    rows = [
+        (n, [cell.strip() for cell in cells]) for (n, _), cells in zip(kept, parsed, strict=True)
+    ]
+    # A delimiter that ends every line adds no column. An empty column that has a name stays one.
+    width = len(rows[-1][1])
+    used = max(
+        (i + 1 for _, cells in rows if len(cells) == width for i, cell in enumerate(cells) if cell),
+        default=width,
+    )
+    return [(n, cells[:used] if len(cells) == width else cells) for n, cells in rows]
+
+
+def _is_text(cell: str) -> bool:
+    return cell.lower() not in _MISSING and _number(cell) is None
+
+
+def _counts_up(cells: list[str]) -> bool:
+    """Whether these are 0, 1, 2, ... or 1, 2, 3, ..., or other increasing whole numbers, as labels are."""
+    return (
+        len(cells) > 2
+        and all(c.isdecimal() for c in cells)
+        and sorted(set(cells), key=int) == cells
+    )
+
+
+def _is_header(cells: list[str]) -> bool:
+    """The first cell is left out, since it may stand above row labels."""
+    return len(cells) > 1 and (
+        all(map(_is_text, cells[1:])) or _counts_up(cells[1:]) or _counts_up(cells)
+    )
+
+
+def _has_labels(rows: list[tuple[int, list[str]]]) -> bool:
+    """Whether the first column could be row labels: all different, and not all spins."""
+    first = [cells[0] for _, cells in rows]
+    return len(set(first)) == len(first) and "-1" not in first
+
+
+def _is_title(rows: list[tuple[int, list[str]]]) -> bool:
+    """Whether the first row starts with a word, and is neither labelled data nor the header."""
+    cells, following, width = rows[0][1], rows[1][1], len(rows[-1][1])
+    filled = [cell for cell in cells if cell]
+    fits = width - len(cells) in (0, _has_labels(rows[1:])) and len(filled) > width // 2
+    is_data = len(cells) > 2 and all(_number(cell) is not None for cell in cells[1:])
+    return _is_text(filled[0]) and not is_data and (not fits or _is_header(following))
+
+
+def _read_text(path: Path) -> Table:
+    rows, notes = _rows(path), []
+    while len(rows) > 2 and _is_title(rows):
+        notes.append(f"Line {rows.pop(0)[0]} was taken as a title.")
+    header = rows.pop(0)[1] if len(rows) > 1 and _is_header(rows[0][1]) else None
+    widths = [len(cells) for _, cells in rows]
+    width = max(set(widths), key=widths.count)
+    for line, cells in rows:
+        if len(cells) != width:
+            raise InputError(f"line {line} has {len(cells)} cells, but the others have {width}")
+    if header is not None and width - len(header) not in (0, _has_labels(rows)):
+        raise InputError(f"the header has {len(header)} names, but the rows have {width} cells")
+    first = [cells[0] for _, cells in rows]
+    is_unnamed = header is not None and (len(header) < width or header[0] in ("", "Unnamed: 0"))
+    if width > 1 and (
+        (is_unnamed and _has_labels(rows))
+        or _counts_up(first)
+        or (len(first) > 1 and all(map(_is_text, first)))
+    ):
+        notes.append("The first column was taken as row labels.")
+        rows, header = (
+            [(line, cells[1:]) for line, cells in rows],
+            header and header[len(header) + 1 - width :],
+        )
+    if header is not None:
+        if len(set(header)) < len(header):
+            raise InputError(
+                f"the name {next(n for n in header if header.count(n) > 1)!r} is in the header twice"
+            )
+        notes.append("The first row was taken as column names.")
+    known = {cell: _number(cell) for cell in {cell for _, cells in rows for cell in cells}}
+    table = Table(
+        np.array([[known[c] for c in cells] for _, cells in rows], dtype=float),
+        header,
+        notes,
+        [n for n, _ in rows],
+    )
+    for row, column in np.argwhere(np.isnan(table.values))[:1]:
+        cell = rows[row][1][column]
+        raise InputError(
+            f"{table.place(row, column)}: "
+            + (f"{cell!r} is not a number" if _is_text(cell) else "the value is missing")
+        )
+    if all(any(mark in cell for cell in known) for mark in ",."):
+        raise InputError("it has both decimal commas and decimal points")
+    return table
+
+
+def _read(path: str | Path, finish: Callable[[Table], Table]) -> Table:
+    file = Path(path)
+    try:
+        if file.suffix.lower() == ".npy":
+            return finish(as_table(np.load(file, allow_pickle=False)))
+        return finish(_read_text(file))
+    except OSError as error:
+        raise InputError(f"{file} cannot be read: {error.strerror}") from None
+    except (ValueError, EOFError, csv.Error) as error:
+        raise InputError(f"{file}: {error}") from None
+
+
+def as_table(data: ArrayLike) -> Table:
+    """From an array, or from anything with `columns`, such as a data frame."""
+    values = np.asarray(data)
+    if values.ndim != 2 or values.dtype.kind not in "biuf" or not values.size:
+        raise InputError(
+            f"expected rows of numbers, not an array of shape {values.shape} and type {values.dtype}"
+        )
+    columns = getattr(data, "columns", None)
+    table = Table(values.astype(float), None if columns is None else list(map(str, columns)))
+    for row, column in np.argwhere(np.isnan(table.values))[:1]:
+        raise InputError(f"{table.place(row, column)}: the value is missing")
+    return table
+
+
+def as_spins(table: Table) -> Table:
+    """With the values ±1, whether they came as ±1, as 0 and 1, or as true and false."""
+    values = table.values
+    down = -1 if (values == -1).sum() > (values == 0).sum() else 0
+    for row, column in np.argwhere((values != 1) & (values != down))[:1]:
+        raise InputError(
+            f"{table.place(row, column)}: {values[row, column]:g} is not a spin; the others are {down} and 1"
+        )
+    return Table(np.where(values == 1, 1.0, -1.0), table.names, table.notes, table.lines)
+
+
+def _as_square(table: Table) -> Table:
+    rows, columns = table.values.shape
+    if rows != columns:
+        raise InputError(f"the matrix is not square: it has {rows} rows and {columns} columns")
+    return table
+
+
+def read_spins(path: str | Path) -> Table:
+    """One observation in each row, from a .npy file or from text with commas, semicolons, tabs or spaces."""
+    return _read(path, as_spins)
+
+
+def read_matrix(path: str | Path) -> Table:
+    return _read(path, _as_square)

@@ -1,0 +1,89 @@
+"""The outcome of a test on data, with a threshold that is asymptotic or holds a stated level."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import cached_property
+from typing import ClassVar
+
+import numpy as np
+from flint import arb
+
+from verify.errors import InputError
+from verify.numerics.floats import Floats
+from verify.numerics.quantity import Quantity, infinite, settle
+from verify.numerics.results import Results
+
+_DIGITS_OF_A_STATISTIC = 10
+
+
+def check_level(level: float) -> float:
+    if not 1e-4 <= level <= 0.5:
+        raise InputError(f"the level must be from 0.0001 to 0.5, not {level}")
+    return level
+
+
+def critical_value(null: Floats, level: float) -> float:
+    """A new null value exceeds this with probability at most the level, however few were simulated."""
+    return float(np.sort(null)[-int(level * (len(null) + 1) + 1e-9)])
+
+
+class Decision(Results):
+    LABELS: ClassVar[dict[str, str]] = {
+        key: rf"\text{{{key.replace('_', ' ')}}}"
+        for key in ("method", "reject", "statistic", "threshold", "p_value")
+    }
+
+    def __init__(self, level: float | None, digits: int, file_notes: Iterable[str]) -> None:
+        super().__init__(digits, _DIGITS_OF_A_STATISTIC)
+        self._level = None if level is None else check_level(level)
+        for note in file_notes:
+            self._note("file", note)
+
+    def _observed(self) -> float:
+        raise NotImplementedError
+
+    def _null_values(self, level: float) -> Floats:
+        raise NotImplementedError
+
+    def _asymptotic_threshold(self) -> float:
+        raise NotImplementedError
+
+    @cached_property
+    def _numbers(self) -> tuple[float, float, Floats | None]:
+        observed = self._observed()
+        if self._level is None:
+            return observed, self._asymptotic_threshold(), None
+        null = self._null_values(self._level)
+        self._note(
+            "threshold",
+            f"It holds the level {self._level:g} at this size, by {len(null)} draws from the null.",
+        )
+        return observed, critical_value(null, self._level), null
+
+    def _shown(self, value: float) -> Quantity:
+        if np.isinf(value):
+            return infinite("converged", int(np.sign(value)))
+        return settle(lambda _: arb(value), self.digits, "converged")
+
+    @cached_property
+    def reject(self) -> bool:
+        return bool(self._numbers[0] > self._numbers[1])
+
+    @cached_property
+    def statistic(self) -> Quantity:
+        return self._shown(self._numbers[0])
+
+    @cached_property
+    def threshold(self) -> Quantity:
+        shown = self._shown(self._numbers[1])
+        return shown if self._level is None else replace(shown, evidence="statistical")
+
+    @cached_property
+    def p_value(self) -> Quantity | None:
+        """The rank of the data among the null draws. It is a valid p-value as it stands."""
+        observed, _, null = self._numbers
+        if null is None:
+            self._note("p_value", "Give a level to simulate the null.")
+            return None
+        rank = (1 + int((null >= observed).sum())) / (len(null) + 1)
+        return settle(lambda _: arb(rank), 3, "statistical")

@@ -1,0 +1,212 @@
+"""Run a test for a spike on a matrix, or on many simulated ones."""
+
+from collections.abc import Sequence
+from math import ceil
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from verify.datafile import Table
+from verify.errors import InputError, check_choice
+from verify.formulas.values import Settings, Value
+from verify.laws.adapters import LawLike
+from verify.laws.sampling import Seed, sample
+from verify.numerics.decision import Decision, critical_value
+from verify.numerics.estimates import ErrorRates, mean_of, rate_row
+from verify.numerics.floats import Floats, as_float
+from verify.numerics.results import Row
+from verify.progress import tracked
+from verify.spiked.model import Model, Prior, draw_spikes, read_model
+from verify.spiked.procedures import MONTE_CARLO_DRAWS, PROCEDURES, Problem
+from verify.spiked.sampler import draw_matrices, read_shape
+
+_QUICK_EXACT_N = 34
+_FALLBACK_LEVEL = 0.05
+
+
+def _chosen(problem: Problem, n: int, method: str) -> tuple[str, str]:
+    check_choice("method", method, ["auto", *PROCEDURES])
+    if method != "auto":
+        return method, "it was asked for"
+    if n <= _QUICK_EXACT_N and problem.prior == "rademacher":
+        return "lr", "N is small enough for the exact likelihood ratio, which no test beats"
+    if problem.strength >= 1:
+        return "pca-transformed", "the SNR is beyond the threshold of detection"
+    return "lss-plus", "it has the limiting error of the likelihood ratio, in polynomial time"
+
+
+def _null_values(
+    problem: Problem, n: int, method: str, level: float, rng: np.random.Generator
+) -> Floats:
+    draws = tracked(range(ceil(10 / level) - 1), "Simulating the null")
+    matrices = (draw_matrices(problem.model, np.zeros((1, n)), rng)[0] for _ in draws)
+    return np.array([PROCEDURES[method].statistic(matrix, problem, rng) for matrix in matrices])
+
+
+def _check_scale(model: Model, matrix: Floats) -> None:
+    """Refuse entries that are plainly too large or too small for W/√N."""
+    n = len(matrix)
+    entries = np.abs(matrix[np.triu_indices(n, 1)]) * np.sqrt(n)
+    if not entries.size:
+        return
+    expected = (
+        float(np.median(np.abs(sample(model.noise.law, 20_000, np.random.default_rng(0)))))
+        / model.noise.scale
+    )
+    slack, found = 1.25 * np.exp(8 / np.sqrt(entries.size)), float(np.median(entries))
+    shift = np.sqrt(as_float(model.snr) / n)
+    if not (expected - shift) / slack <= found <= (expected + shift) * slack:
+        is_unscaled = abs(np.log(max(found, 1e-300) / (expected * np.sqrt(n)))) < np.log(slack)
+        raise InputError(
+            f"the scale does not fit the noise: a typical entry is {found / expected:.3g} times "
+            f"that of W/√N. "
+            + (
+                f"Divide it by √N = {np.sqrt(n):.4g}"
+                if is_unscaled
+                else "Check the noise law and the units"
+            )
+        )
+
+
+class SpikeDetection(Decision):
+    def __init__(
+        self,
+        table: Table,
+        problem: Problem,
+        method: str,
+        level: float | None,
+        rng: Seed,
+        digits: int,
+    ) -> None:
+        self._matrix, self._problem, self._rng = table.values, problem, np.random.default_rng(rng)
+        self.method, reason = _chosen(problem, len(table.values), method)
+        self._best_threshold = PROCEDURES[self.method].threshold(problem)
+        super().__init__(
+            _FALLBACK_LEVEL if level is None and self._best_threshold is None else level,
+            digits,
+            table.notes,
+        )
+        self._note("method", f"Chosen because {reason}.")
+        if self.method == "lr-mc":
+            self._note(
+                "statistic",
+                f"This is the logarithm of a mean over {MONTE_CARLO_DRAWS} drawn spikes, not of L itself.",
+            )
+
+    def _observed(self) -> float:
+        return PROCEDURES[self.method].statistic(self._matrix, self._problem, self._rng)
+
+    def _null_values(self, level: float) -> Floats:
+        return _null_values(self._problem, len(self._matrix), self.method, level, self._rng)
+
+    def _asymptotic_threshold(self) -> float:
+        assert self._best_threshold is not None
+        self._note(
+            "threshold", "It makes the sum of the two errors least, and holds no stated level."
+        )
+        return self._best_threshold
+
+
+def detect_spike(
+    matrix: ArrayLike | Table,
+    noise: LawLike,
+    snr: Value,
+    *,
+    method: str = "auto",
+    level: float | None = None,
+    iid: bool = False,
+    diagonal: LawLike | None = None,
+    unit_variance: bool = False,
+    prior: Prior = "rademacher",
+    sparsity: float | None = None,
+    rng: Seed = 0,
+    digits: int = 6,
+    set: Settings = None,
+) -> SpikeDetection:
+    """Test M = W/√N against a spike of this SNR.
+
+    The threshold makes the sum of the two errors least. With `level` it holds that level instead.
+    """
+    model = read_model(noise, snr, iid, diagonal, unit_variance, set)
+    values = model.checked(matrix.values if isinstance(matrix, Table) else matrix)
+    if values.ndim != 2:
+        raise InputError("give one matrix")
+    _check_scale(model, values)
+    table = Table(values, notes=matrix.notes if isinstance(matrix, Table) else [])
+    return SpikeDetection(table, Problem(model, prior, sparsity), method, level, rng, digits)
+
+
+class SpikeErrors(ErrorRates):
+    """Every method sees the same matrices."""
+
+    def __init__(
+        self, problem: Problem, n: int, methods: Sequence[str], trials: int, rng: Seed
+    ) -> None:
+        super().__init__(6)
+        self._problem, self._n, self._trials, self._rng = (
+            problem,
+            n,
+            trials,
+            np.random.default_rng(rng),
+        )
+        self._methods = list(dict.fromkeys(_chosen(problem, n, method)[0] for method in methods))
+
+    def _threshold(self, method: str) -> float:
+        threshold = PROCEDURES[method].threshold(self._problem)
+        if threshold is not None:
+            return threshold
+        self._note(
+            "rates",
+            f"Below its threshold of detection, {method} is run at the level {_FALLBACK_LEVEL}.",
+        )
+        return critical_value(
+            _null_values(self._problem, self._n, method, _FALLBACK_LEVEL, self._rng),
+            _FALLBACK_LEVEL,
+        )
+
+    def _rows(self) -> list[Row]:
+        problem, rng, trials = self._problem, self._rng, self._trials
+        thresholds = {method: self._threshold(method) for method in self._methods}
+        wrong = {method: np.empty((trials, 2), bool) for method in self._methods}
+        for trial in tracked(range(trials), "Trials"):
+            spikes = draw_spikes(problem.prior, problem.sparsity, (1, self._n), rng) * [[0], [1]]
+            for has_spike, matrix in enumerate(draw_matrices(problem.model, spikes, rng)):
+                for method, threshold in thresholds.items():
+                    rejects = PROCEDURES[method].statistic(matrix, problem, rng) > threshold
+                    wrong[method][trial, has_spike] = rejects != has_spike
+        rows: list[Row] = []
+        for method, errors in wrong.items():
+            rows += [
+                rate_row(f"{method}: type {kind} error", int(column.sum()), trials)
+                for kind, column in zip(("I", "II"), errors.T, strict=True)
+            ]
+            limit = PROCEDURES[method].limiting_error(problem)
+            rows.append(
+                {
+                    "rate": f"{method}: sum",
+                    "estimate": mean_of(errors.sum(axis=1)),
+                    "95% interval": None,
+                    "limit": None if limit is None else f"{limit:.4f}",
+                }
+            )
+        return rows
+
+
+def spike_errors(
+    noise: LawLike,
+    snr: Value,
+    n: Value,
+    *,
+    methods: Sequence[str] = ("auto",),
+    trials: Value = 200,
+    iid: bool = False,
+    diagonal: LawLike | None = None,
+    unit_variance: bool = False,
+    prior: Prior = "rademacher",
+    sparsity: float | None = None,
+    rng: Seed = 0,
+    set: Settings = None,
+) -> SpikeErrors:
+    """The two errors of each method, over simulated matrices without and with a spike."""
+    problem = Problem(read_model(noise, snr, iid, diagonal, unit_variance, set), prior, sparsity)
+    return SpikeErrors(problem, read_shape(n, 2)[1], methods, read_shape(1, trials)[0], rng)
