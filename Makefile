@@ -4,7 +4,7 @@ SEED ?= 0
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install audit test test-deep lint format
+.PHONY: install audit test test-deep mutants seeds errata lint format
 
 install: $(INSTALLED)
 
@@ -21,6 +21,15 @@ test: install
 
 test-deep: install
 	SPINVERIFY_SEED=$(SEED) $(BIN)/pytest --numprocesses auto --hypothesis-profile deep tests/properties
+
+mutants: install
+	$(BIN)/python tests/tools/mutants.py $(SEED)
+
+seeds: install
+	$(BIN)/python tests/tools/seeds.py 20
+
+errata: install
+	$(BIN)/python tests/tools/errata.py
 
 lint: install
 	$(BIN)/ruff check .

@@ -23,6 +23,10 @@ class E(_Average):
 
     typeset = r"\mathbb{E}"
 
+    def _eval_derivative(self, parameter: sp.Symbol) -> sp.Expr:
+        slope = self.args[0].diff(parameter)
+        return slope if slope.is_number else E(slope)
+
 
 class Var(_Average):
     """The variance over the field or the noise."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from verify.errors import InputError, Undecided
 
 if TYPE_CHECKING:
+    from verify.claims.check import check, check_file
     from verify.claims.ledger import audit
     from verify.curie_weiss.clique.detection import clique_errors, detect_clique
     from verify.curie_weiss.clique.rates import clique_rates
@@ -30,6 +31,8 @@ _HOMES = {
     "Quantity": "verify.numerics.quantity",
     "as_law": "verify.laws.adapters",
     "audit": "verify.claims.ledger",
+    "check": "verify.claims.check",
+    "check_file": "verify.claims.check",
     "clique_errors": "verify.curie_weiss.clique.detection",
     "clique_rates": "verify.curie_weiss.clique.rates",
     "detect_clique": "verify.curie_weiss.clique.detection",
@@ -60,6 +63,8 @@ __all__ = [
     "Undecided",
     "as_law",
     "audit",
+    "check",
+    "check_file",
     "clique_errors",
     "clique_rates",
     "detect_clique",

@@ -174,7 +174,7 @@ def test_critical_second_moment_tends_to_its_limit(law):
 @pytest.mark.parametrize("printed", ["hlf/eq-13", "hlf/alg-3-variance", "hlf/eq-90-variance"])
 def test_each_printed_version_of_v_tau_is_caught(printed):
     witness, n = (
-        judge(replace(CLAIMS[printed], correction=None, is_cross_checked=False)).witness,
+        judge(replace(CLAIMS[printed], correction=None), cross_check=False).witness,
         10**15,
     )
     with pytest.raises(AssertionError, match="not chance"):

@@ -1,30 +1,44 @@
 """What a claim is, and what a verdict on it holds."""
 
+import dataclasses
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 from typing import Literal
 
 Verdict = Literal["proved", "supported", "refuted", "inconclusive"]
+Laws = str | tuple[str, ...]
+"""The name of a class of laws, or one law, or several."""
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A relation in the formula language. The left side is the quantity, the right side as printed."""
+    """A relation in the formula language. For a paper, the right side is as printed."""
 
     id: str
-    about: str
     statement: str
-    laws: tuple[str, ...] = ()
-    """The laws on which it is tried, simplest first."""
-    model: Literal["field", "noise"] | None = None
+    about: str = ""
+    field: Laws | None = None
+    noise: Laws | None = None
     assume: tuple[str, ...] = ()
-    when: Mapping[str, str] = field(default_factory=dict)
-    """Assumptions that are not numbers, such as the regime."""
     integers: tuple[str, ...] = ()
+    when: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """Assumptions that are not numbers: the regime, or the kind of transition."""
+    at: tuple[Mapping[str, str], ...] = ()
+    """Points to try first."""
+    set: Mapping[str, str] = dataclasses.field(default_factory=dict)
     correction: str | None = None
     """What is offered in its place, and judged in turn, should it be refuted."""
-    is_cross_checked: bool = True
-    """Whether a left side that is a limit is also found from finite sizes."""
+    correction_assume: tuple[str, ...] = ()
+    impact: Literal["result", "slip"] | None = None
+    remark: str = ""
+
+    def corrected(self) -> "Claim | None":
+        if self.correction is None:
+            return None
+        assume = (*self.assume, *self.correction_assume)
+        return replace(
+            self, statement=self.correction, assume=assume, correction=None, correction_assume=()
+        )
 
 
 @dataclass(frozen=True)
@@ -32,6 +46,8 @@ class Witness:
     at: Mapping[str, str]
     left: str
     right: str
+    pattern: str | None = None
+    """How the sides are related there, if it is by a simple factor or difference."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +58,9 @@ class SecondRoute:
     method: str
     limit: str
     agrees: bool
+    sizes: tuple[int, ...]
+    values: tuple[float, ...]
+    """What the left side would be if each size were already the limit."""
 
 
 @dataclass(frozen=True)
@@ -61,20 +80,9 @@ class Judgement:
     tally: Tally
     witness: Witness | None = None
     correction: "Judgement | None" = None
-    second_route: "SecondRoute | None" = None
+    second_route: SecondRoute | None = None
+    simulation: str | None = None
 
-    def as_json(self) -> dict[str, object]:
-        witness, correction = self.witness, self.correction
-        return {
-            "id": self.claim.id,
-            "about": self.claim.about,
-            "statement": self.claim.statement,
-            "verdict": self.verdict,
-            "reason": self.reason,
-            "points": vars(self.tally),
-            "second_route": self.second_route and vars(self.second_route),
-            "witness": witness
-            and {"at": dict(witness.at), "true": witness.left, "printed": witness.right},
-            "correction": correction
-            and {"statement": correction.claim.statement, "verdict": correction.verdict},
-        }
+    @property
+    def holds(self) -> bool:
+        return self.verdict in ("proved", "supported")

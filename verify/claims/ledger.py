@@ -1,39 +1,67 @@
 """The audit: every claim of both papers, judged afresh."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from importlib import resources
+
+from joblib import Parallel, delayed
 
 from verify.claims.claim import Claim, Judgement
+from verify.claims.claimfile import parse_ledger
+from verify.claims.deep import with_simulation
 from verify.claims.judge import judge
-from verify.claims.papers import cll, hlf
 from verify.errors import InputError
 from verify.numerics.quantity import DEFAULT_DIGITS
 from verify.progress import tracked
 
-CLAIMS = {claim.id: claim for claim in (*hlf.CLAIMS, *cll.CLAIMS)}
+PAPERS = {
+    name: parse_ledger(
+        resources.files("verify.claims.papers").joinpath(f"{name}.toml").read_text(encoding="utf-8")
+    )
+    for name in ("hlf", "cll")
+}
+CLAIMS = {claim.id: claim for paper in PAPERS.values() for claim in paper.claims}
+
+_BATCH = 8
 
 
 def selected(ids: Iterable[str]) -> list[Claim]:
-    """The claims with these ids, or all. `hlf` or `cll/eq-14` also selects every claim under it."""
+    """The claims with these ids, or all. A stem such as `hlf` or `hlf/eq-11` selects every claim under it."""
     chosen: dict[str, Claim] = {}
     for wanted in ids:
         stem = wanted.rstrip("/")
-        matches = {
-            i: c for i, c in CLAIMS.items() if i == stem or i.startswith((f"{stem}/", f"{stem}-"))
-        }
-        if not matches:
+        under = {i: c for i, c in CLAIMS.items() if i.startswith((f"{stem}/", f"{stem}-"))}
+        if stem not in CLAIMS and not under:
             close = difflib.get_close_matches(wanted, CLAIMS, n=3)
             raise InputError(
                 f"no claim has the id {wanted!r}" + (f"; try {', '.join(close)}" if close else "")
             )
-        chosen |= matches
+        chosen |= {stem: CLAIMS[stem]} if stem in CLAIMS else under
     return list((chosen or CLAIMS).values())
 
 
-def audit(*ids: str, digits: int = DEFAULT_DIGITS) -> list[Judgement]:
-    """Judge the papers' claims.
+def _judged(claims: Sequence[Claim], digits: int, seed: int, deep: bool) -> list[Judgement]:
+    judgements = (judge(claim, digits, seed=seed) for claim in claims)
+    return [with_simulation(judgement, seed) if deep else judgement for judgement in judgements]
+
+
+def audit(
+    *ids: str, digits: int = DEFAULT_DIGITS, seed: int = 0, deep: bool = False, jobs: int = 1
+) -> list[Judgement]:
+    """Judge the papers' claims, in `jobs` processes (−1 for every core). `deep` adds simulations.
 
     >>> audit("cll/sec-3-G")[0].verdict
     'refuted'
     """
-    return [judge(claim, digits) for claim in tracked(selected(ids), "Judging")]
+    if jobs == 0:
+        raise InputError("jobs must not be 0")
+    claims = selected(ids)
+    # Neighbours share their laws and integrals, so they go to the same process.
+    batches = [claims[start : start + _BATCH] for start in range(0, len(claims), _BATCH)]
+    run = Parallel(jobs if len(batches) > 1 else 1, return_as="generator", batch_size=1)
+    results = run(delayed(_judged)(batch, digits, seed, deep) for batch in batches)
+    return [
+        judgement
+        for _, batch in zip(tracked(batches, "Judging"), results, strict=True)
+        for judgement in batch
+    ]

@@ -9,7 +9,8 @@ import sympy as sp
 from derivations import critical, error
 from derivations.curvature import tau
 from verify.claims.claim import SecondRoute
-from verify.claims.points import Point
+from verify.claims.evaluation import LARGE_SIZES, SEQUENCE_DIGITS, Point, cached_finite_field
+from verify.claims.models import FIELD
 from verify.curie_weiss.constants import field_constants
 from verify.curie_weiss.finite.magnetisation import finite_field
 from verify.errors import Undecided
@@ -52,17 +53,27 @@ def variance(law: Law, theta: sp.Expr, *, is_signed: bool = False) -> Approach:
     return Approach("n Var m", sizes, values, sp.S.Half)
 
 
+def magnetisation(law: Law, theta: sp.Expr) -> Approach:
+    sizes = [10 ** (12 + 2 * k) for k in range(6)]
+    found = [finite_field(law, theta, n, digits=16) for n in sizes]
+    if law.is_symmetric:
+        return Approach(
+            "E m^2", sizes, [f.second_moment for f in found], sp.S.Half, sp.sqrt(_LIMIT)
+        )
+    return Approach("E m", sizes, [f.mean for f in found], sp.S.One)
+
+
 def critical_variance(law: Law, _: None) -> Approach:
     """τ only sets the scale. With a wrong one the sequence would not settle."""
-    flatness, digits = field_constants(law).tau or 1, 13
-    sizes, power = [10 ** (8 + k) for k in range(9)], sp.Rational(1, 2 * flatness - 1)
+    constants = field_constants(law)
+    flatness, theta_c = constants.tau or 1, constants.theta_c and constants.theta_c.exact
+    sizes, power = LARGE_SIZES, sp.Rational(1, 2 * flatness - 1)
+    found = (
+        cached_finite_field(law, theta_c or "critical", n, digits=SEQUENCE_DIGITS) for n in sizes
+    )
     values = [
-        _scaled(
-            finite_field(law, "critical", n, digits=digits).second_moment,
-            n**power,
-            digits,
-        )
-        for n in sizes
+        _scaled(f.second_moment, n**power, SEQUENCE_DIGITS)
+        for f, n in zip(found, sizes, strict=True)
     ]
     at_one = critical.derivation()["second-moment"].subs({tau: flatness, critical.v: 1})
     return Approach(
@@ -86,6 +97,7 @@ def _error(law: Law, snr: sp.Expr) -> Approach:
 
 
 APPROACHES: dict[str, Callable[..., Approach]] = {
+    "magnetisation": magnetisation,
     "V": variance,
     "well_variance": partial(variance, is_signed=True),
     "V_tau": critical_variance,
@@ -105,14 +117,26 @@ def second_route(quantity: sp.Expr, point: Point) -> SecondRoute | None:
     name, law, model = str(quantity), point.law, point.model
     if name not in APPROACHES or law is None or model is None:
         return None
-    if name in ("V", "well_variance", "V_tau") and (law.density or len(law.atoms) != 2):
+    if model is FIELD and (law.density or len(law.atoms) != 2):
+        return None
+    # n·Var m has no limit where two wells share the mass, and m has no square root to take at 0.
+    regime = (
+        getattr(point.constants(DEFAULT_DIGITS), "regime", None)
+        if name in ("V", "magnetisation")
+        else None
+    )
+    if (name, regime) in (("V", "low"), ("magnetisation", "high"), ("magnetisation", "critical")):
         return None
     sequence = approach(name, law, None if name == "V_tau" else point.values[model.control])
     method = f"from exact {sequence.description} at sizes {sequence.sizes[0]:.2g} to {sequence.sizes[-1]:.2g}"
+    seen = (
+        tuple(sequence.sizes),
+        tuple(float(derived(sequence.constant, {_LIMIT: v}, 12)) for v in sequence.values),
+    )
     try:
         limit = sequence.limit()
     except Undecided:
-        return SecondRoute(point.described(), method, "no limit", agrees=False)
+        return SecondRoute(point.described(), method, "no limit", False, *seen)
     with working_precision(256):
         agrees = limit.ball().overlaps(ball(point.number(quantity, 30)))
-    return SecondRoute(point.described(), method, str(limit), agrees)
+    return SecondRoute(point.described(), method, str(limit), agrees, *seen)

@@ -16,7 +16,7 @@ from verify.progress import reporting_to
 app = typer.Typer(
     help="Check formulas for random-field spin models and spiked matrices. "
     "Every digit shown is right and every verdict is earned, or the tool says that it cannot tell.",
-    epilog="Exit status: 0 done, 2 bad input, 3 undecided.",
+    epilog="Exit status: 0 done, 1 your claim is refuted, 2 bad input, 3 undecided.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -24,6 +24,7 @@ app = typer.Typer(
 )
 for command in (
     claims.audit,
+    claims.check,
     constants.field,
     constants.noise,
     constants.derive,

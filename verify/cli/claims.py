@@ -1,27 +1,111 @@
-"""The command audit."""
+"""The commands audit and check."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
 import verify
-from verify.cli.common import UNDECIDED, Digits, Format, FormatOption, print_json
+from verify.cli.common import (
+    REFUTED,
+    UNDECIDED,
+    Assignments,
+    Digits,
+    Format,
+    FormatOption,
+    SeedOption,
+    print_json,
+    settings,
+)
+from verify.errors import InputError
+from verify.report.files import checking
+
+Report = Annotated[
+    Path | None,
+    typer.Option(
+        help="Also write a .md, .tex or .html report.", callback=checking(".md", ".tex", ".html")
+    ),
+]
 
 
 def audit(
     ids: Annotated[
         list[str] | None, typer.Argument(metavar="[ID]...", help="Such as hlf/eq-13, or cll.")
     ] = None,
+    report: Report = None,
+    deep: Annotated[
+        bool, typer.Option("--deep", help="Add slow simulations of the limits.")
+    ] = False,
+    jobs: Annotated[int, typer.Option(help="How many processes; -1 for every core.")] = -1,
+    seed: SeedOption = 0,
     digits: Digits = 15,
     output: FormatOption = Format.text,
 ) -> None:
     """Judge the formulas printed in the two papers."""
-    from verify.report import verdicts
+    from verify.claims.ledger import PAPERS
+    from verify.report import documents, verdicts
 
-    judgements = verify.audit(*ids or (), digits=digits)
+    judgements = verify.audit(*ids or (), digits=digits, seed=seed, deep=deep, jobs=jobs)
+    if output is Format.json:
+        print_json(
+            verdicts.as_json(judgements)
+            | {"skipped": {name: p.skipped for name, p in PAPERS.items()}}
+        )
+    else:
+        typer.echo(verdicts.audit_text(judgements))
+    if report:
+        documents.write(report, judgements, PAPERS)
+    if any(judgement.verdict == "inconclusive" for judgement in judgements):
+        raise typer.Exit(UNDECIDED)
+
+
+def check(
+    claim: Annotated[
+        str, typer.Argument(help='A relation such as "F = pi^2/8", or a .toml file of claims.')
+    ],
+    field: Annotated[
+        str | None, typer.Option(help="A law, or any, symmetric, centred or biased.", metavar="LAW")
+    ] = None,
+    noise: Annotated[
+        str | None, typer.Option(help="A law, or any or regular.", metavar="LAW")
+    ] = None,
+    assume: Annotated[
+        list[str] | None, typer.Option(help='Such as "n > 0". May be repeated.', metavar="COND")
+    ] = None,
+    integer: Annotated[
+        list[str] | None, typer.Option(help="A symbol that is a whole number.", metavar="NAME")
+    ] = None,
+    assignments: Assignments = None,
+    report: Report = None,
+    seed: SeedOption = 0,
+    digits: Digits = 15,
+    output: FormatOption = Format.text,
+) -> None:
+    """Judge your own formula. Exit 0 if it holds, 1 if it is refuted, 3 if that cannot be told."""
+    from verify.report import documents, verdicts
+
+    if claim.lower().endswith(".toml"):
+        if field or noise or assume or integer or assignments:
+            raise InputError("the claims in a file carry their own laws, assumptions and values")
+        judgements = verify.check_file(claim, digits=digits, seed=seed)
+    else:
+        judgements = [
+            verify.check(
+                claim,
+                field=field,
+                noise=noise,
+                assume=assume or (),
+                integers=integer or (),
+                set=settings(assignments),
+                digits=digits,
+                seed=seed,
+            )
+        ]
     if output is Format.json:
         print_json(verdicts.as_json(judgements))
     else:
-        typer.echo(verdicts.as_text(judgements))
-    if any(judgement.verdict == "inconclusive" for judgement in judgements):
-        raise typer.Exit(UNDECIDED)
+        typer.echo(verdicts.check_text(judgements))
+    if report:
+        documents.write(report, judgements, {})
+    if failed := {judgement.verdict for judgement in judgements if not judgement.holds}:
+        raise typer.Exit(REFUTED if "refuted" in failed else UNDECIDED)

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from verify.numerics.results import Results
 
 
+REFUTED = 1
 BAD_INPUT = 2
 UNDECIDED = 3
 FORMULAS_MAY_START_WITH_MINUS = {"ignore_unknown_options": True}

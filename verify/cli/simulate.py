@@ -30,22 +30,18 @@ from verify.cli.common import (
     print_results,
     settings,
 )
-from verify.report.files import ARRAY_SUFFIXES, check_destination, save_array
+from verify.report.files import checking, save_array
 
 app = typer.Typer(help="Simulate, and compare with exact values and limits.", no_args_is_help=True)
 command = app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)
 
 
-def _checked(path: Path | None) -> Path | None:
-    if path:
-        check_destination(path, ARRAY_SUFFIXES)
-    return path
-
-
 Samples = Annotated[str, typer.Option(help="How many independent draws.", metavar="COUNT")]
 Destination = Annotated[
     Path | None,
-    typer.Option("--output", help="Save the samples as .csv or .npy.", callback=_checked),
+    typer.Option(
+        "--output", help="Save the samples as .csv or .npy.", callback=checking(".csv", ".npy")
+    ),
 ]
 
 

@@ -240,6 +240,11 @@ class FieldConstants(Results):
         formula = formula.subs(theta * skew.m + h, SHIFT + h).subs(theta * skew.m, SHIFT)
         return self._quantity(key, formula.subs(theta, self._theta), means)
 
+    @cached_property
+    def stationary_points(self) -> int:
+        """How many H has at the given θ."""
+        return self._landscape.count(self._theta_ball, self._origin_order)
+
     @property
     def is_centred(self) -> bool:
         """Whether E tanh h = 0."""
@@ -356,17 +361,24 @@ class FieldConstants(Results):
         return self._at_origin.ball(self._theta.subs(CRITICAL, critical_theta()), bits)
 
     @cached_property
+    def _stiffness(self) -> int:
+        """The sign of H″(0) at the given θ, for a centred field."""
+        if self._given_theta == CRITICAL:
+            return 0
+        return self._sign(
+            self._at_origin, curvature_term(2).subs(theta, self._theta), "regime", "H″(0)"
+        )
+
+    @cached_property
+    def _origin_order(self) -> int:
+        """The order of the zero of H′ at 0."""
+        return 0 if self._bias else 1 if self._stiffness else self._origin_flatness.order - 1
+
+    @cached_property
     def _minima(self) -> Minima:
-        order = 0
-        if not self._bias:
-            stiffness = 0
-            if self._given_theta != CRITICAL:
-                stiffness = self._sign(
-                    self._at_origin, curvature_term(2).subs(theta, self._theta), "regime", "H″(0)"
-                )
-            order = 1 if stiffness else self._origin_flatness.order - 1
-            if stiffness >= 0 and self.law.is_symmetric and self.law.is_bell:
-                return Minima((Root(arb(0), order),))
+        order = self._origin_order
+        if self.law.is_symmetric and self.law.is_bell and self._stiffness >= 0:
+            return Minima((Root(arb(0), order),))
         minima = self._landscape.global_minima(self._theta_ball, order, self.bits)
         if any(not abs(root.where).overlaps(abs(minima.roots[0].where)) for root in minima.roots):
             raise Undecided(

@@ -134,6 +134,16 @@ class Landscape:
             max(MOST_BITS if self.law.density else 4 * MOST_BITS, 3 * bits),
         )
 
+    def count(self, theta: Enclosure, origin_order: int) -> int:
+        """The number of stationary points."""
+        roots = self.searched(
+            lambda response: Slope(response, theta(response.bits)).stationary_points(origin_order),
+            lambda found: all(root.multiplicity == 1 or root.where.is_zero() for root in found),
+            theta(64),
+            MOST_BITS,
+        )
+        return sum(2 if self.law.is_symmetric and not root.where.is_zero() else 1 for root in roots)
+
     def minimiser(self, root: Root, theta: Enclosure) -> Enclosure:
         """The position y of a minimum, at any precision."""
         best = root

@@ -67,4 +67,4 @@ def is_identically_zero(expression: sp.Expr) -> bool:
             return bool(sp.minimal_polynomial(numerator).is_Symbol)
         return bool(sp.simplify(expression) == 0)
 
-    return bool(expression == 0 or attempt(reduces))
+    return bool(expression == 0 or attempt(reduces, CALLS // 3))

@@ -53,11 +53,14 @@ def check_value(value: sp.Expr) -> None:
             raise InputError(f"this exponent is beyond the limit of {MAX_EXPONENT}")
     if value.has(sp.I):
         raise InputError("this is not a real number")
-    if value.is_number and not value.is_infinite and not value.has(sp.Sum, sp.Integral):
-        with working_precision(256):
-            size = abs(ball(value))
-            if size > arb(10) ** MAX_EXACT_DIGITS or 0 < size < arb(10) ** -MAX_EXACT_DIGITS:
-                raise InputError(f"this number is beyond the limit of 1e±{MAX_EXACT_DIGITS}")
+    if value.is_number and not value.is_infinite:
+        try:
+            with working_precision(256):
+                size, limit = abs(ball(value)), arb(10) ** MAX_EXACT_DIGITS
+        except InputError:  # a sum, a mean or the like has no size yet
+            return
+        if size > limit or 0 < size < 1 / limit:
+            raise InputError(f"this number is beyond the limit of 1e±{MAX_EXACT_DIGITS}")
 
 
 def check_count(value: sp.Expr) -> None:

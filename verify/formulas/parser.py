@@ -161,7 +161,7 @@ class Reader:
         if name not in self.functions:
             raise InputError(f"{name} is a law; to combine laws use mixture(weight: law, ...)")
         function = self.functions[name]
-        if len(arguments) != function.arity:
+        if not 0 <= function.arity - len(arguments) <= function.optional:
             raise InputError(f"{name} takes {function.arity} argument(s), not {len(arguments)}")
         value = function.build(*arguments)
         if not isinstance(order, Tree):

@@ -24,6 +24,10 @@ class HeldExp(sp.Function):
     is_positive = True
 
 
+class _OverGamma(sp.Function):
+    """1/Γ, which is zero where Γ has a pole."""
+
+
 @dataclass(frozen=True)
 class Primitive:
     ball: Callable[..., arb]
@@ -145,6 +149,7 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
     sp.erfc: _error_function(
         "erfc", lambda a: increasing(arb.erfc, Interval(a.high, a.low), Interval(ZERO, 2 * ONE))
     ),
+    _OverGamma: _entire("rgamma", _through_ball(arb.rgamma, intervals.EVERYTHING)),
     sp.gamma: _entire("gamma", _through_ball(arb.gamma, intervals.EVERYTHING)),
     sp.sech: Primitive(
         arb.sech, lambda a: intervals.reciprocal(_cosh_interval(a)), _sech_box, _sech_series
@@ -209,7 +214,7 @@ REWRITES: dict[type[sp.Expr], Callable[..., sp.Expr]] = {
     sp.tan: lambda u: sp.sin(u) / sp.cos(u),
     sp.cot: lambda u: sp.cos(u) / sp.sin(u),
     sp.factorial: lambda u: sp.gamma(u + 1),
-    sp.binomial: lambda n, k: sp.gamma(n + 1) / (sp.gamma(k + 1) * sp.gamma(n - k + 1)),
+    sp.binomial: lambda n, k: sp.gamma(n + 1) * _OverGamma(k + 1) * _OverGamma(n - k + 1),
 }
 """Functions that are evaluated through others."""
 

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 import sympy as sp
 
-from derivations.notation import E, Var, stirling2
-from verify.errors import InputError
+from derivations.notation import stirling2
 from verify.formulas.limits import check_count, check_power
 
 
@@ -16,6 +15,8 @@ from verify.formulas.limits import check_count, check_power
 class Function:
     build: Callable[..., sp.Expr]
     arity: int = 1
+    optional: int = 0
+    """How many of the last arguments may be left out."""
 
 
 def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
@@ -30,15 +31,6 @@ def _counting(function: Callable[..., sp.Expr], arity: int = 1) -> Function:
         return function(*arguments)
 
     return Function(build, arity)
-
-
-def _over_range(operator: type[sp.Expr]) -> Function:
-    def build(body: sp.Expr, variable: sp.Expr, start: sp.Expr, stop: sp.Expr) -> sp.Expr:
-        if not variable.is_Symbol:
-            raise InputError("the second argument must be the variable, as in sum(k^2, k, 1, n)")
-        return operator(body, (variable, start, stop))
-
-    return Function(build, 4)
 
 
 _ELEMENTARY = (
@@ -59,13 +51,6 @@ FUNCTIONS: dict[str, Function] = {
     "binomial": _counting(sp.binomial, 2),
     "stirling2": _counting(stirling2, 2),
 }
-OPERATORS: dict[str, Function] = {
-    "E": Function(E),
-    "Var": Function(Var),
-    "sum": _over_range(sp.Sum),
-    "integral": _over_range(sp.Integral),
-}
-"""What a claim may use besides. A law or a parameter may not."""
 
 CONSTANTS: dict[str, sp.Expr] = {"pi": sp.pi, "e": sp.E, "inf": sp.oo, "oo": sp.oo, "∞": sp.oo}
 

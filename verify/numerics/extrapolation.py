@@ -17,7 +17,7 @@ _SAFETY = 10
 
 
 def extrapolate(
-    sizes: Sequence[int], values: Sequence[Quantity | Value], *, power: Value | None = None
+    sizes: Sequence[int], values: Sequence[Quantity | arb | Value], *, power: Value | None = None
 ) -> Quantity:
     """The limit as the size grows, with an estimate of its error.
 
@@ -68,7 +68,9 @@ def extrapolate(
         return with_error(limit, max(_SAFETY * float(error), sys.float_info.min), "converged")
 
 
-def _with_its_rounding(value: Quantity | Value) -> arb:
+def _with_its_rounding(value: Quantity | arb | Value) -> arb:
+    if isinstance(value, arb):
+        return value
     if not isinstance(value, Quantity):
         number = ball(exact(value))
         return number * arb(1, 2.0**-52) if isinstance(value, float) else number

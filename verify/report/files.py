@@ -1,7 +1,7 @@
 """Files that are written whole or not at all."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -11,15 +11,20 @@ from verify.errors import InputError
 if TYPE_CHECKING:
     import numpy as np
 
-ARRAY_SUFFIXES = (".csv", ".npy")
 
+def checking(*suffixes: str) -> Callable[[Path | None], Path | None]:
+    """A check that refuses a destination before the work that would fill it is done."""
 
-def check_destination(path: Path, suffixes: tuple[str, ...]) -> None:
-    """Refuse a destination before the work that would fill it is done."""
-    if path.suffix.lower() not in suffixes:
-        raise InputError(f"{path} must end in {' or '.join(suffixes)}")
-    if path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
-        raise InputError(f"{path} cannot be written")
+    def checked(path: Path | None) -> Path | None:
+        if path and path.suffix.lower() not in suffixes:
+            raise InputError(f"{path} must end in {' or '.join(suffixes)}")
+        if path and (
+            path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK)
+        ):
+            raise InputError(f"{path} cannot be written")
+        return path
+
+    return checked
 
 
 @contextmanager

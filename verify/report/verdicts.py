@@ -1,50 +1,142 @@
-"""Verdicts on claims."""
+"""Verdicts on claims, as text and as JSON."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from textwrap import fill
 
-from verify.claims.claim import Judgement
+from verify.claims.claim import Claim, Judgement
+from verify.claims.ledger import PAPERS
 from verify.report.results import WIDTH
 
+IMPACTS = {"result": "it changes a result", "slip": "a slip that does not carry forward"}
+PROVENANCE = (
+    "The formulas were transcribed by a language model from text extracted from the papers, without "
+    "the PDFs, so a refutation may reflect damage in extraction. The impacts are model-labelled."
+)
 
-def as_json(judgements: Sequence[Judgement]) -> dict[str, object]:
-    return {
-        "summary": dict(Counter(judgement.verdict for judgement in judgements)),
-        "claims": [judgement.as_json() for judgement in judgements],
-    }
 
-
-def as_text(judgements: Sequence[Judgement]) -> str:
+def summary(judgements: Sequence[Judgement]) -> str:
     counts = Counter(judgement.verdict for judgement in judgements)
-    summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.most_common())
-    refuted_first = sorted(judgements, key=lambda judgement: judgement.verdict != "refuted")
-    return "\n\n".join([f"{len(judgements)} judged: {summary}", *map(_block, refuted_first)])
+    return f"{len(judgements)} judged: " + ", ".join(
+        f"{n} {verdict}" for verdict, n in counts.most_common()
+    )
+
+
+def by_importance(judgements: Sequence[Judgement]) -> list[Judgement]:
+    return sorted(
+        judgements, key=lambda j: (j.holds, j.verdict == "refuted", j.claim.impact != "result")
+    )
 
 
 def _listed(point: Mapping[str, str]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in point.items())
 
 
-def _block(judgement: Judgement) -> str:
-    claim, witness, correction = judgement.claim, judgement.witness, judgement.correction
-    rows = [("claim", claim.statement)]
+def _conditions(claim: Claim) -> list[str]:
+    laws = [
+        f"{kind}: {given if isinstance(given, str) else '; '.join(given)}"
+        for kind, given in (("field", claim.field), ("noise", claim.noise))
+        if given
+    ]
+    whole = [f"{', '.join(claim.integers)} whole"] if claim.integers else []
+    return [*laws, *claim.assume, *whole, *([_listed(claim.when)] if claim.when else [])]
+
+
+def details(judgement: Judgement, *, is_printed: bool) -> Iterator[tuple[str, str]]:
+    """All that there is to say of a verdict, as labelled lines. A paper's sides are true and printed."""
+    claim, witness, tally = judgement.claim, judgement.witness, judgement.tally
+    yield "claim", claim.statement
+    if conditions := _conditions(claim):
+        yield "assuming", "; ".join(conditions)
     if witness:
-        rows += [
-            ("witness", _listed(witness.at)),
-            ("printed value", witness.right),
-            ("true value", witness.left),
-        ]
-    else:
-        rows.append(("because", judgement.reason))
+        left, right = ("true value", "printed value") if is_printed else ("left side", "right side")
+        yield from [("witness", _listed(witness.at))] if witness.at else []
+        yield from ((left, witness.left), (right, witness.right))
+        yield from [("pattern", witness.pattern)] if witness.pattern else []
+    if not witness or judgement.verdict != "refuted":
+        yield "because", judgement.reason
+    if tally.undefined or tally.undecided:
+        yield (
+            "not counted",
+            f"{tally.undefined} points where a side is undefined, {tally.undecided} undecided",
+        )
     if route := judgement.second_route:
-        rows.append(("second route", f"{route.limit} at {_listed(route.at)}, {route.method}"))
-    if judgement.tally.undefined:
-        rows.append(("undefined", f"at {judgement.tally.undefined} points"))
-    if correction:
-        rows.append(("correction", f"{correction.claim.statement}  [{correction.verdict}]"))
+        yield "second route", f"{route.limit} at {_listed(route.at)}, {route.method}"
+    if judgement.simulation:
+        yield "simulation", judgement.simulation
+    if correction := judgement.correction:
+        extra = f", if also {'; '.join(claim.correction_assume)}" if claim.correction_assume else ""
+        yield (
+            "correction",
+            f"{correction.claim.statement}{extra}  [{'holds' if correction.holds else correction.verdict}]",
+        )
+    if claim.impact and witness:
+        yield "impact", IMPACTS[claim.impact]
+    if claim.remark:
+        yield "remark", claim.remark
+    if is_printed:
+        yield "rerun", f"spinverify audit {claim.id}"
+
+
+def block(judgement: Judgement, *, is_printed: bool) -> str:
+    head = f"{judgement.verdict.upper()}  {judgement.claim.id}  {judgement.claim.about}".rstrip()
+    rows = details(judgement, is_printed=is_printed)
     lines = (
         fill(text, WIDTH, initial_indent=f"  {label:15}", subsequent_indent=" " * 17)
         for label, text in rows
     )
-    return "\n".join([f"{judgement.verdict.upper()}  {claim.id}  {claim.about}", *lines])
+    return "\n".join([fill(head, WIDTH, subsequent_indent="  "), *lines])
+
+
+def check_text(judgements: Sequence[Judgement]) -> str:
+    blocks = [block(judgement, is_printed=False) for judgement in judgements]
+    return "\n\n".join([summary(judgements), *blocks] if len(blocks) > 1 else blocks)
+
+
+def audit_text(judgements: Sequence[Judgement]) -> str:
+    """Of many claims, only those that change a result or are undecided are shown in full."""
+    ranked = by_importance(judgements)
+    full = [
+        j
+        for j in ranked
+        if len(ranked) <= 12
+        or j.verdict == "inconclusive"
+        or (j.witness and j.claim.impact == "result")
+    ]
+    brief = "\n".join(f"{j.verdict:10} {j.claim.id}" for j in ranked[len(full) :])
+    versions = "\n".join(
+        f"{name}: {paper.version}; {len(paper.skipped)} numbered items have no claim"
+        for name, paper in PAPERS.items()
+    )
+    parts = [
+        summary(judgements),
+        *(block(j, is_printed=True) for j in full),
+        brief,
+        versions,
+        fill(PROVENANCE, WIDTH),
+    ]
+    return "\n\n".join(filter(None, parts))
+
+
+def _as_json(judgement: Judgement) -> dict[str, object]:
+    claim, correction = judgement.claim, judgement.correction
+    return {
+        "id": claim.id,
+        "about": claim.about,
+        "statement": claim.statement,
+        "assumptions": _conditions(claim),
+        "verdict": judgement.verdict,
+        "reason": judgement.reason,
+        "points": vars(judgement.tally),
+        "witness": judgement.witness and vars(judgement.witness),
+        "correction": correction and _as_json(correction),
+        "second_route": judgement.second_route and vars(judgement.second_route),
+        "simulation": judgement.simulation,
+        "impact": claim.impact,
+        "remark": claim.remark,
+    }
+
+
+def as_json(judgements: Sequence[Judgement]) -> dict[str, object]:
+    counts = dict(Counter(judgement.verdict for judgement in judgements))
+    return {"summary": counts, "claims": list(map(_as_json, judgements))}

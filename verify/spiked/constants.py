@@ -1,6 +1,6 @@
 """The constants of spiked Wigner and IID matrices for one noise law."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import ClassVar
 
 import sympy as sp
@@ -33,6 +33,7 @@ from verify.spiked.information import Information, weight
 from verify.spiked.model import Model
 from verify.spiked.regularity import failed_assumptions
 
+_information = lru_cache(maxsize=64)(Information)
 _FIRST_LOOK = 128
 _ALWAYS = ("F", "F_d", "G", "G_tilde", "failed_assumptions")
 
@@ -59,12 +60,12 @@ class NoiseConstants(Results):
     ) -> None:
         super().__init__(digits, min(law.max_digits, (diagonal or law).max_digits))
         self.law, self.diagonal, self.snr, self.unit_variance = law, diagonal, snr, unit_variance
-        own = Information(law)
+        own = _information(law)
         self._sources = {
             F: (own, F),
             G: (own, G),
             K: (own, K),
-            F_d: (Information(diagonal) if diagonal else own, F),
+            F_d: (_information(diagonal) if diagonal else own, F),
         }
         if unit_variance and not law.parameters:
             law.standard_deviation()  # refuses a law that cannot be rescaled
@@ -197,8 +198,8 @@ class NoiseConstants(Results):
     def _names(self, formula: sp.Expr) -> list[sp.Symbol]:
         return [name for name in self._sources if formula.has(name)]
 
-    def _is_rescaled(self, source: Information) -> bool:
-        return self.unit_variance and source.law is self.law
+    def _is_rescaled(self, name: sp.Symbol) -> bool:
+        return self.unit_variance and (name != F_d or self.diagonal is None)
 
     def _is_numeric(self, formula: sp.Expr) -> bool:
         laws = (self._sources[name][0].law for name in self._names(formula))
@@ -215,7 +216,7 @@ class NoiseConstants(Results):
             if form is None:
                 return None, provided
             values[name], provided = form.value, provided | form.provided
-            if self._is_rescaled(source):
+            if self._is_rescaled(name):
                 if (spread := self.law.closed_variance) is None:
                     return None, provided
                 values[name] *= spread.value ** (weight(mean) // 2)
@@ -230,7 +231,7 @@ class NoiseConstants(Results):
             for name in self._names(formula):
                 source, mean = self._sources[name]
                 values[name] = source.ball(mean, bits)
-                if self._is_rescaled(source):
+                if self._is_rescaled(name):
                     values[name] *= self.law.variance(bits) ** (weight(mean) // 2)
             return ball(formula, values)
 

@@ -1,7 +1,7 @@
 """The means F, G and K of products of P_s = p^(s)/p, for one noise law."""
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import sympy as sp
 from flint import arb
@@ -19,7 +19,7 @@ from verify.numerics.pieces import Ray, u
 from verify.numerics.quadrature import integrate, survey_depth
 from verify.numerics.quantity import GUARD_BITS
 from verify.numerics.survey import survey
-from verify.spiked.regularity import first_break, score
+from verify.spiked.regularity import derivative_ratio, first_break
 
 _HIGHEST_DERIVATIVE = {F: 1, G: 2, K: 2}
 
@@ -29,11 +29,34 @@ def weight(name: sp.Symbol) -> int:
     return sum(order * int(sp.degree(DEFINITIONS[name], symbol)) for order, symbol in P.items())
 
 
-def _integrand(ray: Ray, name: sp.Symbol) -> sp.Expr:
+def _integrand(ray: Ray, product: sp.Expr) -> sp.Expr:
     density = ray.local(ray.formula)
-    first = score(density, u)
-    ratios = {P[1]: first / ray.step, P[2]: (first.diff(u) + first**2) / ray.step**2}
-    return density * DEFINITIONS[name].xreplace(ratios)
+    used = (order for order, symbol in P.items() if product.has(symbol))
+    return density * product.xreplace(
+        {P[s]: derivative_ratio(density, u, s) / ray.step**s for s in used}
+    )
+
+
+def _means(law: Law, products: Sequence[sp.Expr], bits: int) -> list[arb]:
+    pieces = law.density.pieces if law.density else ()
+    most = weight(G)
+    # A feature of width w weighs up to w^−4 more in G than in the mass.
+    depth = survey_depth(bits + most * height(*(piece.formula for piece in pieces)))
+    mass, *areas = integrate(
+        survey(pieces, depth, most),
+        lambda ray: (
+            Tape([ray.local(ray.formula), *(_integrand(ray, p) for p in products)], u).columns
+        ),
+        bits,
+    )
+    with working_precision(bits + GUARD_BITS):
+        return [area / mass if area.is_finite() else INF for area in areas]
+
+
+@lru_cache(maxsize=4096)
+def product_mean(law: Law, product: sp.Expr, bits: int) -> arb:
+    """The mean of any formula in the P_s, for a smooth density."""
+    return _means(law, [product], bits)[0]
 
 
 class Information:
@@ -62,20 +85,10 @@ class Information:
         return self._enclosures[name][1]
 
     def _integrate(self, names: Sequence[sp.Symbol], bits: int) -> None:
-        pieces = self.law.density.pieces if self.law.density else ()
-        most = weight(G)
-        # A feature of width w weighs up to w^−4 more in G than in the mass.
-        depth = survey_depth(bits + most * height(*(piece.formula for piece in pieces)))
-        mass, *areas = integrate(
-            survey(pieces, depth, most),
-            lambda ray: (
-                Tape([ray.local(ray.formula), *(_integrand(ray, n) for n in names)], u).columns
-            ),
-            bits,
-        )
-        with working_precision(bits + GUARD_BITS):
-            for name, area in zip(names, areas, strict=True):
-                self._enclosures[name] = bits, area / mass if area.is_finite() else INF
+        for name, mean in zip(
+            names, _means(self.law, [DEFINITIONS[n] for n in names], bits), strict=True
+        ):
+            self._enclosures[name] = bits, mean
 
     def _closed(self, name: sp.Symbol) -> ClosedForm | None:
         """A confirmed closed form. With free parameters it may be ∞."""
@@ -86,7 +99,9 @@ class Information:
             return None
         if law.parameters and self._breaks_below(_HIGHEST_DERIVATIVE[name]):
             return ClosedForm(sp.oo)
-        form = law.per_unit_mass(density.closed_integral(lambda ray: _integrand(ray, name)))
+        form = law.per_unit_mass(
+            density.closed_integral(lambda ray: _integrand(ray, DEFINITIONS[name]))
+        )
 
         def measured(trial: Law) -> arb:
             return (self if trial is law else Information(trial)).ball(name, CONFIRMATION_BITS)

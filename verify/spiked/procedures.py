@@ -16,7 +16,7 @@ from verify.numerics.pieces import x
 from verify.spiked.constants import NoiseConstants, constants_of
 from verify.spiked.likelihood import estimated_log_ratio, exact_log_ratios
 from verify.spiked.model import Entries, Model, Prior
-from verify.spiked.regularity import score
+from verify.spiked.regularity import derivative_ratio
 
 MONTE_CARLO_DRAWS = 100_000
 
@@ -55,7 +55,7 @@ class Problem:
         density = entries.law.density
         assert density is not None
         values = evaluated(
-            [replace(p, formula=_ratio(p.formula, order)) for p in density.pieces],
+            [replace(p, formula=derivative_ratio(p.formula, x, order)) for p in density.pieces],
             observed * entries.scale,
         )
         if np.isnan(values).any():
@@ -80,11 +80,6 @@ class Problem:
             scores, -self.ratios(self.model.diagonal, np.diagonal(observed), 1) / np.sqrt(own * n)
         )
         return scores
-
-
-def _ratio(formula: sp.Expr, order: int) -> sp.Expr:
-    first = score(formula, x)
-    return first if order == 1 else first.diff(x) + first**2
 
 
 def _without_squares(scores: Floats, p: Problem) -> float:

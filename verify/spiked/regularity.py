@@ -38,6 +38,15 @@ def score(formula: sp.Expr, variable: sp.Symbol) -> sp.Expr:
     return sp.Add(*terms)
 
 
+@lru_cache(maxsize=256)
+def derivative_ratio(formula: sp.Expr, variable: sp.Symbol, order: int) -> sp.Expr:
+    """p^(order)/p."""
+    if order == 1:
+        return score(formula, variable)
+    lower = derivative_ratio(formula, variable, order - 1)
+    return lower.diff(variable) + score(formula, variable) * lower
+
+
 def _joints(pieces: tuple[Piece, ...]) -> Iterator[tuple[sp.Expr, sp.Expr, sp.Expr]]:
     """Each finite end of a piece, with the formulas to its left and right."""
     left = {piece.stop: piece.formula for piece in pieces}

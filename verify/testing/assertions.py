@@ -64,19 +64,20 @@ def _margin(
         return np.inf
     spread = float(values.std(ddof=1))
     z = float(stats.t.isf(rate / 4, count - 1))
+    if bounds is not None:
+        log = np.log(8 / rate)  # the empirical Bernstein inequality of Maurer and Pontil
+        width = bounds[1] - bounds[0]
+        return float(
+            spread * np.sqrt(2 * log / count)
+            + 7 * width * log / (3 * (count - 1))
+            + z * other_error
+        )
+    if not spread > 1e-12 * np.abs(values).max():
+        return np.inf
     # Skewness inflates a normal tail by about exp(skew·z³/(3√n)). Half of the rate is kept for that.
-    is_normal = spread > 0 and abs(stats.skew(values / spread)) * z**3 / (
-        3 * np.sqrt(count)
-    ) < np.log(2)
-    margins = [z * float(np.hypot(spread / np.sqrt(count), other_error))] if is_normal else []
-    if bounds is None:
-        return min(margins, default=np.inf)
-    log = np.log(8 / rate)  # the empirical Bernstein inequality of Maurer and Pontil
-    return float(
-        spread * np.sqrt(2 * log / count)
-        + 7 * (bounds[1] - bounds[0]) * log / (3 * (count - 1))
-        + z * other_error
-    )
+    skew = np.mean(((values - values.mean()) / spread) ** 3)
+    is_normal = abs(skew) * z**3 / (3 * np.sqrt(count)) < np.log(2)
+    return z * float(np.hypot(spread / np.sqrt(count), other_error)) if is_normal else np.inf
 
 
 def assert_mean(

@@ -1,0 +1,110 @@
+"""Claims as TOML: the papers' ledgers and users' own files have the same form."""
+
+import dataclasses
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from verify.claims.claim import Claim
+from verify.errors import InputError, check_choice
+
+_KEYS = [entry.name for entry in dataclasses.fields(Claim)]
+_WHEN = {
+    "regime": ("high", "critical", "low", "polarised"),
+    "transition": ("continuous", "first-order", "none"),
+}
+
+
+@dataclass(frozen=True)
+class Ledger:
+    claims: tuple[Claim, ...]
+    title: str
+    version: str
+    skipped: Mapping[str, str]
+    """The numbered items that have no claim, with the reasons."""
+
+
+def _text(key: str, value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int | float):
+        raise InputError(f"{key} must be text or a number")
+    return str(value)
+
+
+def _texts(key: str, value: object) -> tuple[str, ...]:
+    return tuple(
+        _text(key, item) for item in (value if isinstance(value, list | tuple) else [value])
+    )
+
+
+def _table(key: str, value: object) -> dict[str, str]:
+    if not isinstance(value, Mapping):
+        raise InputError(f"{key} must be a table, as in {{ name = value }}")
+    return {name: _text(key, item) for name, item in value.items()}
+
+
+def as_claim(entry: Mapping[str, object], default_id: str) -> Claim:
+    fields: dict[str, object] = {"id": default_id}
+    for key, value in entry.items():
+        check_choice("a key", key, _KEYS)
+        if key in ("assume", "integers", "correction_assume"):
+            fields[key] = _texts(key, value)
+        elif key in ("when", "set"):
+            fields[key] = _table(key, value)
+        elif key == "at":
+            fields[key] = tuple(
+                _table(key, point) for point in (value if isinstance(value, list) else [value])
+            )
+        else:
+            fields[key] = (
+                _texts(key, value)
+                if key in ("field", "noise") and isinstance(value, list)
+                else _text(key, value)
+            )
+    if "statement" not in fields:
+        raise InputError("a claim needs a statement")
+    claim = Claim(**fields)  # type: ignore[arg-type]
+    if claim.field is not None and claim.noise is not None:
+        raise InputError("a claim is about a field or a noise, not both")
+    check_choice("impact", claim.impact or "slip", ("result", "slip"))
+    for key, wanted in claim.when.items():
+        check_choice("a key of when", key, _WHEN if claim.field else ())
+        check_choice(key, wanted, _WHEN[key])
+    return claim
+
+
+def parse_ledger(text: str) -> Ledger:
+    try:
+        document = tomllib.loads(text)
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"this is not valid TOML: {error}") from None
+    for key in document:
+        check_choice("a top-level key", key, ("claim", "title", "version", "skipped"))
+    entries = document.get("claim")
+    if not (
+        isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries)
+    ):
+        raise InputError("start each claim with a line [[claim]]")
+    claims: dict[str, Claim] = {}
+    for number, entry in enumerate(entries, 1):
+        try:
+            claim = as_claim(entry, f"claim-{number}")
+            if claims.setdefault(claim.id, claim) is not claim:
+                raise InputError(f"the id {claim.id!r} is used twice")
+        except InputError as error:
+            raise InputError(f"claim {number}: {error}") from None
+    title, version = (_text(key, document.get(key, "")) for key in ("title", "version"))
+    return Ledger(
+        tuple(claims.values()), title, version, _table("skipped", document.get("skipped", {}))
+    )
+
+
+def read_ledger(path: Path) -> Ledger:
+    try:
+        return parse_ledger(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text") from None
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None

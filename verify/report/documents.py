@@ -1,0 +1,182 @@
+"""Verdicts as a document: Markdown, LaTeX, or one HTML page that needs no network."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from importlib import resources
+from pathlib import Path
+
+import sympy as sp
+
+from verify.claims.claim import Claim, Judgement
+from verify.claims.claimfile import Ledger
+from verify.claims.operators import BOUND
+from verify.claims.statement import Statement
+from verify.formulas.vocabulary import spelled_out
+from verify.report.files import replacing
+from verify.report.verdicts import PROVENANCE, by_importance, details, summary
+
+Papers = Mapping[str, Ledger]
+"""The sources of the claims. There are none for a user's own."""
+
+_SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx"}
+_IN_ASCII = {
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "/=",
+    "≈": "~=",
+    "±": "+/-",
+    "−": "-",
+    "√": "sqrt ",
+    "·": "*",
+    "∞": "inf",
+    "–": "-",
+}
+
+
+def typeset(claim: Claim) -> str:
+    """The claim in LaTeX, as it was read. Its symbols come from the grammar, so they hold no markup."""
+    relations = Statement(claim).relations
+    names = {BOUND: "h" if claim.field else "x"}
+    later = (
+        f"{_SIGNS.get(r.sign, r.sign)} {sp.latex(r.right, symbol_names=names)}" for r in relations
+    )
+    return " ".join([sp.latex(relations[0].left, symbol_names=names), *later])
+
+
+def _preface(judgements: Sequence[Judgement], papers: Papers) -> Iterator[str]:
+    yield summary(judgements) + "."
+    for name, paper in papers.items():
+        yield f"{name}: {paper.title}; {paper.version}."
+    if papers:
+        yield PROVENANCE
+
+
+def _plain(text: str) -> str:
+    """Text that Markdown leaves alone."""
+    return (
+        re.sub(r"([\\`*_{}\[\]#|$~!])", r"\\\1", " ".join(text.split()))
+        .replace("&", "&amp;")
+        .replace("<", "&lt;")
+    )
+
+
+def markdown(judgements: Sequence[Judgement], papers: Papers, title: str = "Verdicts") -> str:
+    parts = [f"# {title}", *map(_plain, _preface(judgements, papers))]
+    for j in by_importance(judgements):
+        rows = "\n".join(
+            f"- **{label}:** {_plain(text)}" for label, text in details(j, is_printed=bool(papers))
+        )
+        parts += [
+            f"## {_plain(j.claim.id)}: {j.verdict}",
+            _plain(j.claim.about),
+            f"$${typeset(j.claim)}$$",
+            rows,
+        ]
+    for name, paper in papers.items():
+        parts += [
+            f"## Not entered from {name}",
+            "\n".join(f"- {_plain(i)}: {_plain(why)}" for i, why in paper.skipped.items()),
+        ]
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def _escaped(text: str) -> str:
+    """Text that pdfLaTeX prints as it is, with other alphabets spelled out."""
+
+    def spelled(c: str) -> str:
+        if c.isascii() or (c <= "ž" and unicodedata.normalize("NFD", c)[0].isascii()):
+            return c
+        return _IN_ASCII.get(c, f"{spelled_out(c)} ").encode("ascii", "namereplace").decode()
+
+    plain = "".join(map(spelled, " ".join(text.split())))
+    return re.sub(r"[#$%&_{}\\^~\[\]]", lambda match: rf"\symbol{{{ord(match[0])}}}", plain)
+
+
+def latex(judgements: Sequence[Judgement], papers: Papers) -> str:
+    lines = [
+        r"\documentclass{article}",
+        r"\usepackage[T1]{fontenc}\usepackage{amsmath,amssymb,graphicx}\usepackage[margin=2cm]{geometry}",
+        r"\newsavebox\claim",
+        r"\newcommand\fitted[1]{\sbox\claim{$\displaystyle#1$}\ifdim\wd\claim>\linewidth"
+        r"\resizebox{\linewidth}{!}{\usebox\claim}\else\usebox\claim\fi}",
+        r"\begin{document}\raggedright\section*{Verdicts}",
+        *(_escaped(text) + r"\par" for text in _preface(judgements, papers)),
+    ]
+    for j in by_importance(judgements):
+        lines += [rf"\subsection*{{{_escaped(j.claim.id)}: {j.verdict}}}", _escaped(j.claim.about)]
+        lines += [
+            rf"\begin{{center}}\fitted{{{typeset(j.claim)}}}\end{{center}}",
+            r"\begin{description}",
+        ]
+        lines += [
+            rf"\item[{label}] {_escaped(text)}"
+            for label, text in details(j, is_printed=bool(papers))
+        ]
+        lines.append(r"\end{description}")
+    for name, paper in papers.items():
+        lines += [
+            rf"\section*{{Not entered from {name}}}",
+            *(_escaped(f"{i}: {why}") + r"\par" for i, why in paper.skipped.items()),
+        ]
+    return "\n".join([*lines, r"\end{document}", ""])
+
+
+def _convergence_plot(judgement: Judgement) -> str:
+    from matplotlib.figure import Figure
+
+    route = judgement.second_route
+    if route is None or not route.agrees:
+        return ""
+    figure = Figure(figsize=(5, 2.4), layout="constrained")
+    axes, limit = figure.subplots(), float(route.limit.split()[0])
+    sizes = list(map(float, route.sizes))
+    axes.loglog(
+        sizes,
+        [max(abs(v - limit), 1e-13) for v in route.values],
+        "o-",
+        label="exact values, from their limit",
+    )
+    if judgement.witness:
+        printed = float(judgement.witness.right)
+        axes.loglog(
+            sizes,
+            [abs(v - printed) for v in route.values],
+            "s--",
+            label="exact values, from the printed one",
+        )
+    axes.set(xlabel="size", ylabel="distance")
+    axes.legend(fontsize="small")
+    figure.savefig(
+        image := io.StringIO(),
+        format="svg",
+        metadata={"Date": None, "Creator": None, "Type": None, "Format": None},
+    )
+    return image.getvalue()[image.getvalue().index("<svg") :]
+
+
+def html(judgements: Sequence[Judgement], papers: Papers) -> str:
+    import jinja2
+    from latex2mathml.converter import convert
+
+    source = resources.files(__package__).joinpath("verdicts.html").read_text(encoding="utf-8")
+    entries = [
+        {
+            "claim": j.claim,
+            "verdict": j.verdict,
+            "mathml": convert(typeset(j.claim), display="block"),
+            "rows": list(details(j, is_printed=bool(papers))),
+            "plot": _convergence_plot(j),
+        }
+        for j in by_importance(judgements)
+    ]
+    return jinja2.Template(source, autoescape=True).render(
+        preface=_preface(judgements, papers), entries=entries, papers=papers
+    )
+
+
+def write(path: Path, judgements: Sequence[Judgement], papers: Papers) -> None:
+    text = {".md": markdown, ".tex": latex, ".html": html}[path.suffix.lower()](judgements, papers)
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")

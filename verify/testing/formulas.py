@@ -1,0 +1,28 @@
+"""An assertion about a formula."""
+
+from collections.abc import Mapping, Sequence
+
+from verify.claims.check import check
+from verify.formulas.values import Value
+from verify.report.verdicts import block
+
+
+def assert_formula(
+    statement: str,
+    *,
+    field: str | None = None,
+    noise: str | None = None,
+    assume: str | Sequence[str] = (),
+    integers: str | Sequence[str] = (),
+    set: Mapping[str, Value] | None = None,
+) -> None:
+    """Fail unless `verify.check` finds it proved or supported.
+
+    >>> assert_formula("F = pi^2/8", noise="sech")
+    """
+    __tracebackhide__ = True
+    judgement = check(
+        statement, field=field, noise=noise, assume=assume, integers=integers, set=set
+    )
+    if not judgement.holds:
+        raise AssertionError(block(judgement, is_printed=False))
