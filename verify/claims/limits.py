@@ -6,16 +6,17 @@ from functools import lru_cache, partial
 
 import sympy as sp
 
-from derivations import critical, error
+from derivations import by_parts, critical, error, likelihood
 from derivations.curvature import tau
 from verify.claims.claim import SecondRoute
 from verify.claims.evaluation import LARGE_SIZES, SEQUENCE_DIGITS, Point, cached_finite_field
-from verify.claims.models import FIELD
+from verify.claims.models import FIELD, NOISE
 from verify.curie_weiss.constants import field_constants
 from verify.curie_weiss.finite.magnetisation import finite_field
 from verify.errors import Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
+from verify.formulas.vocabulary import symbol
 from verify.laws.law import Law
 from verify.numerics.extrapolation import extrapolate
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, derived
@@ -63,6 +64,18 @@ def magnetisation(law: Law, theta: sp.Expr) -> Approach:
     return Approach("E m", sizes, [f.mean for f in found], sp.S.One)
 
 
+def well_mean(law: Law, theta: sp.Expr) -> Approach:
+    """The centre only sets the origin. With a wrong one the sequence would not settle."""
+    centre = Point(FIELD, law, {FIELD.control: theta}).number(symbol("magnetisation"), 30)
+    sizes = [10 ** (8 + 2 * k) for k in range(6)]
+    means = (finite_field(law, theta, n, sign="joint", digits=20).mean for n in sizes)
+    values = [
+        derived(sp.sqrt(n) * (_LIMIT - centre), {_LIMIT: mean}, 12)
+        for mean, n in zip(means, sizes, strict=True)
+    ]
+    return Approach("√n (E m − centre)", sizes, values, sp.S.Half)
+
+
 def critical_variance(law: Law, _: None) -> Approach:
     """τ only sets the scale. With a wrong one the sequence would not settle."""
     constants = field_constants(law)
@@ -96,11 +109,20 @@ def _error(law: Law, snr: sp.Expr) -> Approach:
     return rho(law, snr, constant=error.derivation()["error"])
 
 
+def _second_information(law: Law, _: None) -> Approach:
+    """G, as the value that makes ρ what the second moment says it is."""
+    fisher, snr = Point(NOISE, law, {}).number(symbol("F"), 30), sp.Rational(1, 10)
+    (formula,) = sp.solve(likelihood.iid()["rho"] - error.rho, by_parts.G)
+    return rho(law, snr, iid=True, constant=formula.subs({by_parts.F: fisher, NOISE.control: snr}))
+
+
 APPROACHES: dict[str, Callable[..., Approach]] = {
     "magnetisation": magnetisation,
     "V": variance,
+    "well_mean": well_mean,
     "well_variance": partial(variance, is_signed=True),
     "V_tau": critical_variance,
+    "G": _second_information,
     "rho": rho,
     "rho_iid": partial(rho, iid=True),
     "error": _error,
@@ -127,7 +149,9 @@ def second_route(quantity: sp.Expr, point: Point) -> SecondRoute | None:
     )
     if (name, regime) in (("V", "low"), ("magnetisation", "high"), ("magnetisation", "critical")):
         return None
-    sequence = approach(name, law, None if name == "V_tau" else point.values[model.control])
+    sequence = approach(
+        name, law, point.values[model.control] if name in model.controlled else None
+    )
     method = f"from exact {sequence.description} at sizes {sequence.sizes[0]:.2g} to {sequence.sizes[-1]:.2g}"
     seen = (
         tuple(sequence.sizes),

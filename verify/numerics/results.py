@@ -4,9 +4,9 @@ from collections.abc import Collection
 from typing import ClassVar, Self, TypeAlias
 
 import sympy as sp
-from sympy.printing.latex import latex_escape
 
 from verify.errors import Undecided
+from verify.formulas.escaping import latex_text
 from verify.formulas.printer import to_text
 from verify.numerics.closed_forms import is_readable
 from verify.numerics.quantity import (
@@ -132,4 +132,4 @@ def _latex(entry: Entry) -> str:
         return rf"\begin{{array}}{{{'l' * len(entry[0])}}}" + r" \\ ".join(lines) + r"\end{array}"
     if isinstance(entry, tuple):
         entry = "; ".join(map(str, entry)) or "none"
-    return rf"\text{{{latex_escape('undefined' if entry is None else str(entry))}}}"
+    return rf"\text{{{latex_text('undefined' if entry is None else str(entry))}}}"

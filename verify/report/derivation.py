@@ -2,9 +2,8 @@
 
 from textwrap import fill, indent
 
-from sympy.printing.latex import latex_escape
-
 from derivations import Derivation
+from verify.formulas.escaping import latex_text
 from verify.formulas.printer import to_text
 from verify.report.results import WIDTH
 
@@ -20,19 +19,17 @@ def as_text(derivation: Derivation) -> str:
 
 
 def as_latex(derivation: Derivation) -> str:
-    items = (f"\\item {_prose(step.reason)}\n  \\[ {step.latex()} \\]" for step in derivation.steps)
+    items = (
+        f"\\item {latex_text(step.reason)}\n  \\[ {step.latex()} \\]" for step in derivation.steps
+    )
     return "\n".join(
         [
-            f"\\paragraph{{{_prose(derivation.title)}}}",
+            f"\\paragraph{{{latex_text(derivation.title)}}}",
             r"\begin{enumerate}",
             *items,
             r"\end{enumerate}",
         ]
     )
-
-
-def _prose(text: str) -> str:
-    return str(latex_escape(text)).replace("<", "$<$").replace(">", "$>$")
 
 
 def as_json(derivation: Derivation) -> dict[str, object]:

@@ -2,7 +2,6 @@
 
 import io
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
@@ -13,7 +12,7 @@ from verify.claims.claim import Claim, Judgement
 from verify.claims.claimfile import Ledger
 from verify.claims.operators import BOUND
 from verify.claims.statement import Statement
-from verify.formulas.vocabulary import spelled_out
+from verify.formulas.escaping import latex_text
 from verify.report.files import replacing
 from verify.report.verdicts import PROVENANCE, by_importance, details, summary
 
@@ -21,18 +20,6 @@ Papers = Mapping[str, Ledger]
 """The sources of the claims. There are none for a user's own."""
 
 _SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx"}
-_IN_ASCII = {
-    "≤": "<=",
-    "≥": ">=",
-    "≠": "/=",
-    "≈": "~=",
-    "±": "+/-",
-    "−": "-",
-    "√": "sqrt ",
-    "·": "*",
-    "∞": "inf",
-    "–": "-",
-}
 
 
 def typeset(claim: Claim) -> str:
@@ -82,18 +69,6 @@ def markdown(judgements: Sequence[Judgement], papers: Papers, title: str = "Verd
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def _escaped(text: str) -> str:
-    """Text that pdfLaTeX prints as it is, with other alphabets spelled out."""
-
-    def spelled(c: str) -> str:
-        if c.isascii() or (c <= "ž" and unicodedata.normalize("NFD", c)[0].isascii()):
-            return c
-        return _IN_ASCII.get(c, f"{spelled_out(c)} ").encode("ascii", "namereplace").decode()
-
-    plain = "".join(map(spelled, " ".join(text.split())))
-    return re.sub(r"[#$%&_{}\\^~\[\]]", lambda match: rf"\symbol{{{ord(match[0])}}}", plain)
-
-
 def latex(judgements: Sequence[Judgement], papers: Papers) -> str:
     lines = [
         r"\documentclass{article}",
@@ -102,23 +77,26 @@ def latex(judgements: Sequence[Judgement], papers: Papers) -> str:
         r"\newcommand\fitted[1]{\sbox\claim{$\displaystyle#1$}\ifdim\wd\claim>\linewidth"
         r"\resizebox{\linewidth}{!}{\usebox\claim}\else\usebox\claim\fi}",
         r"\begin{document}\raggedright\section*{Verdicts}",
-        *(_escaped(text) + r"\par" for text in _preface(judgements, papers)),
+        *(latex_text(text) + r"\par" for text in _preface(judgements, papers)),
     ]
     for j in by_importance(judgements):
-        lines += [rf"\subsection*{{{_escaped(j.claim.id)}: {j.verdict}}}", _escaped(j.claim.about)]
+        lines += [
+            rf"\subsection*{{{latex_text(j.claim.id)}: {j.verdict}}}",
+            latex_text(j.claim.about),
+        ]
         lines += [
             rf"\begin{{center}}\fitted{{{typeset(j.claim)}}}\end{{center}}",
             r"\begin{description}",
         ]
         lines += [
-            rf"\item[{label}] {_escaped(text)}"
+            rf"\item[{label}] {latex_text(text)}"
             for label, text in details(j, is_printed=bool(papers))
         ]
         lines.append(r"\end{description}")
     for name, paper in papers.items():
         lines += [
             rf"\section*{{Not entered from {name}}}",
-            *(_escaped(f"{i}: {why}") + r"\par" for i, why in paper.skipped.items()),
+            *(latex_text(f"{i}: {why}") + r"\par" for i, why in paper.skipped.items()),
         ]
     return "\n".join([*lines, r"\end{document}", ""])
 
