@@ -15,6 +15,7 @@ from verify.testing import assert_formula
         ("integral(exp(-x^2), x, 0, inf) = sqrt(pi)/2 + 1e-25", {}, "refuted"),
         ("a = a", {"assume": ["a > 1", "a < 0"]}, "inconclusive"),
         ("a < 5000", {}, "refuted"),
+        ("sum(0.635^k/k, k, 1, inf) = -log(0.365) + 1e-25", {}, "refuted"),
         ("limit(sin(pi x), x, inf) = 0", {}, "inconclusive"),
         ("theta_c = cosh(a)^2", {"field": "two_point(a)"}, "supported"),
         ("theta_c = cosh(a)", {"field": "two_point(a)"}, "refuted"),

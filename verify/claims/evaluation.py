@@ -387,7 +387,10 @@ def _confirmed(claimed: sp.Expr | None, sizes: list[int], values: list[arb]) -> 
         and _is_approached(claimed, values[-2], values[-1])
     ):
         return claimed
-    limit = extrapolate(sizes, values).ball()
+    # A geometric series, seen at doubling sizes, settles too fast for extrapolation to follow.
+    before, last = (abs(values[k] - values[k - 1]) for k in (-2, -1))
+    is_geometric = last < before / 10**6
+    limit = values[-1] + arb(0, last.upper()) if is_geometric else extrapolate(sizes, values).ball()
     is_closed = claimed is not None and claimed.is_number and not claimed.has(*_OPERATORS)
     try:
         return claimed if is_closed and ball(claimed).overlaps(limit) else _measured(limit)
