@@ -114,6 +114,15 @@ def test_magnetisation_at_huge_n(law, exponent, data):
         and (not mean or spread**2 * n < 1e3)
     )
 
+    if (
+        mean and exponent <= 6
+    ):  # about a mean that is not 0, only the central moment shows that well
+        fine = finite_field(law, theta, n, digits=20)
+        m1, m2, m3, m4 = (
+            q.value for q in (fine.mean, fine.second_moment, fine.third_moment, fine.fourth_moment)
+        )
+        assume(m4 - 4 * m1 * m3 + 6 * m1**2 * m2 - 3 * m1**4 < 30 * spread**4)
+
     def standard(size, rng):
         return (sample_magnetisation(law, theta, n, size, rng=rng) - mean) / spread
 
