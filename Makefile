@@ -10,7 +10,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): setup.cfg pyproject.toml
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[dev,sdp]"
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable ".[cluster,dev,sdp]"
 	touch $@
 
 audit: install

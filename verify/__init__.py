@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from verify.numerics.extrapolation import extrapolate
     from verify.numerics.laplace.reading import laplace_integral
     from verify.numerics.quantity import Quantity
+    from verify.report.table.constants import field_table, noise_table
+    from verify.runs.workers import Workers
     from verify.spiked.constants import noise_constants
     from verify.spiked.detection import detect_spike, spike_errors
     from verify.spiked.finite import finite_noise
@@ -29,6 +31,7 @@ if TYPE_CHECKING:
 # Imported on first use, so that `spinverify --help` does not wait for SymPy.
 _HOMES = {
     "Quantity": "verify.numerics.quantity",
+    "Workers": "verify.runs.workers",
     "as_law": "verify.laws.adapters",
     "audit": "verify.claims.ledger",
     "check": "verify.claims.check",
@@ -40,12 +43,14 @@ _HOMES = {
     "estimate_log_likelihood_ratio": "verify.spiked.likelihood",
     "extrapolate": "verify.numerics.extrapolation",
     "field_constants": "verify.curie_weiss.constants",
+    "field_table": "verify.report.table.constants",
     "finite_clique": "verify.curie_weiss.finite.overlap",
     "finite_field": "verify.curie_weiss.finite.magnetisation",
     "finite_noise": "verify.spiked.finite",
     "laplace_integral": "verify.numerics.laplace.reading",
     "log_likelihood_ratio": "verify.spiked.likelihood",
     "noise_constants": "verify.spiked.constants",
+    "noise_table": "verify.report.table.constants",
     "parse": "verify.formulas.parser",
     "quenched_field": "verify.curie_weiss.finite.magnetisation",
     "read_matrix": "verify.datafile",
@@ -61,6 +66,7 @@ __all__ = [
     "InputError",
     "Quantity",
     "Undecided",
+    "Workers",
     "as_law",
     "audit",
     "check",
@@ -72,12 +78,14 @@ __all__ = [
     "estimate_log_likelihood_ratio",
     "extrapolate",
     "field_constants",
+    "field_table",
     "finite_clique",
     "finite_field",
     "finite_noise",
     "laplace_integral",
     "log_likelihood_ratio",
     "noise_constants",
+    "noise_table",
     "parse",
     "quenched_field",
     "read_matrix",

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from verify.progress import reporting_to, tracked
+from verify.runs.progress import reporting_to, tracked
 
 
 @pytest.mark.parametrize(

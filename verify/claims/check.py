@@ -10,7 +10,7 @@ from verify.claims.statement import Statement
 from verify.errors import InputError
 from verify.formulas.values import Value
 from verify.numerics.quantity import DEFAULT_DIGITS
-from verify.progress import tracked
+from verify.runs.progress import tracked
 
 
 def check(

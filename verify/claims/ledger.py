@@ -2,9 +2,8 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from functools import partial
 from importlib import resources
-
-from joblib import Parallel, delayed
 
 from verify.claims.claim import Claim, Judgement
 from verify.claims.claimfile import parse_ledger
@@ -12,7 +11,7 @@ from verify.claims.deep import with_simulation
 from verify.claims.judge import judge
 from verify.errors import InputError
 from verify.numerics.quantity import DEFAULT_DIGITS
-from verify.progress import tracked
+from verify.runs.workers import Jobs, as_workers
 
 PAPERS = {
     name: parse_ledger(
@@ -46,22 +45,15 @@ def _judged(claims: Sequence[Claim], digits: int, seed: int, deep: bool) -> list
 
 
 def audit(
-    *ids: str, digits: int = DEFAULT_DIGITS, seed: int = 0, deep: bool = False, jobs: int = 1
+    *ids: str, digits: int = DEFAULT_DIGITS, seed: int = 0, deep: bool = False, jobs: Jobs = 1
 ) -> list[Judgement]:
     """Judge the papers' claims, in `jobs` processes (−1 for every core). `deep` adds simulations.
 
     >>> audit("cll/sec-3-G")[0].verdict
     'refuted'
     """
-    if jobs == 0:
-        raise InputError("jobs must not be 0")
     claims = selected(ids)
     # Neighbours share their laws and integrals, so they go to the same process.
     batches = [claims[start : start + _BATCH] for start in range(0, len(claims), _BATCH)]
-    run = Parallel(jobs if len(batches) > 1 else 1, return_as="generator", batch_size=1)
-    results = run(delayed(_judged)(batch, digits, seed, deep) for batch in batches)
-    return [
-        judgement
-        for _, batch in zip(tracked(batches, "Judging"), results, strict=True)
-        for judgement in batch
-    ]
+    work = partial(_judged, digits=digits, seed=seed, deep=deep)
+    return [j for batch in as_workers(jobs).map(work, batches, "Judging") for j in batch]

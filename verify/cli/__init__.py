@@ -3,15 +3,16 @@
 Each command imports what it needs when it runs, so that help and usage errors come at once.
 """
 
+import signal
 import sys
 
 import typer
 
-from verify.cli import claims, constants, detect, finite, simulate
+from verify.cli import claims, constants, detect, finite, simulate, table
 from verify.cli.common import BAD_INPUT, FORMULAS_MAY_START_WITH_MINUS, UNDECIDED
 from verify.cli.progress import ProgressLine
 from verify.errors import InputError, Undecided
-from verify.progress import reporting_to
+from verify.runs.progress import reporting_to
 
 app = typer.Typer(
     help="Check formulas for random-field spin models and spiked matrices. "
@@ -32,12 +33,15 @@ for command in (
     detect.rates,
 ):
     app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)(command)
+app.add_typer(table.app, name="table")
 app.add_typer(finite.app, name="finite")
 app.add_typer(simulate.app, name="simulate")
 app.add_typer(detect.app, name="detect")
 
 
 def main() -> None:
+    # A batch system's request to stop is handled as Ctrl-C is, so that no worker is left behind.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with reporting_to(ProgressLine()):
             app(prog_name="spinverify")

@@ -13,6 +13,8 @@ from verify.cli.common import (
     Digits,
     Format,
     FormatOption,
+    JobsOption,
+    Scheduler,
     SeedOption,
     print_json,
     settings,
@@ -36,7 +38,8 @@ def audit(
     deep: Annotated[
         bool, typer.Option("--deep", help="Add slow simulations of the limits.")
     ] = False,
-    jobs: Annotated[int, typer.Option(help="How many processes; -1 for every core.")] = -1,
+    jobs: JobsOption = None,
+    scheduler: Scheduler = None,
     seed: SeedOption = 0,
     digits: Digits = 15,
     output: FormatOption = Format.text,
@@ -45,7 +48,8 @@ def audit(
     from verify.claims.ledger import PAPERS
     from verify.report import documents, verdicts
 
-    judgements = verify.audit(*ids or (), digits=digits, seed=seed, deep=deep, jobs=jobs)
+    workers = verify.Workers(jobs, scheduler)
+    judgements = verify.audit(*ids or (), digits=digits, seed=seed, deep=deep, jobs=workers)
     if output is Format.json:
         print_json(
             verdicts.as_json(judgements)

@@ -1,8 +1,11 @@
 """Options and output that the commands share."""
 
 import json
-from collections.abc import Iterable, Mapping
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -11,6 +14,7 @@ from verify.errors import InputError
 
 if TYPE_CHECKING:
     from verify.numerics.results import Results
+    from verify.runs.workers import Workers
 
 
 REFUTED = 1
@@ -37,8 +41,20 @@ LawArgument = Annotated[
         '"mixture(0.9: normal, 0.1: cauchy)"; or a density, such as "1 - |x| on [-1, 1]".',
     ),
 ]
-Theta = Annotated[str, typer.Option(help="The inverse temperature, or 'critical'.", metavar="T")]
-Snr = Annotated[str, typer.Option(help="The signal-to-noise ratio.", metavar="W")]
+_THETA = typer.Option(help="The inverse temperature, or 'critical'.", metavar="T")
+_SNR = typer.Option(help="The signal-to-noise ratio.", metavar="W")
+Theta = Annotated[str, _THETA]
+OptionalTheta = Annotated[str | None, _THETA]
+Snr = Annotated[str, _SNR]
+OptionalSnr = Annotated[str | None, _SNR]
+Vary = Annotated[
+    list[str] | None,
+    typer.Option(
+        help="A parameter of the law, or theta or snr, over a range with both its ends (a=0.1:0.9:0.1) "
+        "or a list (a=1/3,1/2). May be repeated.",
+        metavar="NAME=VALUES",
+    ),
+]
 Size = Annotated[str, typer.Option("--n", help="The size, such as 1000 or 1e12.", metavar="N")]
 Iid = Annotated[bool, typer.Option("--iid", help="The IID model rather than the Wigner model.")]
 Diagonal = Annotated[
@@ -65,17 +81,61 @@ CliqueMethod = Annotated[
 ]
 Recovery = Annotated[str, typer.Option(help="screening, scan, row-sums or sdp.")]
 Level = Annotated[float, typer.Option(help="The largest chance of a false alarm.")]
+JobsOption = Annotated[
+    int | None,
+    typer.Option(
+        "--jobs", help="How many processes; -1 for every core, as a long run takes by itself."
+    ),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(help="Run on the Dask cluster at this address.", metavar="ADDRESS")
+]
+ResumeDir = Annotated[
+    Path | None,
+    typer.Option(
+        help="Where finished work is kept, so that the same command resumes after an interruption. "
+        "By default, in your cache folder.",
+        envvar="SPINVERIFY_RESUME_DIR",
+        metavar="FOLDER",
+    ),
+]
 SPIKE_METHODS = "auto, lr, lr-mc, lss, lss-plus, pca or pca-transformed."
 
 
-def settings(assignments: Iterable[str] | None) -> dict[str, str]:
+def settings(assignments: Iterable[str] | None, option: str = "--set") -> dict[str, str]:
     values: dict[str, str] = {}
     for assignment in assignments or ():
         name, equals, value = (part.strip() for part in assignment.partition("="))
         if not equals or name in values:
-            raise InputError(f"--set takes NAME=VALUE, once for each name, not {assignment!r}")
+            raise InputError(f"{option} takes NAME=VALUE, once for each name, not {assignment!r}")
         values[name] = value
     return values
+
+
+@contextmanager
+def resumable(jobs: int | None, scheduler: str | None, folder: Path | None) -> Iterator["Workers"]:
+    """Workers whose finished tasks are kept until the command has given its result."""
+    from platformdirs import user_cache_path
+
+    from verify.runs.workers import Workers
+
+    if folder is None:
+        # A home folder that cannot be written to, as on many clusters, must not stop the run.
+        with suppress(OSError):
+            cache = user_cache_path("spinverify", ensure_exists=True)
+            folder = cache if os.access(cache, os.W_OK) else None
+    status = None
+    with Workers(jobs, scheduler, folder) as workers:
+        try:
+            yield workers
+        except typer.Exit as finished:
+            status = finished
+        except KeyboardInterrupt:
+            if workers.has_kept_work:
+                typer.echo("\nstopped; run the same command again to resume", err=True)
+            raise
+    if status:
+        raise status
 
 
 def print_json(document: object) -> None:

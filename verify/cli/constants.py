@@ -13,6 +13,8 @@ from verify.cli.common import (
     Format,
     FormatOption,
     LawArgument,
+    OptionalSnr,
+    OptionalTheta,
     UnitVariance,
     print_json,
     print_results,
@@ -23,9 +25,7 @@ from verify.errors import InputError
 
 def field(
     law: LawArgument,
-    theta: Annotated[
-        str | None, typer.Option(help="The inverse temperature, or 'critical'.", metavar="T")
-    ] = None,
+    theta: OptionalTheta = None,
     assignments: Assignments = None,
     digits: Digits = 15,
     output: FormatOption = Format.text,
@@ -37,7 +37,7 @@ def field(
 
 def noise(
     law: LawArgument,
-    snr: Annotated[str | None, typer.Option(help="The signal-to-noise ratio.", metavar="W")] = None,
+    snr: OptionalSnr = None,
     diagonal: Diagonal = None,
     unit_variance: UnitVariance = False,
     assignments: Assignments = None,

@@ -17,10 +17,13 @@ from verify.cli.common import (
     Format,
     FormatOption,
     Iid,
+    JobsOption,
     LawArgument,
     Level,
     PriorOption,
     Recovery,
+    ResumeDir,
+    Scheduler,
     SeedOption,
     Size,
     Snr,
@@ -28,6 +31,7 @@ from verify.cli.common import (
     Theta,
     UnitVariance,
     print_results,
+    resumable,
     settings,
 )
 from verify.report.files import checking, save_array
@@ -56,26 +60,24 @@ def field(
     means_only: Annotated[
         bool, typer.Option("--means-only", help="Save each mean spin rather than the spins.")
     ] = False,
+    jobs: JobsOption = None,
+    scheduler: Scheduler = None,
+    resume_dir: ResumeDir = None,
     assignments: Assignments = None,
     digits: Digits = 6,
     output: FormatOption = Format.text,
 ) -> None:
     """The mean spin m of the Curie-Weiss model."""
-    from verify.curie_weiss.simulation import MagnetisationSimulation
-    from verify.formulas.values import exact
+    from verify.curie_weiss.simulation import MagnetisationSimulation, read_draws
 
-    values = settings(assignments)
-    field = verify.as_law(law, values)
-    draw = verify.sample_spins if destination and not means_only else verify.sample_magnetisation
-    drawn = draw(field, theta, n, samples, rng=seed, set=values)
-    if destination:
-        save_array(destination, drawn)
-    means = drawn.reshape(len(drawn), -1).mean(axis=1)
-    print_results(
-        {"law": field.name},
-        MagnetisationSimulation(means, field, theta, int(exact(n)), digits, values),
-        output,
-    )
+    draws = read_draws(law, theta, n, samples, seed, settings(assignments))
+    with resumable(jobs, scheduler, resume_dir) as workers:
+        drawn = draws.spins(workers) if destination and not means_only else draws.means(workers)
+        if destination:
+            save_array(destination, drawn)
+        means = drawn.reshape(len(drawn), -1).mean(axis=1)
+        found = MagnetisationSimulation(means, draws.law, theta, draws.n, digits, draws.settings)
+        print_results({"law": draws.law.name}, found, output)
 
 
 @command
@@ -87,23 +89,28 @@ def clique(
     samples: Samples = "1000",
     seed: SeedOption = 0,
     destination: Destination = None,
+    jobs: JobsOption = None,
+    scheduler: Scheduler = None,
+    resume_dir: ResumeDir = None,
     assignments: Assignments = None,
     digits: Digits = 6,
     output: FormatOption = Format.text,
 ) -> None:
     """Observations with a hidden clique. The estimates are for the clique's mean spin m."""
-    from verify.curie_weiss.simulation import MagnetisationSimulation
+    from verify.curie_weiss.simulation import MagnetisationSimulation, read_draws
     from verify.formulas.values import whole_number
 
-    values = settings(assignments)
-    field, size = verify.as_law(law, values), whole_number("k", k, 1, 10**9)
-    spins, members = verify.sample_planted(field, theta, n, size, samples, rng=seed, set=values)
-    if destination:
-        save_array(destination, spins)
-    found = MagnetisationSimulation(
-        spins[:, members].mean(axis=1), field, theta, size, digits, values
-    )
-    print_results({"law": field.name, "clique": members.tolist()}, found, output)
+    draws = read_draws(law, theta, n, samples, seed, settings(assignments))
+    members = draws.clique(whole_number("k", k, 1, min(draws.n, 10**9)))
+    with resumable(jobs, scheduler, resume_dir) as workers:
+        spins = draws.spins(workers, members)
+        if destination:
+            save_array(destination, spins)
+        means = spins[:, members].mean(axis=1)
+        found = MagnetisationSimulation(
+            means, draws.law, theta, len(members), digits, draws.settings
+        )
+        print_results({"law": draws.law.name, "clique": members}, found, output)
 
 
 @command
@@ -119,6 +126,9 @@ def spike(
     sparsity: Sparsity = None,
     seed: SeedOption = 0,
     destination: Destination = None,
+    jobs: JobsOption = None,
+    scheduler: Scheduler = None,
+    resume_dir: ResumeDir = None,
     assignments: Assignments = None,
     digits: Digits = 6,
     output: FormatOption = Format.text,
@@ -126,15 +136,18 @@ def spike(
     """The likelihood ratio L of matrices without and with a spike. Those with one can be saved."""
     from verify.spiked.model import read_model
     from verify.spiked.sampler import read_shape
-    from verify.spiked.simulation import RatioSimulation
+    from verify.spiked.simulation import Ratios, RatioSimulation
 
     model = read_model(law, snr, iid, diagonal, unit_variance, settings(assignments))
     count, size = read_shape(n, samples)
-    found = RatioSimulation(model, size, count, prior, sparsity, seed, digits)
+    ratios = Ratios(model, size, count, seed, prior, sparsity)
     if destination:
-        matrices = found.matrices(slice(0, count), spiked=True)
+        matrices = ratios.spiked_matrices()
         save_array(destination, matrices[0] if count == 1 else matrices)
-    print_results({"law": model.noise.law.name}, found, output)
+    with resumable(jobs, scheduler, resume_dir) as workers:
+        print_results(
+            {"law": model.noise.law.name}, RatioSimulation(ratios, workers, digits), output
+        )
 
 
 Trials = Annotated[
@@ -154,24 +167,29 @@ def clique_errors(
     level: Level = 0.05,
     trials: Trials = "200",
     seed: SeedOption = 0,
+    jobs: JobsOption = None,
+    scheduler: Scheduler = None,
+    resume_dir: ResumeDir = None,
     assignments: Assignments = None,
     output: FormatOption = Format.text,
 ) -> None:
     """Type I and II errors of a clique test, and how often the clique is recovered."""
-    found = verify.clique_errors(
-        law,
-        theta,
-        n,
-        k,
-        m,
-        method=method,
-        recovery=recovery,
-        level=level,
-        trials=trials,
-        rng=seed,
-        set=settings(assignments),
-    )
-    print_results({"method": found.method}, found, output)
+    with resumable(jobs, scheduler, resume_dir) as workers:
+        found = verify.clique_errors(
+            law,
+            theta,
+            n,
+            k,
+            m,
+            method=method,
+            recovery=recovery,
+            level=level,
+            trials=trials,
+            rng=seed,
+            jobs=workers,
+            set=settings(assignments),
+        )
+        print_results({"method": found.method}, found, output)
 
 
 @command
@@ -189,22 +207,27 @@ def spike_errors(
     prior: PriorOption = "rademacher",
     sparsity: Sparsity = None,
     seed: SeedOption = 0,
+    jobs: JobsOption = None,
+    scheduler: Scheduler = None,
+    resume_dir: ResumeDir = None,
     assignments: Assignments = None,
     output: FormatOption = Format.text,
 ) -> None:
     """Type I and II errors of tests for a spike, beside their limits."""
-    found = verify.spike_errors(
-        law,
-        snr,
-        n,
-        methods=methods or ["auto"],
-        trials=trials,
-        iid=iid,
-        diagonal=diagonal,
-        unit_variance=unit_variance,
-        prior=prior,
-        sparsity=sparsity,
-        rng=seed,
-        set=settings(assignments),
-    )
-    print_results({"prior": prior}, found, output)
+    with resumable(jobs, scheduler, resume_dir) as workers:
+        found = verify.spike_errors(
+            law,
+            snr,
+            n,
+            methods=methods or ["auto"],
+            trials=trials,
+            iid=iid,
+            diagonal=diagonal,
+            unit_variance=unit_variance,
+            prior=prior,
+            sparsity=sparsity,
+            rng=seed,
+            jobs=workers,
+            set=settings(assignments),
+        )
+        print_results({"prior": prior}, found, output)

@@ -28,8 +28,6 @@ from verify.numerics.roots import Root
 Regime = Literal["high", "critical", "low", "polarised"]
 CRITICAL = sp.Symbol("critical")
 
-_ABOUT_THETA = ("theta", "regime", "magnetisation", "V")
-
 
 @dataclass(frozen=True)
 class _Flatness:
@@ -55,6 +53,9 @@ class FieldConstants(Results):
         "regime": r"\text{regime}",
         "magnetisation": "m",
         "V": "V",
+        "well_mean": r"\mu_+",
+        "well_variance": r"\sigma_+^2",
+        "stationary_points": r"\text{stationary points}",
     }
 
     def __init__(self, law: Law, theta: sp.Expr | None, digits: int) -> None:
@@ -64,10 +65,13 @@ class FieldConstants(Results):
             law.parameters or (theta not in (None, CRITICAL) and not theta.is_number)
         )
 
+    @classmethod
+    def usual_keys(cls, has_theta: bool) -> list[str]:
+        keys = list(cls.LABELS)
+        return keys[: keys.index("well_mean" if has_theta else "theta")]
+
     def keys(self) -> list[str]:
-        return [
-            key for key in self.LABELS if self._given_theta is not None or key not in _ABOUT_THETA
-        ]
+        return self.usual_keys(self._given_theta is not None)
 
     # The critical point
 
@@ -241,8 +245,11 @@ class FieldConstants(Results):
         return self._quantity(key, formula.subs(theta, self._theta), means)
 
     @cached_property
-    def stationary_points(self) -> int:
+    def stationary_points(self) -> int | None:
         """How many H has at the given θ."""
+        if self._is_symbolic:
+            self._needs_values("stationary_points")
+            return None
         return self._landscape.count(self._theta_ball, self._origin_order)
 
     @property

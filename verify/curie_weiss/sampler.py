@@ -13,14 +13,16 @@ from verify.errors import InputError
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.law import Law
-from verify.laws.sampling import Seed, atom_table, sample
+from verify.laws.sampling import atom_table, sample
 from verify.numerics.floats import Floats
-from verify.progress import batches
+from verify.runs.progress import batches
+from verify.runs.streams import Seed
 
 Spins: TypeAlias = NDArray[np.int32]
 """Wide enough that the sums in spins.T @ spins do not overflow."""
 
 MAX_SPINS = 10**9
+MAX_MEANS = 10**8
 MAX_N_ATOMIC = 10**15
 MAX_THETA = 1e9
 _FEW_ATOMS = 64
@@ -39,7 +41,7 @@ def _read_theta(theta: Value, law: Law, settings: Settings) -> float:
     return value
 
 
-def _read_shape(n: Value, samples: Value) -> tuple[int, int]:
+def read_shape(n: Value, samples: Value) -> tuple[int, int]:
     shape = whole_number("samples", samples, 1, MAX_SPINS), whole_number("n", n, 1, MAX_SPINS)
     if shape[0] * shape[1] > MAX_SPINS:
         raise InputError(f"n times samples is beyond the limit of {MAX_SPINS:.0e} spins")
@@ -117,7 +119,7 @@ def sample_spins(
     return _draw(
         field,
         _read_theta(theta, field, set),
-        _read_shape(n, samples),
+        read_shape(n, samples),
         slice(None),
         fixed_field,
         generator,
@@ -143,7 +145,7 @@ def sample_planted(
     field, generator, shape = (
         as_definite_law(law, set),
         np.random.default_rng(rng),
-        _read_shape(n, samples),
+        read_shape(n, samples),
     )
     size = whole_number("k", k, 0, shape[1])
     members = np.unique(
@@ -173,7 +175,7 @@ def sample_magnetisation(
     field, generator = as_definite_law(law, set), np.random.default_rng(rng)
     coupling, count = (
         _read_theta(theta, field, set),
-        whole_number("samples", samples, 1, MAX_SPINS // 10),
+        whole_number("samples", samples, 1, MAX_MEANS),
     )
     size = whole_number("n", n, 1, MAX_SPINS // 10 if field.density else MAX_N_ATOMIC)
     means = np.empty(count)

@@ -1,19 +1,96 @@
 """Simulated magnetisations, beside their exact values and their limits."""
 
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
 import sympy as sp
+from numpy.typing import NDArray
 
 from derivations import critical
 from derivations.curvature import tau
 from verify.curie_weiss.constants import field_constants
 from verify.curie_weiss.finite.magnetisation import finite_field
-from verify.formulas.values import Settings, Value
+from verify.curie_weiss.sampler import (
+    MAX_MEANS,
+    MAX_N_ATOMIC,
+    Spins,
+    read_shape,
+    sample_magnetisation,
+    sample_planted,
+    sample_spins,
+)
+from verify.formulas.values import Settings, Value, whole_number
+from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.law import Law
 from verify.numerics.estimates import Simulation, mean_of, row, variance_of
 from verify.numerics.floats import Floats
 from verify.numerics.quantity import Quantity, derived
 from verify.numerics.results import Row
+from verify.runs.streams import Draw, blocks, simulated, stream
+from verify.runs.workers import Workers
 
 _VALUE = sp.Symbol("value")
+_SPINS_IN_A_BLOCK = 2**21
+
+
+@dataclass(frozen=True)
+class Draws:
+    """Independent draws of n spins at θ, in blocks that workers can share."""
+
+    law: Law
+    theta: Value
+    n: int
+    samples: int
+    seed: int
+    settings: Settings = None
+
+    def _simulated(self, draw: Draw, cost: int, workers: Workers, kind: object) -> NDArray[Any]:
+        parts = blocks(self.samples, max(1, _SPINS_IN_A_BLOCK // cost))
+        identity = [kind, self.law.definition, self.theta, self.n, self.settings]
+        return simulated(draw, parts, (self.seed, 0), workers, "Drawing spins", identity)
+
+    def _means(self, count: int, rng: np.random.Generator) -> Floats:
+        return sample_magnetisation(self.law, self.theta, self.n, count, rng=rng, set=self.settings)
+
+    def means(self, workers: Workers) -> Floats:
+        cost = self.n + 256 if self.law.density else 256 * len(self.law.atoms)
+        return self._simulated(self._means, cost, workers, "means")
+
+    def clique(self, k: int) -> list[int]:
+        return sorted(stream(self.seed, 1).choice(self.n, k, replace=False).tolist())
+
+    def _packed(
+        self, clique: list[int] | None, count: int, rng: np.random.Generator
+    ) -> NDArray[Any]:
+        model = self.law, self.theta, self.n
+        spins = (
+            sample_spins(*model, count, rng=rng, set=self.settings)
+            if clique is None
+            else sample_planted(
+                *model, len(clique), count, clique=clique, rng=rng, set=self.settings
+            ).spins
+        )
+        return np.packbits(spins > 0, axis=1)
+
+    def spins(self, workers: Workers, clique: list[int] | None = None) -> Spins:
+        """With a clique, only its members are coupled."""
+        read_shape(self.n, self.samples)
+        packed = self._simulated(
+            partial(self._packed, clique), self.n + 256, workers, ["spins", clique]
+        )
+        return (2 * np.unpackbits(packed, axis=1, count=self.n).view(np.int8) - 1).astype(np.int32)
+
+
+def read_draws(
+    law: LawLike, theta: Value, n: Value, samples: Value, seed: int, settings: Settings
+) -> Draws:
+    size, count = (
+        whole_number("n", n, 1, MAX_N_ATOMIC),
+        whole_number("samples", samples, 1, MAX_MEANS),
+    )
+    return Draws(as_definite_law(law, settings), theta, size, count, seed, settings)
 
 
 class MagnetisationSimulation(Simulation):

@@ -1,9 +1,11 @@
-"""Plain text, made safe for LaTeX."""
+"""Plain text, made safe for LaTeX, Markdown and spreadsheets."""
 
 import re
 import unicodedata
 
-from verify.formulas.vocabulary import spelled_out
+import sympy as sp
+
+from verify.formulas.vocabulary import is_symbol, spelled_out
 
 _IN_ASCII = {
     "≤": "<=",
@@ -41,3 +43,27 @@ def latex_text(text: str) -> str:
     return re.sub(
         r"[#$%&_{}\\^~<>|\[\]]", lambda match: _MARKUP.get(match[0], "\\" + match[0]), plain
     )
+
+
+def latex_name(name: str) -> str:
+    """A parameter's name, in mathematics."""
+    is_letter = name.isascii() and is_symbol(name)
+    return str(sp.latex(sp.Symbol(name))) if is_letter else rf"\text{{{latex_text(name)}}}"
+
+
+def latex_number(digits: str) -> str:
+    mantissa, _, exponent = digits.replace("inf", r"\infty").partition("e")
+    return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+def markdown_text(text: str) -> str:
+    """An underscore within a word is left alone, since it marks nothing there."""
+    escaped = re.sub(
+        r"[\\`*{}\[\]#|$~!]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split())
+    )
+    return escaped.replace("&", "&amp;").replace("<", "&lt;")
+
+
+def spreadsheet_text(text: str) -> str:
+    """With an apostrophe before what a spreadsheet would take for a formula, or for a date as in 3/2."""
+    return f"'{text}" if re.match(r"\s*[-+=@＝＋－＠]|[\d\s]+[-/:][-/:\d\s]+$", text) else text

@@ -1,6 +1,7 @@
 """Read a formula into a SymPy expression. The text is only ever parsed, never run."""
 
 import difflib
+import re
 import unicodedata
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -14,7 +15,15 @@ from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
 from verify.errors import InputError, pointing_at
 from verify.formulas import limits, tokens
-from verify.formulas.vocabulary import CONSTANTS, FUNCTIONS, Function, is_symbol, power, symbol
+from verify.formulas.vocabulary import (
+    CONSTANTS,
+    FUNCTIONS,
+    Function,
+    is_symbol,
+    power,
+    spelled_out,
+    symbol,
+)
 
 Node = Tree[Token]
 
@@ -38,6 +47,12 @@ class _KeepBars:
 
     def process(self, stream: Iterator[Token]) -> Iterator[Token]:
         return stream
+
+
+def names_in(text: str) -> set[str]:
+    """The words of a text, which need not be a valid formula."""
+    words = re.finditer(_grammar().get_terminal("NAME").pattern.to_regexp(), text)
+    return {spelled_out(word[0]) for word in words}
 
 
 def subtrees(node: Node) -> list[Node]:

@@ -38,14 +38,18 @@ def exact(value: Value, names: Mapping[str, sp.Expr] | None = None) -> sp.Expr:
     return parse(str(value), names)
 
 
+def parameter_name(typed: str) -> str:
+    name = spelled_out(typed) if typed.isidentifier() else ""
+    if not name or name in (*CONSTANTS, "x", "h") or (name in FUNCTIONS and name != "gamma"):
+        raise InputError(f"{typed!r} cannot be the name of a parameter")
+    return name
+
+
 def read_settings(settings: Settings) -> dict[str, sp.Expr]:
     """Values for parameters. Each may use those before it."""
     names: dict[str, sp.Expr] = {}
     for typed, value in (settings or {}).items():
-        name = spelled_out(typed) if typed.isidentifier() else ""
-        if not name or name in (*CONSTANTS, "x", "h") or (name in FUNCTIONS and name != "gamma"):
-            raise InputError(f"{typed!r} cannot be the name of a parameter")
-        names[name] = exact(value, names)
+        names[parameter_name(typed)] = exact(value, names)
     return names
 
 

@@ -48,6 +48,15 @@ class Law:
     def __repr__(self) -> str:
         return f"Law({self.name!r})"
 
+    @property
+    def definition(self) -> str:
+        """Text that tells it from any other law, as its name alone may not."""
+        parts = self.density.parts if self.density else ()
+        rows = [(a.value, a.weight) for a in self.atoms] + [
+            (p.formula, p.start, p.stop) for p in parts
+        ]
+        return "; ".join([self.name, *(", ".join(map(to_text, row)) for row in rows)])
+
     @cached_property
     def parameters(self) -> frozenset[sp.Symbol]:
         """The symbols that have no value. They stand for positive numbers."""

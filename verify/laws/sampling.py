@@ -8,7 +8,6 @@ a singular end or far out in a tail, is drawn as the nearest point within reach.
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TypeAlias
 
 import numpy as np
 from flint import arb
@@ -23,8 +22,6 @@ from verify.numerics.floats import Floats, as_float
 from verify.numerics.quadrature import integrate
 from verify.numerics.survey import Track, survey
 from verify.numerics.zeros import search_precision
-
-Seed: TypeAlias = int | np.random.Generator | None
 
 _TERMS = 12
 _TOLERANCE = 1e-14

@@ -11,6 +11,7 @@ import sympy as sp
 from flint import arb
 
 from verify.errors import InputError, Undecided
+from verify.formulas.escaping import latex_number
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import ball
@@ -79,8 +80,7 @@ class Quantity:
     def latex(self) -> str:
         if self.text is None or (self.exact is not None and self.exact.is_Integer):
             return str(sp.latex(self.exact))
-        mantissa, _, exponent = self.text.replace("inf", r"\infty").partition("e")
-        decimal = rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+        decimal = latex_number(self.text)
         if self.error is not None:
             return rf"{decimal} \pm {sp.latex(float(f'{self.error:.2g}'))}"
         if self.exact is None or self.exact.is_infinite:

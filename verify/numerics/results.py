@@ -1,6 +1,6 @@
 """A set of named results that are computed only when they are read."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import ClassVar, Self, TypeAlias
 
 import sympy as sp
@@ -85,9 +85,9 @@ class Results:
             return None
         return settle(enclose, self.digits, evidence)
 
-    def entries(self) -> dict[str, Entry]:
-        """Every result. One that cannot be decided is None here and is listed in `undecided`."""
-        entries: dict[str, Entry] = dict.fromkeys(self.keys())
+    def entries(self, keys: Iterable[str] | None = None) -> dict[str, Entry]:
+        """These results, or all. One that cannot be decided is None here and is listed in `undecided`."""
+        entries: dict[str, Entry] = dict.fromkeys(self.keys() if keys is None else keys)
         for key in entries:
             if key not in self._undecided:
                 try:
@@ -99,13 +99,18 @@ class Results:
 
     @property
     def undecided(self) -> dict[str, str]:
-        self.entries()
-        return dict(self._undecided)
+        return self.undecided_among(self.keys())
+
+    def undecided_among(self, keys: Iterable[str]) -> dict[str, str]:
+        return {key: self._undecided[key] for key in self.entries(keys) if key in self._undecided}
 
     @property
     def notes(self) -> dict[str, str]:
         """Why a result is undefined, and what else a reader should know about it."""
-        shown = self.entries()
+        return self.notes_on(self.keys())
+
+    def notes_on(self, keys: Iterable[str]) -> dict[str, str]:
+        shown = self.entries(keys)
         keys = [*(key for key in self._notes if key not in self.LABELS), *shown]
         return {key: " ".join(self._notes[key]) for key in keys if key in self._notes}
 

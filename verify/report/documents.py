@@ -1,7 +1,6 @@
 """Verdicts as a document: Markdown, LaTeX, or one HTML page that needs no network."""
 
 import io
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
@@ -12,7 +11,7 @@ from verify.claims.claim import Claim, Judgement
 from verify.claims.claimfile import Ledger
 from verify.claims.operators import BOUND
 from verify.claims.statement import Statement
-from verify.formulas.escaping import latex_text
+from verify.formulas.escaping import latex_text, markdown_text
 from verify.report.files import replacing
 from verify.report.verdicts import PROVENANCE, by_importance, details, summary
 
@@ -40,31 +39,25 @@ def _preface(judgements: Sequence[Judgement], papers: Papers) -> Iterator[str]:
         yield PROVENANCE
 
 
-def _plain(text: str) -> str:
-    """Text that Markdown leaves alone."""
-    return (
-        re.sub(r"([\\`*_{}\[\]#|$~!])", r"\\\1", " ".join(text.split()))
-        .replace("&", "&amp;")
-        .replace("<", "&lt;")
-    )
-
-
 def markdown(judgements: Sequence[Judgement], papers: Papers, title: str = "Verdicts") -> str:
-    parts = [f"# {title}", *map(_plain, _preface(judgements, papers))]
+    parts = [f"# {title}", *map(markdown_text, _preface(judgements, papers))]
     for j in by_importance(judgements):
         rows = "\n".join(
-            f"- **{label}:** {_plain(text)}" for label, text in details(j, is_printed=bool(papers))
+            f"- **{label}:** {markdown_text(text)}"
+            for label, text in details(j, is_printed=bool(papers))
         )
         parts += [
-            f"## {_plain(j.claim.id)}: {j.verdict}",
-            _plain(j.claim.about),
+            f"## {markdown_text(j.claim.id)}: {j.verdict}",
+            markdown_text(j.claim.about),
             f"$${typeset(j.claim)}$$",
             rows,
         ]
     for name, paper in papers.items():
         parts += [
             f"## Not entered from {name}",
-            "\n".join(f"- {_plain(i)}: {_plain(why)}" for i, why in paper.skipped.items()),
+            "\n".join(
+                f"- {markdown_text(i)}: {markdown_text(why)}" for i, why in paper.skipped.items()
+            ),
         ]
     return "\n\n".join(filter(None, parts)) + "\n"
 

@@ -16,7 +16,7 @@ def checking(*suffixes: str) -> Callable[[Path | None], Path | None]:
     """A check that refuses a destination before the work that would fill it is done."""
 
     def checked(path: Path | None) -> Path | None:
-        if path and path.suffix.lower() not in suffixes:
+        if path and suffixes and path.suffix.lower() not in suffixes:
             raise InputError(f"{path} must end in {' or '.join(suffixes)}")
         if path and (
             path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK)

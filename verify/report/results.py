@@ -21,10 +21,14 @@ def _plain(entry: Entry) -> object:
     return entry.as_json() if isinstance(entry, Quantity) else entry
 
 
+def aligned(cells: list[list[str]]) -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
+
+
 def _table(rows: list[Row]) -> str:
     cells = [list(rows[0]), *(["-" if c is None else str(c) for c in row.values()] for row in rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "".join("\n  " + "  ".join(map(str.ljust, line, widths)).rstrip() for line in cells)
+    return "".join(f"\n  {line}" for line in aligned(cells))
 
 
 def as_text(heading: Mapping[str, object], results: Results) -> str:

@@ -70,8 +70,12 @@ class NoiseConstants(Results):
         if unit_variance and not law.parameters:
             law.standard_deviation()  # refuses a law that cannot be rescaled
 
+    @classmethod
+    def usual_keys(cls, has_snr: bool) -> list[str]:
+        return [key for key in cls.LABELS if has_snr or key in _ALWAYS]
+
     def keys(self) -> list[str]:
-        return [key for key in self.LABELS if self.snr is not None or key in _ALWAYS]
+        return self.usual_keys(self.snr is not None)
 
     @cached_property
     def F(self) -> Quantity | None:

@@ -1,21 +1,24 @@
 """Run a test for a spike on a matrix, or on many simulated ones."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from functools import partial
 from math import ceil
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from verify.datafile import Table
 from verify.errors import InputError, check_choice
 from verify.formulas.values import Settings, Value
 from verify.laws.adapters import LawLike
-from verify.laws.sampling import Seed, sample
+from verify.laws.sampling import sample
 from verify.numerics.decision import Decision, critical_value
 from verify.numerics.estimates import ErrorRates, mean_of, rate_row
 from verify.numerics.floats import Floats, as_float
 from verify.numerics.results import Row
-from verify.progress import tracked
+from verify.runs.progress import tracked
+from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated
+from verify.runs.workers import Jobs, Workers, as_workers
 from verify.spiked.model import Model, Prior, draw_spikes, read_model
 from verify.spiked.procedures import MONTE_CARLO_DRAWS, PROCEDURES, Problem
 from verify.spiked.sampler import draw_matrices, read_shape
@@ -35,10 +38,14 @@ def _chosen(problem: Problem, n: int, method: str) -> tuple[str, str]:
     return "lss-plus", "it has the limiting error of the likelihood ratio, in polynomial time"
 
 
+def _null_count(level: float) -> int:
+    return ceil(10 / level) - 1
+
+
 def _null_values(
-    problem: Problem, n: int, method: str, level: float, rng: np.random.Generator
+    problem: Problem, n: int, method: str, count: int, rng: np.random.Generator
 ) -> Floats:
-    draws = tracked(range(ceil(10 / level) - 1), "Simulating the null")
+    draws = tracked(range(count), "Simulating the null")
     matrices = (draw_matrices(problem.model, np.zeros((1, n)), rng)[0] for _ in draws)
     return np.array([PROCEDURES[method].statistic(matrix, problem, rng) for matrix in matrices])
 
@@ -97,7 +104,9 @@ class SpikeDetection(Decision):
         return PROCEDURES[self.method].statistic(self._matrix, self._problem, self._rng)
 
     def _null_values(self, level: float) -> Floats:
-        return _null_values(self._problem, len(self._matrix), self.method, level, self._rng)
+        return _null_values(
+            self._problem, len(self._matrix), self.method, _null_count(level), self._rng
+        )
 
     def _asymptotic_threshold(self) -> float:
         assert self._best_threshold is not None
@@ -136,20 +145,41 @@ def detect_spike(
     return SpikeDetection(table, Problem(model, prior, sparsity), method, level, rng, digits)
 
 
+def _mistakes(
+    problem: Problem, n: int, thresholds: Mapping[str, float], count: int, rng: np.random.Generator
+) -> NDArray[np.bool_]:
+    """For each trial and each method, whether it errs without a spike and with one."""
+    wrong = np.empty((count, len(thresholds), 2), bool)
+    for trial in wrong:
+        spikes = draw_spikes(problem.prior, problem.sparsity, (1, n), rng) * [[0], [1]]
+        for has_spike, matrix in enumerate(draw_matrices(problem.model, spikes, rng)):
+            for errors, (method, threshold) in zip(trial, thresholds.items(), strict=True):
+                rejects = PROCEDURES[method].statistic(matrix, problem, rng) > threshold
+                errors[has_spike] = rejects != has_spike
+    return wrong
+
+
 class SpikeErrors(ErrorRates):
     """Every method sees the same matrices."""
 
     def __init__(
-        self, problem: Problem, n: int, methods: Sequence[str], trials: int, rng: Seed
+        self,
+        problem: Problem,
+        n: int,
+        methods: Sequence[str],
+        trials: int,
+        seed: int,
+        workers: Workers,
     ) -> None:
         super().__init__(6)
-        self._problem, self._n, self._trials, self._rng = (
-            problem,
-            n,
-            trials,
-            np.random.default_rng(rng),
-        )
+        self._problem, self._n, self._trials = problem, n, trials
+        self._seed, self._workers = seed, workers
         self._methods = list(dict.fromkeys(_chosen(problem, n, method)[0] for method in methods))
+
+    def _simulated(self, draw: Draw, count: int, label: str, part: int) -> Floats:
+        p = self._problem
+        identity = ["spike-errors", p.model.definition, p.prior, p.sparsity, self._n, self._methods]
+        return simulated(draw, blocks(count, 4), (self._seed, part), self._workers, label, identity)
 
     def _threshold(self, method: str) -> float:
         threshold = PROCEDURES[method].threshold(self._problem)
@@ -159,23 +189,22 @@ class SpikeErrors(ErrorRates):
             "rates",
             f"Below its threshold of detection, {method} is run at the level {_FALLBACK_LEVEL}.",
         )
-        return critical_value(
-            _null_values(self._problem, self._n, method, _FALLBACK_LEVEL, self._rng),
-            _FALLBACK_LEVEL,
+        null = self._simulated(
+            partial(_null_values, self._problem, self._n, method),
+            _null_count(_FALLBACK_LEVEL),
+            "Simulating the null",
+            1 + self._methods.index(method),
         )
+        return critical_value(null, _FALLBACK_LEVEL)
 
     def _rows(self) -> list[Row]:
-        problem, rng, trials = self._problem, self._rng, self._trials
+        problem, trials = self._problem, self._trials
         thresholds = {method: self._threshold(method) for method in self._methods}
-        wrong = {method: np.empty((trials, 2), bool) for method in self._methods}
-        for trial in tracked(range(trials), "Trials"):
-            spikes = draw_spikes(problem.prior, problem.sparsity, (1, self._n), rng) * [[0], [1]]
-            for has_spike, matrix in enumerate(draw_matrices(problem.model, spikes, rng)):
-                for method, threshold in thresholds.items():
-                    rejects = PROCEDURES[method].statistic(matrix, problem, rng) > threshold
-                    wrong[method][trial, has_spike] = rejects != has_spike
+        wrong = self._simulated(
+            partial(_mistakes, problem, self._n, thresholds), trials, "Trials", 0
+        )
         rows: list[Row] = []
-        for method, errors in wrong.items():
+        for method, errors in zip(self._methods, wrong.swapaxes(0, 1), strict=True):
             rows += [
                 rate_row(f"{method}: type {kind} error", int(column.sum()), trials)
                 for kind, column in zip(("I", "II"), errors.T, strict=True)
@@ -205,8 +234,10 @@ def spike_errors(
     prior: Prior = "rademacher",
     sparsity: float | None = None,
     rng: Seed = 0,
+    jobs: Jobs = 1,
     set: Settings = None,
 ) -> SpikeErrors:
     """The two errors of each method, over simulated matrices without and with a spike."""
     problem = Problem(read_model(noise, snr, iid, diagonal, unit_variance, set), prior, sparsity)
-    return SpikeErrors(problem, read_shape(n, 2)[1], methods, read_shape(1, trials)[0], rng)
+    size, count = read_shape(n, 2)[1], read_shape(1, trials)[0]
+    return SpikeErrors(problem, size, methods, count, as_seed(rng), as_workers(jobs))

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import logsumexp
 
 from verify.numerics.floats import Floats
-from verify.progress import tracked
+from verify.runs.progress import tracked
 
 _ENUMERATED = 10
 _LARGEST_PRODUCT = 33

@@ -9,9 +9,9 @@ from scipy.special import logsumexp
 from verify.errors import InputError
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike
-from verify.laws.sampling import Seed
 from verify.numerics.floats import Floats, as_float, log_ratio, logarithm
-from verify.progress import batches
+from verify.runs.progress import batches
+from verify.runs.streams import Seed
 from verify.spiked import ising
 from verify.spiked.model import Entries, Model, Prior, draw_spikes, read_model
 

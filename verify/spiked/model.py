@@ -37,6 +37,11 @@ class Model:
     snr: sp.Expr
     iid: bool
 
+    @property
+    def definition(self) -> list[object]:
+        laws = [(e.law.definition, e.unit != 1) for e in (self.noise, self.diagonal)]
+        return [laws, str(self.snr), self.iid]
+
     def checked(self, matrix: ArrayLike) -> Floats:
         """A matrix, or a stack of them, as floats."""
         array = np.asarray(matrix)

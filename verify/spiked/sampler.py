@@ -7,8 +7,9 @@ import numpy as np
 from verify.errors import InputError
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike
-from verify.laws.sampling import Seed, sample
+from verify.laws.sampling import sample
 from verify.numerics.floats import Floats, as_float
+from verify.runs.streams import Seed
 from verify.spiked.model import Model, Prior, draw_spikes, read_model
 
 MAX_ENTRIES = 5 * 10**8

@@ -1,5 +1,8 @@
 """Simulated likelihood ratios, beside their exact moments and their limits."""
 
+from dataclasses import dataclass
+from functools import partial
+
 import numpy as np
 import sympy as sp
 
@@ -7,7 +10,8 @@ from verify.numerics.estimates import Simulation, mean_of, row, variance_of
 from verify.numerics.floats import Floats
 from verify.numerics.quantity import Quantity, derived, from_exact
 from verify.numerics.results import Row
-from verify.progress import batches
+from verify.runs.streams import blocks, simulated
+from verify.runs.workers import Workers
 from verify.spiked.constants import constants_of
 from verify.spiked.finite import SecondMoment
 from verify.spiked.likelihood import MAX_EXACT_N, estimated_log_ratio, exact_log_ratios
@@ -15,75 +19,91 @@ from verify.spiked.model import Model, Prior, draw_spikes
 from verify.spiked.sampler import draw_matrices
 
 _VALUE = sp.Symbol("value")
-_DRAWS = 10_000
+DRAWS = 10_000
+
+
+@dataclass(frozen=True)
+class Ratios:
+    """log L for `samples` matrices of size n, without a spike or with one."""
+
+    model: Model
+    n: int
+    samples: int
+    seed: int
+    prior: Prior = "rademacher"
+    sparsity: float | None = None
+    draws: int = DRAWS
+    """The spikes over which L is averaged, where it is not exact."""
+
+    @property
+    def is_exact(self) -> bool:
+        return self.prior == "rademacher" and self.n <= MAX_EXACT_N
+
+    @property
+    def _blocks(self) -> list[tuple[int, int]]:
+        return blocks(self.samples, 2 ** max(1, min(8, 26 - self.n)) if self.is_exact else 2)
+
+    def _drawn(self, spiked: bool, count: int, rng: np.random.Generator) -> Floats:
+        spikes = draw_spikes(self.prior, self.sparsity, (count, self.n), rng)
+        return draw_matrices(self.model, spikes * spiked, rng)
+
+    def _logs(self, spiked: bool, count: int, rng: np.random.Generator) -> Floats:
+        matrices = self._drawn(spiked, count, rng)
+        if self.is_exact:
+            return exact_log_ratios(self.model, matrices)
+        estimate = partial(estimated_log_ratio, self.model)
+        return np.array(
+            [estimate(m, self.prior, self.sparsity, self.draws, rng).log_value for m in matrices]
+        )
+
+    def logs(self, workers: Workers, *, spiked: bool) -> Floats:
+        return simulated(
+            partial(self._logs, spiked),
+            self._blocks,
+            (self.seed, int(spiked)),
+            workers,
+            "With a spike" if spiked else "Under the null",
+            ["ratios", self.model.definition, self.n, self.prior, self.sparsity, self.draws],
+        )
+
+    def spiked_matrices(self) -> Floats:
+        """The very matrices whose ratios `logs` gives, drawn again."""
+        draw = partial(self._drawn, True)
+        return simulated(draw, self._blocks, (self.seed, 1), Workers(1), "Drawing matrices", None)
+
+
+def error_of(null: Floats, spiked: Floats) -> Quantity | str | None:
+    """The type I plus type II error of the test that rejects when L > 1."""
+    return mean_of((null > 0) + (spiked <= 0) * 1.0)
 
 
 class RatioSimulation(Simulation):
-    """log L for `samples` matrices under the null and as many with a spike."""
-
-    def __init__(
-        self,
-        model: Model,
-        n: int,
-        samples: int,
-        prior: Prior,
-        sparsity: float | None,
-        seed: int,
-        digits: int,
-    ) -> None:
+    def __init__(self, ratios: Ratios, workers: Workers, digits: int) -> None:
         super().__init__(digits)
-        self._model, self._n, self._samples, self._seed = model, n, samples, seed
-        self._prior, self._sparsity = prior, sparsity
-        self._is_exact = prior == "rademacher" and n <= MAX_EXACT_N
-
-    def matrices(self, part: slice, *, spiked: bool) -> Floats:
-        """Each matrix has its own stream, so the same ones can be drawn again to be saved."""
-        drawn = []
-        for index in range(part.start, part.stop):
-            rng = np.random.default_rng([self._seed, spiked, index])
-            spike = draw_spikes(self._prior, self._sparsity, (1, self._n), rng)
-            drawn.append(draw_matrices(self._model, spike * spiked, rng)[0])
-        return np.array(drawn)
-
-    def _logs(self, *, spiked: bool) -> Floats:
-        logs, rng = np.empty(self._samples), np.random.default_rng([self._seed, 2 + spiked])
-        for part in batches(
-            self._samples, 2 ** min(self._n, 20), "With a spike" if spiked else "Under the null"
-        ):
-            matrices = self.matrices(part, spiked=spiked)
-            logs[part] = (
-                exact_log_ratios(self._model, matrices)
-                if self._is_exact
-                else [
-                    estimated_log_ratio(
-                        self._model, m, self._prior, self._sparsity, _DRAWS, rng
-                    ).log_value
-                    for m in matrices
-                ]
-            )
-        return logs
+        self._ratios, self._workers = ratios, workers
 
     def _shown(self, quantity: Quantity | None, formula: sp.Expr) -> Quantity | None:
         return quantity and derived(formula, {_VALUE: quantity}, self.digits)
 
     def _rows(self) -> list[Row]:
-        null, spiked = self._logs(spiked=False), self._logs(spiked=True)
+        ratios, model = self._ratios, self._ratios.model
+        null, spiked = (ratios.logs(self._workers, spiked=flag) for flag in (False, True))
         digits = min(self.digits + 5, 1000)
-        constants = constants_of(self._model, digits)
+        constants = constants_of(model, digits)
         rho, error = (
             (constants.rho_iid, constants.error_iid)
-            if self._model.iid
+            if model.iid
             else (constants.rho, constants.error)
         )
         second = None
-        if self._prior == "rademacher":
-            second = SecondMoment(self._model, self._n, digits).log_second_moment
+        if ratios.prior == "rademacher":
+            second = SecondMoment(model, ratios.n, digits).log_second_moment
         else:
             self._note("limit", "The limits are those for a spike of random signs.")
-        if not self._is_exact:
+        if not ratios.is_exact:
             self._note(
                 "estimate",
-                f"L is the mean over {_DRAWS} drawn spikes, which biases log L downwards.",
+                f"L is the mean over {ratios.draws} drawn spikes, which biases log L downwards.",
             )
         one = from_exact(sp.S.One, self.digits)
         with np.errstate(over="ignore"):
@@ -100,7 +120,7 @@ class RatioSimulation(Simulation):
                 ),
                 row(
                     "error",
-                    mean_of((null > 0) + (spiked <= 0) * 1.0),
+                    error_of(null, spiked),
                     None,
                     self._shown(error, _VALUE),
                 ),

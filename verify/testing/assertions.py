@@ -13,8 +13,8 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from verify.errors import InputError
-from verify.laws.sampling import Seed
 from verify.numerics.floats import Floats
+from verify.runs.streams import Seed
 
 Source = Callable[[int, np.random.Generator], ArrayLike] | ArrayLike
 """A function that draws a given number of independent values, or an array of such values."""

@@ -1,11 +1,12 @@
 """Run a test and a recovery method on data, or on many simulated data sets."""
 
+from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from verify.curie_weiss.clique import scan
 from verify.curie_weiss.clique.procedures import PROCEDURES, RECOVERIES, Problem, choice
@@ -15,14 +16,15 @@ from verify.datafile import Table, as_spins, as_table
 from verify.errors import InputError, check_choice
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike, as_definite_law
-from verify.laws.sampling import Seed
 from verify.numerics.decision import Decision, check_level, critical_value
 from verify.numerics.estimates import ErrorRates, rate_row
 from verify.numerics.floats import Floats
 from verify.numerics.results import Row
-from verify.progress import tracked
+from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated
+from verify.runs.workers import Jobs, Workers, as_workers
 
 _MAX_COLUMNS = 20_000
+_OUTCOMES = ("type I error", "type II error", "exact recovery", "90% recovered")
 
 
 def _read_problem(
@@ -142,74 +144,69 @@ def detect_clique(
     )
 
 
+@dataclass(frozen=True)
+class _Trials:
+    problem: Problem
+    theta: Value
+    settings: Settings
+    method: str
+    recovery: str
+    level: float
+    shared_threshold: float | None = None
+
+    def _drawn(self, k: int, rng: np.random.Generator) -> tuple[Floats, set[int]]:
+        p = self.problem
+        spins, clique = sample_planted(
+            p.constants.law, self.theta, p.n, k, p.m, rng=rng, set=self.settings
+        )
+        return spins.astype(float), set(clique.tolist())
+
+    def null_values(self, count: int, rng: np.random.Generator) -> Floats:
+        return PROCEDURES[self.method].null_values(self.problem, count, np.empty(0), rng)
+
+    def _rejects(self, spins: Floats, rng: np.random.Generator) -> bool:
+        procedure, threshold = PROCEDURES[self.method], self.shared_threshold
+        if threshold is None:
+            null = procedure.null_values(self.problem, ceil(2 / self.level) - 1, spins, rng)
+            threshold = critical_value(null, self.level)
+        return procedure(spins, self.problem) > threshold
+
+    def outcomes(self, count: int, rng: np.random.Generator) -> NDArray[np.bool_]:
+        """A row for each trial, and a column for each of _OUTCOMES."""
+        p, rows = self.problem, []
+        for _ in range(count):
+            (null, _), (planted, clique) = self._drawn(0, rng), self._drawn(p.k, rng)
+            missed = len(clique - set(RECOVERIES[self.recovery](planted, p).tolist()))
+            errors = self._rejects(null, rng), not self._rejects(planted, rng)
+            rows.append([*errors, missed == 0, 10 * missed <= p.k])
+        return np.array(rows)
+
+
 class CliqueErrors(ErrorRates):
-    def __init__(
-        self,
-        problem: Problem,
-        theta: Value,
-        method: str,
-        recovery: str,
-        level: float,
-        trials: int,
-        rng: Seed,
-        settings: Settings,
-    ) -> None:
-        self.method, reason = _chosen(problem, method, recovery)
+    def __init__(self, trials: _Trials, count: int, seed: int, workers: Workers) -> None:
+        self.method, reason = _chosen(trials.problem, trials.method, trials.recovery)
         super().__init__(6)
-        self._problem, self._theta, self._recovery, self._settings = (
-            problem,
-            theta,
-            recovery,
-            settings,
-        )
-        self._level, self._trials, self._rng = (
-            check_level(level),
-            trials,
-            np.random.default_rng(rng),
-        )
-        self._note(
-            "rates",
-            f"The test is {self.method}, because {reason}.",
-        )
+        self._trials, self._count = replace(trials, method=self.method), count
+        self._seed, self._workers = seed, workers
+        self._note("rates", f"The test is {self.method}, because {reason}.")
+
+    def _simulated(self, draw: Draw, parts: list[tuple[int, int]], label: str, part: int) -> Floats:
+        t, p = self._trials, self._trials.problem
+        model = [p.constants.law.definition, t.theta, t.settings, p.m, p.n, p.k]
+        identity = ["clique-errors", model, t.method, t.recovery, t.level]
+        return simulated(draw, parts, (self._seed, part), self._workers, label, identity)
 
     def _rows(self) -> list[Row]:
-        p, procedure, rng = self._problem, PROCEDURES[self.method], self._rng
-
-        def draw(k: int) -> tuple[Floats, set[int]]:
-            spins, clique = sample_planted(
-                p.constants.law, self._theta, p.n, k, p.m, rng=rng, set=self._settings
-            )
-            return spins.astype(float), set(clique.tolist())
-
-        def threshold(spins: Floats, count: int) -> float:
-            return critical_value(procedure.null_values(p, count, spins, rng), self._level)
-
-        # A threshold that all trials share gets more null draws, since its error does not average out.
-        shared = (
-            None
-            if procedure.is_agnostic
-            else threshold(draw(0)[0], procedure.null_count(self._level / 2))
-        )
-
-        def rejects(spins: Floats) -> bool:
-            return procedure(spins, p) > (
-                threshold(spins, ceil(2 / self._level) - 1) if shared is None else shared
-            )
-
-        counts = np.zeros(4, int)
-        for _ in tracked(range(self._trials), "Trials"):
-            (null, _), (planted, clique) = draw(0), draw(p.k)
-            missed = len(clique - set(RECOVERIES[self._recovery](planted, p).tolist()))
-            counts += (
-                rejects(null),
-                not rejects(planted),
-                missed == 0,
-                10 * missed <= p.k,
-            )
-        names = ("type I error", "type II error", "exact recovery", "90% recovered")
+        trials, procedure = self._trials, PROCEDURES[self.method]
+        if not procedure.is_agnostic:
+            # A threshold that all trials share gets more null draws, since its error does not average out.
+            draws = blocks(procedure.null_count(trials.level / 2), 200)
+            null = self._simulated(trials.null_values, draws, "Simulating the null", 0)
+            trials = replace(trials, shared_threshold=critical_value(null, trials.level))
+        outcomes = self._simulated(trials.outcomes, blocks(self._count, 4), "Trials", 1)
         return [
-            rate_row(name, count, self._trials)
-            for name, count in zip(names, counts.tolist(), strict=True)
+            rate_row(name, count, self._count)
+            for name, count in zip(_OUTCOMES, outcomes.sum(axis=0).tolist(), strict=True)
         ]
 
 
@@ -225,6 +222,7 @@ def clique_errors(
     level: float = 0.05,
     trials: Value = 200,
     rng: Seed = 0,
+    jobs: Jobs = 1,
     set: Settings = None,
 ) -> CliqueErrors:
     """The errors of a test and the success of a recovery method, over simulated data sets."""
@@ -232,5 +230,8 @@ def clique_errors(
         field, theta, whole_number("m", m, 1, 10**7), whole_number("n", n, 2, 10**7), k, set
     )
     return CliqueErrors(
-        problem, theta, method, recovery, level, whole_number("trials", trials, 2, 10**7), rng, set
+        _Trials(problem, theta, set, method, recovery, check_level(level)),
+        whole_number("trials", trials, 2, 10**7),
+        as_seed(rng),
+        as_workers(jobs),
     )

@@ -18,7 +18,7 @@ from verify.curie_weiss.constants import FieldConstants
 from verify.errors import InputError
 from verify.numerics.floats import Floats, as_float
 from verify.numerics.pieces import x
-from verify.progress import tracked
+from verify.runs.progress import tracked
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,6 @@ from verify.formulas.tape import ball
 from verify.formulas.values import Settings, Value, exact, read_settings, whole_number
 from verify.laws.adapters import DOUBLE_DIGITS, LawLike, as_definite_law
 from verify.laws.law import Atom, Law
-from verify.laws.sampling import Seed
 from verify.numerics.quantity import (
     DEFAULT_DIGITS,
     MAX_DIGITS,
@@ -42,7 +41,8 @@ from verify.numerics.quantity import (
     with_error,
 )
 from verify.numerics.results import Results, Row
-from verify.progress import tracked
+from verify.runs.progress import tracked
+from verify.runs.streams import Seed
 
 Sign = Literal["per-field", "joint"]
 

@@ -19,7 +19,6 @@ from verify.formulas.precision import working_precision
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.law import Law
-from verify.laws.sampling import Seed
 from verify.numerics.quantity import (
     DEFAULT_DIGITS,
     Enclosure,
@@ -29,6 +28,7 @@ from verify.numerics.quantity import (
     with_error,
 )
 from verify.numerics.results import Results, Row
+from verify.runs.streams import Seed
 
 MAX_K = 1000
 _MAX_COMPOSITIONS = 2000

@@ -22,20 +22,21 @@ def reporting_to(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def tracked(items: Sequence[Item], label: str) -> Iterator[Item]:
-    """The items. Of loops within loops, the outermost with several steps reports."""
+def tracked(items: Sequence[Item], label: str, done: int = 0) -> Iterator[Item]:
+    """The items, after `done` others. Of nested loops, the outermost with several steps reports."""
     listener = _listener.get()
     if listener is None or _is_nested.get() or len(items) < 2:
         yield from items
         return
     _is_nested.set(True)
+    total = done + len(items)
     try:
-        for done, item in enumerate(items):
-            listener(label, done, len(items))
+        for step, item in enumerate(items, done):
+            listener(label, step, total)
             yield item
     finally:
         _is_nested.set(False)
-        listener(label, len(items), len(items))
+        listener(label, total, total)
 
 
 def batches(count: int, cost_each: int, label: str, budget: int = 2**20) -> Iterator[slice]:

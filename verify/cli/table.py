@@ -1,0 +1,176 @@
+"""The command table."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+import verify
+from verify.cli.common import (
+    BAD_INPUT,
+    FORMULAS_MAY_START_WITH_MINUS,
+    UNDECIDED,
+    Assignments,
+    Diagonal,
+    Digits,
+    JobsOption,
+    OptionalSnr,
+    OptionalTheta,
+    ResumeDir,
+    Scheduler,
+    UnitVariance,
+    Vary,
+    resumable,
+    settings,
+)
+from verify.errors import InputError
+from verify.report.files import checking, replacing
+
+if TYPE_CHECKING:
+    from verify.report.table.constants import ConstantTable
+
+app = typer.Typer(
+    help="Constants for a list of laws or a grid of parameters.", no_args_is_help=True
+)
+command = app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)
+
+_SUFFIXES = {".txt": "text", ".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
+
+Laws = Annotated[
+    list[str],
+    typer.Argument(
+        metavar="LAW...",
+        help='Names or densities, which may have parameters: "normal(0, s)", "exp(-|x|^a)".',
+    ),
+]
+TableFormat = Annotated[
+    Literal["text", "csv", "json", "markdown", "latex", "latex-document"] | None,
+    typer.Option(
+        "--format",
+        help="By default text, or what --output ends in. latex is a booktabs table to \\input, "
+        "and latex-document compiles as it is.",
+    ),
+]
+ClosedForms = Annotated[
+    Literal["short", "all", "none"],
+    typer.Option(
+        help="Which closed forms to show beside the digits. CSV and JSON hold long ones too."
+    ),
+]
+Destination = Annotated[
+    Path | None, typer.Option("--output", help="Write it to this file.", callback=checking())
+]
+
+
+def _deliver(
+    table: "ConstantTable",
+    output: str | None,
+    closed_forms: Literal["short", "all", "none"],
+    destination: Path | None,
+) -> None:
+    """Give every row, and then fail if any did."""
+    by_suffix = destination and _SUFFIXES.get(destination.suffix.lower())
+    text = table.render(output or by_suffix or "text", closed_forms)
+    if destination:
+        with replacing(destination) as draft:
+            draft.write_text(text, encoding="utf-8")
+    else:
+        typer.echo(text, nl=False)
+    for status, word, records in (
+        (BAD_INPUT, "error", [record for record in table.records if record.failed]),
+        (UNDECIDED, "cannot tell", [record for record in table.records if record.undecided]),
+    ):
+        if records:
+            count = f"{len(records)} of {len(table)} rows"
+            typer.echo(f"{word}: in {count}. The first: {records[0].in_words()}", err=True)
+            raise typer.Exit(status)
+
+
+def _checked(laws: list[str]) -> list[str]:
+    """A law may start with a minus sign, so a mistyped option would pass for one."""
+    for law in laws:
+        if law.startswith("--"):
+            raise InputError(f"there is no option {law}")
+    return laws
+
+
+@command
+def field(
+    laws: Laws,
+    vary: Vary = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="With commas, from theta_c, tau, curvature, V_tau, transition, theta_transition; given "
+            "theta, also regime, magnetisation, V, well_mean, well_variance, stationary_points.",
+            metavar="NAMES",
+        ),
+    ] = None,
+    theta: OptionalTheta = None,
+    assignments: Assignments = None,
+    digits: Digits = 15,
+    output: TableFormat = None,
+    closed_forms: ClosedForms = "short",
+    destination: Destination = None,
+    jobs: JobsOption = None,
+    scheduler: Scheduler = None,
+    resume_dir: ResumeDir = None,
+) -> None:
+    """Constants of the Curie-Weiss model.
+
+    For example: spinverify table field "normal(0, s)" --vary s=0.5:2:0.5 --columns theta_c,tau,V_tau
+    """
+    with resumable(jobs, scheduler, resume_dir) as workers:
+        table = verify.field_table(
+            _checked(laws),
+            theta,
+            vary=settings(vary, "--vary"),
+            columns=",".join(columns) if columns else None,
+            digits=digits,
+            jobs=workers,
+            set=settings(assignments),
+        )
+        _deliver(table, output, closed_forms, destination)
+
+
+@command
+def noise(
+    laws: Laws,
+    vary: Vary = None,
+    columns: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="With commas, from F, F_d, G, G_tilde, failed_assumptions; given the SNR, also rho, "
+            "rho_iid, rho_lss, error, error_iid, error_lss.",
+            metavar="NAMES",
+        ),
+    ] = None,
+    snr: OptionalSnr = None,
+    diagonal: Diagonal = None,
+    unit_variance: UnitVariance = False,
+    assignments: Assignments = None,
+    digits: Digits = 15,
+    output: TableFormat = None,
+    closed_forms: ClosedForms = "short",
+    destination: Destination = None,
+    jobs: JobsOption = None,
+    scheduler: Scheduler = None,
+    resume_dir: ResumeDir = None,
+) -> None:
+    """Constants of spiked matrices.
+
+    For example: spinverify table noise sech logistic --vary snr=0.1:0.5:0.1 --columns rho,error
+    """
+    with resumable(jobs, scheduler, resume_dir) as workers:
+        table = verify.noise_table(
+            _checked(laws),
+            snr,
+            vary=settings(vary, "--vary"),
+            columns=",".join(columns) if columns else None,
+            diagonal=diagonal,
+            unit_variance=unit_variance,
+            digits=digits,
+            jobs=workers,
+            set=settings(assignments),
+        )
+        _deliver(table, output, closed_forms, destination)

@@ -1,0 +1,1 @@
+"""Tables of constants: the grid, the rows, and the formats."""

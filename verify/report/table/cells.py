@@ -1,0 +1,109 @@
+"""A table once it is computed: plain data, from which every format is written."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import TypeAlias, TypedDict
+
+import sympy as sp
+
+from verify.formulas.printer import to_text
+from verify.numerics.quantity import Quantity, from_exact
+
+_DIGITS_OF_A_FLOAT = 15
+
+
+class Number(TypedDict):
+    value: str | None
+    exact: str | None
+    evidence: str
+    latex: str | None
+    """Of the closed form."""
+
+
+Cell: TypeAlias = Number | int | str | list[str] | None
+
+
+class Computed(TypedDict):
+    """One row's results, as a journal keeps them."""
+
+    cells: dict[str, Cell]
+    notes: dict[str, str]
+    undecided: list[str]
+    failed: list[str]
+
+
+def number(quantity: Quantity) -> Number:
+    exact = quantity.exact
+    return {
+        "value": quantity.text,
+        "exact": None if exact is None else to_text(exact),
+        "evidence": quantity.evidence,
+        "latex": None if exact is None else sp.latex(exact),
+    }
+
+
+def grid_cell(value: sp.Expr, digits: int) -> Cell:
+    """A grid point in full if it is a decimal, whatever the digits of the results."""
+    if not value.is_number:
+        return str(value)
+    cell = number(from_exact(value, digits))
+    places = value.q.bit_length() if value.is_Rational else 0
+    if value.is_Rational and 10**places % value.q == 0:
+        decimal = f"{Decimal(f'{value * 10**places}e-{places}'):f}".rstrip("0").rstrip(".")
+        cell["value"] = decimal
+    return cell
+
+
+def has_closed_form(cell: Number) -> bool:
+    """Whether its closed form says more than its digits."""
+    if cell["exact"] is None or cell["value"] is None:
+        return cell["value"] is None
+    numerator, _, denominator = cell["exact"].partition("/")
+    if not (numerator.lstrip("-") + denominator).isdigit():
+        return True
+    return bool(sp.Rational(cell["exact"]) != sp.Rational(cell["value"]))
+
+
+@dataclass(frozen=True)
+class Record:
+    """A row with its law and its grid point."""
+
+    cells: dict[str, Cell]
+    notes: dict[str, str]
+    undecided: Sequence[str]
+    failed: Sequence[str]
+
+    def absence(self, key: str) -> str:
+        """Why a cell has no value."""
+        return (
+            "failed"
+            if key in self.failed
+            else "cannot tell"
+            if key in self.undecided
+            else "undefined"
+        )
+
+    def remarks(self) -> dict[str, list[str]]:
+        """Each note, with the columns that it is about."""
+        keys: dict[str, list[str]] = {}
+        for key, note in self.notes.items():
+            keys.setdefault(note, []).append(key)
+        return keys
+
+    def in_words(self) -> str:
+        return " ".join(f"{', '.join(keys)}: {note}" for note, keys in self.remarks().items())
+
+
+def as_python(cell: Cell, digits: int) -> float | Decimal | int | str | None:
+    if isinstance(cell, list):
+        return ", ".join(cell)
+    if not isinstance(cell, dict):
+        return cell
+    if cell["value"] is None:
+        return cell["exact"]
+    text = cell["value"]
+    if abs(int(text.partition("e")[2] or 0)) > 10**17:
+        return text  # beyond even a Decimal
+    fits = digits <= _DIGITS_OF_A_FLOAT and Decimal(repr(float(text))) == Decimal(text)
+    return float(text) if fits else Decimal(text)

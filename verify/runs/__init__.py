@@ -1,0 +1,1 @@
+"""Long jobs: spread over workers, reported on, and resumed."""

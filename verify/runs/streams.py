@@ -1,0 +1,49 @@
+"""A simulation as blocks of draws, each block with a random stream of its own."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from verify.runs.workers import Workers
+
+Seed: TypeAlias = int | np.random.Generator | None
+Draw = Callable[[int, np.random.Generator], NDArray[Any]]
+"""Makes this many draws, one to a row."""
+
+_MOST_BLOCKS = 250
+
+
+def as_seed(rng: Seed) -> int:
+    return rng if isinstance(rng, int) else int(np.random.default_rng(rng).integers(2**63))
+
+
+def stream(seed: int, *place: int) -> np.random.Generator:
+    """Streams at different places are independent."""
+    return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=place))
+
+
+def blocks(count: int, least: int = 1) -> list[tuple[int, int]]:
+    """The first draw and the size of each. `least` draws are enough to be worth a task."""
+    size = max(least, -(-count // _MOST_BLOCKS))
+    return [(start, min(size, count - start)) for start in range(0, count, size)]
+
+
+def _block(draw: Draw, seed: tuple[int, ...], block: tuple[int, int]) -> NDArray[Any]:
+    start, size = block
+    return draw(size, stream(*seed, start))
+
+
+def simulated(
+    draw: Draw,
+    parts: list[tuple[int, int]],
+    seed: tuple[int, ...],
+    workers: Workers,
+    label: str,
+    identity: object,
+) -> NDArray[Any]:
+    """All the draws. `seed` may go on to name a place, and `identity` is all that determines `draw`."""
+    work = partial(_block, draw, seed)
+    return np.concatenate(workers.map(work, parts, label, identity and [identity, parts, seed]))

@@ -1,0 +1,150 @@
+"""Run independent tasks here, in several processes, or on a Dask cluster.
+
+How a job is cut into tasks, and each task's random stream, never depend on the workers. Neither,
+then, does its result.
+"""
+
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
+
+from verify.errors import InputError
+from verify.runs.journal import Journal
+from verify.runs.progress import tracked
+
+if TYPE_CHECKING:
+    from collections.abc import Generator
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+MAX_JOBS = 256
+_SECONDS_ALONE = 1.5
+_SECONDS_TO_CONNECT = 10
+
+# SymPy changes mpmath's process-wide precision as it goes, and a Dask worker may have threads.
+_one_at_a_time = threading.RLock()
+
+
+def _run(work: Callable[[Item], Result], index: int, item: Item) -> tuple[int, Result]:
+    from threadpoolctl import threadpool_limits
+
+    # With one BLAS thread the cores are not oversubscribed, and sums round alike everywhere.
+    with _one_at_a_time, threadpool_limits(1):
+        return index, work(item)
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Where a long job runs. Give it as `jobs=` wherever a number of processes will do.
+
+    `jobs` is that number: −1 for every core, or None for every core once the job proves long.
+    `scheduler` is the address of a Dask scheduler, to use instead. Finished tasks are kept in the
+    folder `resume_dir`, and the same job, asked for again, does only the rest. A `with` block that
+    ends well deletes what it kept.
+    """
+
+    jobs: int | None = None
+    scheduler: str | None = None
+    resume_dir: str | Path | None = None
+    _journals: list[Path] = field(default_factory=list, init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        if self.jobs not in (None, -1, *range(1, MAX_JOBS + 1)):
+            raise InputError(f"jobs must be -1 or from 1 to {MAX_JOBS}, not {self.jobs!r}")
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        for path in () if failure else self._journals:
+            path.unlink(missing_ok=True)
+
+    @property
+    def has_kept_work(self) -> bool:
+        return any(path.exists() for path in self._journals)
+
+    def map(
+        self,
+        work: Callable[[Item], Result],
+        items: Sequence[Item],
+        label: str,
+        identity: object = None,
+    ) -> list[Result]:
+        """The result for each item, in order.
+
+        `identity` is all that determines the results. With one, the job can be resumed, and its
+        results must be made of JSON's types and arrays.
+        """
+        journal = None
+        if self.resume_dir is not None and identity is not None and len(items) > 1:
+            journal = Journal(Path(self.resume_dir), identity)
+            self._journals.append(journal.path)
+        results = journal.finished() if journal else {}
+        pending = [(index, item) for index, item in enumerate(items) if index not in results]
+        with closing(self._completed(work, pending)) as completed:
+            for _ in tracked(pending, label, done=len(results)):
+                index, results[index] = next(completed)
+                if journal:
+                    journal.add(index, results[index])
+            next(completed, None)
+        return [results[index] for index in range(len(items))]
+
+    def _completed(
+        self, work: Callable[[Item], Result], pending: list[tuple[int, Item]]
+    ) -> "Generator[tuple[int, Result]]":
+        left, started = pending[::-1], time.monotonic()
+
+        def stays_here() -> bool:
+            is_brief = self.jobs is None and time.monotonic() < started + _SECONDS_ALONE
+            return not self.scheduler and (self.jobs == 1 or len(left) == 1 or is_brief)
+
+        while left and stays_here():
+            yield _run(work, *left.pop())
+        if left:
+            from joblib import Parallel, delayed
+
+            with self._backend(len(left)):
+                parallel = Parallel(return_as="generator_unordered", batch_size=1)
+                yield from parallel(delayed(_run)(work, *task) for task in reversed(left))
+
+    @contextmanager
+    def _backend(self, tasks: int) -> Iterator[None]:
+        from joblib import effective_n_jobs, parallel_config
+
+        if self.scheduler:
+            with _connected(self.scheduler) as client, parallel_config("dask", client=client):
+                yield
+        else:
+            count = min(tasks, effective_n_jobs(self.jobs or -1))
+            with parallel_config("loky", n_jobs=count, inner_max_num_threads=1):
+                yield
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('a scheduler needs the cluster extra: pip install ".[cluster]"') from None
+    try:
+        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_SECONDS_TO_CONNECT)
+        except TimeoutError:
+            raise InputError(f"the Dask scheduler at {address} has no workers") from None
+        yield client
+
+
+Jobs: TypeAlias = int | Workers
+
+
+def as_workers(jobs: Jobs) -> Workers:
+    return jobs if isinstance(jobs, Workers) else Workers(jobs)
