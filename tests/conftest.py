@@ -15,6 +15,14 @@ def sixty_digits():
         yield
 
 
+@pytest.fixture(autouse=True)
+def journals(tmp_path_factory, monkeypatch):
+    """The folder in which commands keep finished work."""
+    folder = tmp_path_factory.mktemp("journals")
+    monkeypatch.setenv("SPINVERIFY_RESUME_DIR", str(folder))
+    return folder
+
+
 @dataclass
 class Outcome:
     status: int

@@ -20,6 +20,12 @@ if TYPE_CHECKING:
     from verify.numerics.extrapolation import extrapolate
     from verify.numerics.laplace.reading import laplace_integral
     from verify.numerics.quantity import Quantity
+    from verify.report.figures.convergence import plot_convergence
+    from verify.report.figures.landscape import plot_landscape
+    from verify.report.figures.magnetisation import plot_histogram
+    from verify.report.figures.phases import plot_phase_diagram
+    from verify.report.figures.rates import plot_rates
+    from verify.report.figures.spikes import plot_errors, plot_ratios
     from verify.report.table.constants import field_table, noise_table
     from verify.runs.workers import Workers
     from verify.spiked.constants import noise_constants
@@ -52,6 +58,13 @@ _HOMES = {
     "noise_constants": "verify.spiked.constants",
     "noise_table": "verify.report.table.constants",
     "parse": "verify.formulas.parser",
+    "plot_convergence": "verify.report.figures.convergence",
+    "plot_errors": "verify.report.figures.spikes",
+    "plot_histogram": "verify.report.figures.magnetisation",
+    "plot_landscape": "verify.report.figures.landscape",
+    "plot_phase_diagram": "verify.report.figures.phases",
+    "plot_rates": "verify.report.figures.rates",
+    "plot_ratios": "verify.report.figures.spikes",
     "quenched_field": "verify.curie_weiss.finite.magnetisation",
     "read_matrix": "verify.datafile",
     "read_spins": "verify.datafile",
@@ -87,6 +100,13 @@ __all__ = [
     "noise_constants",
     "noise_table",
     "parse",
+    "plot_convergence",
+    "plot_errors",
+    "plot_histogram",
+    "plot_landscape",
+    "plot_phase_diagram",
+    "plot_rates",
+    "plot_ratios",
     "quenched_field",
     "read_matrix",
     "read_spins",

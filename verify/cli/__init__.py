@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from verify.cli import claims, constants, detect, finite, simulate, table
+from verify.cli import claims, constants, detect, finite, plot, simulate, table
 from verify.cli.common import BAD_INPUT, FORMULAS_MAY_START_WITH_MINUS, UNDECIDED
 from verify.cli.progress import ProgressLine
 from verify.errors import InputError, Undecided
@@ -34,6 +34,7 @@ for command in (
 ):
     app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)(command)
 app.add_typer(table.app, name="table")
+app.add_typer(plot.app, name="plot")
 app.add_typer(finite.app, name="finite")
 app.add_typer(simulate.app, name="simulate")
 app.add_typer(detect.app, name="detect")

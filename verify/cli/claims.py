@@ -48,7 +48,7 @@ def audit(
     from verify.claims.ledger import PAPERS
     from verify.report import documents, verdicts
 
-    workers = verify.Workers(jobs, scheduler)
+    workers = verify.Workers(-1 if jobs is None else jobs, scheduler)
     judgements = verify.audit(*ids or (), digits=digits, seed=seed, deep=deep, jobs=workers)
     if output is Format.json:
         print_json(

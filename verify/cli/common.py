@@ -64,6 +64,7 @@ UnitVariance = Annotated[
     bool, typer.Option("--unit-variance", help="Rescale the noise to variance 1.")
 ]
 SeedOption = Annotated[int, typer.Option("--seed", min=0, help="Seed for the random draws.")]
+Samples = Annotated[str, typer.Option(help="How many independent draws.", metavar="COUNT")]
 CliqueSize = Annotated[str, typer.Option("--k", help="The size of the clique.", metavar="K")]
 PriorOption = Annotated[
     Literal["rademacher", "spherical", "sparse"],

@@ -23,6 +23,7 @@ from verify.cli.common import (
     PriorOption,
     Recovery,
     ResumeDir,
+    Samples,
     Scheduler,
     SeedOption,
     Size,
@@ -40,7 +41,6 @@ app = typer.Typer(help="Simulate, and compare with exact values and limits.", no
 command = app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)
 
 
-Samples = Annotated[str, typer.Option(help="How many independent draws.", metavar="COUNT")]
 Destination = Annotated[
     Path | None,
     typer.Option(

@@ -11,7 +11,7 @@ from derivations import critical, skew, variance
 from derivations.curvature import critical_theta, curvature_term, h, tau, theta
 from derivations.notation import E
 from derivations.tanh import t
-from verify.curie_weiss.landscape import Landscape, Minima
+from verify.curie_weiss.landscape import Landscape, Minima, Profile, Slope
 from verify.curie_weiss.means import SHIFT, Means, Sign
 from verify.curie_weiss.transition import Kind, Transition, of_biased_field, of_centred_field
 from verify.errors import InputError, Undecided
@@ -250,7 +250,20 @@ class FieldConstants(Results):
         if self._is_symbolic:
             self._needs_values("stationary_points")
             return None
-        return self._landscape.count(self._theta_ball, self._origin_order)
+        return len(self._landscape.stationary_points(self._theta_ball, self._origin_order))
+
+    def profile(self) -> Profile:
+        """For drawing H at the given θ."""
+        theta, lowest = self._theta_ball(64), [root.where for root in self._minima.roots]
+        lowest += [-y for y in lowest if self.law.is_symmetric]
+        minima = [
+            (float(y / theta), any(map(y.overlaps, lowest)))
+            for y, is_minimum in self._landscape.stationary_points(
+                self._theta_ball, self._origin_order
+            )
+            if is_minimum
+        ]
+        return Profile(Slope(self._landscape.response(64), theta), minima)
 
     @property
     def is_centred(self) -> bool:

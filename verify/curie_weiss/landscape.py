@@ -1,6 +1,6 @@
 """The local and global minima of H, in the variable y = √θ·x."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TypeVar
@@ -70,6 +70,20 @@ class Minima:
 
 
 @dataclass(frozen=True)
+class Profile:
+    """H at one θ against the mean spin m = y/θ, in double precision."""
+
+    slope: Slope
+    minima: list[tuple[float, bool]]
+    """Each local minimum, and whether it is a global one."""
+
+    def heights(self, spins: Iterable[float]) -> list[float]:
+        with working_precision(self.slope.response.precision):
+            points = ((m * self.slope.theta).mid() for m in spins)
+            return [float(self.slope.height(Root(y, 1))) for y in points]
+
+
+@dataclass(frozen=True)
 class Landscape:
     law: Law
     is_centred: bool
@@ -134,15 +148,26 @@ class Landscape:
             max(MOST_BITS if self.law.density else 4 * MOST_BITS, 3 * bits),
         )
 
-    def count(self, theta: Enclosure, origin_order: int) -> int:
-        """The number of stationary points."""
-        roots = self.searched(
-            lambda response: Slope(response, theta(response.bits)).stationary_points(origin_order),
-            lambda found: all(root.multiplicity == 1 or root.where.is_zero() for root in found),
+    def stationary_points(self, theta: Enclosure, origin_order: int) -> list[tuple[arb, bool]]:
+        """All of them, each with whether it is a minimum."""
+
+        def search(response: Response) -> list[tuple[Root, bool]]:
+            slope = Slope(response, theta(response.bits))
+            return [
+                (root, slope.is_minimum(root)) for root in slope.stationary_points(origin_order)
+            ]
+
+        found = self.searched(
+            search,
+            lambda found: all(root.multiplicity == 1 or root.where.is_zero() for root, _ in found),
             theta(64),
             MOST_BITS,
         )
-        return sum(2 if self.law.is_symmetric and not root.where.is_zero() else 1 for root in roots)
+        return [
+            (side * root.where, is_minimum)
+            for root, is_minimum in found
+            for side in ((-1, 1) if self.law.is_symmetric and not root.where.is_zero() else (1,))
+        ]
 
     def minimiser(self, root: Root, theta: Enclosure) -> Enclosure:
         """The position y of a minimum, at any precision."""

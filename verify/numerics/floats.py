@@ -39,6 +39,9 @@ def _each_piece(
     outside: float,
     evaluate: Callable[[sp.Expr, Floats], Floats],
 ) -> Floats:
+    if pieces[0].start.is_infinite and pieces[0].stop.is_infinite:
+        with np.errstate(all="ignore"):
+            return evaluate(pieces[0].formula, points.ravel()).reshape(points.shape)
     values = np.full(points.shape, outside)
     for piece in pieces:
         inside = (points >= as_float(piece.start)) & (points <= as_float(piece.stop))
@@ -49,6 +52,8 @@ def _each_piece(
 
 def _precisely(tape: Tape, points: Floats, finish: Callable[[arb], arb]) -> list[float]:
     """With enough bits for exp(−x⁴) at the largest double. A removable singularity is stepped past."""
+    if not points.size:
+        return []
     with working_precision(2400):
         (values,) = tape.columns([arb(point) + arb((1, -1100)) for point in points.tolist()])
         return [float(finish(value)) for value in values]

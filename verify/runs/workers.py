@@ -6,18 +6,15 @@ then, does its result.
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias, TypeVar
 
 from verify.errors import InputError
 from verify.runs.journal import Journal
 from verify.runs.progress import tracked
-
-if TYPE_CHECKING:
-    from collections.abc import Generator
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -38,7 +35,7 @@ def _run(work: Callable[[Item], Result], index: int, item: Item) -> tuple[int, R
         return index, work(item)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Workers:
     """Where a long job runs. Give it as `jobs=` wherever a number of processes will do.
 
@@ -52,6 +49,7 @@ class Workers:
     scheduler: str | None = None
     resume_dir: str | Path | None = None
     _journals: list[Path] = field(default_factory=list, init=False, repr=False, compare=False)
+    _seconds_here: float = field(default=0.0, init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         if self.jobs not in (None, -1, *range(1, MAX_JOBS + 1)):
@@ -96,15 +94,17 @@ class Workers:
 
     def _completed(
         self, work: Callable[[Item], Result], pending: list[tuple[int, Item]]
-    ) -> "Generator[tuple[int, Result]]":
-        left, started = pending[::-1], time.monotonic()
+    ) -> Generator[tuple[int, Result], None, None]:
+        left = pending[::-1]
 
         def stays_here() -> bool:
-            is_brief = self.jobs is None and time.monotonic() < started + _SECONDS_ALONE
+            is_brief = self.jobs is None and self._seconds_here < _SECONDS_ALONE
             return not self.scheduler and (self.jobs == 1 or len(left) == 1 or is_brief)
 
         while left and stays_here():
+            started = time.monotonic()
             yield _run(work, *left.pop())
+            self._seconds_here += time.monotonic() - started
         if left:
             from joblib import Parallel, delayed
 

@@ -116,7 +116,7 @@ def estimated_log_ratio(
         _affine_form(model, matrix[None]) if is_affine else (np.zeros(1),) * 3
     )
     logs = np.empty(draws)
-    for part in batches(draws, n if is_affine else len(rows), "Drawing spikes", 2**18):
+    for part in batches(draws, n if is_affine else len(rows), "Drawing spikes", 2**15):
         spikes = draw_spikes(prior, sparsity, (part.stop - part.start, n), rng)
         if is_affine:
             values = constant + n * ((spikes @ couplings[0]) * spikes).sum(axis=1) / 2

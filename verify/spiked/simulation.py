@@ -19,7 +19,6 @@ from verify.spiked.model import Model, Prior, draw_spikes
 from verify.spiked.sampler import draw_matrices
 
 _VALUE = sp.Symbol("value")
-DRAWS = 10_000
 
 
 @dataclass(frozen=True)
@@ -32,8 +31,10 @@ class Ratios:
     seed: int
     prior: Prior = "rademacher"
     sparsity: float | None = None
-    draws: int = DRAWS
+    draws: int = 10_000
     """The spikes over which L is averaged, where it is not exact."""
+    part: int = 0
+    """Parts of one experiment share a seed, and are independent."""
 
     @property
     def is_exact(self) -> bool:
@@ -60,7 +61,7 @@ class Ratios:
         return simulated(
             partial(self._logs, spiked),
             self._blocks,
-            (self.seed, int(spiked)),
+            (self.seed, self.part, int(spiked)),
             workers,
             "With a spike" if spiked else "Under the null",
             ["ratios", self.model.definition, self.n, self.prior, self.sparsity, self.draws],
@@ -69,7 +70,9 @@ class Ratios:
     def spiked_matrices(self) -> Floats:
         """The very matrices whose ratios `logs` gives, drawn again."""
         draw = partial(self._drawn, True)
-        return simulated(draw, self._blocks, (self.seed, 1), Workers(1), "Drawing matrices", None)
+        return simulated(
+            draw, self._blocks, (self.seed, self.part, 1), Workers(1), "Drawing matrices", None
+        )
 
 
 def error_of(null: Floats, spiked: Floats) -> Quantity | str | None:

@@ -1,0 +1,151 @@
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+import psutil
+import pytest
+from distributed import LocalCluster
+from threadpoolctl import threadpool_info
+
+import verify
+from verify.runs.progress import reporting_to
+
+FORMAT_1 = json.loads(Path(__file__).with_name("format_1.json").read_text())
+COMMANDS = [
+    "table noise sech exp(-x^4) --vary snr=0.1:0.3:0.1 --columns rho",
+    "simulate field two_point(1/2) --theta 1 --n 1e6 --samples 10000",
+    "simulate clique two_point(1/2) --theta 1 --n 2000 --k 20 --samples 3000",
+    "simulate spike logistic --snr 0.2 --n 12 --samples 600",
+    "simulate spike-errors sech --snr 0.3 --n 20 --method lss --method pca --trials 20",
+    "simulate clique-errors two_point(1/2) --theta 1 --n 20 --k 10 --m 20 --trials 12",
+    "audit hlf/eq-23 hlf/eq-25 hlf/lemma-V.1 cll/eq-21 cll/eq-22 cll/eq-27 cll/eq-79 cll/eq-85 cll/eq-82",
+]
+
+
+@pytest.fixture(scope="module")
+def scheduler():
+    with LocalCluster(
+        host="127.0.0.1", n_workers=1, threads_per_worker=2, dashboard_address=None, processes=True
+    ) as cluster:
+        yield cluster
+
+
+@pytest.mark.filterwarnings(
+    "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
+)
+def test_results_do_not_depend_on_the_workers(spinverify, scheduler):
+    for command in COMMANDS:
+        alone, *others = (
+            spinverify(*command.split(), "--format", "json", *workers)
+            for workers in (
+                ["--jobs", 1],
+                ["--jobs", 2],
+                ["--scheduler", scheduler.scheduler_address],
+            )
+        )
+        assert alone.status == 0, alone.err
+        assert [other.out for other in others] == [alone.out] * 2, command
+    assert scheduler.scheduler.n_tasks > len(COMMANDS)
+
+
+def test_each_worker_has_one_blas_thread(monkeypatch):
+    def look(_):
+        import numpy
+
+        return os.getpid(), numpy.ones(1), {pool["num_threads"] for pool in threadpool_info()}
+
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
+    for process, _, threads in verify.Workers(2).map(look, range(4), ""):
+        assert (process != os.getpid(), threads) == (True, {1})
+
+
+class Interrupted(Exception):
+    pass
+
+
+def interrupted_after(steps, job):
+    def listen(_, done, total):
+        if done == steps < total:
+            raise Interrupted
+
+    with reporting_to(listen), pytest.raises(Interrupted):
+        job()
+
+
+def test_only_unfinished_tasks_are_done_again_even_after_a_torn_write(tmp_path):
+    done = []
+
+    def job(identity="squares"):
+        with verify.Workers(1, resume_dir=tmp_path) as workers:
+            return workers.map(
+                lambda k: done.append(k) or np.array([k * k]), range(6), "", identity
+            )
+
+    interrupted_after(3, job)
+    (journal,) = tmp_path.iterdir()
+    journal.write_bytes(journal.read_bytes()[:-9])
+    job("another job")
+    del done[3:]
+    assert np.concatenate(job()).tolist() == [0, 1, 4, 9, 16, 25]
+    assert (done, list(tmp_path.iterdir())) == ([0, 1, 2, 2, 3, 4, 5], [])
+
+
+def test_a_resumed_simulation_equals_an_unbroken_one(tmp_path):
+    def job(noise="normal(0, s)", s=1, **options):
+        return verify.spike_errors(noise, 0.3, 8, trials=40, set={"s": s}, **options).rates
+
+    workers = verify.Workers(1, resume_dir=tmp_path)
+    interrupted_after(4, lambda: job(jobs=workers))
+    assert job(s=2, jobs=workers) == job(s=2)
+    assert job(jobs=workers) == job()
+
+
+@pytest.mark.parametrize("command", sorted(FORMAT_1))
+def test_journals_of_format_1_are_still_read(spinverify, journals, monkeypatch, command):
+    for name, text in FORMAT_1[command].items():
+        (journals / name).write_text(text)
+    monkeypatch.setattr("verify.runs.workers._run", lambda *_: pytest.fail("a task was done again"))
+    assert spinverify(*command.split(), "--jobs", 1).status == 0
+
+
+@pytest.mark.skipif(os.name != "posix", reason="uses process groups")
+@pytest.mark.parametrize(
+    "stop", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)], ids=["ctrl-c", "term"]
+)
+def test_stopping_leaves_no_workers_and_keeps_finished_rows(journals, tmp_path, stop):
+    arguments = ["table", "field", "normal(0, s)", "--vary", "s=1:50000", "--jobs", "2"]
+    process = subprocess.Popen(
+        [sys.executable, "-m", "verify", *arguments, "--output", tmp_path / "table.csv"],
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    )
+    while process.poll() is None and sum(p.read_text().count("\n") for p in journals.iterdir()) < 4:
+        time.sleep(0.05)
+    children = psutil.Process(process.pid).children(recursive=True)
+    stop[0](process.pid, stop[1])
+    _, err = process.communicate(timeout=60)
+    _, alive = psutil.wait_procs(children, timeout=2)
+    assert len(children) >= 2
+    assert [child for child in alive if child.status() != psutil.STATUS_ZOMBIE] == []
+    assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
+    assert "resume" in err
+    assert "Traceback" not in err
+    assert "Warning" not in err
+
+
+def test_a_scheduler_that_is_not_there_is_named(spinverify, monkeypatch):
+    monkeypatch.setattr("verify.runs.workers._SECONDS_TO_CONNECT", 0.3)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        ran = spinverify("table", "noise", "sech", "--scheduler", address)
+    assert ran.status == 2
+    assert address in ran.err
