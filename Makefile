@@ -4,7 +4,7 @@ SEED ?= 0
 BIN := $(VENV)/bin
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install audit test test-deep mutants seeds errata lint format
+.PHONY: install audit test test-deep mutants seeds docs lint format
 
 install: $(INSTALLED)
 
@@ -28,8 +28,9 @@ mutants: install
 seeds: install
 	$(BIN)/python tests/tools/seeds.py 20
 
-errata: install
-	$(BIN)/python tests/tools/errata.py
+docs: install
+	$(BIN)/python tests/tools/pages.py
+	$(BIN)/mkdocs build --quiet
 
 lint: install
 	$(BIN)/ruff check .

@@ -201,4 +201,5 @@ def read_spins(path: str | Path) -> Table:
 
 
 def read_matrix(path: str | Path) -> Table:
+    """A matrix from a text or .npy file, for `detect_spike`."""
     return _read(path, _as_square)

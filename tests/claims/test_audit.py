@@ -3,7 +3,7 @@ import random
 from pathlib import Path
 
 import pytest
-from tools import errata, mutants
+from tools import mutants, pages
 
 import verify
 from verify.claims.judge import judge
@@ -14,11 +14,13 @@ VERDICTS = json.loads(Path(__file__).with_name("verdicts.json").read_text(encodi
 
 
 def test_every_verdict_correction_and_the_errata_page():
-    judgements = verify.audit(digits=errata.DIGITS)
+    judgements = verify.audit(digits=pages.DIGITS)
     assert {j.claim.id: "holds" if j.holds else j.verdict for j in judgements} == VERDICTS
     refuted = [j for j in judgements if j.verdict == "refuted"]
     assert [j.claim.id for j in refuted if not (j.correction and j.correction.holds)] == []
-    assert errata.PAGE.read_text(encoding="utf-8") == errata.page(judgements), "run make errata"
+    assert (pages.DOCS / "errata.md").read_text(encoding="utf-8") == pages.errata(judgements), (
+        "run make docs"
+    )
 
 
 @pytest.mark.parametrize("identifier", ["hlf/eq-13", "cll/eq-14"])

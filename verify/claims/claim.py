@@ -82,6 +82,7 @@ class Judgement:
     correction: "Judgement | None" = None
     second_route: SecondRoute | None = None
     simulation: str | None = None
+    seed: int = 0
 
     @property
     def holds(self) -> bool:

@@ -2,6 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib import resources
 
@@ -40,7 +41,7 @@ def selected(ids: Iterable[str]) -> list[Claim]:
 
 
 def _judged(claims: Sequence[Claim], digits: int, seed: int, deep: bool) -> list[Judgement]:
-    judgements = (judge(claim, digits, seed=seed) for claim in claims)
+    judgements = (replace(judge(claim, digits, seed=seed), seed=seed) for claim in claims)
     return [with_simulation(judgement, seed) if deep else judgement for judgement in judgements]
 
 

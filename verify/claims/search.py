@@ -41,7 +41,7 @@ def _point(statement: Statement, family: str | None, values: Mapping[sp.Symbol, 
     if law.parameters:
         raise InputError(f"{family} has a parameter that the claim's own laws do not")
     point = Point(statement.model, law, values, family)
-    if statement.claim.when.get("regime") != "critical":
+    if not statement.is_critical:
         return point
     return replace(point, values={theta: point.number(symbol("theta_c"), 60), **values})
 
@@ -71,11 +71,13 @@ def laws(statement: Statement, seed: int) -> list[str | None]:
     given = claim.field or claim.noise
     if model is None or not given:
         return [None]
-    texts = list(model.classes.get(given, (given,)) if isinstance(given, str) else given)
+    texts: list[str | None] = list(
+        model.classes.get(given, (given,)) if isinstance(given, str) else given
+    )
     if claim.field in model.classes:
         rng = random.Random(seed)
         texts += [_random_field(str(given), rng) for _ in range(_RANDOM_LAWS)]
-    return [*texts]
+    return texts
 
 
 def _simple_values(statement: Statement, name: sp.Symbol) -> list[sp.Expr]:
@@ -99,9 +101,8 @@ def _random_value(statement: Statement, name: sp.Symbol, rng: random.Random) -> 
         value = sign * sp.Rational(
             f"{10 ** rng.uniform(*rng.choice([(-1, 1), (-1, 1), (-3, 3)])):.2e}"
         )
-    largest = max((abs(n) for n in statement.sides.atoms(sp.Rational)), default=0)
-    if largest > _LARGE and not statement.model and rng.random() < 0.2:
-        value *= sp.ceiling(largest)
+    if statement.largest_number > _LARGE and not statement.model and rng.random() < 0.2:
+        value *= sp.ceiling(statement.largest_number)
     bounds = [
         s
         for r in statement.assumptions
@@ -128,8 +129,11 @@ def _candidates(
     statement: Statement, family: str | None, fixed: Mapping[sp.Symbol, sp.Expr], seed: int
 ) -> Iterator[Point]:
     """Simple and random points in turn, so that any first few hold both."""
-    is_critical = statement.claim.when.get("regime") == "critical"
-    free = [n for n in statement.variables if n not in fixed and not (is_critical and n == theta)]
+    free = [
+        n
+        for n in statement.variables
+        if n not in fixed and not (statement.is_critical and n == theta)
+    ]
     choices, rng = [_simple_values(statement, name) for name in free], random.Random(seed)
     simple = islice(_by_largest([len(values) for values in choices]), _SIMPLE_POINTS)
     for turn in range(_RANDOM_POINTS if free else 1):

@@ -80,6 +80,14 @@ class Statement:
         )
 
     @cached_property
+    def largest_number(self) -> sp.Expr:
+        return max((abs(n) for n in self.sides.atoms(sp.Rational)), default=sp.S.Zero)
+
+    @property
+    def is_critical(self) -> bool:
+        return self.claim.when.get("regime") == "critical"
+
+    @cached_property
     def integers(self) -> set[sp.Symbol]:
         """Those declared, and those that end a sum, count a derivative or enter a Stirling number."""
         places = [

@@ -243,15 +243,11 @@ def _number(text: str) -> sp.Rational:
     return sp.Rational(*Fraction(plain).as_integer_ratio())
 
 
-def parse(
-    text: str,
-    names: Mapping[str, sp.Expr] | None = None,
-    functions: Mapping[str, Function] = FUNCTIONS,
-) -> sp.Expr:
+def parse(text: str, names: Mapping[str, sp.Expr] | None = None) -> sp.Expr:
     """The expression that a text stands for. Decimals are exact.
 
     >>> parse("0.1 sech^2(θ) + 2|x|")
     2*Abs(x) + sech(theta)**2/10
     """
-    reader = Reader(text, names or {}, functions)
+    reader = Reader(text, names or {})
     return reader.expression(reader.tree("formula"))

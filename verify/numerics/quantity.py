@@ -38,7 +38,10 @@ _TIE_DIGITS = 15
 
 @dataclass(frozen=True)
 class Quantity:
-    """`value` and `text` are None only for a formula in free parameters."""
+    """A result: its rounded `text`, its `value` in mpmath, its `exact` form if known, and its evidence.
+
+    `value` and `text` are None only for a formula in free parameters.
+    """
 
     value: mpmath.mpf | None
     text: str | None

@@ -75,7 +75,10 @@ def details(judgement: Judgement, *, is_printed: bool) -> Iterator[tuple[str, st
     if claim.remark:
         yield "remark", claim.remark
     if is_printed:
-        yield "rerun", f"spinverify audit {claim.id}"
+        yield (
+            "rerun",
+            f"spinverify audit {claim.id}" + f" --seed {judgement.seed}" * bool(judgement.seed),
+        )
 
 
 def block(judgement: Judgement, *, is_printed: bool) -> str:

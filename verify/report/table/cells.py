@@ -69,6 +69,8 @@ def has_closed_form(cell: Number) -> bool:
 class Record:
     """A row with its law and its grid point."""
 
+    place: str
+    """How a footnote names it."""
     cells: dict[str, Cell]
     notes: dict[str, str]
     undecided: Sequence[str]

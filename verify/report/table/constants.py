@@ -13,6 +13,7 @@ from verify.curie_weiss.constants import FieldConstants, field_constants
 from verify.errors import InputError, Undecided, check_choice
 from verify.formulas.escaping import latex_name
 from verify.formulas.parser import names_in
+from verify.formulas.printer import to_text
 from verify.formulas.values import Settings, Value, parameter_name
 from verify.formulas.vocabulary import spelled_out
 from verify.laws.adapters import LawLike, as_law
@@ -168,13 +169,14 @@ def _table(
         name: f"given_{name}" if name in (*request.columns, "law", "notes") else name
         for name in varied
     }
-    places = [{headings[n]: grid_cell(value, digits) for n, value in p.items()} for p in points]
-    records = [
-        Record(
-            {"law": name, **place, **row["cells"]}, row["notes"], row["undecided"], row["failed"]
+    records = []
+    for ((_, law, _), point), row in zip(product(named, points), rows, strict=True):
+        grid = {headings[name]: grid_cell(value, digits) for name, value in point.items()}
+        place = [law] * (len(named) > 1) + [f"{name} = {to_text(v)}" for name, v in point.items()]
+        cells = {"law": law, **grid, **row["cells"]}
+        records.append(
+            Record(", ".join(place), cells, row["notes"], row["undecided"], row["failed"])
         )
-        for ((_, name, _), place), row in zip(product(named, places), rows, strict=True)
-    ]
     labels = {"law": r"\text{law}"} | {
         heading: latex_name(name) for name, heading in headings.items()
     }

@@ -46,17 +46,18 @@ class Sheet:
 
     def footnotes(self) -> Iterator[str]:
         rows: dict[tuple[str, str], list[int]] = {}
-        for row, record in enumerate(self.records, 1):
+        for row, record in enumerate(self.records):
             for note, keys in record.remarks().items():
                 rows.setdefault((", ".join(keys), " ".join(note.split())), []).append(row)
         for (columns, note), where in rows.items():
-            yield f"{columns} ({_listed(where)}): {note}"
+            yield f"{columns} [{self._listed(where)}]: {note}"
 
-
-def _listed(rows: list[int]) -> str:
-    runs = ([row for _, row in run] for _, run in groupby(enumerate(rows), lambda p: p[1] - p[0]))
-    spans = (f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    return f"row{'s' * (len(rows) > 1)} {', '.join(spans)}"
+    def _listed(self, rows: list[int]) -> str:
+        if len(rows) == len(self.records):
+            return "every row"
+        runs = groupby(enumerate(rows), lambda pair: pair[1] - pair[0])
+        places = ([self.records[row].place for _, row in run] for _, run in runs)
+        return "; ".join(f"{p[0]} to {p[-1]}" if len(p) > 2 else "; ".join(p) for p in places)
 
 
 def as_text(sheet: Sheet) -> str:

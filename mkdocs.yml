@@ -1,0 +1,37 @@
+site_name: spinverify
+strict: true
+use_directory_urls: false
+theme:
+  name: readthedocs
+  highlightjs: false
+hooks:
+  - tests/tools/mathml.py
+validation:
+  omitted_files: warn
+  anchors: warn
+markdown_extensions:
+  - pymdownx.arithmatex:
+      generic: true
+      inline_syntax: [dollar]
+      block_syntax: [dollar]
+  - pymdownx.escapeall
+  - pymdownx.superfences
+nav:
+  - index.md
+  - How to:
+      - check.md
+      - tables.md
+      - figures.md
+      - testing.md
+      - finite.md
+      - simulation.md
+      - detection.md
+      - runs.md
+  - Reference:
+      - syntax.md
+      - models.md
+      - evidence.md
+      - errata.md
+      - Constants of the catalogue: catalogue.md
+      - API reference: api.md
+      - architecture.md
