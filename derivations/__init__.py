@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from derivations import (
+    bimodal,
     by_parts,
     critical,
     curvature,
@@ -32,6 +33,7 @@ DERIVATIONS: dict[str, Callable[[], Derivation]] = {
     "laplace-multivariate": laplace.multivariate,
     "ratio": ratio.derivation,
     "by-parts": by_parts.derivation,
+    "bimodal": bimodal.derivation,
     "cycles": cycles.derivation,
     "rho": likelihood.wigner,
     "rho-iid": likelihood.iid,

@@ -1,6 +1,6 @@
 """The constants of the random-field Curie–Weiss model for one field law."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Literal
 
@@ -13,7 +13,7 @@ from derivations.notation import E
 from derivations.tanh import t
 from verify.curie_weiss.landscape import Landscape, Minima, Profile, Slope
 from verify.curie_weiss.means import SHIFT, Means, Sign
-from verify.curie_weiss.transition import Kind, Transition, of_biased_field, of_centred_field
+from verify.curie_weiss.transition import Kind, Tie, Transition, of_biased_field, of_centred_field
 from verify.errors import InputError, Undecided
 from verify.formulas.values import Settings, Value
 from verify.laws.adapters import LawLike, as_law
@@ -61,6 +61,7 @@ class FieldConstants(Results):
     def __init__(self, law: Law, theta: sp.Expr | None, digits: int) -> None:
         super().__init__(digits, law.max_digits)
         self.law, self._given_theta = law, theta
+        self._has_unproved_zero = False
         self._is_symbolic = bool(
             law.parameters or (theta not in (None, CRITICAL) and not theta.is_number)
         )
@@ -162,7 +163,10 @@ class FieldConstants(Results):
             self._note("theta_transition", "No transition was found.")
             return None
         where = self._transition.theta
-        return self.theta_c if where is None else settle(where, self.digits, "converged")
+        if where is None:
+            return self.theta_c
+        found = settle(where, self.digits, "converged")
+        return self._labelled(found, is_rigorous=isinstance(where, Tie) and where.is_lone)
 
     # The state at the given θ
 
@@ -196,11 +200,12 @@ class FieldConstants(Results):
             return None
         if at_minimum is self._at_origin:
             return from_exact(sp.S.Zero, self.digits)
-        return settle(
+        found = settle(
             lambda bits: self._minimiser(bits) / self._theta_ball(bits),
             self.digits,
             self.law.evidence,
         )
+        return self._labelled(found, is_rigorous=not self._minima.digits_seen)
 
     @cached_property
     def V(self) -> Quantity | None:
@@ -283,9 +288,18 @@ class FieldConstants(Results):
 
         closed = None if formula.has(CRITICAL) else means.exact(formula)
         is_numeric = not (self.law.parameters or formula.free_symbols - {t, h, SHIFT, CRITICAL})
-        return self._result(
+        found = self._result(
             key, closed, enclose if is_numeric else None, self.law.evidence, means.provided
         )
+        if found is None or found.evidence == "exact":
+            return found
+        is_placed = means is self._at_origin or not self._minima.digits_seen
+        return self._labelled(found, is_rigorous=is_placed and not formula.has(SHIFT))
+
+    def _labelled(self, found: Quantity, *, is_rigorous: bool) -> Quantity:
+        """A value is certified only if all that it rests on is proved or enclosed."""
+        is_certified = is_rigorous and self.law.is_enclosable and not self._has_unproved_zero
+        return replace(found, evidence="certified" if is_certified else "converged")
 
     @cached_property
     def _bias(self) -> int:
@@ -303,6 +317,7 @@ class FieldConstants(Results):
         else:
             sign = means.sign(formula, self.bits)
         if sign.within is not None:
+            self._has_unproved_zero = True
             size = sign.within.str(1, radius=False)
             self._note(key, f"{name} is taken as zero: it is below {size}, but no proof was found.")
         return sign.value

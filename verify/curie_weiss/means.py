@@ -1,7 +1,7 @@
 """Evaluate a derived expression, whose means are over t = tanh(y + h), for one field."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 
 import sympy as sp
 from flint import arb
@@ -12,6 +12,7 @@ from derivations.tanh import t
 from verify.formulas.effort import is_identically_zero
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
+from verify.laws.certified.moments import TanhMoments
 from verify.laws.law import Law
 from verify.numerics.balls import give_or_take, to_rational
 from verify.numerics.closed_forms import tidy
@@ -22,6 +23,7 @@ SHIFT = sp.Symbol("y", real=True)
 """For a mean that is not a polynomial in t, and is written in h and this instead."""
 
 
+@lru_cache(maxsize=256)
 def _in_field(polynomial: sp.Expr, v: sp.Expr) -> sp.Expr:
     """The polynomial at t = tanh v, written so that nothing cancels where t is near ±1."""
     if polynomial in (1 - t, 1 + t):
@@ -44,6 +46,7 @@ class Means:
         self.law, self._shift, self._is_centred = law, shift, is_centred
         self._enclosures: dict[sp.Expr, tuple[int, arb]] = {}
         self._closed = cache(self._closed_mean)
+        self._moments = TanhMoments(law.shapes, law.atoms)
         self.provided: set[sp.Expr] = set()
         """The conditions on free parameters of the closed forms handed out so far."""
 
@@ -78,10 +81,15 @@ class Means:
             self._enclosures[polynomial] = bits, self._measured(polynomial, bits)
         return self._enclosures[polynomial][1]
 
+    def _at_shift(self, polynomial: sp.Expr, y: sp.Expr, bits: int) -> arb:
+        if self.law.shapes:
+            return self._moments.mean(polynomial, bits, y)
+        return self.law.mean(_in_field(polynomial, x + y), bits)
+
     def _measured(self, polynomial: sp.Expr, bits: int) -> arb:
         if self._shift is None:
-            closed = self._closed(polynomial) if self.law.density else None
-            return self.law.mean(_in_field(polynomial, x), bits) if closed is None else ball(closed)
+            closed = None if self.law.is_enclosable else self._closed(polynomial)
+            return self._at_shift(polynomial, sp.S.Zero, bits) if closed is None else ball(closed)
         y = self._shift(bits)
         if polynomial.has(SHIFT):
             value, slope = (
@@ -89,7 +97,7 @@ class Means:
                 for f, accuracy in ((polynomial, bits), (polynomial.diff(SHIFT), 32))
             )
             return value + give_or_take((2 * abs(slope) + y.rad()) * y.rad())
-        mean = self.law.mean(_in_field(polynomial, x + to_rational(y)), bits)
+        mean = self._at_shift(polynomial, to_rational(y), bits)
         # In y its slope is E[sech²·P′(t)], and sech² changes by at most exp(2|Δy|).
         steepness = sum(abs(int(c)) for c in sp.Poly(polynomial.diff(t), t).all_coeffs())
         sech_squared = mean if polynomial == 1 - t**2 else self._mean(1 - t**2, bits)

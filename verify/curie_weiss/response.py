@@ -4,11 +4,11 @@ With y = √θ·x = θ·m, the landscape is H = y²/(2θ) − Φ(y), up to a con
 so one table of its Taylor coefficients serves every temperature. Accuracy here is absolute.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from math import factorial
-from operator import mul
+from operator import add, mul
 
 from flint import arb
 
@@ -16,18 +16,16 @@ from derivations import tanh
 from verify.formulas.intervals import INF, Interval, absolute
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
+from verify.laws.certified.enclosure import enclosed_means
+from verify.laws.certified.kernels import Kernel, LogCoshChange, Monomial, TanhProducts
+from verify.laws.certified.smoothness import CAUCHY_BOUND, coefficient_bound
 from verify.laws.law import Law
-from verify.numerics.balls import give_or_take, power_of_two
+from verify.numerics.balls import give_or_take, log2_size, power_of_two
 from verify.numerics.pieces import Ray
 from verify.numerics.quadrature import integrate, survey_depth
 from verify.numerics.survey import Cell, Track, survey
 from verify.numerics.tails import Columns
 
-Kernel = Callable[[Sequence[arb]], list[list[arb]]]
-
-# On the unit circle |sech²(v + z)| ≤ sech²(v)·e²/cos²1, so by Cauchy's estimate this bounds every
-# Taylor coefficient of sech² relative to its value.
-_CAUCHY_BOUND = 26
 QUADRATURE_TERMS = 8
 
 
@@ -35,13 +33,6 @@ QUADRATURE_TERMS = 8
 def _quotient(order: int) -> list[int]:
     """The derivative of tanh of this order, divided by sech², as coefficients of powers of t."""
     return [int(c) for c in tanh.derivative(order).quo(tanh.derivative(1)).all_coeffs()[::-1]]
-
-
-def _log_cosh_change(h: arb, y: arb) -> arb:
-    """log cosh(h + y) − log cosh h, without forming either term."""
-    v = h + y
-    linear = y * h.sgn() if h * v > 0 else abs(v) - abs(h)
-    return linear + ((1 + (-2 * abs(v)).exp()) / (1 + (-2 * abs(h)).exp())).log()
 
 
 class Response:
@@ -59,6 +50,8 @@ class Response:
     @property
     def terms(self) -> int:
         """How long a Taylor expansion is worth its cost. Longer ones allow wider cells."""
+        if self.law.shapes:
+            return 2 * QUADRATURE_TERMS
         return QUADRATURE_TERMS if self.law.density or len(self.law.atoms) > 100 else 32
 
     def phi(self, y: arb) -> arb:
@@ -66,9 +59,7 @@ class Response:
             return arb(0)
         key = _key(y)
         if key not in self._phi:
-            (self._phi[key],) = self._means(
-                lambda fields: [[_log_cosh_change(h, y) for h in fields]], [arb(0), -y], abs(y)
-            )
+            (self._phi[key],) = self._means(LogCoshChange(y), abs(y))
         return self._phi[key]
 
     def taylor(self, y: arb, terms: int) -> list[arb]:
@@ -81,14 +72,8 @@ class Response:
         return self._taylor[key][:terms]
 
     def _expanded(self, y: arb, terms: int) -> list[arb]:
-        def kernel(fields: Sequence[arb]) -> list[list[arb]]:
-            shifted = [h + y for h in fields]
-            columns = [list(map(arb.tanh, shifted)), [s * s for s in map(arb.sech, shifted)]]
-            while len(columns) < terms:
-                columns.append(list(map(mul, columns[-1], columns[0])))
-            return columns
-
-        mean, *moments = self._means(kernel, [-y], arb(1))
+        monomials = [Monomial(0, 0, 1), *(Monomial(1, 1, k) for k in range(terms - 1))]
+        mean, *moments = self._means(TanhProducts(y, monomials), arb(1))
         coefficients = [mean] + [
             sum(map(mul, _quotient(k), moments), arb(0)) / factorial(k) for k in range(1, terms)
         ]
@@ -97,23 +82,25 @@ class Response:
                 coefficients[k] = arb(0)
         return coefficients
 
-    def _means(self, kernel: Kernel, bends: list[arb], bound: arb) -> list[arb]:
-        """Means of kernels that are at most `bound` and vary on the unit scale near `bends`."""
-        means = [sum(map(mul, self._weights, column), arb(0)) for column in kernel(self._values)]
+    def _means(self, kernel: Kernel, bound: arb) -> list[arb]:
+        """Means of functions that are at most `bound`."""
+        means = [sum(column, arb(0)) for column in kernel.columns(self._values, self._weights)]
         if self.law.density is None:
             return means
+        if self.law.shapes:
+            return list(map(add, means, enclosed_means(self.law.shapes, kernel, self.bits)))
 
         def integrands(ray: Ray) -> Columns:
             tape = ray.tape([ray.formula, ray.position])
 
             def columns(points: Sequence[arb]) -> list[list[arb]]:
                 density, fields = tape.columns(points)
-                return [density, *(list(map(mul, density, column)) for column in kernel(fields))]
+                return [density, *kernel.columns(fields, density)]
 
             return columns
 
         tracks = self._tracks
-        for bend in bends:
+        for bend in kernel.bends:
             tracks = [_graded(track, bend) for track in tracks]
         mass, *areas = integrate(tracks, integrands, self.bits)
         unsurveyed = give_or_take(bound * power_of_two(-self.bits))
@@ -127,15 +114,17 @@ class Response:
     def remainder(self, cell: Interval, order: int) -> arb:
         """A bound over the cell on T's Taylor coefficient of this order.
 
-        For atoms it is rigorous. With a density it is sampled, on cells no wider than the law's
-        own features.
+        For atoms and the catalogue it is rigorous. With any other density it is sampled, on cells no
+        wider than the law's own features.
         """
-        if self.law.density is None:
+        if self.law.is_enclosable:
             gaps = (absolute(Interval.around(h + cell.ball())).low for h in self._values)
             slope = sum(
                 (w * gap.sech() ** 2 for w, gap in zip(self._weights, gaps, strict=True)), arb(0)
             )
-            return _CAUCHY_BOUND * slope.abs_upper() / order
+            with working_precision(64 + log2_size(cell.magnitude() + 1) * 2):
+                bounds = [coefficient_bound(placed, cell, order) for placed in self.law.shapes]
+            return sum(bounds, CAUCHY_BOUND * slope.abs_upper() / order)
         width = cell.high - cell.low
         for feature, size in self._features:
             distance = max(feature.low - cell.high, cell.low - feature.high)

@@ -48,8 +48,8 @@ def of_centred_field(
     if not high < theta_c(64) / 2:
         if _is_at_origin(landscape, theta_c, origin_order, bits):
             return Transition("continuous")
-        return Transition("first-order", _Tie(landscape, None, low, theta_c, origin_order))
-    return Transition("first-order", _Tie(landscape, None, low, lambda _: high, 1))
+        return Transition("first-order", Tie(landscape, None, low, theta_c, origin_order))
+    return Transition("first-order", Tie(landscape, None, low, lambda _: high, 1))
 
 
 def _is_at_origin(landscape: Landscape, theta: Enclosure, origin_order: int, bits: int) -> bool:
@@ -89,7 +89,7 @@ def of_biased_field(landscape: Landscape, side: int) -> Transition:
             y = polish(_Fold(finer) if end is fold else _Imbalance(finer), end, bits).where
             return y / (finer.taylor(y.mid(), 1)[0] + give_or_take(y.rad()))
 
-    tie = _Tie(landscape, end.where.mid(), arb(1), theta_at_end, 0)
+    tie = Tie(landscape, end.where.mid(), arb(1), theta_at_end, 0)
     if end is fold and end.multiplicity % 2 == 0:
         just_before = (theta_at_end(64) * (1 - power_of_two(-30))).mid()
         (minimum, *_) = landscape.global_minima(lambda _: just_before, 0, 64).roots
@@ -160,7 +160,7 @@ class _Imbalance:
         return abs(self.taylor(cell.low, 1)[0]) > abs(slope) * (cell.high - cell.low)
 
 
-class _Tie:
+class Tie:
     """The θ at which the lowest far minimum ties with the near one, as an Enclosure.
 
     The gap between them has slope (y_far² − y_near²)/2 in 1/θ, which gives Newton's method.
@@ -173,6 +173,8 @@ class _Tie:
         self._landscape, self._edge = landscape, edge
         self._low, self._high, self._origin_order = low, high, origin_order
         self._search_bits = 0
+        self.is_lone = False
+        """Whether every other minimum is seen to be higher at the tie."""
         self._state: tuple[arb, list[Root]] | None = None
 
     def is_near(self, root: Root) -> bool:
@@ -198,16 +200,11 @@ class _Tie:
 
     def _newton(self, slope: Slope, pair: list[Root], relative_error: arb) -> arb:
         """The next θ, enclosed on the premise that the tie is within this error of the present one."""
-        squares = []
-        for root in pair:
-            y = root.where
-            stiffness = slope.taylor(y.mid(), 2)[1]
-            drift = (
-                0
-                if root is _ORIGIN
-                else give_or_take(4 * relative_error * y / (slope.theta * stiffness))
-            )
-            squares.append((y + drift) * (y + drift))
+        anywhere = Slope(slope.response, slope.theta * (1 + give_or_take(relative_error)))
+        places = (
+            r if r is _ORIGIN or relative_error.is_zero() else follow(anywhere, r) for r in pair
+        )
+        squares = [root.where * root.where for root in places]
         gap = slope.height(pair[1]) - slope.height(pair[0])
         return 1 / (1 / slope.theta - 2 * gap / (squares[1] - squares[0]))
 
@@ -228,11 +225,16 @@ class _Tie:
                 proposal = self._newton(slope, [near, far], arb(0))
                 error = 2 * abs(proposal - theta).upper() / theta
                 if error < power_of_two(16 - response.bits) or proposal.contains(theta.mid()):
-                    # Both minima must be firm enough to be followed from here to any precision.
-                    for root in (near, far):
-                        if root is not _ORIGIN:
-                            follow(Slope(response, theta * (1 + give_or_take(error))), root)
-                    return self._newton(slope, [near, far], error), [near, far]
+                    error += power_of_two(16 - response.bits)
+                    tie = self._newton(slope, [near, far], error)
+                    # An interval that Newton's method maps into itself holds a zero.
+                    if not abs(tie - theta) < error * theta:
+                        break
+                    rivals = (r for r in minima if r is not far and not self.is_near(r))
+                    self.is_lone = all(
+                        slope.height(r) > slope.height(far) + error * theta for r in rivals
+                    )
+                    return tie, [near, far]
                 is_past = slope.height(far) < slope.height(near)
             low, high = (low, theta) if is_past else (theta, high)
             high = high.lower()

@@ -8,6 +8,16 @@ import sympy as sp
 from verify.errors import InputError
 from verify.formulas.limits import MAX_TERMS
 from verify.formulas.printer import to_text
+from verify.laws.certified.shapes import (
+    Laplace,
+    Logistic,
+    Normal,
+    Placed,
+    Sech,
+    Shape,
+    Student,
+    Uniform,
+)
 from verify.laws.density import Density
 from verify.laws.flat import MAX_TAU, flat_law
 from verify.laws.law import Atom, Law, checked_law
@@ -56,37 +66,33 @@ def _atomic(*parameters: Parameter, atoms: Callable[..., list[tuple[sp.Expr, sp.
     )
 
 
-def _continuous(*parameters: Parameter, parts: Callable[..., list[Piece]]) -> Family:
-    return Family(
-        parameters,
-        lambda name, *values: checked_law(name, [], Density(tuple(parts(*values)), sp.S.One)),
+def _piece(placed: Placed) -> Piece:
+    shape, centre, scale = placed.shape, placed.centre, placed.scale
+    formula = shape.formula.xreplace({x: (x - centre) / scale}) * (placed.weight / scale)
+    reach = shape.end if shape.end.is_infinite else shape.end * scale
+    return (
+        Piece(formula, -reach, reach)
+        if reach.is_infinite
+        else Piece(formula, centre - reach, centre + reach)
     )
 
 
-def _on_line(formula: sp.Expr) -> list[Piece]:
-    return [Piece(formula, -sp.oo, sp.oo)]
+def _continuous(*parameters: Parameter, shapes: Callable[..., list[Placed]]) -> Family:
+    def build(name: str, *values: sp.Expr) -> Law:
+        placed = tuple(shapes(*values))
+        return checked_law(name, [], Density(tuple(map(_piece, placed)), sp.S.One, placed))
+
+    return Family(parameters, build)
 
 
-def _shifted_and_scaled(
-    standard: sp.Expr, location: str = "location", scale: str = "scale"
-) -> Family:
+def _shifted_and_scaled(shape: Shape, location: str = "location", scale: str = "scale") -> Family:
     return _continuous(
         Parameter(location, default=0),
         Parameter(scale, POSITIVE, default=1),
-        parts=lambda m, s: _on_line(_placed(standard, m, s)),
+        shapes=lambda centre, width: [Placed(shape, centre, width)],
     )
 
 
-def _placed(standard: sp.Expr, location: sp.Expr, scale: sp.Expr) -> sp.Expr:
-    return standard.subs(x, (x - location) / scale) / scale
-
-
-def _student(nu: sp.Expr) -> list[Piece]:
-    constant = sp.gamma((nu + 1) / 2) / (sp.sqrt(nu * sp.pi) * sp.gamma(nu / 2))
-    return _on_line(constant * (1 + x**2 / nu) ** (-(nu + 1) / 2))
-
-
-_NORMAL = sp.exp(-(x**2) / 2) / sp.sqrt(2 * sp.pi)
 _HALF = sp.S.Half
 _IN_NUMPY = ("normal", "laplace", "logistic", "uniform")
 
@@ -99,20 +105,23 @@ CATALOGUE: dict[str, Family] = {
         atoms=lambda a, p: [(-a, (1 - p) / 2), (sp.S.Zero, p), (a, (1 - p) / 2)],
     ),
     "flat": Family((Parameter("tau", FLATNESS),), lambda name, tau: flat_law(name, int(tau))),
-    "normal": _shifted_and_scaled(_NORMAL, "mean", "sd"),
-    "laplace": _shifted_and_scaled(sp.exp(-abs(x)) / 2),
-    "logistic": _shifted_and_scaled(sp.sech(x / 2) ** 2 / 4),
-    "cauchy": _shifted_and_scaled(1 / (sp.pi * (1 + x**2))),
-    "sech": _continuous(parts=lambda: _on_line(sp.sech(sp.pi * x / 2) / 2)),
-    "student_t": _continuous(Parameter("nu", DEGREES), parts=_student),
+    "normal": _shifted_and_scaled(Normal(), "mean", "sd"),
+    "laplace": _shifted_and_scaled(Laplace()),
+    "logistic": _shifted_and_scaled(Logistic()),
+    "cauchy": _shifted_and_scaled(Student(sp.S.One)),
+    "sech": _continuous(shapes=lambda: [Placed(Sech())]),
+    "student_t": _continuous(Parameter("nu", DEGREES), shapes=lambda nu: [Placed(Student(nu))]),
     "uniform": _continuous(
-        Parameter("a"), Parameter("b"), parts=lambda a, b: [Piece(1 / (b - a), a, b)]
+        Parameter("a"),
+        Parameter("b"),
+        shapes=lambda a, b: [Placed(Uniform(), (a + b) / 2, (b - a) / 2)],
     ),
     "bimodal": _continuous(
         Parameter("a"),
         Parameter("sd", POSITIVE),
-        parts=lambda a, sd: [
-            part for mean in (-a, a) for part in _on_line(_placed(_NORMAL, mean, sd) / 2)
+        shapes=lambda a, sd: [
+            Placed(Normal(), mean, sd, sp.Rational(1, len({-a, a})))
+            for mean in dict.fromkeys((-a, a))
         ],
     ),
 }

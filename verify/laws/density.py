@@ -1,5 +1,6 @@
 """A density: a sum of formulas, each on an interval, not necessarily normalised."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,9 +14,16 @@ from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import Tape, ball
+from verify.laws.certified.shapes import Placed
 from verify.laws.symmetry import centre_of_symmetry
 from verify.numerics.balls import sign_of
-from verify.numerics.closed_forms import ClosedForm, closed_integral, tidy, total
+from verify.numerics.closed_forms import (
+    ClosedForm,
+    closed_integral,
+    may_have_closed_form,
+    tidy,
+    total,
+)
 from verify.numerics.integral import Area, integral
 from verify.numerics.pieces import Piece, Ray, analytic_pieces, x
 from verify.numerics.zeros import in_order, precedes, zeros
@@ -28,6 +36,8 @@ class Density:
     parts: tuple[Piece, ...]
     known_mass: sp.Expr | None = None
     """Its integral, for a density that is known to be a valid one."""
+    shapes: tuple[Placed, ...] = ()
+    """The same parts, if they all come from the catalogue."""
 
     @cached_property
     def pieces(self) -> tuple[Piece, ...]:
@@ -46,6 +56,8 @@ class Density:
         return integral(self.pieces, bits) if self.known_mass is None else ball(self.known_mass)
 
     def check(self) -> None:
+        if self.shapes:
+            return
         if not self.pieces:
             raise InputError("not a law: the density is zero everywhere")
         if not self.mass(20).is_finite():
@@ -62,7 +74,9 @@ class Density:
             elif any(p.formula.free_symbols - {x} for p in self.parts):
                 raise InputError("a density with a free parameter could not be normalised")
         return Density(
-            tuple(replace(p, formula=p.formula * weight / mass) for p in self.parts), weight
+            tuple(replace(p, formula=p.formula * weight / mass) for p in self.parts),
+            weight,
+            tuple(replace(p, weight=p.weight * weight / mass) for p in self.shapes),
         )
 
     def agrees(self, mass: sp.Expr) -> bool:
@@ -72,6 +86,11 @@ class Density:
     @cached_property
     def centre(self) -> sp.Expr | None:
         """The point about which it is proved to be symmetric."""
+        if self.shapes:
+            centre = sp.expand(sp.Add(*(p.centre for p in self.shapes)) / len(self.shapes))
+            offsets = [replace(p, centre=sp.expand(p.centre - centre)) for p in self.shapes]
+            if Counter(offsets) == Counter(replace(p, centre=-p.centre) for p in offsets):
+                return centre
         return centre_of_symmetry(self.parts)
 
     @cached_property
@@ -79,6 +98,8 @@ class Density:
         """Whether it is proved to be symmetric, and to fall away from its centre."""
         if self.centre is None:
             return False
+        if len({p.centre for p in self.shapes}) == 1:
+            return True
         right = [piece for piece in self.pieces if precedes(self.centre, piece.stop)]
         if len(right) != 1 or precedes(self.centre, right[0].start):
             return False
@@ -95,8 +116,10 @@ class Density:
     def closed_integral(self, integrand: Callable[[Ray], sp.Expr]) -> ClosedForm | None:
         """The integral of something built from each part, which is given as a ray from its centre."""
         forms: list[ClosedForm | None] = []
-        for part in self.parts:
-            anchor = centre_of_symmetry((part,))
+        if not all(may_have_closed_form(part.formula, x) for part in self.parts):
+            return None
+        for index, part in enumerate(self.parts):
+            anchor = self.shapes[index].centre if self.shapes else centre_of_symmetry((part,))
             if anchor is None:
                 anchor = next((e for e in (part.start, part.stop) if not e.is_infinite), sp.S.Zero)
             for direction, length in ((-1, anchor - part.start), (1, part.stop - anchor)):

@@ -12,6 +12,7 @@ from verify.formulas.effort import is_identically_zero
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import Computed, Tape, ball
+from verify.laws.certified.shapes import Placed
 from verify.laws.density import Density
 from verify.numerics.balls import sign_of, to_rational
 from verify.numerics.closed_forms import ClosedForm, tidy, total
@@ -70,7 +71,17 @@ class Law:
         return 1 - sp.Add(*(atom.weight for atom in self.atoms)) if self.density else sp.S.Zero
 
     @property
+    def shapes(self) -> tuple[Placed, ...]:
+        return self.density.shapes if self.density else ()
+
+    @property
+    def is_enclosable(self) -> bool:
+        """Whether it is made of atoms and the catalogue's shapes alone."""
+        return self.density is None or bool(self.shapes)
+
+    @property
     def evidence(self) -> Evidence:
+        """That of `mean`."""
         return "converged" if self.density else "certified"
 
     @cached_property
@@ -130,6 +141,13 @@ class Law:
 
     @cached_property
     def closed_variance(self) -> ClosedForm | None:
+        if self.shapes and self.centre is not None and not self.atoms:
+            terms = (
+                p.weight * (p.scale**2 * p.shape.variance + (p.centre - self.centre) ** 2)
+                for p in self.shapes
+            )
+            if (spread := sp.Add(*terms)).is_finite:
+                return ClosedForm(spread)
         centre = self.closed_mean(x) if self.centre is None else ClosedForm(self.centre)
         return centre and self.closed_mean((x - centre.value) ** 2)
 
@@ -246,4 +264,7 @@ def mixture(name: str, components: list[tuple[sp.Expr, Law]]) -> Law:
             densities.append(law.density.scaled_to(weight * law.density_weight))
     parts = tuple(part for density in densities for part in density.parts)
     mass = sp.Add(*(density.known_mass for density in densities))
-    return checked_law(name, atoms, Density(parts, mass) if parts else None)
+    shapes = (
+        tuple(p for d in densities for p in d.shapes) if all(d.shapes for d in densities) else ()
+    )
+    return checked_law(name, atoms, Density(parts, mass, shapes) if parts else None)

@@ -54,6 +54,13 @@ def is_readable(expression: sp.Expr) -> bool:
     return bool(sp.count_ops(expression) <= _LONGEST_SHOWN)
 
 
+def may_have_closed_form(formula: sp.Expr, variable: sp.Symbol) -> bool:
+    """A cheap test. No shape that is known here has a Gaussian, or the like, within a sum."""
+    summed = {e for total in formula.atoms(sp.Add) for e in total.atoms(sp.exp)}
+    powers = (power for e in summed for power in e.atoms(sp.Pow))
+    return not any(variable in power.free_symbols for power in powers)
+
+
 @lru_cache(maxsize=1024)
 def closed_integral(integrand: sp.Expr, length: sp.Expr) -> ClosedForm | None:
     """The integral in u from 0 to this length, if a closed form is found.

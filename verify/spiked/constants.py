@@ -1,5 +1,6 @@
 """The constants of spiked Wigner and IID matrices for one noise law."""
 
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import ClassVar
 
@@ -150,14 +151,14 @@ class NoiseConstants(Results):
     def _information(self, key: str, name: sp.Symbol) -> Quantity | None:
         if not self._is_infinite(name):
             return self._quantity(key, name)
-        source, _ = self._sources[name]
+        source, mean = self._sources[name]
         self._note(
             key,
             "The integral diverges."
             if source.law.density and not source.law.atoms
             else "The law has atoms.",
         )
-        return infinite("converged" if source.law.density else "exact")
+        return infinite("converged" if source.closed(mean) is None else "exact")
 
     def _limit(self, key: str, model: Derivation, *, is_error: bool) -> Quantity | None:
         if self.snr is None:
@@ -194,10 +195,9 @@ class NoiseConstants(Results):
 
     def _is_infinite(self, name: sp.Symbol) -> bool:
         source, mean = self._sources[name]
-        if source.law.parameters:
-            form = source.closed(mean)
+        if (form := source.closed(mean)) is not None or source.law.parameters:
             return form is not None and bool(form.value.is_infinite)
-        return not source.ball(mean, _FIRST_LOOK).is_finite()
+        return not source.ball(mean, self.bits).is_finite()
 
     def _names(self, formula: sp.Expr) -> list[sp.Symbol]:
         return [name for name in self._sources if formula.has(name)]
@@ -234,15 +234,26 @@ class NoiseConstants(Results):
             values = {omega: ball(self.snr)} if formula.has(omega) else {}
             for name in self._names(formula):
                 source, mean = self._sources[name]
-                values[name] = source.ball(mean, bits)
+                form = source.closed(mean)
+                values[name] = source.ball(mean, bits) if form is None else ball(form.value)
                 if self._is_rescaled(name):
-                    values[name] *= self.law.variance(bits) ** (weight(mean) // 2)
+                    closed = self.law.closed_variance
+                    spread = self.law.variance(bits) if closed is None else ball(closed.value)
+                    values[name] *= spread ** (weight(mean) // 2)
             return ball(formula, values)
 
     def _quantity(self, key: str, formula: sp.Expr) -> Quantity | None:
         closed, provided = self._exact(formula)
         enclose = (lambda bits: self._ball(formula, bits)) if self._is_numeric(formula) else None
-        return self._result(key, closed, enclose, "converged", provided)
+        found = self._result(key, closed, enclose, "converged", provided)
+        if found is None or found.evidence == "exact":
+            return found
+        is_certain = all(
+            source.is_certain(mean) and (not self._is_rescaled(name) or self.law.closed_variance)
+            for name, (source, mean) in self._sources.items()
+            if formula.has(name)
+        )
+        return replace(found, evidence="certified") if is_certain else found
 
 
 def constants_of(model: Model, digits: int = DEFAULT_DIGITS) -> NoiseConstants:

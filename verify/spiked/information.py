@@ -1,26 +1,32 @@
 """The means F, G and K of products of P_s = p^(s)/p, for one noise law."""
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
 
 import sympy as sp
 from flint import arb
 
+from derivations import bimodal
 from derivations.by_parts import DEFINITIONS, F, G, K
 from derivations.ratio import P
 from verify.errors import Undecided
 from verify.formulas.intervals import INF
 from verify.formulas.precision import working_precision
-from verify.formulas.tape import Tape
+from verify.formulas.tape import Tape, ball
+from verify.laws.certified.moments import TanhMoments
+from verify.laws.certified.shapes import Normal, Placed, Shape, Student
+from verify.laws.density import Density
 from verify.laws.law import CONFIRMATION_BITS, Law
 from verify.numerics.balls import height
 from verify.numerics.closed_forms import ClosedForm
-from verify.numerics.pieces import Ray, u
+from verify.numerics.pieces import Piece, Ray, u
 from verify.numerics.quadrature import integrate, survey_depth
 from verify.numerics.quantity import GUARD_BITS
 from verify.numerics.survey import survey
 from verify.spiked.regularity import derivative_ratio, first_break
 
+_NU = sp.Symbol("nu", positive=True)
 _HIGHEST_DERIVATIVE = {F: 1, G: 2, K: 2}
 
 
@@ -65,11 +71,32 @@ class Information:
         self._enclosures: dict[sp.Symbol, tuple[int, arb]] = {}
         self.closed = cache(self._closed)
 
+    @cached_property
+    def _two_normals(self) -> tuple[TanhMoments, dict[sp.Symbol, sp.Expr]] | None:
+        """For equal normals at ±a about any centre: the moments of tanh(ax/s²) under one, and a and s."""
+        if len(self.law.shapes) != 2 or self.law.atoms:
+            return None
+        left, right = self.law.shapes
+        if left != replace(right, centre=left.centre) or left.shape != Normal():
+            return None
+        given = {bimodal.a: abs(right.centre - left.centre) / 2, bimodal.s: left.scale}
+        ratio = given[bimodal.a] / left.scale
+        return None if ratio == 0 else (TanhMoments([Placed(Normal(), ratio**2, ratio)]), given)
+
+    def is_certain(self, name: sp.Symbol) -> bool:
+        """Whether the mean has a closed form, if only ∞, or else `ball` truly encloses it."""
+        return self._two_normals is not None or self.closed(name) is not None
+
     def ball(self, name: sp.Symbol, bits: int) -> arb:
         """By quadrature, or +∞. At a jump p′ holds a delta function, and at a kink p″ does."""
         density = self.law.density
         if density is None or self.law.atoms:
             return INF
+        if self._two_normals:
+            moments, given = self._two_normals
+            with working_precision(bits + GUARD_BITS):
+                values = {symbol: ball(value) for symbol, value in given.items()}
+                return moments.mean(bimodal.derivation()[str(name)].args[0], bits, given=values)
         broken = first_break(density, 2)
         finite = [
             n for n, order in _HIGHEST_DERIVATIVE.items() if broken is None or order <= broken
@@ -97,8 +124,12 @@ class Information:
             return ClosedForm(sp.oo)
         if len(density.parts) > 1:
             return None
-        if law.parameters and self._breaks_below(_HIGHEST_DERIVATIVE[name]):
+        if (law.parameters or law.shapes) and self._breaks_below(_HIGHEST_DERIVATIVE[name]):
             return ClosedForm(sp.oo)
+        if law.shapes and not law.parameters:
+            (placed,) = law.shapes
+            standard = _of_standard(placed.shape, name)
+            return standard and ClosedForm(standard.value / placed.scale ** weight(name))
         form = law.per_unit_mass(
             density.closed_integral(lambda ray: _integrand(ray, DEFINITIONS[name]))
         )
@@ -121,3 +152,14 @@ class Information:
                 Ray(part.formula, density.centre, sp.S.One, False).local(part.formula).diff(u)
             )
         return any(jump.subs(u, 0).is_nonzero for jump in jumps)
+
+
+@lru_cache(maxsize=256)
+def _of_standard(shape: Shape, name: sp.Symbol) -> ClosedForm | None:
+    density = Density((Piece(shape.formula, -sp.oo, sp.oo),), sp.S.One)
+    form = Information(Law("standard", (), density)).closed(name)
+    if form is None and isinstance(shape, Student) and shape.nu != _NU:
+        # The search does not take very large exponents, but does take a symbol.
+        family = _of_standard(Student(_NU), name)
+        return family and ClosedForm(family.value.subs(_NU, shape.nu))
+    return form

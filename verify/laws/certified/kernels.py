@@ -1,0 +1,168 @@
+"""The functions of the field h whose means the Curie–Weiss model needs, with bounds on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from operator import mul
+from typing import NamedTuple, Protocol
+
+from flint import arb
+
+from verify.formulas import intervals
+from verify.formulas.intervals import INF, ONE, ZERO, Interval
+from verify.laws.certified.shapes import sech_bound
+
+_TWO = arb(2)
+
+
+class Kernel(Protocol):
+    """Several functions of h at once."""
+
+    @property
+    def bends(self) -> list[arb]:
+        """They vary on the unit scale near these points, and are nearly flat or straight elsewhere."""
+
+    def columns(self, fields: Sequence[arb], weights: Sequence[arb]) -> list[list[arb]]:
+        """Each function at each field, times its weight."""
+
+    def over(self, fields: Interval) -> list[Interval]:
+        """Their ranges on a real interval, which may be endless."""
+
+    def units(self, fields: Interval) -> list[arb]:
+        """The sizes there against which their accuracy is measured."""
+
+    def bounds(self, fields: Interval, height: arb) -> list[arb]:
+        """Of their sizes within this height of the interval. Infinite unless they are analytic there."""
+
+
+class Monomial(NamedTuple):
+    """The powers of 1 − t, 1 + t and t."""
+
+    below: int
+    above: int
+    tanh: int
+
+
+def _shifted(fields: Interval, y: arb) -> Interval:
+    return intervals.add(fields, Interval.around(y))
+
+
+def _tanh_bound(v: Interval, height: arb) -> tuple[arb, arb]:
+    """Bounds on |sech| and |tanh|, since tanh² = 1 − sech² and |sinh z| ≤ sinh |z|."""
+    sech = sech_bound(intervals.absolute(v).low, height)
+    size, tanh = v.magnitude() + height, (1 + sech * sech).sqrt().upper()
+    return sech, min(tanh, (size.sinh() * sech).upper()) if size < 1 else tanh
+
+
+def _factors_at(v: arb) -> tuple[arb, arb, arb]:
+    """1 − t, 1 + t and t, from one exponential that cannot overflow."""
+    is_negative = v < ZERO
+    fading = (v + v if is_negative else -v - v).exp()
+    large = _TWO / (ONE + fading)
+    if is_negative:
+        return large, large * fading, ONE - large
+    return large * fading, large, large - ONE
+
+
+def _one_less_tanh(v: Interval) -> Interval:
+    grown = intervals.exp(intervals.add(v, v))
+    halved = intervals.reciprocal(intervals.add(grown, Interval(ONE, ONE)))
+    return intervals.add(halved, halved)
+
+
+@dataclass(frozen=True)
+class TanhProducts:
+    """Monomials in t = tanh(y + h). Neither 1 − t nor 1 + t is ever formed by cancellation."""
+
+    y: arb
+    monomials: Sequence[Monomial]
+    is_relative: bool = False
+    """Whether a small mean is wanted to as many digits as a large one."""
+
+    @property
+    def bends(self) -> list[arb]:
+        return [-self.y]
+
+    def columns(self, fields: Sequence[arb], weights: Sequence[arb]) -> list[list[arb]]:
+        factors = list(zip(*(_factors_at(h + self.y) for h in fields), strict=True)) or [()] * 3
+        known = {Monomial(0, 0, 0): list(weights)}
+
+        def column(powers: Monomial) -> list[arb]:
+            if powers not in known:
+                last = max(i for i, power in enumerate(powers) if power)
+                lower = Monomial(*(power - (i == last) for i, power in enumerate(powers)))
+                known[powers] = list(map(mul, column(lower), factors[last]))
+            return known[powers]
+
+        return list(map(column, self.monomials))
+
+    def _factors(self, fields: Interval) -> tuple[Interval, Interval, Interval]:
+        v = _shifted(fields, self.y)
+        tanh = intervals.increasing(arb.tanh, v, Interval(-ONE, ONE))
+        return _one_less_tanh(v), _one_less_tanh(Interval(-v.high, -v.low)), tanh
+
+    def over(self, fields: Interval) -> list[Interval]:
+        below, above, tanh = self._factors(fields)
+        ranges = []
+        for m in self.monomials:
+            ends = [b**m.below * a**m.above for b, a in zip(below, above, strict=True)]
+            if m.below and m.above:  # these fade in the tails, where nothing finer is needed
+                size = ends[1].upper()
+                ranges.append(Interval(-size, size))
+            else:
+                positive = Interval(ends[0].lower(), ends[1].upper())
+                ranges.append(intervals.multiply(positive, intervals.integer_power(tanh, m.tanh)))
+        return ranges
+
+    def units(self, fields: Interval) -> list[arb]:
+        if not self.is_relative:
+            return [ONE] * len(self.monomials)
+        below, above, tanh = self._factors(fields)
+        least = intervals.absolute(tanh).low
+        return [
+            least * least if m == (0, 0, 2) else below.low**m.below * above.low**m.above
+            for m in self.monomials
+        ]
+
+    def bounds(self, fields: Interval, height: arb) -> list[arb]:
+        v = _shifted(fields, self.y)
+        sech, tanh = _tanh_bound(v, height)
+        if not sech.is_finite():
+            return [INF] * len(self.monomials)
+        # 1 ∓ t = exp(∓v)·sech v
+        below, above = (
+            ((-end).exp() * sech).upper() if end > 0 else 1 + tanh for end in (v.low, -v.high)
+        )
+        return [below**m.below * above**m.above * tanh**m.tanh for m in self.monomials]
+
+
+@dataclass(frozen=True)
+class LogCoshChange:
+    """log cosh(h + y) − log cosh h, which is monotone in h and lies between ±y."""
+
+    y: arb
+
+    @property
+    def bends(self) -> list[arb]:
+        return [ZERO, -self.y]
+
+    def _at(self, h: arb) -> arb:
+        """Without forming either term."""
+        if not h.is_finite():
+            return self.y if h > 0 else -self.y
+        v = h + self.y
+        linear = self.y * h.sgn() if h * v > 0 else abs(v) - abs(h)
+        return linear + ((1 + (-2 * abs(v)).exp()) / (1 + (-2 * abs(h)).exp())).log()
+
+    def columns(self, fields: Sequence[arb], weights: Sequence[arb]) -> list[list[arb]]:
+        return [list(map(mul, weights, map(self._at, fields)))]
+
+    def over(self, fields: Interval) -> list[Interval]:
+        return [Interval.around(self._at(fields.low).union(self._at(fields.high)))]
+
+    def units(self, fields: Interval) -> list[arb]:
+        return [max(abs(self.y).upper(), ONE)]
+
+    def bounds(self, fields: Interval, height: arb) -> list[arb]:
+        """Going up from the real line, each term changes no faster than tanh is large."""
+        slopes = (_tanh_bound(v, height)[1] for v in (fields, _shifted(fields, self.y)))
+        return [abs(self.y) + height * sum(slopes, ZERO)]
