@@ -2,9 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 SEED ?= 0
 BIN := $(VENV)/bin
+TOOL := PYTHONPATH=tests $(BIN)/python -m
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install audit test test-deep mutants seeds docs lint format
+.PHONY: install audit test test-deep mutants seeds bench digits fuzz docs lint format
 
 install: $(INSTALLED)
 
@@ -23,13 +24,23 @@ test-deep: install
 	SPINVERIFY_SEED=$(SEED) $(BIN)/pytest --numprocesses auto --hypothesis-profile deep tests/properties
 
 mutants: install
-	$(BIN)/python tests/tools/mutants.py $(SEED)
+	$(TOOL) tools.mutants $(SEED)
 
 seeds: install
-	$(BIN)/python tests/tools/seeds.py 20
+	$(TOOL) tools.seeds 20
+
+bench: install
+	$(TOOL) benchmarks.peers
+	$(TOOL) benchmarks.growth
+
+digits: install
+	$(TOOL) disguises.run 1500 $(SEED)
+
+fuzz: install
+	$(TOOL) fuzzing.run 20000 $(SEED)
 
 docs: install
-	$(BIN)/python tests/tools/pages.py
+	$(TOOL) tools.pages
 	$(BIN)/mkdocs build --quiet
 
 lint: install

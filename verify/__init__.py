@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from verify.datafile import read_matrix, read_spins
     from verify.formulas.parser import parse
     from verify.laws.adapters import as_law
+    from verify.laws.sampling import sample_law
     from verify.numerics.extrapolation import extrapolate
     from verify.numerics.laplace.reading import laplace_integral
     from verify.numerics.quantity import Quantity
@@ -68,6 +69,7 @@ _HOMES = {
     "quenched_field": "verify.curie_weiss.finite.magnetisation",
     "read_matrix": "verify.datafile",
     "read_spins": "verify.datafile",
+    "sample_law": "verify.laws.sampling",
     "sample_magnetisation": "verify.curie_weiss.sampler",
     "sample_planted": "verify.curie_weiss.sampler",
     "sample_spiked": "verify.spiked.sampler",
@@ -110,6 +112,7 @@ __all__ = [
     "quenched_field",
     "read_matrix",
     "read_spins",
+    "sample_law",
     "sample_magnetisation",
     "sample_planted",
     "sample_spiked",

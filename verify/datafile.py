@@ -1,7 +1,8 @@
 """Read spins or a matrix from a file, as people really save them. Nothing is dropped without a note."""
 
 import csv
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,6 +10,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verify.errors import InputError
+
+_Row = tuple[int, Sequence[str]]
+"""A line's number, and its cells."""
 
 _MISSING = {"", "na", "n/a", "nan", "null", "none"}
 _TRUTHS = {"true": 1.0, "false": 0.0}
@@ -39,7 +43,7 @@ def _number(cell: str) -> float | None:
         return None
 
 
-def _rows(path: Path) -> list[tuple[int, list[str]]]:
+def _rows(path: Path) -> list[_Row]:
     """The lines that hold anything, as cells, with their numbers."""
     try:
         lines = path.read_text(encoding="utf-8-sig").split("\n")
@@ -56,8 +60,10 @@ def _rows(path: Path) -> list[tuple[int, list[str]]]:
     parsed = (
         next(csv.reader([text], delimiter=delimiter, skipinitialspace=True)) for text in texts
     )
+    # Spins repeat, so sharing the strings saves most of the memory.
     rows = [
-        (n, [cell.strip() for cell in cells]) for (n, _), cells in zip(kept, parsed, strict=True)
+        (n, tuple(map(sys.intern, map(str.strip, cells))))
+        for (n, _), cells in zip(kept, parsed, strict=True)
     ]
     # A delimiter that ends every line adds no column. An empty column that has a name stays one.
     width = len(rows[-1][1])
@@ -72,29 +78,29 @@ def _is_text(cell: str) -> bool:
     return cell.lower() not in _MISSING and _number(cell) is None
 
 
-def _counts_up(cells: list[str]) -> bool:
+def _counts_up(cells: Sequence[str]) -> bool:
     """Whether these are 0, 1, 2, ... or 1, 2, 3, ..., or other increasing whole numbers, as labels are."""
     return (
         len(cells) > 2
         and all(c.isdecimal() for c in cells)
-        and sorted(set(cells), key=int) == cells
+        and sorted(set(cells), key=int) == list(cells)
     )
 
 
-def _is_header(cells: list[str]) -> bool:
+def _is_header(cells: Sequence[str]) -> bool:
     """The first cell is left out, since it may stand above row labels."""
     return len(cells) > 1 and (
         all(map(_is_text, cells[1:])) or _counts_up(cells[1:]) or _counts_up(cells)
     )
 
 
-def _has_labels(rows: list[tuple[int, list[str]]]) -> bool:
+def _has_labels(rows: list[_Row]) -> bool:
     """Whether the first column could be row labels: all different, and not all spins."""
     first = [cells[0] for _, cells in rows]
     return len(set(first)) == len(first) and "-1" not in first
 
 
-def _is_title(rows: list[tuple[int, list[str]]]) -> bool:
+def _is_title(rows: list[_Row]) -> bool:
     """Whether the first row starts with a word, and is neither labelled data nor the header."""
     cells, following, width = rows[0][1], rows[1][1], len(rows[-1][1])
     filled = [cell for cell in cells if cell]
@@ -107,7 +113,7 @@ def _read_text(path: Path) -> Table:
     rows, notes = _rows(path), []
     while len(rows) > 2 and _is_title(rows):
         notes.append(f"Line {rows.pop(0)[0]} was taken as a title.")
-    header = rows.pop(0)[1] if len(rows) > 1 and _is_header(rows[0][1]) else None
+    header = list(rows.pop(0)[1]) if len(rows) > 1 and _is_header(rows[0][1]) else None
     widths = [len(cells) for _, cells in rows]
     width = max(set(widths), key=widths.count)
     for line, cells in rows:
@@ -135,7 +141,9 @@ def _read_text(path: Path) -> Table:
         notes.append("The first row was taken as column names.")
     known = {cell: _number(cell) for cell in {cell for _, cells in rows for cell in cells}}
     table = Table(
-        np.array([[known[c] for c in cells] for _, cells in rows], dtype=float),
+        np.fromiter(
+            ([known[c] for c in cells] for _, cells in rows), (float, len(rows[0][1])), len(rows)
+        ).reshape(len(rows), -1),
         header,
         notes,
         [n for n, _ in rows],

@@ -50,6 +50,14 @@ def test_convergence_goes_to_the_derived_limit_and_not_to_the_claimed_one():
 
 
 @pytest.mark.parametrize(
+    ("name", "given"), [("V_tau", {"theta": 1}), ("V", {"theta": 1, "snr": 1})]
+)
+def test_convergence_refuses_a_parameter_that_it_would_not_use(name, given):
+    with pytest.raises(verify.InputError, match="does not depend"):
+        verify.plot_convergence(name, field="two_point(1/2)", **given)
+
+
+@pytest.mark.parametrize(
     ("theta", "name"), [(1, "Gaussian"), ("critical", "critical (τ = 2)"), (1.4, "skew-normal")]
 )
 def test_histogram_follows_its_limit_law(theta, name):

@@ -54,7 +54,12 @@ def test_bad_and_undefined_cells_say_so_and_the_rest_survive(spinverify):
     assert (ran.status, undefined["V_tau"], failed["theta_c"]) == (2, None, None)
     assert "global minimum" in undefined["notes"]["V_tau"]
     assert agrees(mpmath.mpf(fine["theta_c"]["value"]), 2 / (1 + mpmath.sech(1) ** 2), 15)
-    assert "between 0 and 1" in failed["notes"]["law"]
+    assert "between 0 and 1" in failed["notes"]["input"]
+
+
+def test_a_limit_comes_with_the_assumptions_that_it_lacks():
+    (row,) = verify.noise_table("cauchy", 0.1, columns="error")
+    assert "finite moments" in row["notes"]
 
 
 def test_an_undecided_row_exits_3(spinverify):
@@ -74,6 +79,10 @@ def test_an_undecided_row_exits_3(spinverify):
         (["--vary", "b=1:2"], "no law has the parameter b"),
         (["--vary", "a=1:2:0"], "do not lead"),
         (["--vary", "a=2:1"], "do not lead"),
+        (["--vary", "a=0:0.1:1"], "START:STOP:STEP"),
+        (["--vary", "a=1-3"], "two readings"),
+        (["--theta", "-1"], "theta must be a positive"),
+        (["--output", "table.xlsx"], "give --format"),
         (["--vary", "a=0,1:0,9:0,1"], "decimal points"),
         (["--vary", "a=0:1:1e-30"], "limit"),
         (["--vary", "a=1:2", "--set", "a=1"], "both set and varied"),

@@ -130,7 +130,9 @@ def test_stopping_leaves_no_workers_and_keeps_finished_rows(journals, tmp_path, 
     while process.poll() is None and sum(p.read_text().count("\n") for p in journals.iterdir()) < 4:
         time.sleep(0.05)
     children = psutil.Process(process.pid).children(recursive=True)
-    stop[0](process.pid, stop[1])
+    for _ in range(2):  # as an impatient user does
+        stop[0](process.pid, stop[1])
+        time.sleep(0.05)
     _, err = process.communicate(timeout=60)
     _, alive = psutil.wait_procs(children, timeout=2)
     assert len(children) >= 2

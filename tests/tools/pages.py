@@ -10,6 +10,7 @@ from pathlib import Path
 import verify
 import verify.testing
 from verify.claims.ledger import PAPERS
+from verify.numerics.results import Results
 from verify.report.documents import markdown
 
 DOCS = Path(__file__).parents[2] / "docs"
@@ -65,7 +66,8 @@ def _entry(name, thing):
     call = f"{name}{inspect.Signature(bare)}"
     prose = inspect.getdoc(thing).partition("\n>>>")[0].strip()
     result = signature.return_annotation
-    keys = ", ".join(f"`{key}`" for key in getattr(result, "LABELS", ()))
+    is_results = inspect.isclass(result) and issubclass(result, Results)
+    keys = ", ".join(f"`{key}`" for key in result.LABELS) if is_results else ""
     parts = [
         f"### `{name}`",
         f"```python\n{_wrapped(call)}\n```",

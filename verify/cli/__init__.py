@@ -40,9 +40,20 @@ app.add_typer(simulate.app, name="simulate")
 app.add_typer(detect.app, name="detect")
 
 
+_STOPS = (signal.SIGINT, signal.SIGTERM)
+
+
+def _stop(*_: object) -> None:
+    """A second request would interrupt the stopping of the workers, and leave them behind."""
+    for number in _STOPS:
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
 def main() -> None:
-    # A batch system's request to stop is handled as Ctrl-C is, so that no worker is left behind.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for number in _STOPS:
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _stop)
     try:
         with reporting_to(ProgressLine()):
             app(prog_name="spinverify")

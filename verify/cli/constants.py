@@ -30,7 +30,12 @@ def field(
     digits: Digits = 15,
     output: FormatOption = Format.text,
 ) -> None:
-    """Constants of the Curie-Weiss model with this random field."""
+    """Constants of the Curie-Weiss model with this random field.
+
+    Spins s have weight exp(theta (sum s)^2/(2n) + sum h s). theta_c is 1/E sech^2(h). The landscape
+    H is flat to order 2 tau there, with that derivative as its curvature, and V_tau is the variance
+    in the critical limit law. V is the limit of n times the variance of the mean spin.
+    """
     constants = verify.field_constants(law, theta, digits=digits, set=settings(assignments))
     print_results({"law": constants.law.name}, constants, output)
 
@@ -44,7 +49,13 @@ def noise(
     digits: Digits = 15,
     output: FormatOption = Format.text,
 ) -> None:
-    """Constants of spiked matrices with this noise."""
+    """Constants of spiked matrices with this noise.
+
+    F and G are the integrals of p'^2/p and p''^2/p, F_d is F for the diagonal, and G_tilde is the
+    part of G that the spectrum sees. For an SNR below 1/F, log L tends to N(-rho, 2 rho), and error
+    is the limit of the type I plus type II error. _iid is for a matrix that is not symmetric, and
+    _lss for the best spectral test.
+    """
     constants = verify.noise_constants(
         law,
         snr,

@@ -68,14 +68,14 @@ def landscape(
     assignments: Assignments = None,
 ) -> None:
     """The landscape H of a field, with its minima."""
-    thetas = [value for typed in theta or ["critical"] for value in typed.split(",")]
+    thetas = [value for typed in theta or ["critical"] for value in _listed("theta", typed)]
     _save(verify.plot_landscape(law, thetas, set=settings(assignments)), picture)
 
 
 @command
 def phase(
     law: Annotated[str, typer.Argument(help='A law with a parameter, such as "two_point(a)".')],
-    vary: Annotated[str, typer.Option(help="Such as a=0:1.5:0.05.", metavar="NAME=VALUES")],
+    vary: Annotated[list[str], typer.Option(help="Such as a=0:1.5:0.05.", metavar="NAME=VALUES")],
     picture: Picture,
     assignments: Assignments = None,
     jobs: JobsOption = None,
@@ -84,7 +84,7 @@ def phase(
 ) -> None:
     """The phase diagram of a family of fields."""
     with resumable(jobs, scheduler, resume_dir) as workers:
-        grid = settings([vary], "--vary")
+        grid = settings(vary, "--vary")
         _save(
             verify.plot_phase_diagram(law, grid, jobs=workers, set=settings(assignments)), picture
         )

@@ -62,15 +62,26 @@ Destination = Annotated[
 ]
 
 
+def _format(output: str | None, destination: Path | None) -> str:
+    if output or not destination:
+        return output or "text"
+    if destination.suffix.lower() not in _SUFFIXES:
+        raise InputError(
+            f"{destination} must end in one of {', '.join(_SUFFIXES)}, or give --format"
+        )
+    return _SUFFIXES[destination.suffix.lower()]
+
+
 def _deliver(
     table: "ConstantTable",
-    output: str | None,
+    output: str,
     closed_forms: Literal["short", "all", "none"],
     destination: Path | None,
 ) -> None:
     """Give every row, and then fail if any did."""
-    by_suffix = destination and _SUFFIXES.get(destination.suffix.lower())
-    text = table.render(output or by_suffix or "text", closed_forms)
+    if all(record.failed for record in table.records):
+        raise InputError(table.records[0].in_words())
+    text = table.render(output, closed_forms)
     if destination:
         with replacing(destination) as draft:
             draft.write_text(text, encoding="utf-8")
@@ -120,6 +131,7 @@ def field(
 
     For example: spinverify table field "normal(0, s)" --vary s=0.5:2:0.5 --columns theta_c,tau,V_tau
     """
+    kind = _format(output, destination)
     with resumable(jobs, scheduler, resume_dir) as workers:
         table = verify.field_table(
             _checked(laws),
@@ -130,7 +142,7 @@ def field(
             jobs=workers,
             set=settings(assignments),
         )
-        _deliver(table, output, closed_forms, destination)
+        _deliver(table, kind, closed_forms, destination)
 
 
 @command
@@ -161,6 +173,7 @@ def noise(
 
     For example: spinverify table noise sech logistic --vary snr=0.1:0.5:0.1 --columns rho,error
     """
+    kind = _format(output, destination)
     with resumable(jobs, scheduler, resume_dir) as workers:
         table = verify.noise_table(
             _checked(laws),
@@ -173,4 +186,4 @@ def noise(
             jobs=workers,
             set=settings(assignments),
         )
-        _deliver(table, output, closed_forms, destination)
+        _deliver(table, kind, closed_forms, destination)

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from operator import methodcaller
+from functools import cache
+from operator import add, methodcaller, mul
 from typing import Any
 
 import sympy as sp
@@ -103,7 +104,7 @@ def _entire(
     series: Callable[[Series], Series] | None = None,
 ) -> Primitive:
     function = methodcaller(name)
-    return Primitive(function, interval, function, series or function)
+    return Primitive(getattr(arb, name), interval, function, series or function)
 
 
 def _error_function(name: str, interval: Callable[[Interval], Interval]) -> Primitive:
@@ -174,8 +175,8 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
     ),
 }
 
-ADD = Primitive(arb.__add__, intervals.add, acb.__add__, lambda a, b: a + b)
-MULTIPLY = Primitive(arb.__mul__, intervals.multiply, acb.__mul__, lambda a, b: a * b)
+ADD = Primitive(add, intervals.add, add, add)
+MULTIPLY = Primitive(mul, intervals.multiply, mul, mul)
 POWER = Primitive(
     arb.__pow__,
     intervals.power,
@@ -190,8 +191,11 @@ SQUARE_ROOT = Primitive(
 )
 
 
+@cache
 def integer_power(n: int) -> Primitive:
     def ball(x: arb) -> arb:
+        if n == 2:
+            return x * x
         # Arb's own power is not finite on a ball that contains zero.
         if n > 0 and x.contains(0):
             return arb(0, x.abs_upper() ** n)

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, reduce
 from itertools import repeat
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import sympy as sp
 from flint import acb, acb_series, arb, arb_series, ctx, fmpq
 
 from verify.errors import InputError
 from verify.formulas import primitives
+from verify.formulas.differentiation import depends
 from verify.formulas.intervals import INF, Interval
 from verify.formulas.precision import working_precision
 from verify.formulas.primitives import ADD, MULTIPLY, PRIMITIVES, REWRITES, Primitive
@@ -105,8 +106,15 @@ def _leaf(leaf: sp.Expr, _bits: int) -> arb:
 class Tape:
     """Expressions, ready to be evaluated many times. Series and boxes are for one variable."""
 
-    def __init__(self, expressions: Sequence[sp.Expr], *variables: sp.Symbol) -> None:
-        self._variables = variables
+    def __init__(
+        self,
+        expressions: Sequence[sp.Expr],
+        *variables: sp.Symbol,
+        replacing: Mapping[sp.Expr, sp.Expr] | None = None,
+    ) -> None:
+        """`replacing` rewrites some parts in the variables, far faster than SymPy would."""
+        self._replacing = replacing or {}
+        self._variables = (*variables, *(part for part in self._replacing if part.is_Symbol))
         self._slots: dict[sp.Expr, int] = {variable: i for i, variable in enumerate(variables)}
         self._constants: dict[int, sp.Expr] = {}
         self._steps: list[tuple[int, Primitive, list[int]]] = []
@@ -128,15 +136,17 @@ class Tape:
     def _slot(self, node: sp.Expr) -> int:
         if node in self._slots:
             return self._slots[node]
-        if not node.has(*self._variables):
+        if node in self._replacing:
+            slot = self._slot(self._replacing[node])
+        elif not depends(node, self._variables):
             slot, self._size = self._size, self._size + 1
             self._constants[slot] = node
         else:
             primitive, arguments = _decompose(node)
             if primitive in (ADD, MULTIPLY):
-                constant, rest = node.as_independent(*self._variables, as_Add=node.is_Add)
-                arguments = node.func.make_args(rest)
-                arguments += () if constant == node.identity else (constant,)
+                constants = [a for a in arguments if not depends(a, self._variables)]
+                arguments = [a for a in arguments if depends(a, self._variables)]
+                arguments += [node.func(*constants, evaluate=False)] if constants else []
                 slot = reduce(lambda a, b: self._emit(primitive, a, b), map(self._slot, arguments))
             else:
                 slot = self._emit(primitive, *map(self._slot, arguments))
@@ -183,13 +193,13 @@ class Tape:
         return self._intervals(sides, None)
 
     def _intervals(
-        self, sides: Sequence[Interval], model: Callable[[int], arb] | None
+        self, sides: Sequence[Interval], model: Callable[[int], "_Expansion"] | None
     ) -> list[Interval]:
         values = self._start(sides, Interval.around)
         for slot, primitive, arguments in self._steps:
             values[slot] = primitive.interval(*[values[i] for i in arguments])
             if model and slot in self._sensitive:
-                values[slot] = values[slot].meet(Interval.around(model(slot)))
+                values[slot] = values[slot].meet(model(slot).interval())
         return [values[slot] for slot in self._outputs]
 
     def over_box(self, box: acb, *, tight: bool = False) -> acb:
@@ -201,23 +211,50 @@ class Tape:
             if not values[slot].is_finite():
                 return acb(arb.nan())
             if model and slot in self._sensitive:
-                other = model(slot)
+                other = model(slot).ball()
                 if other.is_finite() and other.rad() < values[slot].rad():
                     values[slot] = other
         enclosure: acb = values[self._outputs[0]]
         return enclosure
 
-    def _taylor_model(self, region: Any) -> Callable[[int], Any]:
+    def _taylor_model(self, region: Any) -> Callable[[int], "_Expansion"]:
         """Enclosures by Taylor's theorem, which see terms cancel where plain arithmetic cannot."""
         centre = region.mid()
         at_centre = self._series(centre, TAYLOR_TERMS)
         anywhere = self._series(region, TAYLOR_TERMS + 1)
-        offset = region - centre
+        return lambda slot: _Expansion(
+            [at_centre[slot][k] for k in range(TAYLOR_TERMS)],
+            anywhere[slot][TAYLOR_TERMS],
+            region - centre,
+        )
 
-        def enclose(slot: int) -> Any:
-            total = anywhere[slot][TAYLOR_TERMS]
-            for k in reversed(range(TAYLOR_TERMS)):
-                total = total * offset + at_centre[slot][k]
-            return total
 
-        return enclose
+def _horner(coefficients: Sequence[Any], point: Any) -> Any:
+    total = coefficients[-1]
+    for coefficient in coefficients[-2::-1]:
+        total = total * point + coefficient
+    return total
+
+
+class _Expansion(NamedTuple):
+    """A polynomial in the offset from a centre, and the coefficient of its remainder."""
+
+    coefficients: list[Any]
+    remainder: Any
+    offset: Any
+
+    def ball(self) -> Any:
+        return _horner([*self.coefficients, self.remainder], self.offset)
+
+    def interval(self) -> Interval:
+        """Where the polynomial is monotone, its ends bound it however wide the cell is."""
+        slope = _horner([k * c for k, c in enumerate(self.coefficients)][1:], self.offset)
+        if slope.contains(0):
+            return Interval.around(self.ball())
+        radius = self.offset.abs_upper()
+        rest = arb(0, (self.remainder * radius**TAYLOR_TERMS).abs_upper())
+        ends = (
+            Interval.around(_horner(self.coefficients, end) + rest) for end in (-radius, radius)
+        )
+        lows, highs = zip(*ends, strict=True)
+        return Interval(min(lows), max(highs))

@@ -15,7 +15,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import Tape, ball
 from verify.laws.certified.shapes import Placed
-from verify.laws.symmetry import centre_of_symmetry
+from verify.laws.symmetry import centre_of_symmetry, is_plainly_even
 from verify.numerics.balls import sign_of
 from verify.numerics.closed_forms import (
     ClosedForm,
@@ -24,7 +24,7 @@ from verify.numerics.closed_forms import (
     tidy,
     total,
 )
-from verify.numerics.integral import Area, integral
+from verify.numerics.integral import Area, diverges, integral
 from verify.numerics.pieces import Piece, Ray, analytic_pieces, x
 from verify.numerics.zeros import in_order, precedes, zeros
 
@@ -52,6 +52,14 @@ class Density:
                 pieces.append(Piece(sp.Add(*(p.formula for p in covering)), start, stop))
         return tuple(pieces)
 
+    @cached_property
+    def half_if_even(self) -> tuple[Piece, ...]:
+        """Pieces that are enough for the mean of an even function."""
+        (piece, *others) = self.pieces
+        if others or piece.start != -piece.stop or not is_plainly_even(piece.formula):
+            return self.pieces
+        return (replace(piece, start=sp.S.Zero),)
+
     def mass(self, bits: int) -> arb:
         return integral(self.pieces, bits) if self.known_mass is None else ball(self.known_mass)
 
@@ -60,7 +68,7 @@ class Density:
             return
         if not self.pieces:
             raise InputError("not a law: the density is zero everywhere")
-        if not self.mass(20).is_finite():
+        if diverges(self.pieces):
             raise InputError("not a law: the density has infinite mass")
 
     def scaled_to(self, weight: sp.Expr) -> "Density":
@@ -113,10 +121,15 @@ class Density:
         except (InputError, Undecided):
             return False
 
-    def closed_integral(self, integrand: Callable[[Ray], sp.Expr]) -> ClosedForm | None:
-        """The integral of something built from each part, which is given as a ray from its centre."""
+    def closed_integral(
+        self, factor: sp.Expr = sp.S.One, integrand: Callable[[sp.Expr], sp.Expr] = lambda f: f
+    ) -> ClosedForm | None:
+        """The integral of the density times a factor, or of something built from that product.
+
+        `integrand` gets it in u, the distance from the centre of a part.
+        """
         forms: list[ClosedForm | None] = []
-        if not all(may_have_closed_form(part.formula, x) for part in self.parts):
+        if not all(may_have_closed_form(sp.Tuple(part.formula, factor), x) for part in self.parts):
             return None
         for index, part in enumerate(self.parts):
             anchor = self.shapes[index].centre if self.shapes else centre_of_symmetry((part,))
@@ -125,14 +138,16 @@ class Density:
             for direction, length in ((-1, anchor - part.start), (1, part.stop - anchor)):
                 if length != 0 and None not in forms:
                     ray = Ray(part.formula, anchor, sp.Integer(direction), False)
-                    forms.append(closed_integral(integrand(ray), length))
+                    forms.append(
+                        closed_integral(integrand(ray.local(part.formula * factor)), length)
+                    )
         return total(forms)
 
     @cached_property
     def closed_mass(self) -> ClosedForm | None:
         if self.known_mass is not None:
             return ClosedForm(self.known_mass)
-        found = self.closed_integral(lambda ray: ray.local(ray.formula))
+        found = self.closed_integral()
         return found and replace(found, value=tidy(found.value))
 
 

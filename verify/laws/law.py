@@ -160,7 +160,7 @@ class Law:
             return None
         if self.density is None:
             return replace(discrete, value=tidy(discrete.value))
-        area = self.density.closed_integral(lambda ray: ray.local(ray.formula * formula))
+        area = self.density.closed_integral(formula)
         found = total([discrete, self.per_unit_mass(area)])
         return self.confirmed(found, lambda law: law.mean(formula, CONFIRMATION_BITS))
 

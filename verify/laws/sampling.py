@@ -15,6 +15,8 @@ from numpy.polynomial import chebyshev
 
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape, ball
+from verify.formulas.values import Settings
+from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.density import Density
 from verify.laws.law import Law
 from verify.numerics.balls import power_of_two
@@ -22,6 +24,7 @@ from verify.numerics.floats import Floats, as_float
 from verify.numerics.quadrature import integrate
 from verify.numerics.survey import Track, survey
 from verify.numerics.zeros import search_precision
+from verify.runs.streams import Seed
 
 _TERMS = 12
 _TOLERANCE = 1e-14
@@ -50,6 +53,17 @@ def sample(law: Law, shape: int | tuple[int, ...], rng: np.random.Generator) -> 
         is_atom = rng.random(shape) < weights.sum()
         draws[is_atom] = rng.choice(values, is_atom.sum(), p=weights / weights.sum())
     return draws
+
+
+def sample_law(
+    law: LawLike, size: int | tuple[int, ...], *, rng: Seed = None, set: Settings = None
+) -> Floats:
+    """Independent draws from any law, such as the fields for a sampler of your own.
+
+    >>> sample_law("constant(2)", (1, 3), rng=0).tolist()
+    [[2.0, 2.0, 2.0]]
+    """
+    return sample(as_definite_law(law, set), size, np.random.default_rng(rng))
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,9 @@
 """Prove that a density is symmetric about some point."""
 
+from collections import Counter
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
+from math import prod
 
 import sympy as sp
 from flint import arb
@@ -11,9 +14,40 @@ from verify.formulas.tape import ball
 from verify.numerics.pieces import Piece, u, x
 from verify.numerics.zeros import is_small_polynomial
 
+_EVEN = (sp.Abs, sp.cos, sp.cosh, sp.sech)
+
+
+def is_plainly_even(formula: sp.Expr) -> bool:
+    """Whether x → −x changes nothing but the order of its terms and factors."""
+    return _outline(formula, 1) == _outline(formula, -1)
+
+
+def _outline(node: sp.Expr, side: int) -> tuple[int, Hashable]:
+    """The node at side·x, as a sign and a form. Equal outlines have equal values."""
+    if node == x:
+        return side, x
+    if node.is_Rational:
+        return (-1 if node.p < 0 else 1), (abs(node.p), node.q)
+    parts = [_outline(argument, side) for argument in node.args]
+    if node.is_Mul:
+        return prod(sign for sign, _ in parts), (sp.Mul, _bag(form for _, form in parts))
+    if node.is_Add:
+        forms = {sign: _bag((sign * own, form) for own, form in parts) for sign in (1, -1)}
+        sign = min(forms, key=lambda sign: hash(forms[sign]))
+        return sign, (sp.Add, forms[sign])
+    if isinstance(node, _EVEN) or (node.is_Pow and node.exp.is_Integer and node.exp.p % 2 == 0):
+        parts[0] = 1, parts[0][1]
+    return 1, (node.func, *parts) if parts else node
+
+
+def _bag(items: Iterable[Hashable]) -> frozenset[tuple[Hashable, int]]:
+    return frozenset(Counter(items).items())
+
 
 @lru_cache(maxsize=256)
 def centre_of_symmetry(parts: tuple[Piece, ...]) -> sp.Expr | None:
+    if all(part.start == -part.stop and is_plainly_even(part.formula) for part in parts):
+        return sp.S.Zero
     landmarks = {point for part in parts for point in _landmarks(part)}
     candidates = [sp.S.Zero, *sorted(landmarks, key=sp.default_sort_key)[:4]]
     if landmarks:

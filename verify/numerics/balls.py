@@ -70,6 +70,7 @@ def sign_of(constant: sp.Expr) -> int:
     raise Undecided(f"{to_text(constant)[:200]} seems to be zero, but no proof was found")
 
 
+@lru_cache(maxsize=1024)
 def height(*expressions: sp.Expr) -> int:
     """The bits by which the constants in these expressions, together, can move a scale."""
     total = 0

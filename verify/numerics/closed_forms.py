@@ -7,11 +7,13 @@ compare every result with quadrature before they show it.
 
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from itertools import chain
 
 import sympy as sp
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.integrals.rationaltools import ratint
 
+from verify.formulas.differentiation import depends
 from verify.formulas.effort import attempt
 from verify.numerics.pieces import u
 
@@ -54,11 +56,14 @@ def is_readable(expression: sp.Expr) -> bool:
     return bool(sp.count_ops(expression) <= _LONGEST_SHOWN)
 
 
-def may_have_closed_form(formula: sp.Expr, variable: sp.Symbol) -> bool:
-    """A cheap test. No shape that is known here has a Gaussian, or the like, within a sum."""
-    summed = {e for total in formula.atoms(sp.Add) for e in total.atoms(sp.exp)}
-    powers = (power for e in summed for power in e.atoms(sp.Pow))
-    return not any(variable in power.free_symbols for power in powers)
+def may_have_closed_form(factors: sp.Tuple, variable: sp.Symbol) -> bool:
+    """A cheap test. No shape known here has a Gaussian, or the like, in a sum or beside another function."""
+    functions = {f for f in factors.atoms(sp.Function) if depends(f, (variable,))}
+    exponentials = {f for f in functions if isinstance(f, sp.exp)}
+    curved = {e for e in exponentials if any(depends(p, (variable,)) for p in e.atoms(sp.Pow))}
+    others = (f for f in functions - exponentials if not isinstance(f, sp.Abs | sp.sign))
+    summed = (e for total in factors.atoms(sp.Add) for e in total.atoms(sp.exp) & exponentials)
+    return not curved or next(chain(others, summed), None) is None
 
 
 @lru_cache(maxsize=1024)

@@ -9,7 +9,8 @@ from verify.formulas.tape import Computed
 from verify.numerics.pieces import Piece, analytic_pieces
 from verify.numerics.quadrature import integrate, survey_depth
 from verify.numerics.survey import survey
-from verify.numerics.tails import explosion
+from verify.numerics.tails import explosion, probe
+from verify.numerics.zeros import reach
 
 
 def integral(pieces: tuple[Piece, ...], bits: int, *, cancelling_bits: int = 0) -> arb:
@@ -25,6 +26,18 @@ def integral(pieces: tuple[Piece, ...], bits: int, *, cancelling_bits: int = 0) 
     return integrate(
         tracks, lambda ray: ray.tape([ray.formula]).columns, bits, extra_bits=cancelling_bits
     )[0]
+
+
+def diverges(pieces: tuple[Piece, ...]) -> bool:
+    """Whether the integral is seen to be infinite at some end. It is far quicker than its value."""
+    octaves = reach(*(part for p in pieces for part in (p.formula, p.start, p.stop)))
+    return any(
+        explosion(ray)
+        or probe(ray.tape([ray.formula]).columns, octaves, direction, 32).divergence(0)
+        for piece in pieces
+        for ray in piece.rays()
+        for direction in ((-1,) if ray.is_bounded else (-1, 1))
+    )
 
 
 class Area(Computed):

@@ -13,7 +13,14 @@ from verify.formulas.printer import to_text
 from verify.formulas.tape import Tape, ball
 from verify.formulas.vocabulary import symbol
 from verify.numerics.balls import sign_of
-from verify.numerics.zeros import MAX_ZEROS, is_small_polynomial, reach, search_precision, zeros
+from verify.numerics.zeros import (
+    MAX_ZEROS,
+    degree,
+    is_small_polynomial,
+    reach,
+    search_precision,
+    zeros,
+)
 
 x = symbol("x")
 """The variable of every formula that is integrated."""
@@ -69,24 +76,36 @@ class Ray:
     def position(self) -> sp.Expr:
         return self.anchor + self.step * u
 
+    def _in_u(self, formulas: Iterable[sp.Expr]) -> dict[sp.Expr, sp.Expr]:
+        """x, and the sums that would cancel near the anchor unless they were expanded in u."""
+        position = self.position
+        rewritten = {x: position}
+        for node in {node for formula in formulas for node in _polynomial_sums(formula)}:
+            if not (at_anchor := node.xreplace({x: self.anchor})).is_Rational:
+                at_anchor = sp.expand(at_anchor)
+            if at_anchor == 0:
+                rewritten[node] = sp.expand(node.xreplace({x: position}))
+            elif degree(node, x) == 1 and self.anchor != 0:
+                rewritten[node] = node.xreplace({x: position})
+        return rewritten
+
     def local(self, formula: sp.Expr) -> sp.Expr:
-        """A formula in u. Polynomials that vanish at the anchor are expanded, so they do not cancel."""
-        vanishing = {
-            node: sp.expand(node.xreplace({x: self.position}))
-            for node in formula.atoms(sp.Add)
-            if node.has(x)
-            and is_small_polynomial(node, x)
-            and sp.expand(node.subs(x, self.anchor)) == 0
-        }
-        return formula.xreplace(vanishing | {x: self.position})
+        """A formula in u."""
+        return formula.xreplace(self._in_u([formula]))
 
     def tape(self, formulas: Sequence[sp.Expr]) -> Tape:
         return _compiled(self, tuple(formulas))
 
 
+@lru_cache(maxsize=4096)
+def _polynomial_sums(node: sp.Expr) -> frozenset[sp.Expr]:
+    own = {node} if node.is_Add and degree(node, x) and is_small_polynomial(node, x) else set()
+    return frozenset(own).union(*map(_polynomial_sums, node.args))
+
+
 @lru_cache(maxsize=512)
 def _compiled(ray: Ray, formulas: tuple[sp.Expr, ...]) -> Tape:
-    return Tape([ray.local(formula) for formula in formulas], u)
+    return Tape(formulas, u, replacing=ray._in_u(formulas))
 
 
 def _vanishes_where_singular(node: sp.Expr) -> sp.Expr | None:

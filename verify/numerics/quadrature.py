@@ -9,7 +9,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from operator import mul
+from operator import lt, mul
 
 from flint import arb
 
@@ -98,10 +98,12 @@ class _Panel:
             scale = half * abs(ball(self.ray.step))
             terms = [list(map(mul, weights, column)) for column in self.columns(points)]
             sums = [scale * sum(column, arb(0)) for column in terms]
-            self.sizes = [scale * sum(map(abs, column), arb(0)) for column in terms]
             self.errors = [
                 abs(new.mid() - old.mid()) for old, new in zip(self.sums, sums, strict=False)
             ]
+            # Once the sums have begun to settle, the sizes are known well enough.
+            if not (self.errors and all(map(lt, self.errors, (size / 16 for size in self.sizes)))):
+                self.sizes = [scale * sum(map(abs, column), arb(0)) for column in terms]
         self.sums, self.previous_rung, self.rung = sums, self.rung, rung
 
 
@@ -127,7 +129,8 @@ class _Quadrature:
             for half in panel.halves():
                 yield from self.started(half)
             return
-        for rung in (gauss.rung_for(degree), gauss.rung_for(degree) + 1):
+        first = gauss.rung_for(max(degree, self._most_nodes / 4))
+        for rung in (first, first + 1):
             self._apply(panel, rung)
         yield panel
 
@@ -169,7 +172,7 @@ class _Quadrature:
                 yield from self.started(half)
             return
         if needed:
-            self._apply(panel, max(panel.rung + 1, gauss.rung_for(min(max(needed), 2 * degree))))
+            self._apply(panel, max(panel.rung + 1, gauss.rung_for(min(max(needed), 4 * degree))))
         yield panel
 
 

@@ -5,7 +5,8 @@ Each ray is halved, largest possible mass first, until every cell is one of two 
 - negligible: interval arithmetic bounds its mass far below what has been found elsewhere;
 - smooth: on a complex box around it the function is analytic and not much larger than on the
   real line. A peak of width w grows like exp((y/w)²) at distance y from the real line, or has a
-  pole at y = w, so no peak much narrower than the cell can hide in it.
+  pole at y = w, so no peak much narrower than the cell can hide in it. A layer such as exp(−u/w)
+  at an end grows only behind that end, so there the box reaches behind it.
 """
 
 import heapq
@@ -17,6 +18,7 @@ from itertools import count
 from flint import acb, arb
 
 from verify.errors import Undecided
+from verify.formulas.differentiation import product
 from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape, ball
@@ -92,7 +94,7 @@ class _Search:
 
     def run(self, tracks: list[Track]) -> None:
         for track in tracks:
-            tape = track.ray.tape([track.ray.formula * abs(track.ray.step)])
+            tape = track.ray.tape([product(abs(track.ray.step), track.ray.formula)])
             self._push(track, tape, Interval(arb(0), arb(1)), 0)
             if not track.ray.is_bounded:
                 self._push(track, tape, Interval(arb(1), power_of_two(track.reach)), 0)
@@ -135,7 +137,8 @@ class _Search:
 def _smooth_samples(tape: Tape, cell: Interval, tight: bool) -> list[arb] | None:
     """The function's size at the ends and the middle of a cell, if the cell is smooth."""
     real = cell.ball()
-    off_axis = tape.over_box(acb(real, give_or_take(real.rad() / 2)), tight=tight)
+    around = real.union(-real.rad() / 2) if cell.low.is_zero() else real
+    off_axis = tape.over_box(acb(around, give_or_take(real.rad() / 2)), tight=tight)
     if not off_axis.is_finite():
         return None
     (values,) = tape.columns([cell.low, real.mid(), cell.high])

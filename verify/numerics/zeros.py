@@ -1,5 +1,6 @@
 """The real zeros of a formula, as exact constants."""
 
+import math
 from dataclasses import dataclass
 from functools import cmp_to_key, lru_cache
 
@@ -7,6 +8,7 @@ import sympy as sp
 from flint import arb, ctx
 
 from verify.errors import Undecided
+from verify.formulas.differentiation import depends
 from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import Computed, Tape, ball
@@ -59,10 +61,22 @@ def in_order(points: set[sp.Expr]) -> list[sp.Expr]:
     return [point for i, point in enumerate(ranked) if i == 0 or precedes(ranked[i - 1], point)]
 
 
+def _is_plainly_positive(node: sp.Expr) -> bool:
+    """The usual densities, for which asking SymPy would take longer than the integral."""
+    if node.is_Add or node.is_Mul:
+        return all(map(_is_plainly_positive, node.args))
+    return isinstance(node, sp.exp | sp.cosh | sp.sech) or bool(node.is_Rational and node.p > 0)
+
+
 @lru_cache(maxsize=1024)
 def zeros(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zeros:
     """The zeros strictly between two points, between which the formula is analytic."""
-    if not formula.has(x) or formula.is_positive or formula.is_negative:
+    if (
+        not formula.has(x)
+        or _is_plainly_positive(formula)
+        or formula.is_positive
+        or formula.is_negative
+    ):
         return Zeros((), True)
     if formula.is_Pow and formula.exp.is_negative:
         return Zeros((), True)
@@ -83,16 +97,22 @@ def zeros(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zero
     return Zeros(tuple(points), all(each.is_complete for each in found))
 
 
+@lru_cache(maxsize=4096)
+def degree(node: sp.Expr, x: sp.Symbol) -> float:
+    """A bound on that of a polynomial, found without expanding it. For anything else, infinity."""
+    if node == x or not depends(node, (x,)):
+        return node == x
+    if node.is_Pow and node.exp.is_Integer and node.exp > 0:
+        return degree(node.base, x) * int(node.exp)
+    if node.is_Add or node.is_Mul:
+        degrees = [degree(part, x) for part in node.args]
+        return max(degrees) if node.is_Add else sum(degrees)
+    return math.inf
+
+
 def is_small_polynomial(formula: sp.Expr, x: sp.Symbol) -> bool:
     """Whether it is a polynomial that is safe to expand."""
-
-    def degree(node: sp.Expr) -> int:
-        if node.is_Pow:
-            return degree(node.base) * int(node.exp) if node.has(x) else 0
-        degrees = [degree(part) for part in node.args] if node.has(x) else []
-        return sum(degrees) if node.is_Mul else max(degrees, default=int(node == x))
-
-    return bool(formula.is_polynomial(x)) and degree(formula) <= 24
+    return degree(formula, x) <= 24
 
 
 def _of_sum(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zeros:

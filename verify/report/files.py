@@ -18,9 +18,9 @@ def checking(*suffixes: str) -> Callable[[Path | None], Path | None]:
     def checked(path: Path | None) -> Path | None:
         if path and suffixes and path.suffix.lower() not in suffixes:
             raise InputError(f"{path} must end in {' or '.join(suffixes)}")
-        if path and (
-            path.is_dir() or not path.parent.is_dir() or not os.access(path.parent, os.W_OK)
-        ):
+        if path and not path.parent.is_dir():
+            raise InputError(f"there is no folder {path.parent}")
+        if path and (path.is_dir() or not os.access(path.parent, os.W_OK)):
             raise InputError(f"{path} cannot be written")
         return path
 

@@ -4,6 +4,7 @@ How a job is cut into tasks, and each task's random stream, never depend on the 
 then, does its result.
 """
 
+import signal
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -22,6 +23,7 @@ Result = TypeVar("Result")
 MAX_JOBS = 256
 _SECONDS_ALONE = 1.5
 _SECONDS_TO_CONNECT = 10
+_SECONDS_IDLE = 15
 
 # SymPy changes mpmath's process-wide precision as it goes, and a Dask worker may have threads.
 _one_at_a_time = threading.RLock()
@@ -110,7 +112,9 @@ class Workers:
 
             with self._backend(len(left)):
                 parallel = Parallel(return_as="generator_unordered", batch_size=1)
-                yield from parallel(delayed(_run)(work, *task) for task in reversed(left))
+                with _deaf_to_interrupts():
+                    results = parallel(delayed(_run)(work, *task) for task in reversed(left))
+                yield from results
 
     @contextmanager
     def _backend(self, tasks: int) -> Iterator[None]:
@@ -121,8 +125,23 @@ class Workers:
                 yield
         else:
             count = min(tasks, effective_n_jobs(self.jobs or -1))
-            with parallel_config("loky", n_jobs=count, inner_max_num_threads=1):
+            with parallel_config(
+                "loky", n_jobs=count, inner_max_num_threads=1, idle_worker_timeout=_SECONDS_IDLE
+            ):
                 yield
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """Workers started meanwhile stay so, and leave it to this process to stop them quietly."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 @contextmanager

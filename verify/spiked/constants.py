@@ -1,5 +1,6 @@
 """The constants of spiked Wigner and IID matrices for one noise law."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import ClassVar
@@ -139,9 +140,21 @@ class NoiseConstants(Results):
                 f"diagonal: {f}"
                 for f in failed_assumptions(self.diagonal, needs_unit_variance=False)
             ]
-        if failed and self.snr is not None:
-            self._note("rho", f"The limit theorems assume what fails here: {', '.join(failed)}.")
         return tuple(failed)
+
+    def notes_on(self, keys: Iterable[str]) -> dict[str, str]:
+        """A limit always comes with the assumptions that it lacks."""
+        keys = list(keys)
+        limit = next((key for key in keys if key not in _ALWAYS), None)
+        if (
+            limit
+            and isinstance(failed := self.entries([_ALWAYS[-1]])[_ALWAYS[-1]], tuple)
+            and failed
+        ):
+            self._note(
+                limit, f"The limit theorems assume what fails here: {', '.join(map(str, failed))}."
+            )
+        return super().notes_on(keys)
 
     def as_float(self, formula: sp.Expr) -> float:
         """A formula in F, F_d, G, K and ω. It is infinite if one of those that it holds is."""
@@ -167,8 +180,9 @@ class NoiseConstants(Results):
         if self.snr == 0:
             value = sp.S.Zero
         elif self._is_infinite(F) or self._reaches_one(model["strength"]):
+            threshold = omega / model["strength"]
             self._note(
-                key, f"{model['strength']} is at least 1: the spike is detected without error."
+                key, f"The SNR is at least {threshold}: the spike is detected without error."
             )
             value = sp.oo
         elif self._is_infinite(G) or (rho.has(F_d) and self._is_infinite(F_d)):

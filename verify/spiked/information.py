@@ -11,47 +11,54 @@ from derivations import bimodal
 from derivations.by_parts import DEFINITIONS, F, G, K
 from derivations.ratio import P
 from verify.errors import Undecided
+from verify.formulas.differentiation import derivative_ratio
 from verify.formulas.intervals import INF
 from verify.formulas.precision import working_precision
-from verify.formulas.tape import Tape, ball
+from verify.formulas.tape import ball
 from verify.laws.certified.moments import TanhMoments
 from verify.laws.certified.shapes import Normal, Placed, Shape, Student
 from verify.laws.density import Density
 from verify.laws.law import CONFIRMATION_BITS, Law
 from verify.numerics.balls import height
 from verify.numerics.closed_forms import ClosedForm
-from verify.numerics.pieces import Piece, Ray, u
+from verify.numerics.pieces import Piece, Ray, u, x
 from verify.numerics.quadrature import integrate, survey_depth
 from verify.numerics.quantity import GUARD_BITS
 from verify.numerics.survey import survey
-from verify.spiked.regularity import derivative_ratio, first_break
+from verify.spiked.regularity import first_break
 
+_ORDERS = {symbol: order for order, symbol in P.items()}
 _NU = sp.Symbol("nu", positive=True)
 _HIGHEST_DERIVATIVE = {F: 1, G: 2, K: 2}
 
 
+@cache
 def weight(name: sp.Symbol) -> int:
     """The number of derivatives in a mean: scaling the noise by c divides it by c^weight."""
     return sum(order * int(sp.degree(DEFINITIONS[name], symbol)) for order, symbol in P.items())
 
 
-def _integrand(ray: Ray, product: sp.Expr) -> sp.Expr:
-    density = ray.local(ray.formula)
-    used = (order for order, symbol in P.items() if product.has(symbol))
-    return density * product.xreplace(
-        {P[s]: derivative_ratio(density, u, s) / ray.step**s for s in used}
-    )
+def _integrand(density: sp.Expr, variable: sp.Symbol, product: sp.Expr) -> sp.Expr:
+    """p times a formula in the P_s, as it stands."""
+
+    def written_out(node: sp.Expr) -> sp.Expr:
+        if node in _ORDERS:
+            return derivative_ratio(density, variable, _ORDERS[node])
+        if node.is_Add or node.is_Mul or node.is_Pow:
+            return node.func(*map(written_out, node.args), evaluate=False)
+        return node.func(*map(written_out, node.args)) if node.args else node
+
+    return sp.Mul(density, written_out(product), evaluate=False)
 
 
-def _means(law: Law, products: Sequence[sp.Expr], bits: int) -> list[arb]:
-    pieces = law.density.pieces if law.density else ()
+def _means(pieces: tuple[Piece, ...], products: Sequence[sp.Expr], bits: int) -> list[arb]:
     most = weight(G)
     # A feature of width w weighs up to w^−4 more in G than in the mass.
     depth = survey_depth(bits + most * height(*(piece.formula for piece in pieces)))
     mass, *areas = integrate(
         survey(pieces, depth, most),
         lambda ray: (
-            Tape([ray.local(ray.formula), *(_integrand(ray, p) for p in products)], u).columns
+            ray.tape([ray.formula, *(_integrand(ray.formula, x, p) for p in products)]).columns
         ),
         bits,
     )
@@ -62,7 +69,7 @@ def _means(law: Law, products: Sequence[sp.Expr], bits: int) -> list[arb]:
 @lru_cache(maxsize=4096)
 def product_mean(law: Law, product: sp.Expr, bits: int) -> arb:
     """The mean of any formula in the P_s, for a smooth density."""
-    return _means(law, [product], bits)[0]
+    return _means(law.density.pieces if law.density else (), [product], bits)[0]
 
 
 class Information:
@@ -112,9 +119,9 @@ class Information:
         return self._enclosures[name][1]
 
     def _integrate(self, names: Sequence[sp.Symbol], bits: int) -> None:
-        for name, mean in zip(
-            names, _means(self.law, [DEFINITIONS[n] for n in names], bits), strict=True
-        ):
+        assert self.law.density is not None
+        means = _means(self.law.density.half_if_even, [DEFINITIONS[n] for n in names], bits)
+        for name, mean in zip(names, means, strict=True):
             self._enclosures[name] = bits, mean
 
     def _closed(self, name: sp.Symbol) -> ClosedForm | None:
@@ -130,8 +137,9 @@ class Information:
             (placed,) = law.shapes
             standard = _of_standard(placed.shape, name)
             return standard and ClosedForm(standard.value / placed.scale ** weight(name))
+        # Each mean has an even number of derivatives, so the direction of a ray does not matter.
         form = law.per_unit_mass(
-            density.closed_integral(lambda ray: _integrand(ray, DEFINITIONS[name]))
+            density.closed_integral(integrand=lambda p: _integrand(p, u, DEFINITIONS[name]).doit())
         )
 
         def measured(trial: Law) -> arb:

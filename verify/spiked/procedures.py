@@ -11,12 +11,12 @@ from derivations import error, likelihood, lss
 from derivations.by_parts import F
 from derivations.likelihood import F_d
 from verify.errors import InputError
+from verify.formulas.differentiation import derivative_ratio
 from verify.numerics.floats import Floats, as_float, evaluated
 from verify.numerics.pieces import x
 from verify.spiked.constants import NoiseConstants, constants_of
 from verify.spiked.likelihood import estimated_log_ratio, exact_log_ratios
 from verify.spiked.model import Entries, Model, Prior
-from verify.spiked.regularity import derivative_ratio
 
 MONTE_CARLO_DRAWS = 100_000
 

@@ -7,6 +7,7 @@ from itertools import pairwise
 import sympy as sp
 from flint import arb
 
+from verify.formulas.differentiation import derivative_ratio
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape, ball
 from verify.laws.density import Density
@@ -21,30 +22,6 @@ from verify.numerics.zeros import reach
 SMOOTH_ORDERS = 8
 """A density counts as smooth if this many derivatives join up."""
 _MOMENT_DIGITS = 30
-
-
-def score(formula: sp.Expr, variable: sp.Symbol) -> sp.Expr:
-    """p′/p, factor by factor, so that an exponential is never divided by itself."""
-    terms = []
-    for factor in sp.Mul.make_args(formula):
-        base, exponent = factor.as_base_exp()
-        if isinstance(base, sp.sech | sp.cosh) and not exponent.has(variable):
-            sign = 1 if isinstance(base, sp.cosh) else -1
-            terms.append(sign * exponent * sp.tanh(base.args[0]) * base.args[0].diff(variable))
-        elif factor.has(variable):
-            terms.append(
-                exponent.diff(variable) * sp.log(base) + exponent * base.diff(variable) / base
-            )
-    return sp.Add(*terms)
-
-
-@lru_cache(maxsize=256)
-def derivative_ratio(formula: sp.Expr, variable: sp.Symbol, order: int) -> sp.Expr:
-    """p^(order)/p."""
-    if order == 1:
-        return score(formula, variable)
-    lower = derivative_ratio(formula, variable, order - 1)
-    return lower.diff(variable) + score(formula, variable) * lower
 
 
 def _joints(pieces: tuple[Piece, ...]) -> Iterator[tuple[sp.Expr, sp.Expr, sp.Expr]]:
@@ -156,7 +133,7 @@ def failed_assumptions(law: Law, *, needs_unit_variance: bool) -> list[str]:
     has_tame_score = all(
         _is_power_law(exponents)
         for piece in density.pieces
-        for exponents in _far_exponents(piece, x**2 + score(piece.formula, x) ** 2)
+        for exponents in _far_exponents(piece, x**2 + derivative_ratio(piece.formula, x, 1) ** 2)
     )
     vanishes = _vanishes_somewhere(density)
     holds = {

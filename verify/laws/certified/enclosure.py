@@ -174,8 +174,10 @@ class _Enclosure:
         return [sum(column, ZERO) * radius * half.weight for column in columns]
 
 
-def enclosed_means(shapes: Sequence[Placed], kernel: Kernel, bits: int) -> list[arb]:
-    """Each mean, to about 2^−bits of its unit."""
+def enclosed_means(
+    shapes: Sequence[Placed], kernel: Kernel, bits: int, sides: Sequence[int] = (-1, 1)
+) -> list[arb]:
+    """Each mean, to about 2^−bits of its unit. `sides` can leave out a half of each shape."""
     with working_precision(64):
         sizes = [ball(number) for p in shapes for number in (p.centre, p.scale, 1 / p.scale)]
         # Enough to tell fields a unit apart however far out they are, and to square them.
@@ -186,7 +188,7 @@ def enclosed_means(shapes: Sequence[Placed], kernel: Kernel, bits: int) -> list[
         halves = [
             _Half(p.shape, ball(p.centre), side * ball(p.scale), ball(p.weight))
             for p in shapes
-            for side in (-1, 1)
+            for side in sides
         ]
     with working_precision(64 + 2 * spread):
         for half in halves:

@@ -50,17 +50,22 @@ class TanhMoments:
         terms = _terms(polynomial)
         with working_precision(bits + GUARD_BITS):
             if missing := [m for m in terms if self._known.get((y, m), (0,))[0] < bits]:
-                monomials = list(dict.fromkeys([*_USUAL, *missing]))
-                with working_precision(bits + GUARD_BITS + y.p.bit_length()):
-                    kernel = TanhProducts(ball(y), monomials, is_relative=True)
-                values, weights = (
-                    [ball(getattr(a, part)) for a in self._atoms] for part in ("value", "weight")
-                )
-                means = zip(
-                    enclosed_means(self._shapes, kernel, bits),
-                    kernel.columns(values, weights),
-                    strict=True,
-                )
-                for monomial, (mean, column) in zip(monomials, means, strict=True):
-                    self._known[y, monomial] = bits, sum(column, mean)
+                found = self._means(list(dict.fromkeys([*_USUAL, *missing])), y, bits)
+                self._known |= {(y, monomial): (bits, mean) for monomial, mean in found.items()}
             return sum((ball(c, given) * self._known[y, m][1] for m, c in terms.items()), arb(0))
+
+    def _means(self, monomials: list[Monomial], y: sp.Expr, bits: int) -> dict[Monomial, arb]:
+        with working_precision(bits + GUARD_BITS + y.p.bit_length()):
+            kernel = TanhProducts(ball(y), monomials, is_relative=True)
+        is_even = y == 0 and all(placed.centre == 0 for placed in self._shapes)
+        areas = enclosed_means(self._shapes, kernel, bits, (1,) if is_even else (-1, 1))
+        means = dict(zip(monomials, areas, strict=True))
+        if is_even:  # h → −h swaps 1 − t with 1 + t, and turns the sign of t
+            means = {
+                m: means[m] + (-1) ** m.tanh * means[Monomial(m.above, m.below, m.tanh)]
+                for m in means
+            }
+        columns = kernel.columns(
+            [ball(a.value) for a in self._atoms], [ball(a.weight) for a in self._atoms]
+        )
+        return {m: sum(column, means[m]) for m, column in zip(monomials, columns, strict=True)}

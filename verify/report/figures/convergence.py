@@ -43,10 +43,12 @@ def plot_convergence(
     set: Settings = None,
 ) -> Figure:
     """For a claim's id, such as "hlf/eq-13"; or, with a law, for "V_tau" or for "rho = your formula"."""
-    control = theta if snr is None else snr
-    if (law := field or noise) is None:
-        statement, law, usual = _of_paper(claim)
-        control = usual if control is None else control
+    law, usual = field or noise, None
+    if law is None or claim in CLAIMS:
+        statement, own, usual = _of_paper(claim)
+        if (noise if statement.model is FIELD else field) is not None:
+            raise InputError(f"{claim} is about the other model")
+        law = law or own
     else:
         text = claim if "=" in claim else f"{claim} = {claim}"
         values = {name: str(value) for name, value in (set or {}).items()}
@@ -56,8 +58,13 @@ def plot_convergence(
     name = str(relation.left)
     if model is None or name not in APPROACHES or name not in model.names:
         raise InputError(f"the left side must be one of {', '.join(APPROACHES)}")
-    option = "theta" if model is FIELD else "snr"
-    if control is None and (name in model.controlled or relation.right.has(model.control)):
+    option, given_control = ("theta", theta) if model is FIELD else ("snr", snr)
+    is_controlled = name in model.controlled or relation.right.has(model.control)
+    for other, value in (("theta", theta), ("snr", snr)):
+        if value is not None and not (is_controlled and other == option):
+            raise InputError(f"{name} does not depend on {other}")
+    control = usual if given_control is None else given_control
+    if control is None and is_controlled:
         raise InputError(f"{name} needs a value of {option}")
     if unset := relation.right.free_symbols & {*statement.variables} - {model.control}:
         raise InputError(f"set a value for {', '.join(sorted(map(str, unset)))}")

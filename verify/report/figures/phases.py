@@ -79,16 +79,31 @@ def plot_phase_diagram(
         )
         if is_kind.any():
             axes.plot(
-                *np.transpose(line), dash, color=colour, linewidth=2, label=f"{kind} transition"
+                *np.transpose(line),
+                dash,
+                color=colour,
+                linewidth=2,
+                marker="." if is_kind.sum() == 1 and not junctions else "",
+                label=f"{kind} transition",
             )
     if "first-order" in kinds.values() and "none" not in kinds.values():
+        ends = [(as_float(found.ends[0]), found.theta) for found in junctions]
+        line = sorted([*zip(places, critical, strict=True), *ends])
         axes.plot(
-            places,
-            critical,
+            *np.transpose(line),
             ":",
             color="0.3",
             zorder=1,
             label=r"$\theta_c = 1/\mathrm{E}\,\mathrm{sech}^2 h$",
+        )
+    if smooth := [as_float(value) for value, kind in kinds.items() if kind == "none"]:
+        axes.plot(
+            smooth,
+            [0.03 * top] * len(smooth),
+            "x",
+            color="0.3",
+            clip_on=False,
+            label="no transition",
         )
     for found in junctions:
         _mark(axes, found, symbol)

@@ -40,7 +40,10 @@ def _experiments(
     models = [read_model(noise, snr, False, None, unit_variance, settings) for snr in snrs]
     for model in models:
         if (rho := constants_of(model).rho) is None or not 0 < float(rho) < np.inf:
-            raise InputError(f"at the SNR {model.snr} this noise has no finite, positive ρ to draw")
+            raise InputError(
+                f"at the SNR {model.snr} this noise has no finite, positive ρ to draw. That needs a "
+                f"finite G, and an SNR between 0 and 1/F, where F = {constants_of(model, 4).F}"
+            )
     seed = as_seed(rng)
     return [Ratios(m, size, count, seed) for m in sorted(models, key=lambda m: as_float(m.snr))]
 

@@ -84,7 +84,7 @@ class _Request:
             row["undecided"] = list(results.undecided_among(self.columns))
         except (InputError, Undecided) as error:
             row["failed" if isinstance(error, InputError) else "undecided"] = list(self.columns)
-            row["notes"] = {"law": str(error).partition("\n")[0]}
+            row["notes"] = {"input": str(error).partition("\n")[0]}
         return row
 
 
@@ -131,7 +131,9 @@ def _check_varied(request: _Request, laws: Sequence[LawLike], varied: Sequence[s
         if name in map(parameter_name, request.settings):
             raise InputError(f"{name} is both set and varied")
         if name not in used and name not in controls:
-            raise InputError(f"no law has the parameter {name}; use it as in two_point({name})")
+            raise InputError(
+                f"no law has the parameter {name}. Write it into one, as in normal(0, {name})"
+            )
 
 
 def _named(law: LawLike) -> tuple[LawLike, str, str]:

@@ -4,8 +4,8 @@ import csv
 import io
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 from textwrap import fill
 from typing import Literal
 
@@ -15,6 +15,7 @@ from verify.report.table.cells import Number, Record, has_closed_form
 
 ClosedForms = Literal["short", "all", "none"]
 
+_ROWS_ON_A_PAGE = 36
 _LONGEST = {"short": 24, "all": 10**6, "none": 0}
 
 
@@ -124,7 +125,7 @@ def as_markdown(sheet: Sheet) -> str:
     return "\n".join([*rows, *([""] if notes else []), *notes, ""])
 
 
-def as_latex(sheet: Sheet, environment: str = "tabular") -> str:
+def _tabular(sheet: Sheet) -> str:
     """It needs booktabs and no other package."""
 
     def mathematics(source: str) -> str:
@@ -134,33 +135,39 @@ def as_latex(sheet: Sheet, environment: str = "tabular") -> str:
         return "{}" * cells[0].startswith("*") + " & ".join(cells) + r" \\"
 
     lines = sheet.lines(latex_text, lambda *number: mathematics(_mathematics(*number)))
+    for above, line in reversed(list(pairwise(lines))):
+        line[0] = "" if line[0] == above[0] else line[0]
     return "\n".join(
         [
-            rf"\begin{{{environment}}}{{{'l' * len(sheet.labels)}}}",
+            rf"\begin{{tabular}}{{{'l' * len(sheet.labels)}}}",
             r"\toprule",
             row(list(map(mathematics, sheet.labels.values()))),
-            r"\midrule" + r"\endhead" * (environment == "longtable"),
+            r"\midrule",
             *map(row, lines),
             r"\bottomrule",
-            rf"\end{{{environment}}}",
-            *(f"% {note}" for note in sheet.footnotes()),
-            "",
+            r"\end{tabular}",
         ]
     )
 
 
+def as_latex(sheet: Sheet) -> str:
+    return "\n".join([_tabular(sheet), *(f"% {note}" for note in sheet.footnotes()), ""])
+
+
 def as_latex_document(sheet: Sheet) -> str:
     """On pages as wide as the table needs."""
+    starts = range(0, len(sheet.records), _ROWS_ON_A_PAGE)
+    pages = (replace(sheet, records=sheet.records[i : i + _ROWS_ON_A_PAGE]) for i in starts)
     widths = [max(map(len, column)) + 3 for column in zip(*sheet.lines(str, _width), strict=True)]
     return "\n".join(
         [
             r"\documentclass{article}",
-            r"\usepackage[T1]{fontenc}\usepackage{booktabs,longtable}",
+            r"\usepackage[T1]{fontenc}\usepackage{booktabs}",
             rf"\usepackage[paperwidth={min(500, max(21, sum(widths) // 5 + 6))}cm,"
             r"paperheight=29.7cm,margin=2cm]{geometry}",
             r"\renewcommand\arraystretch{1.3}",
             r"\begin{document}",
-            as_latex(sheet, "longtable"),
+            *(rf"\begin{{center}}{_tabular(page)}\end{{center}}" for page in pages),
             *(rf"\noindent {latex_text(note)}\par" for note in sheet.footnotes()),
             r"\end{document}",
             "",

@@ -1,5 +1,6 @@
 """A grid of exact parameter values."""
 
+import re
 from collections.abc import Iterable, Mapping
 from itertools import product
 from math import prod
@@ -36,9 +37,10 @@ def _range(text: str) -> list[sp.Expr]:
         raise InputError(f"write a range as START:STOP:STEP, with decimal points, not {text!r}")
     start, stop, step, *_ = map(_number, [*text.split(":"), 1])
     steps = sp.floor((stop - start) / step) if step != 0 else sp.nan
-    if not (steps.is_Integer and steps >= 0):
+    if not (steps.is_Integer and (steps > 0 or start == stop)):
         raise InputError(
-            f"steps of {to_text(step)} do not lead from the start of {text} to its end"
+            f"steps of {to_text(step)} do not lead from {to_text(start)} to {to_text(stop)}; "
+            "a range is START:STOP:STEP"
         )
     _check_size(steps + 1)
     return [start + k * step for k in range(steps + 1)]
@@ -47,7 +49,9 @@ def _range(text: str) -> list[sp.Expr]:
 def _values(name: str, given: str | Iterable[Value]) -> list[sp.Expr]:
     if isinstance(given, str) and ":" in given:
         return _range(given)
-    listed = given.split(",") if isinstance(given, str) else given
+    if isinstance(given, str) and re.fullmatch(r"\s*[\d.]+\s*[-–−]\s*[\d.]+\s*", given):
+        raise InputError(f"{given} has two readings: a difference, and the range START:STOP:STEP")
+    listed = given.strip("[], ").split(",") if isinstance(given, str) else given
     if not isinstance(listed, Iterable):
         raise InputError(f"give {name} a list of values, or a range such as '0.1:0.9:0.1'")
     values = [
