@@ -1,4 +1,6 @@
 import os
+import signal
+from contextlib import contextmanager
 
 import mpmath
 from hypothesis import seed, settings
@@ -18,3 +20,23 @@ def agrees(found, expected, digits):
 def seeded(test):
     """For a property whose examples each run a simulation, and so are fewer."""
     return seed(SEED)(settings(max_examples=settings().max_examples // 3)(test))
+
+
+class TimeIsUp(BaseException):
+    """Not an Exception, so that nothing under test can swallow it."""
+
+
+@contextmanager
+def time_limit(seconds):
+    """Against hangs. It counts processor time, so a busy machine does not trip it."""
+
+    def stop(*_):
+        raise TimeIsUp
+
+    previous = signal.signal(signal.SIGVTALRM, stop)
+    signal.setitimer(signal.ITIMER_VIRTUAL, seconds, 1)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, previous)

@@ -1,10 +1,10 @@
 """Each elementary function in the four arithmetics in which a formula is evaluated."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from operator import add, methodcaller, mul
-from typing import Any
+from typing import Any, NamedTuple
 
 import sympy as sp
 from flint import acb, arb
@@ -36,6 +36,16 @@ class Primitive:
     box: Callable[..., acb]
     """On a complex box; not finite unless the function is analytic there."""
     series: Callable[..., Series]
+    least: Callable[..., arb] | None = None
+    """A lower bound on its modulus, from each argument's box and such a bound for it. A wide box
+    around exp or cosh contains zero, though the function never is."""
+    off_zero: Callable[..., arb] | None = None
+    """For a function that is analytic wherever its argument is not zero, an upper bound from the same."""
+
+
+class Sized(NamedTuple):
+    box: acb
+    least: arb
 
 
 def _head(series: Series) -> Any:
@@ -133,18 +143,31 @@ def _polygamma_ball(order: arb, x: arb) -> arb:
     return acb(x).polygamma(order).real
 
 
+def _moduli(z: Sized, exponent: arb) -> Interval:
+    """The range of |z|^exponent."""
+    return intervals.power(Interval(z.least, z.box.abs_upper()), Interval.around(exponent))
+
+
+def _real_power(z: Sized, w: Sized) -> Interval:
+    """On a box without a zero the power has an analytic branch, however far the argument turns."""
+    return _moduli(z, w.box.real) if w.box.imag.is_zero() and z.least > 0 else Interval(ZERO, INF)
+
+
+_EXP = replace(
+    _entire("exp", intervals.exp), least=lambda z: intervals.exp(Interval.around(z.box.real)).low
+)
+
 PRIMITIVES: dict[type[sp.Expr], Primitive] = {
-    sp.exp: _entire("exp", intervals.exp),
-    HeldExp: _entire("exp", intervals.exp),
+    sp.exp: _EXP,
+    HeldExp: _EXP,
     sp.sin: _entire("sin", _through_ball(arb.sin, _UNIT)),
     sp.cos: _entire("cos", _through_ball(arb.cos, _UNIT)),
     sp.sinh: _entire(
         "sinh", lambda a: increasing(arb.sinh, a), lambda s: (s.exp() - (-s).exp()) / 2
     ),
-    sp.cosh: _entire(
-        "cosh",
-        _cosh_interval,
-        lambda s: (s.exp() + (-s).exp()) / 2,
+    sp.cosh: replace(
+        _entire("cosh", _cosh_interval, lambda s: (s.exp() + (-s).exp()) / 2),
+        least=lambda z: _cosh_interval(Interval.around(z.box.real)).low - 1,
     ),
     sp.erf: _error_function("erf", lambda a: increasing(arb.erf, a, _UNIT)),
     sp.erfc: _error_function(
@@ -153,7 +176,11 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
     _OverGamma: _entire("rgamma", _through_ball(arb.rgamma, intervals.EVERYTHING)),
     sp.gamma: _entire("gamma", _through_ball(arb.gamma, intervals.EVERYTHING)),
     sp.sech: Primitive(
-        arb.sech, lambda a: intervals.reciprocal(_cosh_interval(a)), _sech_box, _sech_series
+        arb.sech,
+        lambda a: intervals.reciprocal(_cosh_interval(a)),
+        _sech_box,
+        _sech_series,
+        least=lambda z: 1 / _cosh_interval(Interval.around(z.box.real)).high,
     ),
     sp.tanh: Primitive(arb.tanh, lambda a: increasing(arb.tanh, a, _UNIT), _tanh_box, _tanh_series),
     sp.log: Primitive(
@@ -175,19 +202,31 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
     ),
 }
 
-ADD = Primitive(add, intervals.add, add, add)
-MULTIPLY = Primitive(mul, intervals.multiply, mul, mul)
+ADD = Primitive(
+    add,
+    intervals.add,
+    add,
+    add,
+    least=lambda a, b: max(
+        (a.least - b.box.abs_upper()).lower(), (b.least - a.box.abs_upper()).lower()
+    ),
+)
+MULTIPLY = Primitive(mul, intervals.multiply, mul, mul, least=lambda a, b: a.least * b.least)
 POWER = Primitive(
     arb.__pow__,
     intervals.power,
     lambda z, w: z.pow(w, analytic=True),
     lambda s, w: (s.log() * w).exp(),
+    least=lambda z, w: _real_power(z, w).low,
+    off_zero=lambda z, w: _real_power(z, w).high,
 )
 SQUARE_ROOT = Primitive(
     arb.sqrt,
     lambda a: increasing(arb.sqrt, a, Interval(ZERO, INF)),
     methodcaller("sqrt", analytic=True),
     methodcaller("sqrt"),
+    least=lambda z: z.least.sqrt(),
+    off_zero=lambda z: z.box.abs_upper().sqrt(),
 )
 
 
@@ -207,7 +246,14 @@ def integer_power(n: int) -> Primitive:
     def series(s: Series) -> Series:
         return s**n if n > 0 else s.inv() ** -n
 
-    return Primitive(ball, lambda a: intervals.integer_power(a, n), box, series)
+    return Primitive(
+        ball,
+        lambda a: intervals.integer_power(a, n),
+        box,
+        series,
+        least=lambda z: _moduli(z, arb(n)).low,
+        off_zero=lambda z: _moduli(z, arb(n)).high,
+    )
 
 
 REWRITES: dict[type[sp.Expr], Callable[..., sp.Expr]] = {

@@ -1,7 +1,7 @@
 """An expression as a straight-line program over Arb, with shared parts evaluated once."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import lru_cache, reduce
+from functools import cached_property, lru_cache, reduce
 from itertools import repeat
 from typing import Any, NamedTuple, Self
 
@@ -13,7 +13,7 @@ from verify.formulas import primitives
 from verify.formulas.differentiation import depends
 from verify.formulas.intervals import INF, Interval
 from verify.formulas.precision import working_precision
-from verify.formulas.primitives import ADD, MULTIPLY, PRIMITIVES, REWRITES, Primitive
+from verify.formulas.primitives import ADD, MULTIPLY, PRIMITIVES, REWRITES, Primitive, Sized
 
 TAYLOR_TERMS = 12
 _RECIPROCAL = {sp.cosh: sp.sech, sp.sech: sp.cosh}
@@ -208,6 +208,11 @@ class Tape:
         model = self._taylor_model(box) if tight else None
         for slot, primitive, arguments in self._steps:
             values[slot] = primitive.box(*[values[i] for i in arguments])
+            if not values[slot].is_finite() and primitive.off_zero:
+                sized = [self._sized(i, values) for i in arguments]
+                if sized[0].least > 0:
+                    size = arb(0, primitive.off_zero(*sized).abs_upper())
+                    values[slot] = acb(size, size)
             if not values[slot].is_finite():
                 return acb(arb.nan())
             if model and slot in self._sensitive:
@@ -216,6 +221,18 @@ class Tape:
                     values[slot] = other
         enclosure: acb = values[self._outputs[0]]
         return enclosure
+
+    def _sized(self, slot: int, boxes: list[acb]) -> Sized:
+        least = boxes[slot].abs_lower()
+        primitive, arguments = self._makers.get(slot, (None, []))
+        if least.is_zero() and primitive and primitive.least:
+            bound = primitive.least(*(self._sized(i, boxes) for i in arguments))
+            least = bound.lower() if bound > 0 else least
+        return Sized(boxes[slot], least)
+
+    @cached_property
+    def _makers(self) -> dict[int, tuple[Primitive, list[int]]]:
+        return {slot: (primitive, arguments) for slot, primitive, arguments in self._steps}
 
     def _taylor_model(self, region: Any) -> Callable[[int], "_Expansion"]:
         """Enclosures by Taylor's theorem, which see terms cancel where plain arithmetic cannot."""

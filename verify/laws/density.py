@@ -24,7 +24,7 @@ from verify.numerics.closed_forms import (
     tidy,
     total,
 )
-from verify.numerics.integral import Area, diverges, integral
+from verify.numerics.integral import Area, diverges, integral, roughly
 from verify.numerics.pieces import Piece, Ray, analytic_pieces, x
 from verify.numerics.zeros import in_order, precedes, zeros
 
@@ -111,7 +111,7 @@ class Density:
         right = [piece for piece in self.pieces if precedes(self.centre, piece.stop)]
         if len(right) != 1 or precedes(self.centre, right[0].start):
             return False
-        fall = Piece(-right[0].formula.diff(x), self.centre, right[0].stop)
+        fall = Piece(-roughly(right[0].formula).diff(x), self.centre, right[0].stop)
         if fall.formula == 0 or fall.rays()[0].local(fall.formula).is_nonnegative:
             return True
         try:

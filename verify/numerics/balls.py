@@ -54,11 +54,20 @@ def split_point(low: arb, high: arb) -> arb:
     return ((low + high) / 2).mid()
 
 
+def is_plainly_positive(node: sp.Expr) -> bool:
+    """By its form alone, which is quicker than SymPy, and holds even where it is too small for Arb."""
+    if node.is_Add or node.is_Mul:
+        return all(map(is_plainly_positive, node.args))
+    return isinstance(node, sp.exp | sp.cosh | sp.sech) or bool(node.is_Rational and node.p > 0)
+
+
 @lru_cache(maxsize=4096)
 def sign_of(constant: sp.Expr) -> int:
     """The sign of an exact real number. Zero is returned only on proof."""
     if constant.is_Rational or constant.is_infinite:
         return int(sp.sign(constant))
+    if is_plainly_positive(constant):
+        return 1
     precisions = (64, 512) if constant.has(Computed) else (64, 512, 4096, 32768)
     for bits in precisions:
         with working_precision(bits):

@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 
+import sympy as sp
 from flint import arb, ctx
 
 from verify.formulas.intervals import INF
@@ -45,6 +46,16 @@ class Area(Computed):
 
     def enclosure(self) -> arb:
         return _area(Piece(*self.data), shared_precision())
+
+
+class _RoughArea(Area):
+    def enclosure(self) -> arb:
+        return _area(Piece(*self.data), 128)
+
+
+def roughly(formula: sp.Expr) -> sp.Expr:
+    """For a search that needs many bits for its points, but few for a normalising constant."""
+    return formula.xreplace({area: _RoughArea(*area.data) for area in formula.atoms(Area)})
 
 
 def shared_precision() -> int:

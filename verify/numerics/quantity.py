@@ -11,6 +11,7 @@ import sympy as sp
 from flint import arb
 
 from verify.errors import InputError, Undecided
+from verify.formulas.effort import attempt
 from verify.formulas.escaping import latex_number
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
@@ -196,12 +197,30 @@ def derived(formula: sp.Expr, parts: Mapping[sp.Symbol, Quantity], digits: int) 
     raise Undecided("no digit survives the cancellation")
 
 
+def _without_saturation(expression: sp.Expr) -> sp.Expr:
+    """In terms of 1 − tanh c wherever c is so large that no precision would tell tanh c from 1."""
+    gaps = {
+        t: sp.Dummy()
+        for t in expression.atoms(sp.tanh)
+        if t.args[0].is_Rational and t.args[0] > 1000
+    }
+    if not gaps:
+        return expression
+    hidden = {f: sp.Dummy() for f in expression.atoms(sp.Function) - {*gaps}}
+    in_gaps = expression.xreplace({t: 1 - gap for t, gap in gaps.items()} | hidden)
+    shown = {gap: 2 / (1 + sp.exp(2 * t.args[0])) for t, gap in gaps.items()} | {
+        d: f for f, d in hidden.items()
+    }
+    return (attempt(lambda: sp.cancel(in_gaps)) or in_gaps).xreplace(shown)
+
+
 def from_exact(expression: sp.Expr, digits: int) -> Quantity:
     if expression.free_symbols:
         return Quantity(None, None, expression, "exact")
     if expression.is_infinite:
         return infinite("exact", int(sp.sign(expression)))
-    quantity = settle(lambda _: ball(expression), digits, "exact", expression)
+    stable = _without_saturation(expression)
+    quantity = settle(lambda _: ball(stable), digits, "exact", expression)
     if not expression.is_Rational or expression == 0:
         return quantity
     # A fraction can sit exactly on a tie, which no ball resolves.

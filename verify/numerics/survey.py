@@ -6,7 +6,7 @@ Each ray is halved, largest possible mass first, until every cell is one of two 
 - smooth: on a complex box around it the function is analytic and not much larger than on the
   real line. A peak of width w grows like exp((y/w)²) at distance y from the real line, or has a
   pole at y = w, so no peak much narrower than the cell can hide in it. A layer such as exp(−u/w)
-  at an end grows only behind that end, so there the box reaches behind it.
+  grows only behind the end of a cell, so the box reaches past both ends.
 """
 
 import heapq
@@ -137,7 +137,7 @@ class _Search:
 def _smooth_samples(tape: Tape, cell: Interval, tight: bool) -> list[arb] | None:
     """The function's size at the ends and the middle of a cell, if the cell is smooth."""
     real = cell.ball()
-    around = real.union(-real.rad() / 2) if cell.low.is_zero() else real
+    around = real + give_or_take(real.rad() / (2 if cell.low.is_zero() else 8))
     off_axis = tape.over_box(acb(around, give_or_take(real.rad() / 2)), tight=tight)
     if not off_axis.is_finite():
         return None

@@ -12,7 +12,14 @@ from verify.formulas.differentiation import depends
 from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import Computed, Tape, ball
-from verify.numerics.balls import give_or_take, height, power_of_two, sign_of, to_rational
+from verify.numerics.balls import (
+    give_or_take,
+    height,
+    is_plainly_positive,
+    power_of_two,
+    sign_of,
+    to_rational,
+)
 from verify.numerics.roots import Formula, Root, isolate, polish
 
 MAX_ZEROS = 64
@@ -61,19 +68,12 @@ def in_order(points: set[sp.Expr]) -> list[sp.Expr]:
     return [point for i, point in enumerate(ranked) if i == 0 or precedes(ranked[i - 1], point)]
 
 
-def _is_plainly_positive(node: sp.Expr) -> bool:
-    """The usual densities, for which asking SymPy would take longer than the integral."""
-    if node.is_Add or node.is_Mul:
-        return all(map(_is_plainly_positive, node.args))
-    return isinstance(node, sp.exp | sp.cosh | sp.sech) or bool(node.is_Rational and node.p > 0)
-
-
 @lru_cache(maxsize=1024)
 def zeros(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zeros:
     """The zeros strictly between two points, between which the formula is analytic."""
     if (
         not formula.has(x)
-        or _is_plainly_positive(formula)
+        or is_plainly_positive(formula)
         or formula.is_positive
         or formula.is_negative
     ):

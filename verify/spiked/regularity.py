@@ -13,7 +13,7 @@ from verify.formulas.tape import Tape, ball
 from verify.laws.density import Density
 from verify.laws.law import Law
 from verify.numerics.balls import power_of_two
-from verify.numerics.integral import Area
+from verify.numerics.integral import roughly
 from verify.numerics.pieces import Piece, x
 from verify.numerics.quantity import bits_for
 from verify.numerics.survey import survey
@@ -42,7 +42,7 @@ def _approach(
     point: sp.Expr, formula: sp.Expr, side: int, octaves: int, terms: int
 ) -> list[list[arb]]:
     """Taylor coefficients at 2^−octaves from the point, and at the square of that distance."""
-    tape = Tape([formula], x)
+    tape = Tape([roughly(formula)], x)
     return [tape.taylor(ball(point) + side * power_of_two(-k * octaves), terms) for k in (1, 2)]
 
 
@@ -80,8 +80,7 @@ def _vanishes_somewhere(density: Density) -> bool:
 def _far_exponents(piece: Piece, formula: sp.Expr) -> Iterator[list[arb]]:
     """For each infinite end, the power of x that the formula follows there, at two great distances."""
     octaves = reach(piece.formula)
-    # A normalising constant changes no exponent, and would be costly at this precision.
-    formula = formula.xreplace(dict.fromkeys(formula.atoms(Area), sp.S.One))
+    formula = roughly(formula)
     for end, side in ((piece.start, -1), (piece.stop, 1)):
         if end.is_infinite:
             with working_precision(64 * octaves):

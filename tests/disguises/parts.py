@@ -1,0 +1,60 @@
+"""Random numbers and spellings, and what a case is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from decimal import Decimal
+
+from mpmath import mpf
+
+
+@dataclass(frozen=True)
+class Case:
+    kind: str
+    ask: Callable
+    """Takes the digits, and gives an object with results."""
+    expected: dict
+
+
+def between(rng, low, high):
+    return Decimal(f"{rng.uniform(low, high):.3g}")
+
+
+def of_size(rng, least, most):
+    """A number between these powers of ten."""
+    return Decimal(f"{10 ** rng.uniform(least, most):.2e}")
+
+
+def signed(rng, number):
+    return number * rng.choice((-1, 1))
+
+
+def value(number):
+    return mpf(str(number))
+
+
+def placement(rng):
+    """A shift and a scale: mostly moderate, sometimes wild."""
+    reach = rng.choice((0.5, 3, 12))
+    return rng.choice((Decimal(0), signed(rng, of_size(rng, -reach, reach)))), of_size(
+        rng, -reach, reach
+    )
+
+
+def standardised(rng, shift, scale):
+    """(x − shift)/scale, as text in brackets."""
+    less = f"x - {shift}" if shift >= 0 else f"x + {-shift}"
+    return rng.choice(
+        (f"(({less})/{scale})", f"(x/{scale} - ({shift})/{scale})", f"({scale}^(-1)*({less}))")
+    )
+
+
+_SPELLINGS = {
+    "gauss": ("exp(-Z^2/2)", "e^(−Z²/2)", "1/sqrt(exp(Z**2))", "exp(-Z)*exp(Z - Z*Z/2)"),
+    "abs": ("abs(Z)", "sqrt(Z^2)", "max(Z, -Z)", "(Z*sign(Z))"),
+    "sech": ("sech(Z)", "(1/cosh(Z))", "(2/(exp(Z) + exp(-Z)))", "(2exp(Z)/(1 + exp(2Z)))"),
+    "lorentz": ("(1/(1 + Z^2))", "((Z*Z + 1)^(-1))", "cos(atan(Z))^2", "exp(-log(1 + Z²))"),
+}
+
+
+def spelled(rng, name, z):
+    return f"({rng.choice(_SPELLINGS[name]).replace('Z', z)})"
