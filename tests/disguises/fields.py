@@ -88,6 +88,8 @@ def mixture(rng):
     slope, third = (
         sum(value(p[0]) * p[k] for p in parts) / sum(value(p[0]) for p in parts) for k in (2, 3)
     )
+    # With no third derivative the point is tricritical, and the curvature is another.
+    is_even = is_even and abs(third / slope) > 1e-150
     expected = {"theta_c": 1 / slope} | ({"curvature": -third / slope**2} if is_even else {})
     return Case(
         "field: mixture",

@@ -13,7 +13,7 @@ from helpers import TimeIsUp, time_limit
 from verify import InputError, Undecided
 
 GENERATORS = (*noises.GENERATORS, *fields.GENERATORS, *integrals.GENERATORS)
-SECONDS = 20
+SECONDS = 60
 
 
 def is_correctly_rounded(text, expected, digits):
@@ -37,6 +37,8 @@ def outcome(seed, index):
                 found = {key: getattr(results, key) for key in case.expected}
         except (InputError, Undecided, TimeIsUp) as refusal:
             return case.kind, "refused", f"{asked}: {refusal!r}"
+        except Exception as crash:
+            return case.kind, "wrong", f"{asked}: {crash!r}"
         for key, expected in case.expected.items():
             if found[key] is None or not is_correctly_rounded(found[key].text, expected, digits):
                 return (

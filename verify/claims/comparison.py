@@ -6,14 +6,15 @@ import sympy as sp
 from flint import arb
 
 from verify.claims.claim import Witness
-from verify.claims.evaluation import Point, Undefined, is_exact
+from verify.claims.evaluation import Point
 from verify.claims.statement import Relation
+from verify.claims.substitution import Undefined, is_exact
 from verify.errors import InputError, Undecided
 from verify.formulas.effort import is_identically_zero
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import Computed, ball
-from verify.numerics.balls import BITS_PER_DIGIT, to_rational
+from verify.numerics.balls import to_rational
 from verify.numerics.quantity import MAX_DIGITS, bits_for, rounded_text
 
 AGREEMENT_DIGITS = 40
@@ -48,7 +49,7 @@ def compare(
     is_extrapolated = sp.Tuple(relation.left, relation.right).has(sp.Limit, sp.Sum, sp.Product)
     for working in (digits + 5, 3 * digits):
         left, right = _sides(relation, point, working)
-        if left.is_infinite or right.is_infinite:
+        if {left, right} & {sp.oo, -sp.oo}:
             return Comparison(
                 (0 if left == right else 1 if left is sp.oo or right is -sp.oo else -1) in signs
             )
@@ -63,10 +64,9 @@ def compare(
                 return Comparison((1 if a > b else -1) in signs)
             # Sides that both vanish are held to the same number of decimal places instead.
             scale = arb(1) if a.contains(0) or b.contains(0) else abs(a)
+            decimals = (scale / (a - b).abs_upper()).log_base(10)
             agreed = (
-                MAX_DIGITS
-                if (a - b).is_exact()
-                else int(float((scale / (a - b).abs_upper()).log()) / (BITS_PER_DIGIT * 0.6932))
+                MAX_DIGITS if (a - b).is_exact() else int(max(0, min(MAX_DIGITS, float(decimals))))
             )
         if (
             exact

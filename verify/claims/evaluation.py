@@ -13,6 +13,7 @@ from derivations.notation import E, Var, stirling2
 from derivations.ratio import P
 from verify.claims.models import Model
 from verify.claims.operators import BOUND, Density, FiniteSize, linear, polynomial_limit
+from verify.claims.substitution import LARGEST_PLAIN, Measured, Undefined, guarded, substituted
 from verify.curie_weiss.finite.magnetisation import finite_field
 from verify.curie_weiss.finite.overlap import finite_clique
 from verify.errors import InputError, Undecided
@@ -22,7 +23,7 @@ from verify.formulas.printer import to_text
 from verify.formulas.tape import Computed, ball
 from verify.formulas.vocabulary import symbol
 from verify.laws.law import Law
-from verify.numerics.balls import give_or_take, log2_size, sign_of, to_rational
+from verify.numerics.balls import log2_size, sign_of, to_rational
 from verify.numerics.extrapolation import extrapolate
 from verify.numerics.integral import integral
 from verify.numerics.pieces import Piece, analytic_pieces, x
@@ -34,25 +35,8 @@ from verify.spiked.information import product_mean
 MAX_TERMS = 10_000
 SEQUENCE_DIGITS = 13
 LARGE_SIZES = [10**k for k in range(8, 17)]
-_LARGEST_PLAIN = 200
 
 cached_finite_field = lru_cache(maxsize=256)(finite_field)
-
-
-class Undefined(Exception):
-    """A side of the claim has no value at this point."""
-
-
-class Measured(Computed):
-    """A number that is known to within a radius. With radius 0 it only hides a number from SymPy."""
-
-    def enclosure(self) -> arb:
-        centre, radius = self.data
-        return ball(centre) + give_or_take(ball(radius))
-
-
-def is_exact(number: sp.Expr) -> bool:
-    return all(part.data[1] == 0 for part in number.atoms(Measured))
 
 
 def _measured(value: arb) -> sp.Expr:
@@ -65,12 +49,6 @@ def _measured(value: arb) -> sp.Expr:
     ):
         raise Undecided("a value is too far from 1 to go on with")
     return Measured(to_rational(value), to_rational(value.rad()))
-
-
-def _guarded(value: sp.Expr) -> sp.Expr:
-    """SymPy would form 1000000! exactly, or a power with it."""
-    is_large = value.is_Rational and max(abs(value.p), value.q) > _LARGEST_PLAIN
-    return Measured(value, sp.S.Zero) if is_large else value
 
 
 def _whole(number: sp.Expr) -> int:
@@ -114,7 +92,7 @@ class Point:
         return self.model.constants(self.law, self._control if controlled else None, digits)
 
     def number(self, expression: sp.Expr, digits: int) -> sp.Expr:
-        values = {name: _guarded(value) for name, value in self.values.items()}
+        values = {name: guarded(value) for name, value in self.values.items()}
         # Spare digits, since a constant may go into an integrand.
         finer = digits + 15
         names, controlled = (self.model.names, self.model.controlled) if self.model else ((), ())
@@ -123,7 +101,7 @@ class Point:
                 constants = self.constants(finer, controlled=name in controlled or name == "tau")
                 values[symbol(name)] = _of_quantity(getattr(constants, name), finer)
         with working_precision(bits_for(digits) + GUARD_BITS):
-            number = self._evaluated(_substituted(_linear(expression), values), digits)
+            number = self._evaluated(substituted(_linear(expression), values), digits)
         if number.has(sp.zoo, sp.nan, sp.I):
             raise Undefined
         return number
@@ -137,8 +115,9 @@ class Point:
         if isinstance(node, sp.Limit):
             return self._limit(node, digits)
         if isinstance(node, sp.Subs):
+            body = self._evaluated(node.expr, digits) if node.expr.has(sp.Derivative) else node.expr
             return self._evaluated(
-                node.expr.subs(node.variables[0], _guarded(node.point[0])), digits
+                substituted(body, {node.variables[0]: guarded(node.point[0])}), digits
             )
         if isinstance(node, sp.Derivative):
             orders = [(variable, _whole(order)) for variable, order in node.variable_count]
@@ -187,7 +166,9 @@ class Point:
         start, stop = (self._evaluated(end, digits) for end in ends)
         direction = 0 if start == stop else sign_of(stop - start)
         formula = self._evaluated(node.function, digits).subs(variable, x)
-        return direction and direction * _area(Piece(formula, *(start, stop)[::direction]), bits)
+        if direction == 0:
+            return sp.S.Zero
+        return direction * _area(Piece(formula, *(start, stop)[::direction]), bits)
 
     def _series(self, node: sp.Expr, digits: int) -> sp.Expr:
         *inner, (index, start, stop) = node.limits
@@ -195,7 +176,7 @@ class Point:
         combine = sp.Add if isinstance(node, sp.Sum) else sp.Mul
 
         def term(k: int) -> sp.Expr:
-            return self._evaluated(_substituted(body, {index: _guarded(sp.Integer(k))}), digits)
+            return self._evaluated(substituted(body, {index: guarded(sp.Integer(k))}), digits)
 
         def running(count: int) -> list[arb]:
             """Partial results in ball arithmetic, which is far faster than SymPy's for many terms."""
@@ -211,7 +192,7 @@ class Point:
             return _confirmed(None if is_settled else attempt(node.doit), sizes, values)
         if (count := _whole(stop) - _whole(start) + 1) > MAX_TERMS:
             raise Undecided(f"a sum has more than {MAX_TERMS} terms")
-        if count > _LARGEST_PLAIN:
+        if count > LARGEST_PLAIN:
             return _measured(running(count)[-1])
         return combine(*map(term, range(_whole(start), _whole(stop) + 1)))
 
@@ -306,18 +287,6 @@ _OPERATORS = (
     sp.Subs,
 )
 _linear = lru_cache(maxsize=256)(linear)
-
-
-def _substituted(expression: sp.Expr, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
-    """xreplace is much faster than subs, but would also replace a bound variable."""
-    binders = expression.atoms(sp.Sum, sp.Product, sp.Integral, sp.Limit, sp.Derivative, sp.Subs)
-    bound = {
-        s for node in binders for part in node.args[1:] for s in sp.Tuple(part).atoms(sp.Symbol)
-    }
-    plain = expression.xreplace(
-        {name: value for name, value in values.items() if name not in bound}
-    )
-    return plain.subs({name: value for name, value in values.items() if name in bound})
 
 
 def _refuse(what: str) -> NoReturn:

@@ -11,11 +11,12 @@ from derivations.notation import E, Var
 from verify.claims import search
 from verify.claims.claim import Claim, Judgement, Tally, Verdict
 from verify.claims.comparison import compare, witness
-from verify.claims.evaluation import Point, Undefined
+from verify.claims.evaluation import Point
 from verify.claims.limits import second_route
 from verify.claims.operators import FiniteSize
 from verify.claims.proof import proves
 from verify.claims.statement import Relation, Statement
+from verify.claims.substitution import Undefined
 from verify.errors import Undecided
 from verify.numerics.quantity import DEFAULT_DIGITS, check_digits
 

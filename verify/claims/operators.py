@@ -11,7 +11,7 @@ from verify.formulas.vocabulary import Function
 BOUND = sp.Symbol("ξ", real=True)
 """The variable inside E[...] and Var[...]. No formula can spell it, so no value can reach it."""
 
-_HIGHEST_ORDER = 40
+HIGHEST_ORDER = 40
 
 
 class Density(sp.Function):
@@ -61,8 +61,8 @@ def _over_range(operator: type[sp.Expr]) -> Function:
 def _derivative(body: sp.Expr, variable: sp.Expr, order: sp.Expr = sp.S.One) -> sp.Expr:
     if not order.is_number:
         return sp.Derivative(body, (_variable(variable), order))
-    if not (order.is_Integer and 0 <= order <= _HIGHEST_ORDER):
-        raise InputError(f"the order must be a whole number up to {_HIGHEST_ORDER}")
+    if not (order.is_Integer and 0 <= order <= HIGHEST_ORDER):
+        raise InputError(f"the order must be a whole number up to {HIGHEST_ORDER}")
     found = attempt(lambda: body.diff(_variable(variable), order))
     if found is None:
         raise InputError("this derivative is beyond the limit on symbolic work")

@@ -9,8 +9,9 @@ from itertools import count, islice, product
 import sympy as sp
 
 from derivations.curvature import theta
-from verify.claims.evaluation import Point, Undefined
+from verify.claims.evaluation import Point
 from verify.claims.statement import Statement
+from verify.claims.substitution import Undefined
 from verify.errors import InputError, Undecided
 from verify.formulas.values import exact
 from verify.formulas.vocabulary import symbol

@@ -2,7 +2,8 @@
 
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from types import FrameType
 from typing import TypeVar
@@ -10,10 +11,23 @@ from typing import TypeVar
 import sympy as sp
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 
+from verify.errors import InputError, Undecided
+
 Result = TypeVar("Result")
 
 CALLS = 600_000
 """About a second of SymPy. Calls are counted, not seconds, so a slow machine gets as far."""
+
+
+@contextmanager
+def when_sympy_fails(refusal: Exception) -> Iterator[None]:
+    """Merely building an expression makes SymPy evaluate its constants, which can go wrong in many ways."""
+    try:
+        yield
+    except (InputError, Undecided):
+        raise
+    except (ArithmeticError, AttributeError, RecursionError, TypeError, ValueError) as failure:
+        raise refusal from failure
 
 
 class _Exhausted(BaseException):
@@ -43,6 +57,7 @@ def attempt(work: Callable[[], Result], calls: int = CALLS) -> Result | None:
     except (
         _Exhausted,
         NotImplementedError,
+        OverflowError,
         RecursionError,
         sp.polys.polyerrors.BasePolynomialError,
     ):

@@ -53,14 +53,24 @@ def check_value(value: sp.Expr) -> None:
             raise InputError(f"this exponent is beyond the limit of {MAX_EXPONENT}")
     if value.has(sp.I):
         raise InputError("this is not a real number")
-    if value.is_number and not value.is_infinite:
+    if value.is_number and not value.has(sp.oo, -sp.oo) and not check_size(value):
+        raise InputError("this is not a real number")
+
+
+def check_size(number: sp.Expr) -> bool:
+    """Refuse a constant that SymPy would take for ever to evaluate. False if it has no real value."""
+    # Arb needs as many bits as a huge argument has before it can size the result.
+    for bits in (256, 4 * MAX_EXACT_DIGITS):
         try:
-            with working_precision(256):
-                size, limit = abs(ball(value)), arb(10) ** MAX_EXACT_DIGITS
+            with working_precision(bits):
+                size, limit = abs(ball(number)), arb(10) ** MAX_EXACT_DIGITS
         except InputError:  # a sum, a mean or the like has no size yet
-            return
+            return True
         if size > limit or 0 < size < 1 / limit:
             raise InputError(f"this number is beyond the limit of 1e±{MAX_EXACT_DIGITS}")
+        if size.is_finite() and (size.is_zero() or not size.contains(0)):
+            break
+    return size.is_finite()
 
 
 def check_count(value: sp.Expr) -> None:

@@ -15,6 +15,7 @@ from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
 from verify.errors import InputError, pointing_at
 from verify.formulas import limits, tokens
+from verify.formulas.effort import when_sympy_fails
 from verify.formulas.vocabulary import (
     CONSTANTS,
     FUNCTIONS,
@@ -119,8 +120,9 @@ class Reader:
         with self.blaming(node):
             if depth > 4 * limits.MAX_NESTING:
                 raise InputError(f"nesting is beyond the limit of {limits.MAX_NESTING}")
-            value = self._value(node, depth + 1)
-            limits.check_value(value)
+            with when_sympy_fails(InputError("this could not be evaluated")):
+                value = self._value(node, depth + 1)
+                limits.check_value(value)
         return value
 
     def _value(self, node: Node, depth: int) -> sp.Expr:

@@ -16,7 +16,6 @@ from verify.formulas.printer import to_text
 from verify.formulas.tape import Tape, ball
 from verify.laws.certified.shapes import Placed
 from verify.laws.symmetry import centre_of_symmetry, is_plainly_even
-from verify.numerics.balls import sign_of
 from verify.numerics.closed_forms import (
     ClosedForm,
     closed_integral,
@@ -151,16 +150,16 @@ class Density:
         return found and replace(found, value=tidy(found.value))
 
 
-def _size(point: sp.Expr) -> arb:
-    return abs(ball(point)).mid()
-
-
 def _positive_pieces(piece: Piece) -> Iterator[Piece]:
     """The piece cut at its zeros, once it is shown to be nowhere negative."""
     found = zeros(piece.formula, x, piece.start, piece.stop)
-    for point in sorted((part.inner_point() for part in piece.cut_at(found.points)), key=_size):
-        if sign_of(piece.formula.subs(x, point)) < 0:
-            raise InputError(f"not a law: the density is negative at x = {point.evalf(6)}")
+    for part in sorted(
+        piece.cut_at(found.points), key=lambda part: abs(ball(part.inner_point())).mid()
+    ):
+        if part.inner_sign() < 0:
+            raise InputError(
+                f"not a law: the density is negative at x = {part.inner_point().evalf(6)}"
+            )
     if found.is_complete:
         yield from piece.cut_at(found.points)
         return

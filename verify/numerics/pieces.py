@@ -12,7 +12,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import Tape, ball
 from verify.formulas.vocabulary import symbol
-from verify.numerics.balls import sign_of
+from verify.numerics.balls import is_plainly_positive, sign_of
 from verify.numerics.zeros import (
     MAX_ZEROS,
     degree,
@@ -42,6 +42,18 @@ class Piece:
         if self.start.is_infinite:
             return fraction if self.stop.is_infinite else self.stop - fraction
         return self.start + fraction * (1 if self.stop.is_infinite else self.stop - self.start)
+
+    def inner_sign(self) -> int:
+        """At the inner point. Putting that into the formula exactly could form a huge power."""
+        if is_plainly_positive(self.formula):
+            return 1
+        point = self.inner_point()
+        for bits in (128, 2048):
+            with working_precision(bits):
+                value = ball(self.formula, {x: ball(point)})
+            if value > 0 or value < 0:
+                return 1 if value > 0 else -1
+        return sign_of(self.formula.subs(x, point))
 
     def cut_at(self, points: Iterable[sp.Expr]) -> list["Piece"]:
         return [Piece(self.formula, *ends) for ends in pairwise([self.start, *points, self.stop])]
@@ -134,7 +146,7 @@ def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Ite
             )
         for part in piece.cut_at(found.points):
             if isinstance(node, sp.Abs | sp.sign):
-                sign = sign_of(argument.subs(x, part.inner_point()))
+                sign = replace(part, formula=argument).inner_sign()
                 written_out = sign * argument if isinstance(node, sp.Abs) else sp.Integer(sign)
                 part = replace(part, formula=part.formula.xreplace({node: written_out}))
             yield from analytic_pieces(part, done | {node})

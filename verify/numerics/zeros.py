@@ -80,7 +80,7 @@ def zeros(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zero
         return Zeros((), True)
     if formula.is_Pow and formula.exp.is_negative:
         return Zeros((), True)
-    if isinstance(formula, sp.exp | sp.cosh | sp.sech | sp.erfc | sp.gamma):
+    if isinstance(formula, sp.exp | sp.cosh | sp.sech | sp.erfc | sp.gamma | sp.factorial):
         return Zeros((), True)
     if formula.is_Pow:
         factors = [formula.base]

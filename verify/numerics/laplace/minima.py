@@ -8,7 +8,7 @@ from flint import arb
 
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape, ball
-from verify.numerics.balls import power_of_two, sign_of
+from verify.numerics.balls import power_of_two
 from verify.numerics.pieces import Piece, x
 from verify.numerics.zeros import reach, search_precision, zeros
 
@@ -75,7 +75,7 @@ def local_minima(pieces: list[Piece]) -> tuple[list[Minimum], bool]:
         turns = zeros(sp.factor_terms(slope), x, piece.start, piece.stop)
         is_complete &= turns.is_complete
         stretches += [
-            (p, sign_of(slope.subs(x, p.inner_point()))) for p in piece.cut_at(turns.points)
+            (p, Piece(slope, p.start, p.stop).inner_sign()) for p in piece.cut_at(turns.points)
         ]
     wall = (None, 0)
     minima = []

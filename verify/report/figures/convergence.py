@@ -3,12 +3,13 @@
 from matplotlib.figure import Figure
 
 from verify.claims.claimfile import as_claim
-from verify.claims.evaluation import Point, Undefined
+from verify.claims.evaluation import Point
 from verify.claims.judge import judge
 from verify.claims.ledger import CLAIMS, selected
 from verify.claims.limits import APPROACHES, approach
 from verify.claims.models import FIELD
 from verify.claims.statement import Statement
+from verify.claims.substitution import Undefined
 from verify.errors import InputError
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
