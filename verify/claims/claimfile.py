@@ -64,6 +64,8 @@ def as_claim(entry: Mapping[str, object], default_id: str) -> Claim:
     if "statement" not in fields:
         raise InputError("a claim needs a statement")
     claim = Claim(**fields)  # type: ignore[arg-type]
+    if claim.field in ("", ()) or claim.noise in ("", ()):
+        raise InputError("a field or a noise that is given needs a law")
     if claim.field is not None and claim.noise is not None:
         raise InputError("a claim is about a field or a noise, not both")
     check_choice("impact", claim.impact or "slip", ("result", "slip"))

@@ -350,11 +350,7 @@ def _confirmed(claimed: sp.Expr | None, sizes: list[int], values: list[arb]) -> 
     """The limit of a sequence: a closed form if one is claimed and fits, else the extrapolated value."""
     if not all(value.is_finite() for value in values):
         raise Undefined
-    if (
-        claimed is not None
-        and claimed.is_infinite
-        and _is_approached(claimed, values[-2], values[-1])
-    ):
+    if claimed in (sp.oo, -sp.oo) and _is_approached(claimed, values[-2], values[-1]):
         return claimed
     # A geometric series, seen at doubling sizes, settles too fast for extrapolation to follow.
     before, last = (abs(values[k] - values[k - 1]) for k in (-2, -1))

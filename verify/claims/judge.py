@@ -33,8 +33,8 @@ def judge(
     is_one_case = len(search.laws(statement, seed)) == 1 and not statement.variables
     outcomes: Counter[str] = Counter()
     agreed: list[int] = []
-    first, is_proved = None, None
-    for point in _points(statement, seed):
+    first, is_proved, misses_named = None, None, False
+    for is_named, point in _points(statement, seed):
         try:
             comparisons = [compare(r, point, wants_proof=is_one_case) for r in statement.relations]
             for relation, comparison in zip(statement.relations, comparisons, strict=True):
@@ -49,6 +49,7 @@ def judge(
             outcomes["undefined"] += 1
         except Undecided:
             outcomes["undecided"] += 1
+            misses_named = misses_named or is_named
         if (
             is_proved is None
             and outcomes["held"] == _FIRST_LOOK
@@ -68,6 +69,8 @@ def judge(
             proves(statement) if is_proved is None and tally.held else is_proved,
             agreed,
         )
+    if misses_named and verdict[0] == "supported":
+        verdict = "inconclusive", "a point that it names could not be decided"
     found = Judgement(claim, *verdict, tally)
     return (
         _cross_checked(found, statement.relations[0].left, first)
@@ -109,7 +112,8 @@ def _points_for_a_law(statement: Statement) -> int:
     )
 
 
-def _points(statement: Statement, seed: int) -> Iterator[Point]:
+def _points(statement: Statement, seed: int) -> Iterator[tuple[bool, Point]]:
+    """Each with whether the claim names it."""
     seen, wanted = set(), _points_for_a_law(statement)
 
     def is_new(point: Point) -> bool:
@@ -123,7 +127,7 @@ def _points(statement: Statement, seed: int) -> Iterator[Point]:
             is_new, islice(candidates, _CANDIDATES_FOR_A_LAW if statement.model else None)
         )
         for number, point in enumerate((p for p in fresh if _meets_assumptions(statement, p)), 1):
-            yield point
+            yield is_named, point
             is_costly = point.law and point.law.density and statement.claim.field
             if number == wanted or (number == 2 and is_costly and not statement.law_parameters):
                 break

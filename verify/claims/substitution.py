@@ -51,13 +51,12 @@ def _rebuilt(node: sp.Expr, arguments: list[sp.Expr]) -> sp.Expr:
             )
     elif isinstance(node, sp.gamma | sp.factorial | sp.binomial | stirling2):
         arguments = [guarded(argument, MAX_TERMS) for argument in arguments]
-    if node.is_Function or node.is_Pow:
+    if node.is_Pow or (node.is_Function and not isinstance(node, sp.log | sp.Abs | sp.sign)):
         try:
-            for argument in arguments:
-                if not argument.is_Atom and argument.has(sp.Function) and argument.is_number:
-                    check_size(argument)
+            if arguments[-1].is_number and arguments[-1].has(sp.Function):
+                check_size(arguments[-1])
         except InputError:
-            raise Undecided("a value is too far from 1 to go on with") from None
+            raise Undecided("an exponent or an argument is too far from 1 to go on with") from None
     with when_sympy_fails(Undecided("a side could not be evaluated")):
         return node.func(*arguments)
 

@@ -15,6 +15,7 @@ from verify.errors import InputError, Undecided
 
 Result = TypeVar("Result")
 
+_HIGHEST_DEGREE = 10_000
 CALLS = 600_000
 """About a second of SymPy. Calls are counted, not seconds, so a slow machine gets as far."""
 
@@ -80,6 +81,10 @@ def is_identically_zero(expression: sp.Expr) -> bool:
             return True
         if numerator.is_number and numerator.is_algebraic:
             return bool(sp.minimal_polynomial(numerator).is_Symbol)
+        # SymPy reads b^(k·x) as a polynomial of degree k, and fills it in a loop that no count can stop.
+        exponents = (power.exp for power in expression.atoms(sp.Pow, sp.exp))
+        if any(abs(k.p) > _HIGHEST_DEGREE for e in exponents for k in e.atoms(sp.Rational)):
+            return False
         return bool(sp.simplify(expression) == 0)
 
     return bool(expression == 0 or attempt(reduces, CALLS // 3))

@@ -139,6 +139,25 @@ def _piecewise(
     return Primitive(ball, interval, lambda z: on_side(z, z), lambda s: on_side(s, _head(s)))
 
 
+def _gamma_interval(a: Interval) -> Interval:
+    """Γ is convex for positive arguments, above 7/8, and rising from 2 on."""
+    if not a.low > 0:
+        return Interval.around(a.ball().gamma())
+    ends = [Interval.around(end.gamma()) for end in a]
+    return Interval(
+        max(ends[0].low if a.low >= 2 else ZERO, arb(0.875)), max(end.high for end in ends)
+    ).meet(Interval.around(a.ball().gamma()))
+
+
+def _gamma_series(series: Series) -> Series:
+    """Arb can take minutes to find that a wide ball gives no bound."""
+    return (
+        series.gamma()
+        if _head(series).rad() < 4 and _head(series).gamma().is_finite()
+        else series * arb.nan()
+    )
+
+
 def _polygamma_ball(order: arb, x: arb) -> arb:
     return acb(x).polygamma(order).real
 
@@ -174,7 +193,7 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
         "erfc", lambda a: increasing(arb.erfc, Interval(a.high, a.low), Interval(ZERO, 2 * ONE))
     ),
     _OverGamma: _entire("rgamma", _through_ball(arb.rgamma, intervals.EVERYTHING)),
-    sp.gamma: _entire("gamma", _through_ball(arb.gamma, intervals.EVERYTHING)),
+    sp.gamma: _entire("gamma", _gamma_interval, _gamma_series),
     sp.sech: Primitive(
         arb.sech,
         lambda a: intervals.reciprocal(_cosh_interval(a)),

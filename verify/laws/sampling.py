@@ -22,8 +22,8 @@ from verify.laws.law import Law
 from verify.numerics.balls import power_of_two
 from verify.numerics.floats import Floats, as_float
 from verify.numerics.quadrature import integrate
+from verify.numerics.scales import search_precision
 from verify.numerics.survey import Track, survey
-from verify.numerics.zeros import search_precision
 from verify.runs.streams import Seed
 
 _TERMS = 12

@@ -32,6 +32,8 @@ def log2_size(value: arb) -> int:
 
 def to_rational(value: arb) -> sp.Rational:
     mantissa, exponent = value.mid().man_exp()
+    if abs(exponent) > 10**7:
+        raise Undecided("a value is too far from 1 to go on with")
     return sp.Integer(int(mantissa)) * sp.Integer(2) ** int(exponent)
 
 

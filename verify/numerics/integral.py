@@ -9,9 +9,9 @@ from verify.formulas.intervals import INF
 from verify.formulas.tape import Computed
 from verify.numerics.pieces import Piece, analytic_pieces
 from verify.numerics.quadrature import integrate, survey_depth
+from verify.numerics.scales import reach
 from verify.numerics.survey import survey
 from verify.numerics.tails import explosion, probe
-from verify.numerics.zeros import reach
 
 
 def integral(pieces: tuple[Piece, ...], bits: int, *, cancelling_bits: int = 0) -> arb:

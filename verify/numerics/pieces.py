@@ -13,14 +13,8 @@ from verify.formulas.printer import to_text
 from verify.formulas.tape import Tape, ball
 from verify.formulas.vocabulary import symbol
 from verify.numerics.balls import is_plainly_positive, sign_of
-from verify.numerics.zeros import (
-    MAX_ZEROS,
-    degree,
-    is_small_polynomial,
-    reach,
-    search_precision,
-    zeros,
-)
+from verify.numerics.scales import reach, search_precision
+from verify.numerics.zeros import MAX_ZEROS, degree, is_small_polynomial, zeros
 
 x = symbol("x")
 """The variable of every formula that is integrated."""

@@ -21,9 +21,9 @@ from verify.numerics import gauss
 from verify.numerics.balls import give_or_take, log2_size, power_of_two, split_point
 from verify.numerics.gauss import LADDER
 from verify.numerics.pieces import Ray
+from verify.numerics.scales import search_precision
 from verify.numerics.survey import Cell, Track
 from verify.numerics.tails import Columns, Tail, probe
-from verify.numerics.zeros import search_precision
 
 Integrands = Callable[[Ray], Columns]
 

@@ -6,6 +6,7 @@ so its own zeros are bracketed. That finds flat and nearly double zeros as surel
 """
 
 import heapq
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import count, pairwise
@@ -38,17 +39,22 @@ class Smooth(Protocol):
         """A cheap test that may always answer False."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class Formula:
     """A tape as a smooth function. Its bounds are rigorous."""
 
     tape: Tape
+    work_left: float = math.inf
+    """In Taylor coefficients at 256 bits. A count of cells alone allows minutes at high precision."""
 
     def taylor(self, point: arb, terms: int) -> list[arb]:
+        self.work_left -= terms * (ctx.prec / 256) ** 1.5
+        if self.work_left < 0:
+            raise Undecided("the search for zeros is beyond the limit on work")
         return self.tape.taylor(point, terms)
 
     def remainder(self, cell: Interval, order: int) -> arb:
-        return abs(self.tape.taylor(cell.ball(), order + 1)[order])
+        return abs(self.taylor(cell.ball(), order + 1)[order])
 
     def excludes_zero(self, cell: Interval) -> bool:
         return self.tape.over(cell).excludes_zero()

@@ -24,7 +24,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape, ball
 from verify.numerics.balls import give_or_take, power_of_two, split_point
 from verify.numerics.pieces import Piece, Ray
-from verify.numerics.zeros import reach, search_precision
+from verify.numerics.scales import reach, search_precision
 
 MAX_CELLS = 40_000
 _ALLOWED_GROWTH = 2**10

@@ -18,7 +18,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.primitives import HeldExp
 from verify.numerics.balls import power_of_two
 from verify.numerics.pieces import Ray
-from verify.numerics.zeros import reach, search_precision
+from verify.numerics.scales import reach, search_precision
 
 Columns = Callable[[Sequence[arb]], list[list[arb]]]
 """Several integrands, each evaluated at all the given points."""

@@ -14,24 +14,16 @@ from verify.formulas.precision import working_precision
 from verify.formulas.tape import Computed, Tape, ball
 from verify.numerics.balls import (
     give_or_take,
-    height,
     is_plainly_positive,
     power_of_two,
     sign_of,
     to_rational,
 )
 from verify.numerics.roots import Formula, Root, isolate, polish
+from verify.numerics.scales import reach, search_precision
 
 MAX_ZEROS = 64
-
-
-def reach(*expressions: sp.Expr) -> int:
-    """Features are sought between the scales 2^−reach and 2^reach."""
-    return 100 + 2 * height(*expressions)
-
-
-def search_precision(bits_of_reach: int) -> int:
-    return 2 * bits_of_reach + 64
+_MOST_WORK = 600_000
 
 
 class Zero(Computed):
@@ -146,7 +138,11 @@ def as_constant(formula: sp.Expr, x: sp.Symbol, root: Root) -> sp.Expr:
     short = centre.limit_denominator(10**6)
     if root.where.overlaps(ball(short)) and formula.subs(x, short) == 0:
         return short
-    radius, bend = to_rational(root.where.rad()), to_rational(root.bend)
+    least = power_of_two(-16 * ctx.prec)
+    radius = to_rational(
+        root.where.rad() if root.where.is_exact() else max(root.where.rad(), least)
+    )
+    bend = to_rational(max(root.bend, least))
     return Zero(formula, x, centre, radius, sp.Integer(root.multiplicity), bend)
 
 
@@ -156,7 +152,7 @@ def _searched(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> 
     with working_precision(search_precision(bits_of_reach)):
         span = within_reach(start, stop, bits_of_reach)
         try:
-            for root in isolate(Formula(Tape([formula], x)), span):
+            for root in isolate(Formula(Tape([formula], x), _MOST_WORK), span):
                 if len(points) == MAX_ZEROS:
                     return Zeros(tuple(points), False)
                 points.append(as_constant(formula, x, root))

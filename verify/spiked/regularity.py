@@ -16,8 +16,8 @@ from verify.numerics.balls import power_of_two
 from verify.numerics.integral import roughly
 from verify.numerics.pieces import Piece, x
 from verify.numerics.quantity import bits_for
+from verify.numerics.scales import reach
 from verify.numerics.survey import survey
-from verify.numerics.zeros import reach
 
 SMOOTH_ORDERS = 8
 """A density counts as smooth if this many derivatives join up."""

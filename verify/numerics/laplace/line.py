@@ -18,7 +18,8 @@ from verify.numerics.laplace.value import LaplaceIntegral
 from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.quantity import GUARD_BITS, Enclosure, Quantity, from_exact, settle
 from verify.numerics.results import Row
-from verify.numerics.zeros import Zero, precedes, reach, search_precision
+from verify.numerics.scales import reach, search_precision
+from verify.numerics.zeros import Zero, precedes
 
 _ERROR_DIGITS = 3
 _LIFT = sp.EulerGamma

@@ -10,7 +10,8 @@ from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape, ball
 from verify.numerics.balls import power_of_two
 from verify.numerics.pieces import Piece, x
-from verify.numerics.zeros import reach, search_precision, zeros
+from verify.numerics.scales import reach, search_precision
+from verify.numerics.zeros import zeros
 
 _FLATTEST = 200
 
