@@ -14,7 +14,7 @@ from verify.formulas.effort import is_identically_zero
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import Computed, ball
-from verify.numerics.balls import to_rational
+from verify.numerics.balls import BITS_PER_DIGIT, log2_size, to_rational
 from verify.numerics.quantity import MAX_DIGITS, bits_for, rounded_text
 
 AGREEMENT_DIGITS = 40
@@ -106,7 +106,10 @@ def _shown(value: arb, digits: int) -> str:
     if not value.is_finite():
         return "inf" if value > 0 else "-inf"
     texts = (rounded_text(value, shown) for shown in range(digits, 0, -1))
-    return next(filter(None, texts), f"0 ± {value.abs_upper().str(1, radius=False)}")
+    if text := next(filter(None, texts), None):
+        return text
+    # Only the order of the radius is shown, since the rest is rounding noise.
+    return f"0 ± 1e{10 * (int(log2_size(value) / BITS_PER_DIGIT) // 10 + 1)}"
 
 
 def _pattern(left: arb, right: arb) -> str | None:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
 from types import FrameType
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import sympy as sp
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
@@ -43,13 +43,24 @@ def _is_safe_to_stop(frame: FrameType) -> bool:
 
 def attempt(work: Callable[[], Result], calls: int = CALLS) -> Result | None:
     """The result, or None if the work takes too long or SymPy gives up on it."""
-    remaining = calls
+    remaining, open_imports = calls, 0
 
-    def count(frame: FrameType, *_: object) -> None:
-        nonlocal remaining
-        remaining -= 1
-        if remaining < 0 and _is_safe_to_stop(frame):
-            raise _Exhausted
+    def until_imported(_: FrameType, event: str, __: object) -> Any:
+        nonlocal open_imports
+        open_imports -= event == "return"
+        return until_imported
+
+    def count(frame: FrameType, *_: object) -> Any:
+        """Imports are free, or the first attempt in a process would get less far than the others."""
+        nonlocal remaining, open_imports
+        if frame.f_code.co_name == "<module>":
+            open_imports += 1
+            return until_imported
+        if not open_imports:
+            remaining -= 1
+            if remaining < 0 and _is_safe_to_stop(frame):
+                raise _Exhausted
+        return None
 
     tracer = sys.gettrace()
     try:

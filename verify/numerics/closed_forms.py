@@ -8,6 +8,7 @@ compare every result with quadrature before they show it.
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import chain
+from math import gcd, lcm
 
 import sympy as sp
 from sympy.functions.elementary.hyperbolic import HyperbolicFunction
@@ -164,8 +165,7 @@ def _in_exponentials(integrand: sp.Expr, length: sp.Expr) -> ClosedForm | None:
     multiples = [sp.cancel(slope / unit) for slope in slopes.values()]
     if not all(multiple.is_Rational for multiple in multiples):
         return None
-    rate = unit * sp.gcd_list(multiples) if len(multiples) > 1 else unit
-    rate = abs(rate)
+    rate = unit * sp.Rational(gcd(*(m.p for m in multiples)), lcm(*(m.q for m in multiples)))
     powers = {e: sp.cancel(-slope / rate) for e, slope in slopes.items()}
     if any(abs(power) > 8 or e.args[0].subs(u, 0) != 0 for e, power in powers.items()):
         return None
