@@ -31,6 +31,7 @@ nav:
       - syntax.md
       - models.md
       - evidence.md
+      - performance.md
       - errata.md
       - Constants of the catalogue: catalogue.md
       - API reference: api.md

@@ -11,8 +11,9 @@ if TYPE_CHECKING:
     from verify.curie_weiss.clique.detection import clique_errors, detect_clique
     from verify.curie_weiss.clique.rates import clique_rates
     from verify.curie_weiss.constants import field_constants
-    from verify.curie_weiss.finite.magnetisation import finite_field, quenched_field
+    from verify.curie_weiss.finite.averaged import finite_field
     from verify.curie_weiss.finite.overlap import finite_clique
+    from verify.curie_weiss.finite.quenched import quenched_field
     from verify.curie_weiss.sampler import sample_magnetisation, sample_planted, sample_spins
     from verify.datafile import read_matrix, read_spins
     from verify.formulas.parser import parse
@@ -52,7 +53,7 @@ _HOMES = {
     "field_constants": "verify.curie_weiss.constants",
     "field_table": "verify.report.table.constants",
     "finite_clique": "verify.curie_weiss.finite.overlap",
-    "finite_field": "verify.curie_weiss.finite.magnetisation",
+    "finite_field": "verify.curie_weiss.finite.averaged",
     "finite_noise": "verify.spiked.finite",
     "laplace_integral": "verify.numerics.laplace.reading",
     "log_likelihood_ratio": "verify.spiked.likelihood",
@@ -66,7 +67,7 @@ _HOMES = {
     "plot_phase_diagram": "verify.report.figures.phases",
     "plot_rates": "verify.report.figures.rates",
     "plot_ratios": "verify.report.figures.spikes",
-    "quenched_field": "verify.curie_weiss.finite.magnetisation",
+    "quenched_field": "verify.curie_weiss.finite.quenched",
     "read_matrix": "verify.datafile",
     "read_spins": "verify.datafile",
     "sample_law": "verify.laws.sampling",

@@ -9,12 +9,20 @@ from typing import NoReturn
 import sympy as sp
 from flint import arb
 
-from derivations.notation import E, Var, stirling2
+from derivations.notation import E, stirling2
 from derivations.ratio import P
 from verify.claims.models import Model
-from verify.claims.operators import BOUND, Density, FiniteSize, linear, polynomial_limit
-from verify.claims.substitution import LARGEST_PLAIN, Measured, Undefined, guarded, substituted
-from verify.curie_weiss.finite.magnetisation import finite_field
+from verify.claims.operators import BOUND, OPERATORS, Density, FiniteSize, linear
+from verify.claims.sequences import confirmed, is_approached, symbolic_limit
+from verify.claims.substitution import (
+    LARGEST_PLAIN,
+    Measured,
+    Undefined,
+    guarded,
+    measured,
+    substituted,
+)
+from verify.curie_weiss.finite.averaged import finite_field
 from verify.curie_weiss.finite.overlap import finite_clique
 from verify.errors import InputError, Undecided
 from verify.formulas.effort import attempt
@@ -23,8 +31,7 @@ from verify.formulas.printer import to_text
 from verify.formulas.tape import Computed, ball
 from verify.formulas.vocabulary import symbol
 from verify.laws.law import Law
-from verify.numerics.balls import log2_size, sign_of, to_rational
-from verify.numerics.extrapolation import extrapolate
+from verify.numerics.balls import sign_of
 from verify.numerics.integral import integral
 from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.quantity import GUARD_BITS, Quantity, bits_for
@@ -37,18 +44,6 @@ SEQUENCE_DIGITS = 13
 LARGE_SIZES = [10**k for k in range(8, 17)]
 
 cached_finite_field = lru_cache(maxsize=256)(finite_field)
-
-
-def _measured(value: arb) -> sp.Expr:
-    if not value.is_finite():
-        if value > 0 or value < 0:
-            return sp.oo if value > 0 else -sp.oo
-        raise Undefined
-    if any(
-        not part.is_zero() and abs(log2_size(part)) > 10**6 for part in (value.mid(), value.rad())
-    ):
-        raise Undecided("a value is too far from 1 to go on with")
-    return Measured(to_rational(value), to_rational(value.rad()))
 
 
 def _whole(number: sp.Expr) -> int:
@@ -67,7 +62,7 @@ def _of_quantity(entry: Quantity | int | None, digits: int) -> sp.Expr:
     if entry.evidence == "statistical":
         raise Undecided("a finite-size value is exact only for an atomic law")
     with working_precision(bits_for(digits) + GUARD_BITS):
-        return _measured(entry.ball()) if entry.exact is None else entry.exact
+        return measured(entry.ball()) if entry.exact is None else entry.exact
 
 
 @dataclass(frozen=True)
@@ -108,7 +103,7 @@ class Point:
 
     def _evaluated(self, node: sp.Expr, digits: int) -> sp.Expr:
         """From the outside in, so that an operator's variable has a value before its body is reached."""
-        if not node.has(*_OPERATORS):
+        if not node.has(*OPERATORS):
             return node
         if isinstance(node, sp.Sum | sp.Product):
             return self._series(node, digits)
@@ -158,7 +153,7 @@ class Point:
             ratios = node.args[0].xreplace({Density(s, BOUND): P[s] * Density(0, BOUND) for s in P})
             if node.has(Density) and ratios.free_symbols <= set(P.values()):
                 self._density()
-                return _measured(product_mean(self.law, ratios, bits))
+                return measured(product_mean(self.law, ratios, bits))
             return _mean(self.law, self._evaluated(node.args[0], digits).subs(BOUND, x), bits)
         ((variable, *ends),) = (
             node.limits if len(node.limits) == 1 else _refuse("an integral within an integral")
@@ -180,7 +175,7 @@ class Point:
 
         def running(count: int) -> list[arb]:
             """Partial results in ball arithmetic, which is far faster than SymPy's for many terms."""
-            is_plain = not body.has(*_OPERATORS, stirling2)
+            is_plain = not body.has(*OPERATORS, stirling2)
             indices = range(_whole(start), _whole(start) + count)
             terms = (ball(body, {index: arb(k)}) if is_plain else ball(term(k)) for k in indices)
             return list(accumulate(terms, arb.__add__ if combine is sp.Add else arb.__mul__))
@@ -189,11 +184,11 @@ class Point:
             sizes, partial = [2**k for k in range(2, 11)], running(2**10)
             values = [partial[size - 1] for size in sizes]
             is_settled = values[-1].overlaps(values[-2])
-            return _confirmed(None if is_settled else attempt(node.doit), sizes, values)
+            return confirmed(None if is_settled else attempt(node.doit), sizes, values)
         if (count := _whole(stop) - _whole(start) + 1) > MAX_TERMS:
             raise Undecided(f"a sum has more than {MAX_TERMS} terms")
         if count > LARGEST_PLAIN:
-            return _measured(running(count)[-1])
+            return measured(running(count)[-1])
         return combine(*map(term, range(_whole(start), _whole(stop) + 1)))
 
     def _limit(self, node: sp.Limit, digits: int) -> sp.Expr:
@@ -220,16 +215,14 @@ class Point:
         for side in (1,) if point.is_infinite else (1, -1):
             if not point.is_infinite and not value(10**9, side, 10).is_finite():
                 continue  # the function lives on the other side only
-            claimed = (
-                None if body.has(*_OPERATORS) else _symbolic_limit(body, variable, point, side)
-            )
-            if claimed is not None and _is_approached(
+            claimed = None if body.has(*OPERATORS) else symbolic_limit(body, variable, point, side)
+            if claimed is not None and is_approached(
                 claimed, *(value(2**k, side, digits) for k in (200, 400))
             ):
                 found.append(claimed)
             else:
                 found.append(
-                    _confirmed(
+                    confirmed(
                         None, LARGE_SIZES, [value(n, side, SEQUENCE_DIGITS) for n in LARGE_SIZES]
                     )
                 )
@@ -274,18 +267,6 @@ class Point:
             raise Undefined from None
 
 
-_OPERATORS = (
-    E,
-    Var,
-    Density,
-    FiniteSize,
-    sp.Sum,
-    sp.Product,
-    sp.Integral,
-    sp.Limit,
-    sp.Derivative,
-    sp.Subs,
-)
 _linear = lru_cache(maxsize=256)(linear)
 
 
@@ -306,7 +287,7 @@ def _mean(law: Law, formula: sp.Expr, bits: int) -> sp.Expr:
     if law.density is None and not any(atom.value.has(Computed) for atom in law.atoms):
         return sp.Add(*(atom.weight * formula.subs(x, atom.value) for atom in law.atoms))
     try:
-        return _measured(law.mean(formula, bits))
+        return measured(law.mean(formula, bits))
     except InputError:
         raise Undefined from None
 
@@ -315,49 +296,6 @@ def _mean(law: Law, formula: sp.Expr, bits: int) -> sp.Expr:
 def _area(piece: Piece, bits: int) -> sp.Expr:
     _check_plain(piece.formula)
     try:
-        return _measured(integral(tuple(analytic_pieces(piece)), bits))
+        return measured(integral(tuple(analytic_pieces(piece)), bits))
     except InputError:
         raise Undefined from None
-
-
-def _symbolic_limit(
-    body: sp.Expr, variable: sp.Symbol, point: sp.Expr, side: int
-) -> sp.Expr | None:
-    hidden = {part: sp.Dummy(real=True) for part in body.atoms(Measured)}
-    step = sp.Dummy(positive=True)
-    moved = body.xreplace(hidden).subs(
-        variable, sp.sign(point) * step if point.is_infinite else point + side / step
-    )
-    found = attempt(lambda: polynomial_limit(moved, step))
-    found = attempt(lambda: sp.limit(moved, step, sp.oo)) if found is None else found
-    if (
-        found is None
-        or found.has(sp.Limit, sp.AccumBounds, sp.nan, sp.zoo)
-        or (found.has(sp.oo, -sp.oo) and not found.is_number)
-    ):
-        return None
-    return found.xreplace({dummy: part for part, dummy in hidden.items()})
-
-
-def _is_approached(limit: sp.Expr, near: arb, far: arb) -> bool:
-    if limit.is_infinite:
-        return far * int(sp.sign(limit)) > abs(near)
-    gap = far - ball(limit)
-    return gap.contains(0) or abs(gap) < abs(near - ball(limit)) * 9 / 10
-
-
-def _confirmed(claimed: sp.Expr | None, sizes: list[int], values: list[arb]) -> sp.Expr:
-    """The limit of a sequence: a closed form if one is claimed and fits, else the extrapolated value."""
-    if not all(value.is_finite() for value in values):
-        raise Undefined
-    if claimed in (sp.oo, -sp.oo) and _is_approached(claimed, values[-2], values[-1]):
-        return claimed
-    # A geometric series, seen at doubling sizes, settles too fast for extrapolation to follow.
-    before, last = (abs(values[k] - values[k - 1]) for k in (-2, -1))
-    is_geometric = last < before / 10**6
-    limit = values[-1] + arb(0, last.upper()) if is_geometric else extrapolate(sizes, values).ball()
-    is_closed = claimed is not None and claimed.is_number and not claimed.has(*_OPERATORS)
-    try:
-        return claimed if is_closed and ball(claimed).overlaps(limit) else _measured(limit)
-    except InputError:  # a closed form in a function that Arb is not asked for here
-        return _measured(limit)

@@ -12,7 +12,7 @@ from verify.claims.claim import SecondRoute
 from verify.claims.evaluation import LARGE_SIZES, SEQUENCE_DIGITS, Point, cached_finite_field
 from verify.claims.models import FIELD, NOISE
 from verify.curie_weiss.constants import field_constants
-from verify.curie_weiss.finite.magnetisation import finite_field
+from verify.curie_weiss.finite.averaged import finite_field
 from verify.errors import Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball

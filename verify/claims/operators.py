@@ -136,3 +136,18 @@ def polynomial_limit(body: sp.Expr, variable: sp.Symbol) -> sp.Expr | None:
     root = sp.Dummy(positive=True)
     expanded = sp.expand(body.subs(variable, root**-2))
     return expanded.subs(root, 0) if expanded.is_polynomial(root) else None
+
+
+OPERATORS = (
+    E,
+    Var,
+    Density,
+    FiniteSize,
+    sp.Sum,
+    sp.Product,
+    sp.Integral,
+    sp.Limit,
+    sp.Derivative,
+    sp.Subs,
+)
+"""What has to be worked out before an expression is a number."""

@@ -12,7 +12,7 @@ from verify.errors import InputError, Undecided
 from verify.formulas.effort import when_sympy_fails
 from verify.formulas.limits import MAX_TERMS, check_power, check_size
 from verify.formulas.tape import Computed, ball
-from verify.numerics.balls import give_or_take
+from verify.numerics.balls import give_or_take, log2_size, to_rational
 
 LARGEST_PLAIN = 200
 _BINDERS = (sp.Sum, sp.Product, sp.Integral, sp.Limit, sp.Derivative, sp.Subs)
@@ -28,6 +28,18 @@ class Measured(Computed):
     def enclosure(self) -> arb:
         centre, radius = self.data
         return ball(centre) + give_or_take(ball(radius))
+
+
+def measured(value: arb) -> sp.Expr:
+    if not value.is_finite():
+        if value > 0 or value < 0:
+            return sp.oo if value > 0 else -sp.oo
+        raise Undefined
+    if any(
+        not part.is_zero() and abs(log2_size(part)) > 10**6 for part in (value.mid(), value.rad())
+    ):
+        raise Undecided("a value is too far from 1 to go on with")
+    return Measured(to_rational(value), to_rational(value.rad()))
 
 
 def is_exact(number: sp.Expr) -> bool:

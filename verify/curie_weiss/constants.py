@@ -1,6 +1,6 @@
 """The constants of the random-field Curie–Weiss model for one field law."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar, Literal
 
@@ -9,34 +9,19 @@ from flint import arb
 
 from derivations import critical, skew, variance
 from derivations.curvature import critical_theta, curvature_term, h, tau, theta
-from derivations.notation import E
 from derivations.tanh import t
-from verify.curie_weiss.landscape import Landscape, Minima, Profile, Slope
-from verify.curie_weiss.means import SHIFT, Means, Sign
-from verify.curie_weiss.transition import Kind, Tie, Transition, of_biased_field, of_centred_field
-from verify.errors import InputError, Undecided
+from verify.curie_weiss.equilibrium import CRITICAL, Equilibrium, Flatness
+from verify.curie_weiss.landscape import Profile, Slope
+from verify.curie_weiss.means import SHIFT, Means
+from verify.curie_weiss.transition import Kind, Tie
 from verify.formulas.values import Settings, Value
 from verify.laws.adapters import LawLike, as_law
-from verify.laws.flat import MAX_TAU
 from verify.laws.law import Law
 from verify.laws.reading import read_positive
-from verify.numerics.balls import sign_of
-from verify.numerics.quantity import DEFAULT_DIGITS, Enclosure, Quantity, from_exact, settle
+from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, from_exact, settle
 from verify.numerics.results import Results
-from verify.numerics.roots import Root
 
 Regime = Literal["high", "critical", "low", "polarised"]
-CRITICAL = sp.Symbol("critical")
-
-
-@dataclass(frozen=True)
-class _Flatness:
-    """The first derivative of H that does not vanish, at a point and a θ."""
-
-    order: int
-    sign: int
-    means: Means
-    theta: sp.Expr
 
 
 class FieldConstants(Results):
@@ -60,8 +45,7 @@ class FieldConstants(Results):
 
     def __init__(self, law: Law, theta: sp.Expr | None, digits: int) -> None:
         super().__init__(digits, law.max_digits)
-        self.law, self._given_theta = law, theta
-        self._has_unproved_zero = False
+        self.law, self._state = law, Equilibrium(law, theta, self.bits, self._note)
         self._is_symbolic = bool(
             law.parameters or (theta not in (None, CRITICAL) and not theta.is_number)
         )
@@ -72,16 +56,16 @@ class FieldConstants(Results):
         return keys[: keys.index("well_mean" if has_theta else "theta")]
 
     def keys(self) -> list[str]:
-        return self.usual_keys(self._given_theta is not None)
+        return self.usual_keys(self._state.given_theta is not None)
 
     # The critical point
 
     @cached_property
     def theta_c(self) -> Quantity | None:
         """1/E sech²h."""
-        if self._bias:
+        if self._state.bias:
             self._note("theta_c", "The field is not centred, so this θ marks no transition.")
-        return self._quantity("theta_c", critical_theta(), self._at_origin)
+        return self._quantity("theta_c", critical_theta(), self._state.at_origin)
 
     @cached_property
     def tau(self) -> int | None:
@@ -133,7 +117,7 @@ class FieldConstants(Results):
             )
         if self.law.parameters:
             self._note("V_tau", "It applies where 0 is the only global minimum of H at θc.")
-        elif not self._bias and self.transition == "first-order":
+        elif not self._state.bias and self.transition == "first-order":
             return "At θc the origin is not the global minimum of H, so the critical law does not apply."
         return None
 
@@ -143,9 +127,9 @@ class FieldConstants(Results):
         if self.law.parameters:
             self._needs_values("transition")
             return None
-        found = self._transition
+        found = self._state.transition
         if found.kind == "first-order":
-            where = "below θc" if not self._bias else "although the field is not centred"
+            where = "below θc" if not self._state.bias else "although the field is not centred"
             self._note("transition", f"The magnetisation jumps, {where}.")
         elif found.searched_to is not None:
             limit = found.searched_to.str(3, radius=False)
@@ -162,7 +146,7 @@ class FieldConstants(Results):
         if self.transition == "none":
             self._note("theta_transition", "No transition was found.")
             return None
-        where = self._transition.theta
+        where = self._state.transition.theta
         if where is None:
             return self.theta_c
         found = settle(where, self.digits, "converged")
@@ -172,7 +156,7 @@ class FieldConstants(Results):
 
     @cached_property
     def theta(self) -> Quantity | None:
-        return self._quantity("theta", self._theta, self._at_origin)
+        return self._quantity("theta", self._state.theta, self._state.at_origin)
 
     @cached_property
     def regime(self) -> Regime | None:
@@ -180,11 +164,11 @@ class FieldConstants(Results):
         if self._is_symbolic:
             self._needs_values("regime")
             return None
-        root, *others = self._minima.roots
+        root, *others = self._state.minima.roots
         if others:
             self._note(
                 "regime",
-                f"The minima at ±m tie to {self._minima.digits_seen} digits, without proof.",
+                f"The minima at ±m tie to {self._state.minima.digits_seen} digits, without proof.",
             )
         if others or (self.law.is_symmetric and not root.where.is_zero()):
             return "low"
@@ -198,28 +182,28 @@ class FieldConstants(Results):
         at_minimum = self._at_minimum("magnetisation")
         if at_minimum is None:
             return None
-        if at_minimum is self._at_origin:
+        if at_minimum is self._state.at_origin:
             return from_exact(sp.S.Zero, self.digits)
         found = settle(
-            lambda bits: self._minimiser(bits) / self._theta_ball(bits),
+            lambda bits: self._state.minimiser(bits) / self._state.theta_ball(bits),
             self.digits,
             self.law.evidence,
         )
-        return self._labelled(found, is_rigorous=not self._minima.digits_seen)
+        return self._labelled(found, is_rigorous=not self._state.minima.digits_seen)
 
     @cached_property
     def V(self) -> Quantity | None:
         """The variance of √n·(mean spin − m)."""
-        formula = variance.derivation()["V"].subs(theta, self._theta)
-        if self._is_symbolic and self.law.is_symmetric and self._given_theta != CRITICAL:
+        formula = variance.derivation()["V"].subs(theta, self._state.theta)
+        if self._is_symbolic and self.law.is_symmetric and self._state.given_theta != CRITICAL:
             self._note(
                 "V", "This is V in the high regime, where 0 is the only global minimum of H."
             )
-            return self._quantity("V", formula, self._at_origin)
+            return self._quantity("V", formula, self._state.at_origin)
         at_minimum = self._at_minimum("V")
         if at_minimum is None:
             return None
-        if self._minima.roots[0].multiplicity > 1:
+        if self._state.minima.roots[0].multiplicity > 1:
             self._note("V", "H″ vanishes at the minimiser, so the limit is not Gaussian.")
             return None
         if self.regime == "low" and not self._is_constant:
@@ -244,10 +228,10 @@ class FieldConstants(Results):
         if self.regime != "low" or self._is_constant or not self.law.is_symmetric:
             self._note(key, "It needs a symmetric field that is not constant, in the low regime.")
             return None
-        steps, means = skew.derivation(), self._away_from_origin
+        steps, means = skew.derivation(), self._state.away_from_origin
         formula = steps[step].subs({skew.kappa: steps["kappa"], skew.V: variance.derivation()["V"]})
         formula = formula.subs(theta * skew.m + h, SHIFT + h).subs(theta * skew.m, SHIFT)
-        return self._quantity(key, formula.subs(theta, self._theta), means)
+        return self._quantity(key, formula.subs(theta, self._state.theta), means)
 
     @cached_property
     def stationary_points(self) -> int | None:
@@ -255,25 +239,32 @@ class FieldConstants(Results):
         if self._is_symbolic:
             self._needs_values("stationary_points")
             return None
-        return len(self._landscape.stationary_points(self._theta_ball, self._origin_order))
+        return len(
+            self._state.landscape.stationary_points(
+                self._state.theta_ball, self._state.origin_order
+            )
+        )
 
     def profile(self) -> Profile:
         """For drawing H at the given θ."""
-        theta, lowest = self._theta_ball(64), [root.where for root in self._minima.roots]
+        theta, lowest = (
+            self._state.theta_ball(64),
+            [root.where for root in self._state.minima.roots],
+        )
         lowest += [-y for y in lowest if self.law.is_symmetric]
         minima = [
             (float(y / theta), any(map(y.overlaps, lowest)))
-            for y, is_minimum in self._landscape.stationary_points(
-                self._theta_ball, self._origin_order
+            for y, is_minimum in self._state.landscape.stationary_points(
+                self._state.theta_ball, self._state.origin_order
             )
             if is_minimum
         ]
-        return Profile(Slope(self._landscape.response(64), theta), minima)
+        return Profile(Slope(self._state.landscape.response(64), theta), minima)
 
     @property
     def is_centred(self) -> bool:
         """Whether E tanh h = 0."""
-        return not self._bias
+        return not self._state.bias
 
     # What they rest on
 
@@ -283,7 +274,7 @@ class FieldConstants(Results):
 
     def _quantity(self, key: str, formula: sp.Expr, means: Means) -> Quantity | None:
         def enclose(bits: int) -> arb:
-            critical = {CRITICAL: self._theta_ball(bits)} if formula.has(CRITICAL) else {}
+            critical = {CRITICAL: self._state.theta_ball(bits)} if formula.has(CRITICAL) else {}
             return means.ball(formula, bits, critical)
 
         closed = None if formula.has(CRITICAL) else means.exact(formula)
@@ -293,64 +284,21 @@ class FieldConstants(Results):
         )
         if found is None or found.evidence == "exact":
             return found
-        is_placed = means is self._at_origin or not self._minima.digits_seen
+        is_placed = means is self._state.at_origin or not self._state.minima.digits_seen
         return self._labelled(found, is_rigorous=is_placed and not formula.has(SHIFT))
 
     def _labelled(self, found: Quantity, *, is_rigorous: bool) -> Quantity:
         """A value is certified only if all that it rests on is proved or enclosed."""
-        is_certified = is_rigorous and self.law.is_enclosable and not self._has_unproved_zero
+        is_certified = is_rigorous and self.law.is_enclosable and not self._state.has_unproved_zero
         return replace(found, evidence="certified" if is_certified else "converged")
 
     @cached_property
-    def _bias(self) -> int:
-        """The sign of E tanh h. With free parameters, 1 stands for any that may not be zero."""
-        if self.law.is_symmetric:
-            return 0
-        if self.law.centre is not None and self.law.centre.is_number:
-            return sign_of(self.law.centre)
-        return self._sign(Means(self.law), E(t), "theta_c", "E tanh h")
-
-    def _sign(self, means: Means, formula: sp.Expr, key: str, name: str) -> int:
-        if self.law.parameters:
-            closed = means.exact(formula)
-            sign = Sign(0 if closed == 0 else 1)
-        else:
-            sign = means.sign(formula, self.bits)
-        if sign.within is not None:
-            self._has_unproved_zero = True
-            size = sign.within.str(1, radius=False)
-            self._note(key, f"{name} is taken as zero: it is below {size}, but no proof was found.")
-        return sign.value
-
-    @cached_property
-    def _at_origin(self) -> Means:
-        return Means(self.law, is_centred=not self._bias)
-
-    @cached_property
-    def _landscape(self) -> Landscape:
-        return Landscape(self.law, is_centred=not self._bias)
-
-    @cached_property
-    def _origin_flatness(self) -> _Flatness:
-        """At 0 and θc, for a centred field."""
-        means = self._at_origin
-        if not self.law.parameters and self.law.is_symmetric and self.law.is_bell:
-            # By parts, E tanh‴h = −∫ p′·tanh″, and both factors are negative for h > 0.
-            return _Flatness(4, 1, means, critical_theta())
-        for order in range(3, 2 * MAX_TAU + 3):
-            if order % 2 == 0 or not self.law.is_symmetric:
-                term = curvature_term(order).subs(theta, 1)
-                if sign := self._sign(means, term, "tau", f"The derivative of H of order {order}"):
-                    return _Flatness(order, sign, means, critical_theta())
-        raise Undecided(f"every derivative of H up to order {order} vanishes")
-
-    @cached_property
-    def _flatness(self) -> _Flatness | None:
-        if not self._bias:
+    def _flatness(self) -> Flatness | None:
+        if not self._state.bias:
             if self.law.parameters:
                 self._note("tau", "It is larger wherever the curvature vanishes.")
-            return self._origin_flatness
-        if self._given_theta is None:
+            return self._state.origin_flatness
+        if self._state.given_theta is None:
             self._note(
                 "tau",
                 "The field is not centred, so 0 is not a stationary point. Give θ for the flatness at x*.",
@@ -359,7 +307,7 @@ class FieldConstants(Results):
         at_minimum = self._at_minimum("tau")
         if at_minimum is None:
             return None
-        order = self._minima.roots[0].multiplicity + 1
+        order = self._state.minima.roots[0].multiplicity + 1
         self._note(
             "tau",
             "The field is not centred, so this is the flatness at the minimiser x* for the given θ.",
@@ -367,75 +315,20 @@ class FieldConstants(Results):
         if order > 2:
             self._note(
                 "tau",
-                f"The lower derivatives are zero to {self._minima.digits_seen} digits, without proof.",
+                f"The lower derivatives are zero to {self._state.minima.digits_seen} digits, without proof.",
             )
-        return _Flatness(order, 1, at_minimum, self._theta)
-
-    @cached_property
-    def _transition(self) -> Transition:
-        if self._bias:
-            return of_biased_field(self._landscape, self._bias)
-        return of_centred_field(
-            self._landscape,
-            lambda bits: self._at_origin.ball(critical_theta(), bits),
-            self._origin_flatness.order - 1,
-            self.bits,
-        )
-
-    @cached_property
-    def _theta(self) -> sp.Expr:
-        """θ as an exact constant, or CRITICAL if θc has no closed form."""
-        if self._given_theta is None:
-            raise InputError("this needs a value of theta")
-        if self._given_theta != CRITICAL:
-            return self._given_theta
-        closed = self._at_origin.exact(critical_theta())
-        return CRITICAL if closed is None else closed
-
-    def _theta_ball(self, bits: int) -> arb:
-        return self._at_origin.ball(self._theta.subs(CRITICAL, critical_theta()), bits)
-
-    @cached_property
-    def _stiffness(self) -> int:
-        """The sign of H″(0) at the given θ, for a centred field."""
-        if self._given_theta == CRITICAL:
-            return 0
-        return self._sign(
-            self._at_origin, curvature_term(2).subs(theta, self._theta), "regime", "H″(0)"
-        )
-
-    @cached_property
-    def _origin_order(self) -> int:
-        """The order of the zero of H′ at 0."""
-        return 0 if self._bias else 1 if self._stiffness else self._origin_flatness.order - 1
-
-    @cached_property
-    def _minima(self) -> Minima:
-        order = self._origin_order
-        if self.law.is_symmetric and self.law.is_bell and self._stiffness >= 0:
-            return Minima((Root(arb(0), order),))
-        minima = self._landscape.global_minima(self._theta_ball, order, self.bits)
-        if any(not abs(root.where).overlaps(abs(minima.roots[0].where)) for root in minima.roots):
-            raise Undecided(
-                f"minima of H with different sizes of m tie to {minima.digits_seen} digits"
-            )
-        return minima
-
-    @cached_property
-    def _minimiser(self) -> Enclosure:
-        highest = max(self._minima.roots, key=lambda root: root.where.mid())
-        return self._landscape.minimiser(highest, self._theta_ball)
-
-    @cached_property
-    def _away_from_origin(self) -> Means:
-        return Means(self.law, self._minimiser)
+        return Flatness(order, 1, at_minimum, self._state.theta)
 
     def _at_minimum(self, key: str) -> Means | None:
         """The means at the global minimiser, if there is one up to its sign."""
         if self._is_symbolic:
             self._needs_values(key)
             return None
-        return self._at_origin if self._minima.roots[0].where.is_zero() else self._away_from_origin
+        return (
+            self._state.at_origin
+            if self._state.minima.roots[0].where.is_zero()
+            else self._state.away_from_origin
+        )
 
 
 def field_constants(

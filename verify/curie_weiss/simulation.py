@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from derivations import critical
 from derivations.curvature import tau
 from verify.curie_weiss.constants import field_constants
-from verify.curie_weiss.finite.magnetisation import finite_field
+from verify.curie_weiss.finite.averaged import finite_field
 from verify.curie_weiss.sampler import (
     MAX_MEANS,
     MAX_N_ATOMIC,
@@ -24,14 +24,12 @@ from verify.curie_weiss.sampler import (
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.law import Law
-from verify.numerics.estimates import Simulation, mean_of, row, variance_of
+from verify.numerics.estimates import VALUE, Simulation, mean_of, row, variance_of
 from verify.numerics.floats import Floats
-from verify.numerics.quantity import Quantity, derived
 from verify.numerics.results import Row
 from verify.runs.streams import Draw, blocks, simulated, stream
 from verify.runs.workers import Workers
 
-_VALUE = sp.Symbol("value")
 _SPINS_IN_A_BLOCK = 2**21
 
 
@@ -105,22 +103,19 @@ class MagnetisationSimulation(Simulation):
         self._exact = finite_field(law, theta, n, digits=min(digits + 5, 1000), set=settings)
         self._limits = field_constants(law, theta, digits=min(digits + 5, 1000), set=settings)
 
-    def _shown(self, quantity: Quantity | None, formula: sp.Expr = _VALUE) -> Quantity | None:
-        return quantity and derived(formula, {_VALUE: quantity}, self.digits)
-
     def _rows(self) -> list[Row]:
         means, n, exact, limits = self._means, self._n, self._exact, self._limits
         if not exact.is_exact:
             self._note("exact", exact.notes["method"])
         m = limits.magnetisation
-        mean = self._shown(m, sp.S.Zero if limits.regime == "low" else _VALUE)
+        mean = self._shown(m, sp.S.Zero if limits.regime == "low" else VALUE)
         rows = [
             row("E m", mean_of(means), self._shown(exact.mean), mean),
             row(
                 "E m^2",
                 mean_of(means**2),
                 self._shown(exact.second_moment),
-                self._shown(m, _VALUE**2),
+                self._shown(m, VALUE**2),
             ),
         ]
         if limits.regime in ("high", "polarised"):
@@ -128,21 +123,21 @@ class MagnetisationSimulation(Simulation):
                 row(
                     "n Var m",
                     variance_of(means * n**0.5),
-                    self._shown(exact.variance, n * _VALUE),
+                    self._shown(exact.variance, n * VALUE),
                     self._shown(limits.V),
                 )
             )
         elif limits.regime == "critical" and limits.V_tau and limits.tau:
             power = sp.Rational(1, 2 * limits.tau - 1)
             moment = critical.derivation()["second-moment"].subs(
-                {tau: limits.tau, critical.v: _VALUE}
+                {tau: limits.tau, critical.v: VALUE}
             )
             estimate = variance_of(means * float(n ** (power / 2)))
             rows.append(
                 row(
                     f"n^({power}) Var m",
                     estimate,
-                    self._shown(exact.variance, n**power * _VALUE),
+                    self._shown(exact.variance, n**power * VALUE),
                     self._shown(limits.V_tau, moment),
                 )
             )

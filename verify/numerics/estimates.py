@@ -4,10 +4,13 @@ from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
+import sympy as sp
 
 from verify.numerics.floats import Floats
-from verify.numerics.quantity import Quantity, with_error
+from verify.numerics.quantity import Quantity, derived, with_error
 from verify.numerics.results import Results, Row
+
+VALUE = sp.Symbol("value")
 
 
 def mean_of(values: Floats) -> Quantity | str | None:
@@ -34,6 +37,9 @@ class Simulation(Results):
     """Each estimate, beside the exact value at this size and the limit, where those are known."""
 
     LABELS: ClassVar[dict[str, str]] = {"estimates": r"\text{estimates}"}
+
+    def _shown(self, quantity: Quantity | None, formula: sp.Expr = VALUE) -> Quantity | None:
+        return quantity and derived(formula, {VALUE: quantity}, self.digits)
 
     @cached_property
     def estimates(self) -> list[Row]:

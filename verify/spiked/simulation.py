@@ -6,9 +6,9 @@ from functools import partial
 import numpy as np
 import sympy as sp
 
-from verify.numerics.estimates import Simulation, mean_of, row, variance_of
+from verify.numerics.estimates import VALUE, Simulation, mean_of, row, variance_of
 from verify.numerics.floats import Floats
-from verify.numerics.quantity import Quantity, derived, from_exact
+from verify.numerics.quantity import Quantity, from_exact
 from verify.numerics.results import Row
 from verify.runs.streams import blocks, simulated
 from verify.runs.workers import Workers
@@ -17,8 +17,6 @@ from verify.spiked.finite import SecondMoment
 from verify.spiked.likelihood import MAX_EXACT_N, estimated_log_ratio, exact_log_ratios
 from verify.spiked.model import Model, Prior, draw_spikes
 from verify.spiked.sampler import draw_matrices
-
-_VALUE = sp.Symbol("value")
 
 
 @dataclass(frozen=True)
@@ -85,9 +83,6 @@ class RatioSimulation(Simulation):
         super().__init__(digits)
         self._ratios, self._workers = ratios, workers
 
-    def _shown(self, quantity: Quantity | None, formula: sp.Expr) -> Quantity | None:
-        return quantity and derived(formula, {_VALUE: quantity}, self.digits)
-
     def _rows(self) -> list[Row]:
         ratios, model = self._ratios, self._ratios.model
         null, spiked = (ratios.logs(self._workers, spiked=flag) for flag in (False, True))
@@ -111,20 +106,20 @@ class RatioSimulation(Simulation):
         one = from_exact(sp.S.One, self.digits)
         with np.errstate(over="ignore"):
             return [
-                row("E0 log L", mean_of(null), None, self._shown(rho, -_VALUE)),
-                row("Var0 log L", variance_of(null), None, self._shown(rho, 2 * _VALUE)),
-                row("E1 log L", mean_of(spiked), None, self._shown(rho, _VALUE)),
+                row("E0 log L", mean_of(null), None, self._shown(rho, -VALUE)),
+                row("Var0 log L", variance_of(null), None, self._shown(rho, 2 * VALUE)),
+                row("E1 log L", mean_of(spiked), None, self._shown(rho, VALUE)),
                 row("E0 L", mean_of(np.exp(null)), one, one),
                 row(
                     "E1 L",
                     mean_of(np.exp(spiked)),
-                    self._shown(second, sp.exp(_VALUE)),
-                    self._shown(rho, sp.exp(2 * _VALUE)),
+                    self._shown(second, sp.exp(VALUE)),
+                    self._shown(rho, sp.exp(2 * VALUE)),
                 ),
                 row(
                     "error",
                     error_of(null, spiked),
                     None,
-                    self._shown(error, _VALUE),
+                    self._shown(error, VALUE),
                 ),
             ]

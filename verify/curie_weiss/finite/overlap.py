@@ -10,10 +10,10 @@ import sympy as sp
 from flint import arb, arb_mat
 
 from verify.curie_weiss.finite.auxiliary import Groups
+from verify.curie_weiss.finite.averaged import DEFAULT_DRAWS, MAX_N
 from verify.curie_weiss.finite.averaging import composition_count, compositions
 from verify.curie_weiss.finite.drawn import drawn_groups, jackknife
 from verify.curie_weiss.finite.enumeration import couplings, free_law
-from verify.curie_weiss.finite.magnetisation import DEFAULT_DRAWS, MAX_N
 from verify.curie_weiss.finite.temperature import temperature
 from verify.formulas.precision import working_precision
 from verify.formulas.values import Settings, Value, whole_number

@@ -9,14 +9,7 @@ from matplotlib.figure import Figure
 
 from verify.report.files import replacing
 
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY = COLOURS = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#56B4E9",
-)
+BLUE, ORANGE, GREEN, RED, SKY = COLOURS = ("#0072B2", "#E69F00", "#009E73", "#D55E00", "#56B4E9")
 DASHES = ("-", "--", "-.", ":")
 
 

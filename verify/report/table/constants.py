@@ -10,6 +10,7 @@ from typing import get_args
 import sympy as sp
 
 from verify.curie_weiss.constants import FieldConstants, field_constants
+from verify.curie_weiss.equilibrium import CRITICAL
 from verify.errors import InputError, Undecided, check_choice
 from verify.formulas.escaping import latex_name
 from verify.formulas.parser import names_in
@@ -21,7 +22,7 @@ from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, check_digits
 from verify.numerics.results import Entry, Results
 from verify.report.table.cells import Cell, Computed, Record, as_python, grid_cell, number
 from verify.report.table.formats import FORMATS, ClosedForms, Sheet
-from verify.report.table.grid import CRITICAL, Grid, GridPoint, grid_points
+from verify.report.table.grid import Grid, GridPoint, grid_points
 from verify.runs.workers import Jobs, as_workers
 from verify.spiked.constants import NoiseConstants, noise_constants
 

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 import sympy as sp
 
+from verify.curie_weiss.equilibrium import CRITICAL
 from verify.errors import InputError
 from verify.formulas.printer import to_text
 from verify.formulas.values import Value, exact, parameter_name
@@ -17,7 +18,6 @@ Grid: TypeAlias = Mapping[str, str | Iterable[Value]] | None
 GridPoint: TypeAlias = dict[str, sp.Expr]
 
 MAX_ROWS = 100_000
-CRITICAL = sp.Symbol("critical")
 
 
 def _check_size(rows: int) -> None:

@@ -1,0 +1,168 @@
+"""The mean spin at finite n, averaged over the field."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from itertools import product
+from math import prod
+
+import numpy as np
+from flint import arb
+
+from verify.curie_weiss.finite import averaging
+from verify.curie_weiss.finite.auxiliary import Groups, NoBarrier
+from verify.curie_weiss.finite.drawn import drawn_groups, jackknife
+from verify.curie_weiss.finite.given import (
+    Question,
+)
+from verify.curie_weiss.finite.magnetisation import Magnetisation, Setting, Sign, read_setting
+from verify.errors import InputError
+from verify.formulas.precision import working_precision
+from verify.formulas.tape import ball
+from verify.formulas.values import Settings, Value, whole_number
+from verify.laws.adapters import LawLike, as_definite_law
+from verify.laws.law import Law
+from verify.numerics.quantity import (
+    DEFAULT_DIGITS,
+    Quantity,
+    with_error,
+)
+from verify.runs.progress import tracked
+from verify.runs.streams import Seed
+
+MAX_N = 10**30
+DEFAULT_DRAWS = 200
+_MAX_N_DRAWN = {"atoms": 10**18, "density": 10**7}
+_MAX_N_SIGN_ENUMERATED = 2000
+_DRAWN_BITS = 48
+
+
+class AveragedMagnetisation(Magnetisation):
+    def __init__(self, law: Law, setting: Setting, draws: int, rng: Seed, digits: int) -> None:
+        super().__init__(setting, digits, law.max_digits)
+        self.law, self._draws, self._rng = law, draws, rng
+        n, block = setting.n, setting.block
+        # Exchangeability gives a block's moments from those of all the spins, but not its mgf.
+        self._sizes = (block, n - block) if self._is_block_direct and block < n else (n,)
+        work = np.prod(
+            [
+                float(min(averaging.composition_count(s, len(law.atoms) or 1), 10**9))
+                for s in self._sizes
+            ]
+        )
+        self._has_two_atoms = law.density is None and len(law.atoms) == 2 and len(self._sizes) == 1
+        self.is_exact = self._has_two_atoms or (
+            law.density is None and work <= averaging.MAX_COMPOSITIONS
+        )
+        most = _MAX_N_DRAWN["density" if law.density else "atoms"]
+        if not self.is_exact and n > most:
+            raise InputError(f"this field has to be drawn, which is done for n up to {most:.0e}")
+        if not self.is_exact:
+            self._note("method", f"Exact given each field, and averaged over {draws} drawn fields.")
+
+    @property
+    def _is_even(self) -> bool:
+        return self.law.is_symmetric and not self._setting.sign
+
+    @property
+    def _is_block_direct(self) -> bool:
+        return self._setting.block == self._setting.n or self._setting.tilt is not None
+
+    def _typical_field(self) -> tuple[Groups, Groups]:
+        if self._has_two_atoms:
+            values, weights = self.law.atom_balls()
+            first = (self._setting.n * weights[0]).mid().floor()
+            return [(values[0], first), (values[1], self._setting.n - first)], ()
+        return self._drawn_field(np.random.default_rng(0), (self._setting.n,))[0], ()
+
+    def _drawn_field(self, rng: np.random.Generator, sizes: Sequence[int]) -> list[Groups]:
+        setting = self._setting
+        theta = float(setting.theta(64))
+        reach = (
+            theta
+            + 10 * theta**0.5
+            + (abs(float(ball(setting.tilt))) / setting.block if setting.tilt else 0)
+        )
+        # Condensed fields have no whole counts, which enumeration needs.
+        may_enumerate = setting.sign and setting.n <= _MAX_N_SIGN_ENUMERATED
+        return [
+            drawn_groups(self.law, size, np.inf if may_enumerate else reach, rng) for size in sizes
+        ]
+
+    def _totals(self, question: Question) -> list[arb]:
+        values, weights = self.law.atom_balls()
+        if self._has_two_atoms:
+            is_even = self._is_even and question.tilt is None
+            try:
+                return averaging.over_two_atoms(
+                    lambda groups: (_without_odd if is_even else list)(self._row(question, groups)),
+                    question.n,
+                    values,
+                    weights,
+                    question.bits,
+                    gain=arb(0) if question.tilt is None else 2 * abs(question.tilt),
+                    is_even=is_even,
+                )
+            except NoBarrier:
+                # Enumeration needs whole counts, so every count is visited below.
+                if question.n > _MAX_N_SIGN_ENUMERATED:
+                    raise
+        rows = []
+        for parts in product(
+            *(averaging.compositions(size, values, weights) for size in self._sizes)
+        ):
+            chances, groups = zip(*parts, strict=True)
+            rows.append([prod(chances) * value for value in self._row(question, *groups)])
+        return [sum(column, arb(0)) for column in zip(*rows, strict=True)]
+
+    @cached_property
+    def _drawn_rows(self) -> list[list[arb]]:
+        rng, question = np.random.default_rng(self._rng), self._question(_DRAWN_BITS, self._centre)
+        return [
+            self._row(question, *self._drawn_field(rng, self._sizes))
+            for _ in tracked(range(self._draws), "Drawing fields")
+        ]
+
+    def _quantity(self, statistic: Callable[[list[arb]], arb]) -> Quantity:
+        if self.is_exact:
+            return super()._quantity(statistic)
+        with working_precision(self._precision(_DRAWN_BITS)):
+            rows = (
+                [_without_odd(row) for row in self._drawn_rows]
+                if self._is_even
+                else self._drawn_rows
+            )
+            return with_error(*jackknife(rows, statistic))
+
+
+def _without_odd(row: list[arb]) -> list[arb]:
+    """The row averaged with that of the reflected field, in which the odd moments cancel."""
+    return [arb(0) if index in (2, 4) else value for index, value in enumerate(row)]
+
+
+def finite_field(
+    law: LawLike,
+    theta: Value,
+    n: Value,
+    *,
+    block: Value | None = None,
+    sign: Sign | None = None,
+    z: Value | None = None,
+    draws: int = DEFAULT_DRAWS,
+    rng: Seed = 0,
+    digits: int = DEFAULT_DIGITS,
+    set: Settings = None,
+) -> AveragedMagnetisation:
+    """The mean spin M of the first `block` of n spins, averaged over the field.
+
+    `z` asks for log E exp(z·M), and may use n. `sign` conditions on a positive sum of all the spins:
+    "per-field" for each field before averaging, "joint" under the joint law. Where no exact sum is
+    affordable, the results are averages over `draws` fields, with standard errors.
+
+    >>> finite_field("two_point(1/2)", theta=1, n=10, digits=10).second_moment
+    <0.3127136316 (converged)>
+    """
+    field = as_definite_law(law, set)
+    setting = read_setting(field, theta, whole_number("n", n, 1, MAX_N), block, sign, z, set)
+    return AveragedMagnetisation(
+        field, setting, whole_number("draws", draws, 10, 10**6), rng, digits
+    )
