@@ -40,3 +40,46 @@ def test_a_peak_too_far_out_to_seek_is_not_passed_over():
         verify.laplace_integral(
             "0", 1, amplitude="2exp(-x) + exp(-(log(x) - 1e5)^2)/x", over=(0, "inf")
         )
+
+
+def test_a_dip_towards_zero_counts_in_g():
+    """Beside the 104 of x⁴·exp(−x²), the dip of width δ takes 144πδ/√2 over the mass 3√π/4."""
+    deficit = 144 * mpmath.pi / 10**10 / mpmath.sqrt(2) / (3 * mpmath.sqrt(mpmath.pi) / 4)
+    assert agrees(verify.noise_constants("(x^4 + 1e-40)*exp(-x^2)").G, 104 - deficit, 15)
+
+
+def test_a_double_zero_among_endless_milder_ones_makes_g_infinite():
+    assert verify.noise_constants("exp(-x^2)*sin(x)^4*(x - 20)^2").G.text == "inf"
+
+
+def test_a_slow_tail_is_seen_behind_a_faster_one():
+    def integral(amplitude):
+        return verify.laplace_integral("0", 1, amplitude=amplitude, over=(1, "inf")).log_value
+
+    assert agrees(integral("1/x^1.01 + 1e-60/x^(1 + 1e-60)"), mpmath.log(101), 15)
+    with pytest.raises(verify.InputError, match="diverges"):
+        integral("1/x^1.1 + 1e-50/x")
+
+
+@pytest.mark.parametrize(
+    "law",
+    [
+        "atoms(-30: 1/2, 31: 1/2)",
+        "atoms(atanh(1/2) - 1e-60: 1/3, -atanh(1/4): 2/3)",
+        "atoms(atanh(1/2) - 1e-20: 0.3, -atanh(1/4): 0.6, -5: 0.05, 5: 0.05)",
+    ],
+)
+def test_a_nearly_centred_field_jumps_where_it_is_said_to(law):
+    theta = verify.field_constants(law).theta_transition.value
+    before, after = (
+        abs(verify.field_constants(law, theta * k).magnetisation.value)
+        for k in (1 - 1e-9, 1 + 1e-9)
+    )
+    assert before < 1e-8 < 0.01 < after
+
+
+def test_a_zero_that_is_only_seen_gives_no_digits():
+    constants = verify.field_constants("mixture(1/2: normal(1e-300, 1), 1/2: normal(0, 2))", 1)
+    with pytest.raises(verify.Undecided):
+        _ = constants.magnetisation
+    assert constants.V.evidence == "converged"

@@ -13,7 +13,7 @@ from derivations.notation import E, stirling2
 from derivations.ratio import P
 from verify.claims.models import Model
 from verify.claims.operators import BOUND, OPERATORS, Density, FiniteSize, linear
-from verify.claims.sequences import confirmed, is_approached, symbolic_limit
+from verify.claims.sequences import confirmed, is_approached, symbolic_limit, symbolic_total
 from verify.claims.substitution import (
     LARGEST_PLAIN,
     Measured,
@@ -184,7 +184,7 @@ class Point:
             sizes, partial = [2**k for k in range(2, 11)], running(2**10)
             values = [partial[size - 1] for size in sizes]
             is_settled = values[-1].overlaps(values[-2])
-            return confirmed(None if is_settled else attempt(node.doit), sizes, values)
+            return confirmed(None if is_settled else symbolic_total(node), sizes, values)
         if (count := _whole(stop) - _whole(start) + 1) > MAX_TERMS:
             raise Undecided(f"a sum has more than {MAX_TERMS} terms")
         if count > LARGEST_PLAIN:

@@ -1,5 +1,7 @@
 """Limits of sequences. What SymPy claims stands only if the values bear it out."""
 
+from functools import cache
+
 import sympy as sp
 from flint import arb
 
@@ -9,6 +11,17 @@ from verify.errors import InputError
 from verify.formulas.effort import attempt
 from verify.formulas.tape import ball
 from verify.numerics.extrapolation import extrapolate
+
+
+@cache
+def _fill_sympys_table() -> None:
+    """It is built on first use, which would exhaust the first attempt in each process."""
+    sp.hyperexpand(sp.hyper([1, 1], [2], sp.Dummy()))
+
+
+def symbolic_total(series: sp.Expr) -> sp.Expr | None:
+    _fill_sympys_table()
+    return attempt(series.doit)
 
 
 def symbolic_limit(body: sp.Expr, variable: sp.Symbol, point: sp.Expr, side: int) -> sp.Expr | None:

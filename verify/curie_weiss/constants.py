@@ -14,6 +14,7 @@ from verify.curie_weiss.equilibrium import CRITICAL, Equilibrium, Flatness
 from verify.curie_weiss.landscape import Profile, Slope
 from verify.curie_weiss.means import SHIFT, Means
 from verify.curie_weiss.transition import Kind, Tie
+from verify.errors import Undecided
 from verify.formulas.values import Settings, Value
 from verify.laws.adapters import LawLike, as_law
 from verify.laws.law import Law
@@ -183,6 +184,10 @@ class FieldConstants(Results):
         if at_minimum is None:
             return None
         if at_minimum is self._state.at_origin:
+            if self._state.has_unproved_zero:
+                raise Undecided(
+                    "it is zero only if what is taken as zero is, and no proof was found"
+                )
             return from_exact(sp.S.Zero, self.digits)
         found = settle(
             lambda bits: self._state.minimiser(bits) / self._state.theta_ball(bits),

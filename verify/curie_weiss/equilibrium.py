@@ -48,7 +48,9 @@ class Equilibrium:
             return 0
         if self.law.centre is not None and self.law.centre.is_number:
             return sign_of(self.law.centre)
-        return self._sign(Means(self.law), E(t), "theta_c", "E tanh h")
+        is_even = self.law.density and self.law.density.centre == 0
+        uneven_part = Law(self.law.name, self.law.atoms) if is_even else self.law
+        return self._sign(Means(uneven_part), E(t), "theta_c", "E tanh h")
 
     def _sign(self, means: Means, formula: sp.Expr, key: str, name: str) -> int:
         if self.law.parameters:
@@ -59,7 +61,11 @@ class Equilibrium:
         if sign.within is not None:
             self.has_unproved_zero = True
             size = sign.within.str(1, radius=False)
-            self._note(key, f"{name} is taken as zero: it is below {size}, but no proof was found.")
+            for affected in (key, "regime"):
+                self._note(
+                    affected,
+                    f"{name} is taken as zero: it is below {size}, but no proof was found.",
+                )
         return sign.value
 
     @cached_property

@@ -4,7 +4,7 @@ With y = √θ·x = θ·m, the landscape is H = y²/(2θ) − Φ(y), up to a con
 so one table of its Taylor coefficients serves every temperature. Accuracy here is absolute.
 """
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from math import factorial
@@ -23,6 +23,7 @@ from verify.laws.law import Law
 from verify.numerics.balls import give_or_take, log2_size, power_of_two
 from verify.numerics.pieces import Ray
 from verify.numerics.quadrature import integrate, survey_depth
+from verify.numerics.roots import NeedsPrecision
 from verify.numerics.survey import Cell, Track, survey
 from verify.numerics.tails import Columns
 
@@ -38,8 +39,8 @@ def _quotient(order: int) -> list[int]:
 class Response:
     def __init__(self, law: Law, bits: int, *, is_centred: bool) -> None:
         self.law, self.bits, self._is_centred = law, bits, is_centred
-        self._taylor: dict[tuple[int, int], list[arb]] = {}
-        self._phi: dict[tuple[int, int], arb] = {}
+        self._taylor: dict[Hashable, list[arb]] = {}
+        self._phi: dict[Hashable, arb] = {}
         with working_precision(self.precision):
             self._values, self._weights = law.atom_balls()
 
@@ -158,9 +159,11 @@ class Response:
         return max(end.upper() for end in ends)
 
 
-def _key(y: arb) -> tuple[int, int]:
-    mantissa, exponent = y.man_exp()
-    return int(mantissa), int(exponent)
+def _key(y: arb) -> Hashable:
+    """A point that is negated at a lower precision is no longer exact."""
+    if not y.is_finite():
+        raise NeedsPrecision("a stationary point of H is lost in rounding error")
+    return y.mid().man_exp(), y.rad().man_exp()
 
 
 def _graded(track: Track, bend: arb) -> Track:

@@ -5,7 +5,7 @@ at 0 if the field is centred. A first-order transition is where a "far" minimum 
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from flint import arb
@@ -17,7 +17,7 @@ from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.numerics.balls import give_or_take, log2_size, power_of_two, split_point
 from verify.numerics.pieces import x
-from verify.numerics.quantity import Enclosure
+from verify.numerics.quantity import Enclosure, rising_precision
 from verify.numerics.roots import NeedsPrecision, Root, Smooth, follow, isolate, polish
 
 Kind = Literal["continuous", "first-order", "none"]
@@ -84,10 +84,15 @@ def of_biased_field(landscape: Landscape, side: int) -> Transition:
     end = min(ends, key=lambda root: abs(root.where).mid())
 
     def theta_at_end(bits: int) -> arb:
-        finer = landscape.response(bits)
-        with working_precision(finer.precision):
-            y = polish(_Fold(finer) if end is fold else _Imbalance(finer), end, bits).where
-            return y / (finer.taylor(y.mid(), 1)[0] + give_or_take(y.rad()))
+        # T has absolute accuracy, and is tiny here if the field is nearly centred.
+        for precision in rising_precision(bits, "converged"):
+            finer = landscape.response(precision)
+            with working_precision(finer.precision):
+                y = polish(_Fold(finer) if end is fold else _Imbalance(finer), end, precision).where
+                theta = y / (finer.taylor(y.mid(), 1)[0] + give_or_take(y.rad()))
+            if theta.rel_accuracy_bits() > bits // 2:
+                return theta
+        raise Undecided("the field is too nearly centred for its transition to be located")
 
     tie = Tie(landscape, end.where.mid(), arb(1), theta_at_end, 0)
     if end is fold and end.multiplicity % 2 == 0:
@@ -102,7 +107,10 @@ def _first_zero(landscape: Landscape, kind: Callable[[Response], Smooth], end: a
     """The zero nearest to 0 between 0 and this end, other than 0 itself."""
 
     def search(response: Response) -> Root | None:
-        roots = isolate(kind(response), Interval(*sorted((arb(0), end))), response.terms, MAX_CELLS)
+        span = Interval(*sorted((arb(0), end)))
+        roots = list(isolate(kind(response), span, response.terms, MAX_CELLS))
+        if sum(r.multiplicity for r in roots if r.where.contains(0)) != (kind is _Imbalance):
+            raise NeedsPrecision("the field is too nearly centred for its transition to be located")
         return min(
             (r for r in roots if not r.where.contains(0)),
             key=lambda r: abs(r.where).mid(),
@@ -160,6 +168,17 @@ class _Imbalance:
         return abs(self.taylor(cell.low, 1)[0]) > abs(slope) * (cell.high - cell.low)
 
 
+def _followed(slope: Slope, root: Root) -> Root:
+    """With a bound on the bend that is proved where the root ends up, if the law allows one."""
+    if not slope.response.law.is_enclosable:
+        return follow(slope, root)
+    around = root.where.mid() * (1 + give_or_take(power_of_two(-20)))
+    moved = follow(slope, replace(root, bend=slope.remainder(Interval.around(around), 2)))
+    if not around.contains(moved.where):
+        raise NeedsPrecision("a minimum of H could not be followed")
+    return moved
+
+
 class Tie:
     """The θ at which the lowest far minimum ties with the near one, as an Enclosure.
 
@@ -191,7 +210,7 @@ class Tie:
                 pair = [
                     root
                     if root is _ORIGIN
-                    else polish(slope, follow(slope, root), precision // 2 + 16)
+                    else polish(slope, _followed(slope, root), precision // 2 + 16)
                     for root in pair
                 ]
                 theta = self._newton(slope, pair, theta.rad() / theta.mid())
@@ -202,7 +221,7 @@ class Tie:
         """The next θ, enclosed on the premise that the tie is within this error of the present one."""
         anywhere = Slope(slope.response, slope.theta * (1 + give_or_take(relative_error)))
         places = (
-            r if r is _ORIGIN or relative_error.is_zero() else follow(anywhere, r) for r in pair
+            r if r is _ORIGIN or relative_error.is_zero() else _followed(anywhere, r) for r in pair
         )
         squares = [root.where * root.where for root in places]
         gap = slope.height(pair[1]) - slope.height(pair[0])

@@ -202,8 +202,11 @@ class Tape:
                 values[slot] = values[slot].meet(model(slot).interval())
         return [values[slot] for slot in self._outputs]
 
-    def over_box(self, box: acb, *, tight: bool = False) -> acb:
-        """An enclosure over a complex box, finite only if the expression is analytic there."""
+    def over_box(self, box: acb, *, tight: bool = False, off_zero: bool = False) -> acb:
+        """An enclosure over a complex box, finite only if the expression is analytic there.
+
+        With `off_zero`, it must have no zero there either.
+        """
         values = self._start([box], acb)
         model = self._taylor_model(box) if tight else None
         for slot, primitive, arguments in self._steps:
@@ -219,6 +222,8 @@ class Tape:
                 other = model(slot).ball()
                 if other.is_finite() and other.rad() < values[slot].rad():
                     values[slot] = other
+        if off_zero and not self._sized(self._outputs[0], values).least > 0:
+            return acb(arb.nan())
         enclosure: acb = values[self._outputs[0]]
         return enclosure
 

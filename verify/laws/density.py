@@ -52,6 +52,11 @@ class Density:
         return tuple(pieces)
 
     @cached_property
+    def is_cut_at_every_zero(self) -> bool:
+        layers = (piece for part in self.parts for piece in analytic_pieces(part))
+        return all(zeros(p.formula, x, p.start, p.stop).is_complete for p in layers)
+
+    @cached_property
     def half_if_even(self) -> tuple[Piece, ...]:
         """Pieces that are enough for the mean of an even function."""
         (piece, *others) = self.pieces
@@ -176,4 +181,9 @@ def _positive_pieces(piece: Piece) -> Iterator[Piece]:
         )
         if not Tape([piece.formula], x).over(span).low >= 0:
             raise Undecided(f"no proof was found that {to_text(piece.formula)} is never negative")
-    yield from piece.cut_at(found.points[:_ZEROS_KEPT])
+    kept = set()
+    for factor in sp.Mul.make_args(piece.formula):
+        own = zeros(factor, x, piece.start, piece.stop)
+        nearest = sorted(own.points, key=lambda point: abs(ball(point)).mid())
+        kept.update(nearest if own.is_complete else nearest[:_ZEROS_KEPT])
+    yield from piece.cut_at(in_order(kept))

@@ -10,7 +10,7 @@ from verify.formulas.tape import Computed
 from verify.numerics.pieces import Piece, analytic_pieces
 from verify.numerics.quadrature import integrate, survey_depth
 from verify.numerics.scales import reach
-from verify.numerics.survey import survey
+from verify.numerics.survey import Demands, survey
 from verify.numerics.tails import explosion, probe
 
 
@@ -23,7 +23,7 @@ def integral(pieces: tuple[Piece, ...], bits: int, *, cancelling_bits: int = 0) 
         return arb(0)
     if signs := {explosion(ray) for piece in pieces for ray in piece.rays()} - {0}:
         return sum((sign * INF for sign in signs), arb(0))
-    tracks = survey(pieces, survey_depth(bits), cancels=cancelling_bits > 0)
+    tracks = survey(pieces, survey_depth(bits), Demands(cancels=cancelling_bits > 0))
     return integrate(
         tracks, lambda ray: ray.tape([ray.formula]).columns, bits, extra_bits=cancelling_bits
     )[0]

@@ -51,31 +51,32 @@ class Track:
     """Whether the function is analytic there, and not zero."""
 
 
-def survey(
-    pieces: Sequence[Piece], depth: int, anchor_power: int = 0, *, cancels: bool = False
-) -> list[Track]:
-    """Tracks that leave out less than 2^−depth of the mass.
+@dataclass(frozen=True)
+class Demands:
+    anchor_power: int = 0
+    """Near an anchor the function is weighed by u^−anchor_power, for integrands that hold its derivatives."""
+    is_divisor: bool = False
+    """Integrands that divide by the function have a pole at each of its complex zeros."""
+    cancels: bool = False
+    """Large terms are known to cancel, so plain interval arithmetic is not worth a try."""
 
-    Near an anchor the function is weighed by u^−anchor_power, for integrands that hold its
-    derivatives. `cancels` says that large terms are known to cancel, so that plain interval
-    arithmetic is not worth a try.
-    """
-    outcome = _outcome(tuple(pieces), depth, anchor_power, cancels)
+
+def survey(pieces: Sequence[Piece], depth: int, demands: Demands | None = None) -> list[Track]:
+    """Tracks that leave out less than 2^−depth of the mass."""
+    outcome = _outcome(tuple(pieces), depth, demands or Demands())
     if isinstance(outcome, Undecided):
         raise outcome
     return outcome
 
 
 @lru_cache(maxsize=256)
-def _outcome(
-    pieces: tuple[Piece, ...], depth: int, anchor_power: int, cancels: bool
-) -> list[Track] | Undecided:
+def _outcome(pieces: tuple[Piece, ...], depth: int, demands: Demands) -> list[Track] | Undecided:
     """A failure is the slowest outcome, so it is remembered too."""
     bits_of_reach = reach(*(part for p in pieces for part in (p.formula, p.start, p.stop)))
     tracks = [Track(ray, bits_of_reach) for piece in pieces for ray in piece.rays()]
     with working_precision(search_precision(bits_of_reach)):
         try:
-            _Search(depth, anchor_power, -1 if cancels else _PLAIN_HALVINGS).run(tracks)
+            _Search(depth, demands).run(tracks)
         except Undecided as failure:
             return failure
     for track in tracks:
@@ -84,10 +85,10 @@ def _outcome(
 
 
 class _Search:
-    def __init__(self, depth: int, anchor_power: int, plain_halvings: int) -> None:
-        self._plain_halvings = plain_halvings
+    def __init__(self, depth: int, demands: Demands) -> None:
+        self._plain_halvings = -1 if demands.cancels else _PLAIN_HALVINGS
         self._negligible = power_of_two(-depth)
-        self._anchor_power = anchor_power
+        self._demands = demands
         self._queue: list[tuple[arb, int, Track, Tape, Interval, int]] = []
         self._order = count()
         self._mass = arb(0)
@@ -112,11 +113,12 @@ class _Search:
 
     def _visit(self, track: Track, tape: Tape, cell: Interval, bound: arb, halvings: int) -> None:
         start, stop = cell
-        nearness = min(max(start, power_of_two(-track.reach)), arb(1)) ** self._anchor_power
+        nearness = min(max(start, power_of_two(-track.reach)), arb(1)) ** self._demands.anchor_power
         if bound <= self._mass * self._negligible * nearness:
             return
         is_narrow = start.is_zero() or stop <= 4 * start
-        if is_narrow and (samples := _smooth_samples(tape, cell, halvings > self._plain_halvings)):
+        tight = halvings > self._plain_halvings
+        if is_narrow and (samples := _smooth_samples(tape, cell, tight, self._demands.is_divisor)):
             track.cells.append(Cell(start, stop, (stop - start).mid()))
             track.is_regular_at_anchor |= start.is_zero() and samples[0] > 0
             self._mass = max(self._mass, (samples[1] * (stop - start)).lower())
@@ -134,11 +136,13 @@ class _Search:
         self._push(track, tape, Interval(middle, stop), halvings)
 
 
-def _smooth_samples(tape: Tape, cell: Interval, tight: bool) -> list[arb] | None:
+def _smooth_samples(tape: Tape, cell: Interval, tight: bool, off_zero: bool) -> list[arb] | None:
     """The function's size at the ends and the middle of a cell, if the cell is smooth."""
     real = cell.ball()
     around = real + give_or_take(real.rad() / (2 if cell.low.is_zero() else 8))
-    off_axis = tape.over_box(acb(around, give_or_take(real.rad() / 2)), tight=tight)
+    off_axis = tape.over_box(
+        acb(around, give_or_take(real.rad() / 2)), tight=tight, off_zero=off_zero
+    )
     if not off_axis.is_finite():
         return None
     (values,) = tape.columns([cell.low, real.mid(), cell.high])

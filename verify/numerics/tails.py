@@ -75,8 +75,9 @@ def probe(columns: Columns, start: int, direction: int, bits: int) -> Tail:
         points.append(point)
         with working_precision(search_precision(start)):
             masses.append([value * point * octaves for value in values])
+            # Far enough that a slower term would show, however small its coefficient.
             if doubling and all(
-                new.contains(0) or abs(new) < abs(old) * power_of_two(-bits)
+                new.contains(0) or abs(new) < abs(old) * power_of_two(-bits - start)
                 for old, new in zip(*masses[-2:], strict=True)
             ):
                 break

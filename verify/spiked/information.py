@@ -24,7 +24,7 @@ from verify.numerics.closed_forms import ClosedForm
 from verify.numerics.pieces import Piece, Ray, u, x
 from verify.numerics.quadrature import integrate, survey_depth
 from verify.numerics.quantity import GUARD_BITS
-from verify.numerics.survey import survey
+from verify.numerics.survey import Demands, survey
 from verify.spiked.regularity import first_break
 
 _ORDERS = {symbol: order for order, symbol in P.items()}
@@ -51,12 +51,14 @@ def _integrand(density: sp.Expr, variable: sp.Symbol, product: sp.Expr) -> sp.Ex
     return sp.Mul(density, written_out(product), evaluate=False)
 
 
-def _means(pieces: tuple[Piece, ...], products: Sequence[sp.Expr], bits: int) -> list[arb]:
+def _means(
+    density: Density, pieces: tuple[Piece, ...], products: Sequence[sp.Expr], bits: int
+) -> list[arb]:
     most = weight(G)
     # A feature of width w weighs up to w^−4 more in G than in the mass.
     depth = survey_depth(bits + most * height(*(piece.formula for piece in pieces)))
     mass, *areas = integrate(
-        survey(pieces, depth, most),
+        survey(pieces, depth, Demands(most, is_divisor=density.is_cut_at_every_zero)),
         lambda ray: (
             ray.tape([ray.formula, *(_integrand(ray.formula, x, p) for p in products)]).columns
         ),
@@ -69,7 +71,8 @@ def _means(pieces: tuple[Piece, ...], products: Sequence[sp.Expr], bits: int) ->
 @lru_cache(maxsize=4096)
 def product_mean(law: Law, product: sp.Expr, bits: int) -> arb:
     """The mean of any formula in the P_s, for a smooth density."""
-    return _means(law.density.pieces if law.density else (), [product], bits)[0]
+    assert law.density is not None
+    return _means(law.density, law.density.pieces, [product], bits)[0]
 
 
 class Information:
@@ -120,7 +123,9 @@ class Information:
 
     def _integrate(self, names: Sequence[sp.Symbol], bits: int) -> None:
         assert self.law.density is not None
-        means = _means(self.law.density.half_if_even, [DEFINITIONS[n] for n in names], bits)
+        means = _means(
+            self.law.density, self.law.density.half_if_even, [DEFINITIONS[n] for n in names], bits
+        )
         for name, mean in zip(names, means, strict=True):
             self._enclosures[name] = bits, mean
 
