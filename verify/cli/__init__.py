@@ -3,6 +3,7 @@
 Each command imports what it needs when it runs, so that help and usage errors come at once.
 """
 
+import gc
 import signal
 import sys
 
@@ -51,6 +52,8 @@ def _stop(*_: object) -> None:
 
 
 def main() -> None:
+    # SymPy makes many objects that last, and the collector would keep going over them.
+    gc.set_threshold(50_000)
     for number in _STOPS:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)

@@ -51,6 +51,8 @@ def add(a: Interval, b: Interval) -> Interval:
 
 
 def multiply(a: Interval, b: Interval) -> Interval:
+    if a.low > 0 and b.low > 0:
+        return Interval(max(_below(a.low * b.low), ZERO), _above(a.high * b.high))
     lows, highs = [], []
     for x in a:
         for y in b:

@@ -86,7 +86,10 @@ def _outcome(pieces: tuple[Piece, ...], depth: int, demands: Demands) -> list[Tr
 
 class _Search:
     def __init__(self, depth: int, demands: Demands) -> None:
-        self._plain_halvings = -1 if demands.cancels else _PLAIN_HALVINGS
+        # Keeping clear of zeros takes some more halvings, which Taylor models would not spare.
+        self._plain_halvings = (
+            -1 if demands.cancels else _PLAIN_HALVINGS * (1 + 2 * demands.is_divisor)
+        )
         self._negligible = power_of_two(-depth)
         self._demands = demands
         self._queue: list[tuple[arb, int, Track, Tape, Interval, int]] = []
