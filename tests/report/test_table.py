@@ -62,6 +62,15 @@ def test_a_limit_comes_with_the_assumptions_that_it_lacks():
     assert "finite moments" in row["notes"]
 
 
+def test_a_fault_costs_one_row_and_never_looks_like_a_refutation(spinverify, monkeypatch):
+    monkeypatch.setattr("verify.laws.flat._weight", lambda _: 1 / 0)
+    ran = spinverify(
+        "table", "field", "flat(3)", "constant(0)", "--columns", "tau", "--format", "json"
+    )
+    assert (ran.status, [row["tau"] for row in ran.json["rows"]]) == (3, [None, 2])
+    assert spinverify("field", "flat(3)").status == 3
+
+
 def test_an_undecided_row_exits_3(spinverify):
     ran = spinverify(
         "table", "noise", "|sin(x)| exp(-x^2)", "normal", "--columns", "F", "--format", "csv"

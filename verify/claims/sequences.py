@@ -9,6 +9,7 @@ from verify.claims.operators import OPERATORS, polynomial_limit
 from verify.claims.substitution import Measured, Undefined, measured
 from verify.errors import InputError
 from verify.formulas.effort import attempt
+from verify.formulas.limits import MAX_TERMS
 from verify.formulas.tape import ball
 from verify.numerics.extrapolation import extrapolate
 
@@ -25,6 +26,9 @@ def symbolic_total(series: sp.Expr) -> sp.Expr | None:
 
 
 def symbolic_limit(body: sp.Expr, variable: sp.Symbol, point: sp.Expr, side: int) -> sp.Expr | None:
+    counts = body.atoms(sp.gamma, sp.factorial, sp.binomial)
+    if any(abs(k) > MAX_TERMS for count in counts for k in count.atoms(sp.Rational)):
+        return None  # SymPy would write out a huge factorial
     hidden = {part: sp.Dummy(real=True) for part in body.atoms(Measured)}
     step = sp.Dummy(positive=True)
     moved = body.xreplace(hidden).subs(

@@ -88,7 +88,8 @@ def substituted(expression: sp.Expr, values: Mapping[sp.Symbol, sp.Expr]) -> sp.
     """SymPy's subs is slow, and is needed only for a name that is also bound somewhere."""
     bound = {v for node in expression.atoms(*_BINDERS) for v in _variables(node)}
     plain = _replaced(expression, {name: v for name, v in values.items() if name not in bound})
-    return plain.subs({name: value for name, value in values.items() if name in bound})
+    with when_sympy_fails(Undecided("a side could not be evaluated")):
+        return plain.subs({name: value for name, value in values.items() if name in bound})
 
 
 def _variables(binder: sp.Expr) -> list[sp.Symbol]:

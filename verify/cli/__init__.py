@@ -6,6 +6,7 @@ Each command imports what it needs when it runs, so that help and usage errors c
 import gc
 import signal
 import sys
+import traceback
 
 import typer
 
@@ -65,4 +66,8 @@ def main() -> None:
         sys.exit(BAD_INPUT)
     except Undecided as error:
         typer.echo(f"cannot tell: {error}", err=True)
+        sys.exit(UNDECIDED)
+    except Exception:
+        # Python's own status for this is 1, which here would say that a claim is refuted.
+        typer.echo(f"{traceback.format_exc()}cannot tell: this is a fault in spinverify", err=True)
         sys.exit(UNDECIDED)

@@ -27,7 +27,7 @@ def when_sympy_fails(refusal: Exception) -> Iterator[None]:
         yield
     except (InputError, Undecided):
         raise
-    except (ArithmeticError, AttributeError, RecursionError, TypeError, ValueError) as failure:
+    except (ArithmeticError, AttributeError, RuntimeError, TypeError, ValueError) as failure:
         raise refusal from failure
 
 
@@ -90,12 +90,14 @@ def is_identically_zero(expression: sp.Expr) -> bool:
         numerator = sp.expand(sp.numer(sp.together(sp.expand(in_exponentials))))
         if numerator == 0:
             return True
-        if numerator.is_number and numerator.is_algebraic:
-            return bool(sp.minimal_polynomial(numerator).is_Symbol)
         # SymPy reads b^(k·x) as a polynomial of degree k, and fills it in a loop that no count can stop.
         exponents = (power.exp for power in expression.atoms(sp.Pow, sp.exp))
-        if any(abs(k.p) > _HIGHEST_DEGREE for e in exponents for k in e.atoms(sp.Rational)):
+        if any(
+            max(abs(k.p), k.q) > _HIGHEST_DEGREE for e in exponents for k in e.atoms(sp.Rational)
+        ):
             return False
+        if numerator.is_number and numerator.is_algebraic:
+            return bool(sp.minimal_polynomial(numerator).is_Symbol)
         return bool(sp.simplify(expression) == 0)
 
     return bool(expression == 0 or attempt(reduces, CALLS // 3))

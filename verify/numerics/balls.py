@@ -66,7 +66,7 @@ def is_plainly_positive(node: sp.Expr) -> bool:
 @lru_cache(maxsize=4096)
 def sign_of(constant: sp.Expr) -> int:
     """The sign of an exact real number. Zero is returned only on proof."""
-    if constant.is_Rational or constant.is_infinite:
+    if constant.is_Rational or constant in (sp.oo, -sp.oo):
         return int(sp.sign(constant))
     if is_plainly_positive(constant):
         return 1

@@ -8,13 +8,14 @@ from itertools import pairwise
 import sympy as sp
 
 from verify.errors import InputError, Undecided
+from verify.formulas.effort import when_sympy_fails
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import Tape, ball
 from verify.formulas.vocabulary import symbol
 from verify.numerics.balls import is_plainly_positive, sign_of
 from verify.numerics.scales import reach, search_precision
-from verify.numerics.zeros import MAX_ZEROS, degree, is_small_polynomial, zeros
+from verify.numerics.zeros import MAX_ZEROS, degree, is_small_polynomial, within_reach, zeros
 
 x = symbol("x")
 """The variable of every formula that is integrated."""
@@ -47,7 +48,8 @@ class Piece:
                 value = ball(self.formula, {x: ball(point)})
             if value > 0 or value < 0:
                 return 1 if value > 0 else -1
-        return sign_of(self.formula.subs(x, point))
+        with when_sympy_fails(Undecided(f"the sign of {to_text(self.formula)} could not be found")):
+            return sign_of(self.formula.subs(x, point))
 
     def cut_at(self, points: Iterable[sp.Expr]) -> list["Piece"]:
         return [Piece(self.formula, *ends) for ends in pairwise([self.start, *points, self.stop])]
@@ -146,6 +148,7 @@ def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Ite
             yield from analytic_pieces(part, done | {node})
         return
     _check_real(piece)
+    _check_poles_of_gamma(piece)
     if piece.formula != 0:
         yield piece
 
@@ -158,3 +161,14 @@ def _check_real(piece: Piece) -> None:
                 f"{to_text(piece.formula)} has no real value at x = {point.evalf(6)}. "
                 "Give the range with 'on', as in sqrt(x) on [0, 1]"
             )
+
+
+def _check_poles_of_gamma(piece: Piece) -> None:
+    for call in piece.formula.atoms(sp.gamma, sp.factorial):
+        with working_precision(128):
+            inside = within_reach(piece.start, piece.stop, 64)
+            ends = Tape(call.args, x).columns([inside.low, ball(piece.inner_point()), inside.high])[
+                0
+            ]
+        if call.has(x) and any(end < -MAX_ZEROS for end in ends):
+            raise Undecided(f"{to_text(call)} has more than {MAX_ZEROS} poles in the range")

@@ -1,5 +1,6 @@
 """A number as users get it: correctly rounded, with its closed form and its evidence."""
 
+import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Context, Decimal
@@ -168,6 +169,8 @@ def settle(
 
 def with_error(value: arb | float, error: float, evidence: Evidence = "statistical") -> Quantity:
     """An estimate, written as far as the second digit of its error."""
+    if not math.isfinite(error):
+        raise Undecided("the error of an estimate is too large to state")
     centre = arb(value).mid()
     ratio = (
         (abs(centre) / error).log_base(10)

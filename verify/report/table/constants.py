@@ -86,6 +86,9 @@ class _Request:
         except (InputError, Undecided) as error:
             row["failed" if isinstance(error, InputError) else "undecided"] = list(self.columns)
             row["notes"] = {"input": str(error).partition("\n")[0]}
+        except Exception as fault:  # it must not cost the other rows
+            row["undecided"] = list(self.columns)
+            row["notes"] = {"input": f"This row met a fault in spinverify: {fault!r}"}
         return row
 
 
