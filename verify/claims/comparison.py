@@ -8,7 +8,7 @@ from flint import arb
 from verify.claims.claim import Witness
 from verify.claims.evaluation import Point
 from verify.claims.statement import Relation
-from verify.claims.substitution import Undefined, is_exact
+from verify.claims.substitution import Undefined, is_exact, replaced
 from verify.errors import InputError, Undecided
 from verify.formulas.effort import is_identically_zero
 from verify.formulas.precision import working_precision
@@ -87,7 +87,7 @@ def _unhidden(number: sp.Expr) -> sp.Expr:
         for c in number.atoms(Computed)
         if len(c.data) == 2 and c.data[1] == 0 and abs(c.data[0]) < 1000
     )
-    return number.xreplace({constant: constant.data[0] for constant in small})
+    return replaced(number, {constant: constant.data[0] for constant in small})
 
 
 def witness(relation: Relation, point: Point, digits: int) -> Witness:

@@ -3,7 +3,7 @@
 import sympy as sp
 from sympy.printing.printer import Printer
 
-from derivations.notation import E, Var
+from derivations.notation import E, Var, stirling2
 from verify.errors import InputError
 from verify.formulas.effort import attempt
 from verify.formulas.vocabulary import Function
@@ -59,6 +59,8 @@ def _over_range(operator: type[sp.Expr]) -> Function:
 
 
 def _derivative(body: sp.Expr, variable: sp.Expr, order: sp.Expr = sp.S.One) -> sp.Expr:
+    if any(count.has(variable) for count in body.atoms(stirling2)):
+        raise InputError("a Stirling number has no derivative")
     if not order.is_number:
         return sp.Derivative(body, (_variable(variable), order))
     if not (order.is_Integer and 0 <= order <= HIGHEST_ORDER):

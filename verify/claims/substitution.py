@@ -12,6 +12,7 @@ from verify.errors import InputError, Undecided
 from verify.formulas.effort import when_sympy_fails
 from verify.formulas.limits import MAX_TERMS, check_power, check_size
 from verify.formulas.tape import Computed, ball
+from verify.formulas.vocabulary import binomial
 from verify.numerics.balls import give_or_take, log2_size, to_rational
 
 LARGEST_PLAIN = 200
@@ -70,13 +71,13 @@ def _rebuilt(node: sp.Expr, arguments: list[sp.Expr]) -> sp.Expr:
         except InputError:
             raise Undecided("an exponent or an argument is too far from 1 to go on with") from None
     with when_sympy_fails(Undecided("a side could not be evaluated")):
-        return node.func(*arguments)
+        return (binomial if isinstance(node, sp.binomial) else node.func)(*arguments)
 
 
-def _replaced(node: sp.Expr, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
+def replaced(node: sp.Expr, values: Mapping[sp.Expr, sp.Expr]) -> sp.Expr:
     if node in values:
         return values[node]
-    arguments = [_replaced(argument, values) for argument in node.args]
+    arguments = [replaced(argument, values) for argument in node.args]
     if isinstance(node, sp.Derivative):
         for order in (order for _, order in arguments[1:] if order.is_number):
             if not (order.is_Integer and 0 <= order <= HIGHEST_ORDER):
@@ -87,7 +88,7 @@ def _replaced(node: sp.Expr, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
 def substituted(expression: sp.Expr, values: Mapping[sp.Symbol, sp.Expr]) -> sp.Expr:
     """SymPy's subs is slow, and is needed only for a name that is also bound somewhere."""
     bound = {v for node in expression.atoms(*_BINDERS) for v in _variables(node)}
-    plain = _replaced(expression, {name: v for name, v in values.items() if name not in bound})
+    plain = replaced(expression, {name: v for name, v in values.items() if name not in bound})
     with when_sympy_fails(Undecided("a side could not be evaluated")):
         return plain.subs({name: value for name, value in values.items() if name in bound})
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import sympy as sp
 from flint import acb, acb_series, arb, arb_series, ctx, fmpq
+from mpmath.libmp import from_man_exp
 
 from verify.errors import InputError
 from verify.formulas import primitives
@@ -48,7 +49,7 @@ class Computed(sp.AtomicExpr):
     def _eval_evalf(self, bits: int) -> sp.Float:
         with working_precision(bits + 30):
             mantissa, exponent = self.enclosure().mid().man_exp()
-        return sp.Float(sp.Integer(int(mantissa)) * sp.Integer(2) ** int(exponent), precision=bits)
+        return sp.Float(from_man_exp(int(mantissa), int(exponent)), precision=bits)
 
 
 def _decompose(node: sp.Expr) -> tuple[Primitive, Sequence[sp.Expr]]:

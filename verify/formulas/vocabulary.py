@@ -24,6 +24,12 @@ def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
     return base**exponent
 
 
+def binomial(n: sp.Expr, k: sp.Expr) -> sp.Expr:
+    """For an irrational n, SymPy would multiply out k factors."""
+    is_long = n.is_number and not n.is_Rational and k.is_Integer and k > 20
+    return sp.binomial(n, k, evaluate=not is_long)
+
+
 def _counting(function: Callable[..., sp.Expr], arity: int = 1) -> Function:
     def build(*arguments: sp.Expr) -> sp.Expr:
         for argument in arguments:
@@ -48,7 +54,7 @@ FUNCTIONS: dict[str, Function] = {
     "max": Function(lambda a, b: (a + b + abs(a - b)) / 2, 2),
     "gamma": _counting(sp.gamma),
     "factorial": _counting(sp.factorial),
-    "binomial": _counting(sp.binomial, 2),
+    "binomial": _counting(binomial, 2),
     "stirling2": _counting(stirling2, 2),
 }
 

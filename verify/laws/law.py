@@ -9,6 +9,7 @@ from flint import arb
 
 from verify.errors import InputError, Undecided
 from verify.formulas.effort import is_identically_zero
+from verify.formulas.limits import check_count
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import Computed, Tape, ball
@@ -203,6 +204,9 @@ class Law:
         return trials
 
     def _at(self, values: Mapping[sp.Symbol, sp.Expr]) -> "Law":
+        for part in self.density.parts if self.density else ():
+            for call in part.formula.atoms(sp.gamma, sp.factorial):
+                check_count(call.args[0].subs(values))
         atoms = [Atom(a.value.subs(values), a.weight.subs(values)) for a in self.atoms]
         density = self.density and Density(
             tuple(
