@@ -26,6 +26,8 @@ def give_or_take(radius: arb) -> arb:
 
 def log2_size(value: arb) -> int:
     """An integer just above log₂|value|, for a finite ball that is not exactly zero."""
+    if not value.is_finite():
+        raise Undecided("a value could not be bounded")
     mantissa, exponent = value.abs_upper().man_exp()
     return int(mantissa.bit_length() + exponent)
 
