@@ -83,3 +83,9 @@ def test_a_zero_that_is_only_seen_gives_no_digits():
     with pytest.raises(verify.Undecided):
         _ = constants.magnetisation
     assert constants.V.evidence == "converged"
+
+
+def test_a_step_made_steep_by_a_function_is_not_passed_over():
+    """The step lies where the mass is exp(−400), and yet adds (4 − 3 log 3)/√π to F."""
+    with pytest.raises(verify.Undecided):
+        _ = verify.noise_constants("exp(-x^2)*(2 + tanh(exp(x^2)*(x - 20)))").F

@@ -19,13 +19,12 @@ from verify.laws.certified.moments import TanhMoments
 from verify.laws.certified.shapes import Normal, Placed, Shape, Student
 from verify.laws.density import Density
 from verify.laws.law import CONFIRMATION_BITS, Law
-from verify.numerics.balls import height
 from verify.numerics.closed_forms import ClosedForm
 from verify.numerics.pieces import Piece, Ray, u, x
 from verify.numerics.quadrature import integrate, survey_depth
 from verify.numerics.quantity import GUARD_BITS
 from verify.numerics.survey import Demands, survey
-from verify.spiked.regularity import first_break
+from verify.spiked.regularity import first_break, sharpness
 
 _ORDERS = {symbol: order for order, symbol in P.items()}
 _NU = sp.Symbol("nu", positive=True)
@@ -56,7 +55,7 @@ def _means(
 ) -> list[arb]:
     most = weight(G)
     # A feature of width w weighs up to w^−4 more in G than in the mass.
-    depth = survey_depth(bits + most * height(*(piece.formula for piece in pieces)))
+    depth = survey_depth(bits + most * sharpness(pieces))
     mass, *areas = integrate(
         survey(pieces, depth, Demands(most, is_divisor=density.is_cut_at_every_zero)),
         lambda ray: (

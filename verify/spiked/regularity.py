@@ -12,16 +12,18 @@ from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape, ball
 from verify.laws.density import Density
 from verify.laws.law import Law
-from verify.numerics.balls import power_of_two
+from verify.numerics.balls import height, power_of_two
 from verify.numerics.integral import roughly
 from verify.numerics.pieces import Piece, x
 from verify.numerics.quantity import bits_for
 from verify.numerics.scales import reach
 from verify.numerics.survey import survey
+from verify.numerics.zeros import zeros
 
 SMOOTH_ORDERS = 8
 """A density counts as smooth if this many derivatives join up."""
 _MOMENT_DIGITS = 30
+_GROWING = (sp.exp, sp.cosh, sp.sinh, sp.gamma)
 
 
 def _joints(pieces: tuple[Piece, ...]) -> Iterator[tuple[sp.Expr, sp.Expr, sp.Expr]]:
@@ -64,6 +66,21 @@ def first_break(density: Density, orders: int) -> int | None:
                 if grows or _persists(*differences):
                     breaks.append(order)
     return min(breaks, default=None)
+
+
+def sharpness(pieces: tuple[Piece, ...]) -> int:
+    """The bits by which a feature can be narrower than 1."""
+    return height(*(part for piece in pieces for part in (piece.formula, *_steep_slopes(piece))))
+
+
+def _steep_slopes(piece: Piece) -> Iterator[sp.Expr]:
+    """Where an argument such as exp(x²)·(x − 20) passes through zero, no constant shows how fast."""
+    arguments = [call.args[0] for call in piece.formula.atoms(sp.Function)]
+    arguments += [p.base for p in piece.formula.atoms(sp.Pow) if p.exp.is_Rational and p.exp < 0]
+    for product in {node for argument in arguments for node in argument.atoms(sp.Mul)}:
+        growing, rest = sp.sift(product.args, lambda f: f.has(*_GROWING) and f.has(x), binary=True)
+        for point in zeros(sp.Mul(*rest), x, piece.start, piece.stop).points if growing else ():
+            yield sp.Mul(*growing).subs(x, point)
 
 
 def _vanishes_somewhere(density: Density) -> bool:
