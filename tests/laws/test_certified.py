@@ -128,3 +128,15 @@ def test_a_curvature_far_below_the_rounding_of_its_closed_form():
     assert agrees(
         verify.field_constants("uniform(-1e6, 1e6)").curvature, 2 * a / mpmath.cosh(a) ** 2, 15
     )
+
+
+@pytest.mark.parametrize("law", [law for law in DENSITIES if not law.startswith("cauchy")])
+def test_tabulated_variances_match_quadrature(law):
+    points = [-mpmath.inf, -20, -6, -1, 2, 8, 20, mpmath.inf]
+    with mpmath.workdps(25):
+        mean, square = (
+            mpmath.quad(lambda h, k=k: h**k * DENSITIES[law](h), points) for k in (1, 2)
+        )
+    assert agrees(
+        mpmath.mpf(verify.as_law(law).closed_variance.value.evalf(30)), square - mean**2, 18
+    )
