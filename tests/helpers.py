@@ -5,6 +5,9 @@ from contextlib import contextmanager
 import mpmath
 from hypothesis import seed, settings
 
+from verify.claims.models import statement_of
+from verify.judge.judge import Options, judge
+
 SEED = int(os.environ.get("SPINVERIFY_SEED", 0))
 """For the property tests: it seeds both Hypothesis and the samplers."""
 
@@ -15,6 +18,11 @@ def agrees(found, expected, digits):
     if mpmath.isinf(expected):
         return value == expected
     return abs(value - expected) <= abs(expected) * mpmath.mpf(10) ** (1 - digits)
+
+
+def judged(claim, **options):
+    """With time enough that a busy machine gives the same verdict."""
+    return judge(statement_of(claim), Options(seconds=600, **options))
 
 
 def seeded(test):

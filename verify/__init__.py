@@ -7,7 +7,6 @@ from verify.errors import InputError, Undecided
 
 if TYPE_CHECKING:
     from verify.claims.check import check, check_file
-    from verify.claims.ledger import audit
     from verify.curie_weiss.clique.detection import clique_errors, detect_clique
     from verify.curie_weiss.clique.rates import clique_rates
     from verify.curie_weiss.constants import field_constants
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
     from verify.numerics.extrapolation import extrapolate
     from verify.numerics.laplace.reading import laplace_integral
     from verify.numerics.quantity import Quantity
+    from verify.papers.ledger import audit
     from verify.report.figures.convergence import plot_convergence
     from verify.report.figures.landscape import plot_landscape
     from verify.report.figures.magnetisation import plot_histogram
@@ -41,7 +41,7 @@ _HOMES = {
     "Quantity": "verify.numerics.quantity",
     "Workers": "verify.runs.workers",
     "as_law": "verify.laws.adapters",
-    "audit": "verify.claims.ledger",
+    "audit": "verify.papers.ledger",
     "check": "verify.claims.check",
     "check_file": "verify.claims.check",
     "clique_errors": "verify.curie_weiss.clique.detection",

@@ -1,4 +1,4 @@
-"""The two ways in which spinverify declines to answer."""
+"""The ways in which spinverify declines to answer."""
 
 from collections.abc import Collection
 
@@ -7,15 +7,25 @@ class InputError(ValueError):
     """The input is not valid, or is beyond a stated limit. The command exits with status 2."""
 
 
+class TwoReadings(InputError):
+    """The text is well formed, but a name in it may mean either of two things."""
+
+
 class Undecided(ArithmeticError):
     """The input is valid, but the answer could not be earned. The command exits with status 3."""
 
 
-def pointing_at(text: str, position: int, message: str) -> InputError:
+class NoValue(ArithmeticError):
+    """A formula has no real value, finite or infinite. Within a claim this is a finding, not an error."""
+
+
+def pointing_at(
+    text: str, position: int, message: str, kind: type[InputError] = InputError
+) -> InputError:
     """An error that quotes the text around a position and marks the place."""
     start = max(0, position - 40)
     excerpt = "".join(c if c.isprintable() else " " for c in text[start : position + 30])
-    return InputError(f"{message}\n  {excerpt}\n  {' ' * (position - start)}^")
+    return kind(f"{message}\n  {excerpt}\n  {' ' * (position - start)}^")
 
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:

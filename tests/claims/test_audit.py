@@ -6,8 +6,8 @@ import pytest
 from tools import mutants, pages
 
 import verify
-from verify.claims.judge import judge
-from verify.claims.ledger import CLAIMS
+from helpers import judged
+from verify.papers.ledger import CLAIMS
 
 # Whether a true claim is proved or only supported depends on SymPy's version, so both are "holds".
 VERDICTS = json.loads(Path(__file__).with_name("verdicts.json").read_text(encoding="utf-8"))
@@ -25,7 +25,7 @@ def test_every_verdict_correction_and_the_errata_page():
 
 @pytest.mark.parametrize("identifier", ["hlf/eq-13", "cll/eq-14"])
 def test_main_refutations_have_a_second_route(identifier):
-    judgement = judge(CLAIMS[identifier])
+    judgement = judged(CLAIMS[identifier], cross_checks=True)
     assert (judgement.verdict, judgement.second_route.agrees) == ("refuted", True)
 
 
@@ -39,4 +39,4 @@ def test_mutants_of_a_sample_of_true_equations_are_refuted():
 @pytest.mark.parametrize("seed", range(1, 6))
 def test_true_equations_hold_on_other_seeds(seed):
     for claim in random.Random(seed).sample(mutants.true_equations(), 3):
-        assert judge(claim, seed=seed, cross_check=False).holds, claim.id
+        assert judged(claim, seed=seed).holds, claim.id

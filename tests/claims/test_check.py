@@ -17,7 +17,7 @@ from verify.testing import assert_formula
         ("a < 5000", {}, "refuted"),
         ("sum(0.635^k/k, k, 1, inf) = -log(0.365) + 1e-25", {}, "refuted"),
         ("limit(sin(pi x), x, inf) = 0", {}, "inconclusive"),
-        ("theta_c = cosh(a)^2", {"field": "two_point(a)"}, "supported"),
+        ("theta_c = cosh(a)^2", {"field": "two_point(a)"}, "proved"),
         ("theta_c = cosh(a)", {"field": "two_point(a)"}, "refuted"),
         ("F = 1/s", {"noise": "normal(0, s)"}, "refuted"),
         ("pi = 3.1416", {}, "refuted"),

@@ -20,6 +20,7 @@ NAMES = (
 FORMULAS = [
     *(f"{name}(x)" for name in NAMES.split()),
     "acosh(1 + x)",
+    "zeta(2 + x)",
     "x^x - 3/x^3 + (x - 1)^4",
     "(1 + erf(2x)) (2 - erfc(x)) (3 - 3tanh(x)) (1 - tanh(x)^2)",
 ]
@@ -51,7 +52,7 @@ def test_box_around_a_singular_point_is_not_finite(text):
 
 def test_endless_symbolic_work_is_given_up_and_leaves_no_trace():
     tracer, precision = sys.gettrace(), mpmath.mp.prec
-    assert attempt(lambda: sp.factor(sp.expand((x + sp.pi + 1) ** 60 + x)), calls=2000) is None
+    assert attempt(lambda: sp.factor(sp.expand((x + sp.pi + 1) ** 60 + x)), 0.01) is None
     assert (sys.gettrace(), mpmath.mp.prec) == (tracer, precision)
 
 

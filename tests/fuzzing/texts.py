@@ -2,8 +2,8 @@
 
 import dataclasses
 
-from verify.claims.claim import Claim
-from verify.formulas.vocabulary import FUNCTIONS
+from verify.judge.claim import Claim
+from verify.syntax.names import FUNCTIONS
 
 NUMBERS = [*map(str, (0, 1, 2, 3, -1, 10, 999, 10000)), "1/2", "0.1", "7/3", "pi", "e", "inf"]
 NUMBERS += ["1e-9", "1e9", "1e300", "1e-300"]
@@ -66,7 +66,7 @@ def formula(rng, names, depth=3):
         return rng.choice(names if rng.random() < 0.55 else NUMBERS)
     if rng.random() < 0.4:
         name = rng.choice(sorted(FUNCTIONS))
-        return f"{name}({', '.join(inner() for _ in range(FUNCTIONS[name].arity))})"
+        return f"{name}({', '.join(inner() for _ in range(FUNCTIONS[name][0]))})"
     form = rng.choice(
         (
             "{} + {}",

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from derivations import critical
 from derivations.curvature import tau
-from helpers import SEED, seeded
+from helpers import SEED, judged, seeded
 from verify import (
     as_law,
     field_constants,
@@ -20,9 +20,8 @@ from verify import (
     sample_planted,
     sample_spins,
 )
-from verify.claims.judge import judge
-from verify.claims.ledger import CLAIMS
 from verify.laws.sampling import sample
+from verify.papers.ledger import CLAIMS
 from verify.testing import (
     TooLittlePower,
     assert_distribution,
@@ -183,7 +182,7 @@ def test_critical_second_moment_tends_to_its_limit(law):
 @pytest.mark.parametrize("printed", ["hlf/eq-13", "hlf/alg-3-variance", "hlf/eq-90-variance"])
 def test_each_printed_version_of_v_tau_is_caught(printed):
     witness, n = (
-        judge(replace(CLAIMS[printed], correction=None), cross_check=False).witness,
+        judged(replace(CLAIMS[printed], correction=None)).witness,
         10**15,
     )
     with pytest.raises(AssertionError, match="not chance"):

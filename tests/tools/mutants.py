@@ -8,9 +8,9 @@ from dataclasses import replace
 
 from joblib import Parallel, delayed
 
+from helpers import judged
 from verify import InputError
-from verify.claims.judge import judge
-from verify.claims.ledger import CLAIMS
+from verify.papers.ledger import CLAIMS
 
 MUTATIONS = {
     "flip a sign": (r"[+-]", lambda text: {"+": "-", "-": "+"}[text]),
@@ -49,7 +49,7 @@ def verdicts(claim, seed):
     found = []
     for mutant in mutants(claim, random.Random(f"{seed} {claim.id}")):
         try:
-            found.append((judge(mutant, cross_check=False).verdict, claim, mutant))
+            found.append((judged(mutant).verdict, claim, mutant))
         except InputError:
             continue
     return found

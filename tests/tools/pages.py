@@ -9,8 +9,8 @@ from pathlib import Path
 
 import verify
 import verify.testing
-from verify.claims.ledger import PAPERS
 from verify.numerics.results import Results
+from verify.papers.ledger import PAPERS
 from verify.report.documents import markdown
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -7,14 +7,14 @@ from pathlib import Path
 
 from joblib import Parallel, delayed
 
-from verify.claims.judge import judge
-from verify.claims.ledger import CLAIMS
+from helpers import judged
+from verify.papers.ledger import CLAIMS
 
 PINNED = Path(__file__).parents[1] / "claims" / "verdicts.json"
 
 
 def verdicts(claim, seeds):
-    return [judge(claim, seed=seed, cross_check=False).verdict for seed in range(1, seeds + 1)]
+    return [judged(claim, seed=seed).verdict for seed in range(1, seeds + 1)]
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""Claims as data, and the one judge that gives them their verdicts."""
+"""Claims as users give them, put before the judge with the model that they are about."""

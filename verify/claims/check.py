@@ -1,16 +1,27 @@
-"""A user's own claims, before the same judge."""
+"""A user's own claims, before the judge."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
+from time import monotonic
 
-from verify.claims.claim import Judgement
 from verify.claims.claimfile import as_claim, read_ledger
-from verify.claims.judge import judge
-from verify.claims.statement import Statement
-from verify.errors import InputError
+from verify.claims.models import statement_of
+from verify.deadline import OutOfTime, within
+from verify.errors import InputError, TwoReadings, Undecided
 from verify.formulas.values import Value
+from verify.judge.claim import Claim, Judgement
+from verify.judge.judge import DEFAULT_SECONDS, Options, judge
 from verify.numerics.quantity import DEFAULT_DIGITS
 from verify.runs.progress import tracked
+
+
+def _idle_options(claim: Claim, seconds: float) -> list[str]:
+    """This reads the claim and its laws, which can itself take long."""
+    try:
+        return within(seconds, statement_of(claim).idle_options)
+    except OutOfTime:
+        raise Undecided(f"it was not read within {seconds:g} s") from None
 
 
 def check(
@@ -18,38 +29,60 @@ def check(
     *,
     field: str | None = None,
     noise: str | None = None,
+    diagonal: str | None = None,
     assume: str | Sequence[str] = (),
     integers: str | Sequence[str] = (),
     set: Mapping[str, Value] | None = None,
     digits: int = DEFAULT_DIGITS,
     seed: int = 0,
+    time: float = DEFAULT_SECONDS,
 ) -> Judgement:
     """Judge an equation or inequality, for all values of its free symbols that meet the assumptions.
+
+    The result is true only if the claim holds. After `time` seconds it is inconclusive.
 
     >>> check("G = pi^4/4", noise="sech").witness.pattern
     'the right side is 8 times the left'
     """
-    values = {name: str(value) for name, value in (set or {}).items()}
+    options, started = Options(digits, seed, time), monotonic()
     entry = {
         "statement": statement,
         "field": field,
         "noise": noise,
+        "diagonal": diagonal,
         "assume": assume,
         "integers": integers,
-        "set": values,
+        "set": {name: str(value) for name, value in (set or {}).items()},
     }
     claim = as_claim({key: value for key, value in entry.items() if value is not None}, "claim")
-    return judge(claim, digits, seed=seed, cross_check=False)
-
-
-def check_file(path: str | Path, *, digits: int = DEFAULT_DIGITS, seed: int = 0) -> list[Judgement]:
-    """Judge each claim of a TOML file. All are read before any is judged."""
-    claims, judgements = read_ledger(Path(path)).claims, []
     try:
+        if idle := _idle_options(claim, time):
+            raise InputError("; ".join(idle))
+    except Undecided as failure:
+        return Judgement(claim, "inconclusive", str(failure))
+    return judge(statement_of(claim), options, spent=monotonic() - started)
+
+
+def check_file(
+    path: str | Path, *, digits: int = DEFAULT_DIGITS, seed: int = 0, time: float = DEFAULT_SECONDS
+) -> list[Judgement]:
+    """Judge each claim of a TOML file, in at most `time` seconds each. All are read before any is judged."""
+    options, claims = Options(digits, seed, time), read_ledger(Path(path)).claims
+    notes: dict[str, list[str]] = {}
+    judgements: dict[str, Judgement] = {}
+    try:
+        # A key without effect, or a name with two readings, must not keep a whole file from opening.
         for claim in claims:
-            _ = Statement(claim).sides
-        for claim in tracked(claims, "Judging"):
-            judgements.append(judge(claim, digits, seed=seed, cross_check=False))
+            try:
+                notes[claim.id] = _idle_options(claim, time)
+            except (TwoReadings, Undecided) as failure:
+                judgements[claim.id] = Judgement(
+                    claim, "inconclusive", str(failure).splitlines()[0]
+                )
+        for claim in tracked([claim for claim in claims if claim.id in notes], "Judging"):
+            judgements[claim.id] = replace(
+                judge(statement_of(claim), options), notes=tuple(notes[claim.id])
+            )
     except InputError as error:
         raise InputError(f"{path}, claim {claim.id!r}: {error}") from None
-    return judgements
+    return [judgements[claim.id] for claim in claims]

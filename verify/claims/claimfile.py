@@ -6,14 +6,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from verify.claims.claim import Claim
+from verify.claims.models import statement_of
 from verify.errors import InputError, check_choice
+from verify.judge.claim import Claim
 
 _KEYS = [entry.name for entry in dataclasses.fields(Claim)]
-_WHEN = {
-    "regime": ("high", "critical", "low", "polarised"),
-    "transition": ("continuous", "first-order", "none"),
-}
 
 
 @dataclass(frozen=True)
@@ -58,20 +55,23 @@ def as_claim(entry: Mapping[str, object], default_id: str) -> Claim:
         else:
             fields[key] = (
                 _texts(key, value)
-                if key in ("field", "noise") and isinstance(value, list)
+                if key in ("field", "noise", "diagonal") and isinstance(value, list)
                 else _text(key, value)
             )
     if "statement" not in fields:
         raise InputError("a claim needs a statement")
     claim = Claim(**fields)  # type: ignore[arg-type]
-    if claim.field in ("", ()) or claim.noise in ("", ()):
+    if {claim.field, claim.noise, claim.diagonal} & {"", ()}:
         raise InputError("a field or a noise that is given needs a law")
     if claim.field is not None and claim.noise is not None:
         raise InputError("a claim is about a field or a noise, not both")
+    if claim.diagonal and not claim.noise:
+        raise InputError("a diagonal law goes with a noise")
     check_choice("impact", claim.impact or "slip", ("result", "slip"))
+    states = model.states if (model := statement_of(claim).model) else {}
     for key, wanted in claim.when.items():
-        check_choice("a key of when", key, _WHEN if claim.field else ())
-        check_choice(key, wanted, _WHEN[key])
+        check_choice("a key of when", key, dict(states.keys()))
+        check_choice(key, wanted, [value for name, value in states if name == key])
     return claim
 
 

@@ -11,7 +11,8 @@ import traceback
 import typer
 
 from verify.cli import claims, constants, detect, finite, plot, simulate, table
-from verify.cli.common import BAD_INPUT, FORMULAS_MAY_START_WITH_MINUS, UNDECIDED
+from verify.cli.common import BAD_INPUT, UNDECIDED
+from verify.cli.options import Command
 from verify.cli.progress import ProgressLine
 from verify.errors import InputError, Undecided
 from verify.runs.progress import reporting_to
@@ -34,7 +35,7 @@ for command in (
     finite.laplace,
     detect.rates,
 ):
-    app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)(command)
+    app.command(cls=Command)(command)
 app.add_typer(table.app, name="table")
 app.add_typer(plot.app, name="plot")
 app.add_typer(finite.app, name="finite")

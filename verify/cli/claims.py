@@ -28,6 +28,9 @@ Report = Annotated[
         help="Also write a .md, .tex or .html report.", callback=checking(".md", ".tex", ".html")
     ),
 ]
+Time = Annotated[
+    float, typer.Option(help="After this long, a claim is inconclusive.", metavar="SECONDS")
+]
 
 
 def audit(
@@ -40,16 +43,19 @@ def audit(
     ] = False,
     jobs: JobsOption = None,
     scheduler: Scheduler = None,
+    time: Time = 180,
     seed: SeedOption = 0,
     digits: Digits = 15,
     output: FormatOption = Format.text,
 ) -> None:
     """Judge the formulas printed in the two papers."""
-    from verify.claims.ledger import PAPERS
+    from verify.papers.ledger import PAPERS
     from verify.report import documents, verdicts
 
     workers = verify.Workers(-1 if jobs is None else jobs, scheduler)
-    judgements = verify.audit(*ids or (), digits=digits, seed=seed, deep=deep, jobs=workers)
+    judgements = verify.audit(
+        *ids or (), digits=digits, seed=seed, deep=deep, jobs=workers, time=time
+    )
     if output is Format.json:
         print_json(
             verdicts.as_json(judgements)
@@ -73,6 +79,10 @@ def check(
     noise: Annotated[
         str | None, typer.Option(help="A law, or any or regular.", metavar="LAW")
     ] = None,
+    diagonal: Annotated[
+        str | None,
+        typer.Option(help="The law or class behind F_d, if not the noise.", metavar="LAW"),
+    ] = None,
     assume: Annotated[
         list[str] | None, typer.Option(help='Such as "n > 0". May be repeated.', metavar="COND")
     ] = None,
@@ -81,6 +91,7 @@ def check(
     ] = None,
     assignments: Assignments = None,
     report: Report = None,
+    time: Time = 20,
     seed: SeedOption = 0,
     digits: Digits = 15,
     output: FormatOption = Format.text,
@@ -89,20 +100,22 @@ def check(
     from verify.report import documents, verdicts
 
     if claim.lower().endswith(".toml"):
-        if field or noise or assume or integer or assignments:
+        if field or noise or diagonal or assume or integer or assignments:
             raise InputError("the claims in a file carry their own laws, assumptions and values")
-        judgements = verify.check_file(claim, digits=digits, seed=seed)
+        judgements = verify.check_file(claim, digits=digits, seed=seed, time=time)
     else:
         judgements = [
             verify.check(
                 claim,
                 field=field,
                 noise=noise,
+                diagonal=diagonal,
                 assume=assume or (),
                 integers=integer or (),
                 set=settings(assignments),
                 digits=digits,
                 seed=seed,
+                time=time,
             )
         ]
     if output is Format.json:

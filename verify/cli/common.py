@@ -20,7 +20,6 @@ if TYPE_CHECKING:
 REFUTED = 1
 BAD_INPUT = 2
 UNDECIDED = 3
-FORMULAS_MAY_START_WITH_MINUS = {"ignore_unknown_options": True}
 
 
 class Format(StrEnum):

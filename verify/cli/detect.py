@@ -27,13 +27,14 @@ from verify.cli.common import (
     print_results,
     settings,
 )
+from verify.cli.options import Command
 
 app = typer.Typer(help="Test your data for a hidden clique or a spike.", no_args_is_help=True)
 
 File = Annotated[Path, typer.Argument(help="CSV, TSV, text with spaces, or .npy.")]
 
 
-@app.command()
+@app.command(cls=Command)
 def clique(
     file: File,
     k: CliqueSize,
@@ -69,7 +70,7 @@ def clique(
     )
 
 
-@app.command()
+@app.command(cls=Command)
 def spike(
     file: File,
     noise: Annotated[str, typer.Option(help="The law of the noise.", metavar="LAW")],

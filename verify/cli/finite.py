@@ -6,7 +6,6 @@ import typer
 
 import verify
 from verify.cli.common import (
-    FORMULAS_MAY_START_WITH_MINUS,
     Assignments,
     CliqueSize,
     Diagonal,
@@ -23,10 +22,11 @@ from verify.cli.common import (
     print_results,
     settings,
 )
+from verify.cli.options import Command
 from verify.errors import InputError
 
 app = typer.Typer(help="Exact values at finite size.", no_args_is_help=True)
-command = app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)
+command = app.command(cls=Command)
 
 Block = Annotated[str | None, typer.Option(help="Look at the first B spins only.", metavar="B")]
 Tilt = Annotated[

@@ -7,7 +7,6 @@ import typer
 
 import verify
 from verify.cli.common import (
-    FORMULAS_MAY_START_WITH_MINUS,
     Assignments,
     JobsOption,
     LawArgument,
@@ -23,13 +22,14 @@ from verify.cli.common import (
     resumable,
     settings,
 )
+from verify.cli.options import Command
 from verify.report.files import checking
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 app = typer.Typer(help="Figures, as PNG, SVG or PDF.", no_args_is_help=True)
-command = app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)
+command = app.command(cls=Command)
 
 Picture = Annotated[
     Path,

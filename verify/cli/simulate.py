@@ -7,7 +7,6 @@ import typer
 
 import verify
 from verify.cli.common import (
-    FORMULAS_MAY_START_WITH_MINUS,
     SPIKE_METHODS,
     Assignments,
     CliqueMethod,
@@ -35,10 +34,11 @@ from verify.cli.common import (
     resumable,
     settings,
 )
+from verify.cli.options import Command
 from verify.report.files import checking, save_array
 
 app = typer.Typer(help="Simulate, and compare with exact values and limits.", no_args_is_help=True)
-command = app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)
+command = app.command(cls=Command)
 
 
 Destination = Annotated[

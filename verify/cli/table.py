@@ -8,7 +8,6 @@ import typer
 import verify
 from verify.cli.common import (
     BAD_INPUT,
-    FORMULAS_MAY_START_WITH_MINUS,
     UNDECIDED,
     Assignments,
     Diagonal,
@@ -23,6 +22,7 @@ from verify.cli.common import (
     resumable,
     settings,
 )
+from verify.cli.options import Command
 from verify.errors import InputError
 from verify.report.files import checking, replacing
 
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 app = typer.Typer(
     help="Constants for a list of laws or a grid of parameters.", no_args_is_help=True
 )
-command = app.command(context_settings=FORMULAS_MAY_START_WITH_MINUS)
+command = app.command(cls=Command)
 
 _SUFFIXES = {".txt": "text", ".csv": "csv", ".json": "json", ".md": "markdown", ".tex": "latex"}
 

@@ -271,6 +271,13 @@ class FieldConstants(Results):
         """Whether E tanh h = 0."""
         return not self._state.bias
 
+    @property
+    def is_certain(self) -> bool:
+        """Whether the counts and kinds read so far rest on nothing that is only estimated or seen."""
+        minima = vars(self._state).get("minima")
+        is_tied = bool(minima and minima.digits_seen)
+        return self.law.is_enclosable and not (self._state.has_unproved_zero or is_tied)
+
     # What they rest on
 
     @property

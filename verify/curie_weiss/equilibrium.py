@@ -17,7 +17,7 @@ from verify.errors import InputError, Undecided
 from verify.laws.flat import MAX_TAU
 from verify.laws.law import Law
 from verify.numerics.balls import sign_of
-from verify.numerics.quantity import Enclosure
+from verify.numerics.quantity import Encloser
 from verify.numerics.roots import Root
 
 CRITICAL = sp.Symbol("critical")
@@ -141,7 +141,7 @@ class Equilibrium:
         return minima
 
     @cached_property
-    def minimiser(self) -> Enclosure:
+    def minimiser(self) -> Encloser:
         highest = max(self.minima.roots, key=lambda root: root.where.mid())
         return self.landscape.minimiser(highest, self.theta_ball)
 

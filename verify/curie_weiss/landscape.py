@@ -12,7 +12,7 @@ from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.laws.law import Law
 from verify.numerics.balls import BITS_PER_DIGIT, give_or_take, log2_size, power_of_two
-from verify.numerics.quantity import Enclosure
+from verify.numerics.quantity import Encloser
 from verify.numerics.roots import NeedsPrecision, Root, isolate, polish
 
 Found = TypeVar("Found")
@@ -117,7 +117,7 @@ class Landscape:
                     raise
             bits *= 4
 
-    def global_minima(self, theta: Enclosure, origin_order: int, bits: int) -> Minima:
+    def global_minima(self, theta: Encloser, origin_order: int, bits: int) -> Minima:
         """`origin_order` is that of the zero of H′ at 0, which the caller knows exactly."""
 
         def search(response: Response) -> Minima:
@@ -148,7 +148,7 @@ class Landscape:
             max(MOST_BITS if self.law.density else 4 * MOST_BITS, 3 * bits),
         )
 
-    def stationary_points(self, theta: Enclosure, origin_order: int) -> list[tuple[arb, bool]]:
+    def stationary_points(self, theta: Encloser, origin_order: int) -> list[tuple[arb, bool]]:
         """All of them, each with whether it is a minimum."""
 
         def search(response: Response) -> list[tuple[Root, bool]]:
@@ -169,7 +169,7 @@ class Landscape:
             for side in ((-1, 1) if self.law.is_symmetric and not root.where.is_zero() else (1,))
         ]
 
-    def minimiser(self, root: Root, theta: Enclosure) -> Enclosure:
+    def minimiser(self, root: Root, theta: Encloser) -> Encloser:
         """The position y of a minimum, at any precision."""
         best = root
 

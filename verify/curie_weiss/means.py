@@ -17,7 +17,7 @@ from verify.laws.law import Law
 from verify.numerics.balls import give_or_take, to_rational
 from verify.numerics.closed_forms import tidy
 from verify.numerics.pieces import x
-from verify.numerics.quantity import GUARD_BITS, Enclosure, rising_precision
+from verify.numerics.quantity import GUARD_BITS, Encloser, rising_precision
 
 SHIFT = sp.Symbol("y", real=True)
 """For a mean that is not a polynomial in t, and is written in h and this instead."""
@@ -41,7 +41,7 @@ class Sign:
 
 class Means:
     def __init__(
-        self, law: Law, shift: Enclosure | None = None, *, is_centred: bool = False
+        self, law: Law, shift: Encloser | None = None, *, is_centred: bool = False
     ) -> None:
         self.law, self._shift, self._is_centred = law, shift, is_centred
         self._enclosures: dict[sp.Expr, tuple[int, arb]] = {}

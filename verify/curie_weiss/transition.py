@@ -17,7 +17,7 @@ from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.numerics.balls import give_or_take, log2_size, power_of_two, split_point
 from verify.numerics.pieces import x
-from verify.numerics.quantity import Enclosure, rising_precision
+from verify.numerics.quantity import Encloser, rising_precision
 from verify.numerics.roots import NeedsPrecision, Root, Smooth, follow, isolate, polish
 
 Kind = Literal["continuous", "first-order", "none"]
@@ -30,14 +30,14 @@ _FARTHEST = 2**40
 @dataclass(frozen=True)
 class Transition:
     kind: Kind
-    theta: Enclosure | None = None
+    theta: Encloser | None = None
     """Where it is, unless that is θc or there is none."""
     searched_to: arb | None = None
     """If none was found, the θ up to which that is shown."""
 
 
 def of_centred_field(
-    landscape: Landscape, theta_c: Enclosure, origin_order: int, bits: int
+    landscape: Landscape, theta_c: Encloser, origin_order: int, bits: int
 ) -> Transition:
     if landscape.law.is_symmetric and landscape.law.is_bell:
         # Then T′ is symmetric and unimodal too, so T is concave for y > 0 and H has no far minimum.
@@ -52,7 +52,7 @@ def of_centred_field(
     return Transition("first-order", Tie(landscape, None, low, lambda _: high, 1))
 
 
-def _is_at_origin(landscape: Landscape, theta: Enclosure, origin_order: int, bits: int) -> bool:
+def _is_at_origin(landscape: Landscape, theta: Encloser, origin_order: int, bits: int) -> bool:
     return all(
         root.where.is_zero() for root in landscape.global_minima(theta, origin_order, bits).roots
     )
@@ -180,13 +180,13 @@ def _followed(slope: Slope, root: Root) -> Root:
 
 
 class Tie:
-    """The θ at which the lowest far minimum ties with the near one, as an Enclosure.
+    """The θ at which the lowest far minimum ties with the near one, as an Encloser.
 
     The gap between them has slope (y_far² − y_near²)/2 in 1/θ, which gives Newton's method.
     """
 
     def __init__(
-        self, landscape: Landscape, edge: arb | None, low: arb, high: Enclosure, origin_order: int
+        self, landscape: Landscape, edge: arb | None, low: arb, high: Encloser, origin_order: int
     ) -> None:
         """The near branch runs from 0 to `edge`, and the tie is between `low` and `high`."""
         self._landscape, self._edge = landscape, edge

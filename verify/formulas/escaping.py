@@ -5,7 +5,7 @@ import unicodedata
 
 import sympy as sp
 
-from verify.formulas.vocabulary import is_symbol, spelled_out
+from verify.syntax.names import is_symbol, spelled_out
 
 _IN_ASCII = {
     "≤": "<=",

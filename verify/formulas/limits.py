@@ -7,10 +7,7 @@ from verify.errors import InputError
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
 
-MAX_LENGTH = 4000
-MAX_NESTING = 30
 MAX_EXPONENT = 10_000
-MAX_DECIMAL_EXPONENT = 300
 MAX_EXACT_DIGITS = 4000
 MAX_TERMS = 1000
 

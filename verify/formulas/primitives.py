@@ -7,10 +7,11 @@ from operator import add, methodcaller, mul
 from typing import Any, NamedTuple
 
 import sympy as sp
-from flint import acb, arb
+from flint import acb, arb, ctx
 
 from verify.formulas import intervals
 from verify.formulas.intervals import INF, ONE, ZERO, Interval, increasing
+from verify.formulas.precision import working_precision
 
 Series = Any
 """An arb_series or an acb_series. The two share their methods but no base class."""
@@ -162,6 +163,33 @@ def _polygamma_ball(order: arb, x: arb) -> arb:
     return acb(x).polygamma(order).real
 
 
+def _polygamma_series(order: Series, series: Series) -> Series:
+    """The derivatives of log Γ at the head, composed with the rest."""
+    count, head = int(_head(order).real.unique_fmpz()) + 1, _head(series)
+    with working_precision(ctx.prec, terms=ctx.cap + count):
+        about_head = type(series)([head, 1]).lgamma()
+        for _ in range(count):
+            about_head = about_head.derivative()
+    return (
+        about_head(type(series)([0, *series.coeffs()[1:]])) if head.real > 0 else series * arb.nan()
+    )
+
+
+def _to_the_right(edge: int, name: str, interval: Callable[[Interval], Interval]) -> Primitive:
+    """A function that is analytic to the right of a line, and is used only there."""
+    function = methodcaller(name)
+    return Primitive(
+        function,
+        lambda a: interval(a) if a.low > edge else intervals.EVERYTHING,
+        lambda z: function(z) if z.real > edge else _NOT_ANALYTIC,
+        lambda s: function(s) if _head(s).real > edge else s * arb.nan(),
+    )
+
+
+def _log_gamma_interval(a: Interval) -> Interval:
+    return increasing(arb.lgamma, a) if a.low >= 2 else Interval.around(a.ball().lgamma())
+
+
 def _moduli(z: Sized, exponent: arb) -> Interval:
     """The range of |z|^exponent."""
     return intervals.power(Interval(z.least, z.box.abs_upper()), Interval.around(exponent))
@@ -217,8 +245,10 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
         _polygamma_ball,
         lambda order, a: Interval.around(_polygamma_ball(order.ball(), a.ball())),
         lambda order, z: z.polygamma(order),
-        lambda _, s: s * arb.nan(),
+        _polygamma_series,
     ),
+    sp.loggamma: _to_the_right(0, "lgamma", _log_gamma_interval),
+    sp.zeta: _to_the_right(1, "zeta", lambda a: increasing(arb.zeta, Interval(a.high, a.low))),
 }
 
 ADD = Primitive(

@@ -46,9 +46,13 @@ class Computed(sp.AtomicExpr):
     def enclosure(self) -> arb:
         raise NotImplementedError
 
-    def _eval_evalf(self, bits: int) -> sp.Float:
+    def _eval_evalf(self, bits: int) -> sp.Float | None:
+        """SymPy takes the sign from these digits, so a ball that may be zero has none."""
         with working_precision(bits + 30):
-            mantissa, exponent = self.enclosure().mid().man_exp()
+            enclosure = self.enclosure()
+        if enclosure.contains(0) and not enclosure.is_zero():
+            return None
+        mantissa, exponent = enclosure.mid().man_exp()
         return sp.Float(from_man_exp(int(mantissa), int(exponent)), precision=bits)
 
 

@@ -12,7 +12,8 @@ import sympy as sp
 
 from verify.errors import InputError
 from verify.formulas.parser import parse
-from verify.formulas.vocabulary import CONSTANTS, FUNCTIONS, spelled_out, symbol
+from verify.formulas.vocabulary import symbol
+from verify.syntax.names import CONSTANTS, FUNCTIONS, is_symbol, spelled_out
 
 Value: TypeAlias = str | int | float | Fraction | Decimal | mpmath.mpf | sp.Expr
 Settings: TypeAlias = Mapping[str, Value] | None
@@ -40,7 +41,7 @@ def exact(value: Value, names: Mapping[str, sp.Expr] | None = None) -> sp.Expr:
 
 def parameter_name(typed: str) -> str:
     name = spelled_out(typed) if typed.isidentifier() else ""
-    if not name or name in (*CONSTANTS, "x", "h") or (name in FUNCTIONS and name != "gamma"):
+    if not name or name in (*CONSTANTS, "x", "h") or (name in FUNCTIONS and not is_symbol(name)):
         raise InputError(f"{typed!r} cannot be the name of a parameter")
     return name
 

@@ -1,11 +1,11 @@
 """Read a law from text."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import sympy as sp
 
 from verify.errors import InputError
-from verify.formulas.parser import Node, Reader, subtrees
+from verify.formulas.parser import blaming, expression
 from verify.formulas.printer import to_text
 from verify.formulas.values import Settings, Value, exact, read_settings
 from verify.formulas.vocabulary import symbol
@@ -14,6 +14,10 @@ from verify.laws.density import Density
 from verify.laws.law import Atom, Law, checked_law, mixture
 from verify.numerics.balls import sign_of
 from verify.numerics.pieces import Piece, x
+from verify.syntax.ambiguity import source
+from verify.syntax.names import FUNCTIONS
+from verify.syntax.reader import Reader
+from verify.syntax.tree import Call, Node, children, has_head
 
 _LISTS = {"atoms": "atoms(value: weight, ...)", "mixture": "mixture(weight: law, ...)"}
 _h = symbol("h")
@@ -56,42 +60,44 @@ def density_law(name: str, formula: sp.Expr, start: sp.Expr = -sp.oo, stop: sp.E
     return checked_law(name, [], Density((Piece(sp.powsimp(formula, combine="exp"), start, stop),)))
 
 
+def law_tree(text: str, values: Collection[str]) -> Node:
+    return Reader(text, values, laws={*CATALOGUE, *_LISTS}).law()
+
+
 def read_law(text: str, names: Mapping[str, sp.Expr]) -> Law:
     """
     >>> read_law("three_point(2, 1/3)", {}).atoms[1]
     Atom(value=0, weight=1/3)
     """
-    reader = Reader(text, names, reserved={*CATALOGUE, *_LISTS})
-    return _law(reader, reader.tree("law"))
+    return _law(law_tree(text, names), names)
 
 
-def _law(reader: Reader, node: Node) -> Law:
+def _law(node: Node, names: Mapping[str, sp.Expr]) -> Law:
     def value(child: Node) -> sp.Expr:
-        return with_positive_parameters(reader.expression(child))
+        return with_positive_parameters(expression(child, names))
 
-    name = " ".join(reader.source(node).split())
-    with reader.blaming(node):
-        if node.data == "named_law":
-            family = str(node.children[0])
+    assert isinstance(node, Call)
+    name, family = " ".join(source(node).split()), str(node.head)
+    with blaming(node):
+        if family != "law":
             if family not in CATALOGUE:
                 raise InputError(f"write {_LISTS.get(family, f'{family}(...)')}")
             return named_law(name, family, [])
-        body, *ends = subtrees(node)
-        family = str(body.children[0]) if body.data == "call" and body.children[1] is None else ""
-        if family in reader.functions or family not in reader.reserved:
+        body, *ends = node.args
+        if not (isinstance(body, Call) and body.head in {*CATALOGUE, *_LISTS} - {*FUNCTIONS}):
             return density_law(name, value(body), *map(value, ends))
         if ends:
             raise InputError("only a density formula takes a range, as in exp(-x^2/2) on [0, 1]")
-        arguments = subtrees(subtrees(body)[-1])
+        family = str(body.head)
         if family in CATALOGUE:
-            return named_law(name, family, [value(argument) for argument in arguments])
-        pairs = [subtrees(argument) for argument in arguments if argument.data == "pair"]
-        if len(pairs) < len(arguments):
+            return named_law(name, family, [value(argument) for argument in body.args])
+        pairs = [pair.args for pair in body.args if isinstance(pair, Call) and pair.head == "pair"]
+        if len(pairs) < len(body.args):
             raise InputError(f"write {_LISTS[family]}")
         if family == "mixture":
-            return mixture(name, [(value(weight), _law(reader, law)) for weight, law in pairs])
-        if any(len(subtrees(weight)) != 1 for _, weight in pairs):
+            return mixture(name, [(value(weight), _law(law, names)) for weight, law in pairs])
+        if not all(has_head(weight, "law") and len(children(weight)) == 1 for _, weight in pairs):
             raise InputError(f"write {_LISTS[family]}")
         return checked_law(
-            name, [Atom(value(at), value(subtrees(weight)[0])) for at, weight in pairs]
+            name, [Atom(value(at), value(*children(weight))) for at, weight in pairs]
         )

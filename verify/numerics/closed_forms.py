@@ -15,7 +15,7 @@ from sympy.functions.elementary.hyperbolic import HyperbolicFunction
 from sympy.integrals.rationaltools import ratint
 
 from verify.formulas.differentiation import depends
-from verify.formulas.effort import attempt
+from verify.formulas.effort import SECONDS, attempt
 from verify.numerics.pieces import u
 
 _LARGEST_EXPONENT = 200
@@ -49,7 +49,7 @@ def tidy(expression: sp.Expr) -> sp.Expr:
     hidden = {f: sp.Dummy() for f in expression.atoms(sp.Function) if not isinstance(f, sp.gamma)}
     shown = {symbol: function for function, symbol in hidden.items()}
     plain = expression.xreplace(hidden)
-    forms = (attempt(partial(rewrite, plain), 100_000) for rewrite in rewrites)
+    forms = (attempt(partial(rewrite, plain), SECONDS / 5) for rewrite in rewrites)
     return min([*(f.xreplace(shown) for f in forms if f is not None), expression], key=sp.count_ops)
 
 

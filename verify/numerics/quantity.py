@@ -20,7 +20,7 @@ from verify.formulas.tape import ball
 from verify.numerics.balls import BITS_PER_DIGIT, give_or_take, to_mpf
 
 Evidence = Literal["exact", "certified", "converged", "statistical"]
-Enclosure = Callable[[int], arb]
+Encloser = Callable[[int], arb]
 """A number that can be enclosed, from work done with a given number of bits."""
 
 DEFAULT_DIGITS = 15
@@ -152,7 +152,7 @@ def rounded_text(value: arb, digits: int) -> str | None:
 
 
 def settle(
-    enclose: Enclosure, digits: int, evidence: Evidence, exact: sp.Expr | None = None
+    enclose: Encloser, digits: int, evidence: Evidence, exact: sp.Expr | None = None
 ) -> Quantity:
     """Raise the precision until the digits are known."""
     for bits in rising_precision(bits_for(digits), evidence):

@@ -11,7 +11,7 @@ from verify.formulas.printer import to_text
 from verify.numerics.closed_forms import is_readable
 from verify.numerics.quantity import (
     MAX_DIGITS,
-    Enclosure,
+    Encloser,
     Evidence,
     Quantity,
     bits_for,
@@ -66,7 +66,7 @@ class Results:
         self,
         key: str,
         closed: sp.Expr | None,
-        enclose: Enclosure | None,
+        enclose: Encloser | None,
         evidence: Evidence,
         provided: Collection[sp.Expr] = (),
     ) -> Quantity | None:

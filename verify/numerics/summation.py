@@ -18,7 +18,7 @@ MAX_PANELS = 2000
 
 
 @lru_cache(maxsize=1024)
-def _rule(length: int, degree: int, bits: int) -> list[tuple[arb, arb]]:
+def rule(length: int, degree: int, bits: int) -> list[tuple[arb, arb]]:
     """Nodes and weights that sum polynomials below twice this degree exactly, over 0, ..., length − 1.
 
     The nodes are the zeros of a Gram polynomial: the eigenvalues of its recurrence, then polished.
@@ -31,7 +31,7 @@ def _rule(length: int, degree: int, bits: int) -> list[tuple[arb, arb]]:
             for k in range(1, degree + 1)
         ]
         guesses = np.linalg.eigvalsh(np.diag([float(c) for c in couplings[:-1]], -1))
-        rule = []
+        pairs = []
         for guess in guesses[: degree // 2]:
             node = arb(float(guess))
             for _ in range((bits // 40).bit_length() + 1):
@@ -52,11 +52,11 @@ def _rule(length: int, degree: int, bits: int) -> list[tuple[arb, arb]]:
                     before, value = value, (node * value - coupling_before * before) / coupling
                     coupling_before = coupling
                 node = (node - value / slope).mid()
-            rule += [
+            pairs += [
                 (((length - 1 + sign * node * length) / 2).mid(), (length / squares).mid())
                 for sign in (-1, 1)
             ]
-    return rule
+    return pairs
 
 
 @dataclass
@@ -69,16 +69,16 @@ class _Panel:
 
 
 def _panel(summand: Summand, start: int, length: int, degree: int) -> _Panel:
-    def total(rule: Iterable[tuple[arb, arb]]) -> tuple[list[arb], list[arb]]:
-        terms = [[weight * value for value in summand(start + node)] for node, weight in rule]
+    def total(nodes: Iterable[tuple[arb, arb]]) -> tuple[list[arb], list[arb]]:
+        terms = [[weight * value for value in summand(start + node)] for node, weight in nodes]
         columns = list(zip(*terms, strict=True))
         return [sum(c, arb(0)) for c in columns], [sum(map(abs, c), arb(0)) for c in columns]
 
     if length <= 4 * degree:
         sums, sizes = total((arb(k), arb(1)) for k in range(length))
         return _Panel(start, length, sums, sizes, [arb(0)] * len(sums))
-    rough, _ = total(_rule(length, degree, ctx.prec))
-    sums, sizes = total(_rule(length, degree + 2 * (degree // 8 + 1), ctx.prec))
+    rough, _ = total(rule(length, degree, ctx.prec))
+    sums, sizes = total(rule(length, degree + 2 * (degree // 8 + 1), ctx.prec))
     return _Panel(
         start,
         length,

@@ -5,30 +5,26 @@ from collections.abc import Iterator, Mapping, Sequence
 from importlib import resources
 from pathlib import Path
 
-import sympy as sp
-
-from verify.claims.claim import Claim, Judgement
 from verify.claims.claimfile import Ledger
-from verify.claims.operators import BOUND
-from verify.claims.statement import Statement
+from verify.claims.models import statement_of
+from verify.errors import TwoReadings
 from verify.formulas.escaping import latex_text, markdown_text
+from verify.judge.claim import Claim, Judgement
 from verify.report.files import replacing
 from verify.report.verdicts import PROVENANCE, by_importance, details, summary
+from verify.syntax.printer import chain_to_latex
+from verify.syntax.tree import Name
 
 Papers = Mapping[str, Ledger]
 """The sources of the claims. There are none for a user's own."""
 
-_SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx"}
-
 
 def typeset(claim: Claim) -> str:
-    """The claim in LaTeX, as it was read. Its symbols come from the grammar, so they hold no markup."""
-    relations = Statement(claim).relations
-    names = {BOUND: "h" if claim.field else "x"}
-    later = (
-        f"{_SIGNS.get(r.sign, r.sign)} {sp.latex(r.right, symbol_names=names)}" for r in relations
-    )
-    return " ".join([sp.latex(relations[0].left, symbol_names=names), *later])
+    """The claim in LaTeX, as it was typed."""
+    try:
+        return chain_to_latex(statement_of(claim).chain)
+    except TwoReadings:
+        return r"\text{(it has two readings)}"
 
 
 def _preface(judgements: Sequence[Judgement], papers: Papers) -> Iterator[str]:
@@ -94,6 +90,14 @@ def latex(judgements: Sequence[Judgement], papers: Papers) -> str:
     return "\n".join([*lines, r"\end{document}", ""])
 
 
+def _other_side(judgement: Judgement, constant: str) -> str | None:
+    """Its value at the witness, if the constant is one side by itself."""
+    assert judgement.witness is not None
+    sides, witness = statement_of(judgement.claim).chain.sides, judgement.witness
+    other = dict(zip(sides, (witness.right, witness.left), strict=False)).get(Name(constant))
+    return other if other and len(sides) == 2 and "±" not in other else None
+
+
 def _convergence_plot(judgement: Judgement) -> str:
     from matplotlib.figure import Figure
 
@@ -109,8 +113,8 @@ def _convergence_plot(judgement: Judgement) -> str:
         "o-",
         label="exact values, from their limit",
     )
-    if judgement.witness:
-        printed = float(judgement.witness.right)
+    if judgement.witness and (other := _other_side(judgement, route.constant)):
+        printed = float(other)
         axes.loglog(
             sizes,
             [abs(v - printed) for v in route.values],

@@ -1,11 +1,11 @@
 """Verdicts on claims, as text and as JSON."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from textwrap import fill
 
-from verify.claims.claim import Claim, Judgement
-from verify.claims.ledger import PAPERS
+from verify.judge.claim import Claim, Judgement, listed
+from verify.papers.ledger import PAPERS
 from verify.report.results import WIDTH
 
 IMPACTS = {"result": "it changes a result", "slip": "a slip that does not carry forward"}
@@ -28,18 +28,24 @@ def by_importance(judgements: Sequence[Judgement]) -> list[Judgement]:
     )
 
 
-def _listed(point: Mapping[str, str]) -> str:
-    return ", ".join(f"{name} = {value}" for name, value in point.items())
-
-
 def _conditions(claim: Claim) -> list[str]:
     laws = [
         f"{kind}: {given if isinstance(given, str) else '; '.join(given)}"
-        for kind, given in (("field", claim.field), ("noise", claim.noise))
+        for kind, given in (
+            ("field", claim.field),
+            ("noise", claim.noise),
+            ("diagonal", claim.diagonal),
+        )
         if given
     ]
     whole = [f"{', '.join(claim.integers)} whole"] if claim.integers else []
-    return [*laws, *claim.assume, *whole, *([_listed(claim.when)] if claim.when else [])]
+    return [
+        *laws,
+        *claim.assume,
+        *whole,
+        *([listed(claim.set)] if claim.set else []),
+        *([listed(claim.when)] if claim.when else []),
+    ]
 
 
 def details(judgement: Judgement, *, is_printed: bool) -> Iterator[tuple[str, str]]:
@@ -50,18 +56,27 @@ def details(judgement: Judgement, *, is_printed: bool) -> Iterator[tuple[str, st
         yield "assuming", "; ".join(conditions)
     if witness:
         left, right = ("true value", "printed value") if is_printed else ("left side", "right side")
-        yield from [("witness", _listed(witness.at))] if witness.at else []
+        yield from [("witness", listed(witness.at))] if witness.at else []
         yield from ((left, witness.left), (right, witness.right))
         yield from [("pattern", witness.pattern)] if witness.pattern else []
-    if not witness or judgement.verdict != "refuted":
+    if not witness or judgement.verdict != "refuted" or judgement.evidence == "converged":
         yield "because", judgement.reason
+    if judgement.where:
+        yield "where", " and ".join(judgement.where)
+    if judgement.method:
+        derivations = ", ".join(judgement.derivations)
+        given = f", given the formal derivation of {derivations}" if derivations else ""
+        yield "evidence", f"{judgement.evidence}, by {judgement.method}{given}"
     if tally.undefined or tally.undecided:
         yield (
             "not counted",
             f"{tally.undefined} points where a side is undefined, {tally.undecided} undecided",
         )
-    if route := judgement.second_route:
-        yield "second route", f"{route.limit} at {_listed(route.at)}, {route.method}"
+    for route in judgement.routes:
+        yield (
+            "second route",
+            f"{route.constant} → {route.limit} at {listed(route.at)}, {route.method}",
+        )
     if judgement.simulation:
         yield "simulation", judgement.simulation
     if correction := judgement.correction:
@@ -72,6 +87,7 @@ def details(judgement: Judgement, *, is_printed: bool) -> Iterator[tuple[str, st
         )
     if claim.impact and witness:
         yield "impact", IMPACTS[claim.impact]
+    yield from (("note", note) for note in judgement.notes)
     if claim.remark:
         yield "remark", claim.remark
     if is_printed:
@@ -130,10 +146,16 @@ def _as_json(judgement: Judgement) -> dict[str, object]:
         "assumptions": _conditions(claim),
         "verdict": judgement.verdict,
         "reason": judgement.reason,
+        "method": judgement.method,
+        "evidence": judgement.evidence,
+        "where": judgement.where,
+        "derivations": judgement.derivations,
+        "notes": judgement.notes,
         "points": vars(judgement.tally),
         "witness": judgement.witness and vars(judgement.witness),
         "correction": correction and _as_json(correction),
         "second_route": judgement.second_route and vars(judgement.second_route),
+        "routes": list(map(vars, judgement.routes)),
         "simulation": judgement.simulation,
         "impact": claim.impact,
         "remark": claim.remark,

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from verify.claims.check import check
 from verify.formulas.values import Value
+from verify.judge.judge import DEFAULT_SECONDS
 from verify.report.verdicts import block
 
 
@@ -12,9 +13,11 @@ def assert_formula(
     *,
     field: str | None = None,
     noise: str | None = None,
+    diagonal: str | None = None,
     assume: str | Sequence[str] = (),
     integers: str | Sequence[str] = (),
     set: Mapping[str, Value] | None = None,
+    time: float = DEFAULT_SECONDS,
 ) -> None:
     """Fail unless `verify.check` finds it proved or supported.
 
@@ -22,7 +25,14 @@ def assert_formula(
     """
     __tracebackhide__ = True
     judgement = check(
-        statement, field=field, noise=noise, assume=assume, integers=integers, set=set
+        statement,
+        field=field,
+        noise=noise,
+        diagonal=diagonal,
+        assume=assume,
+        integers=integers,
+        set=set,
+        time=time,
     )
     if not judgement.holds:
         raise AssertionError(block(judgement, is_printed=False))

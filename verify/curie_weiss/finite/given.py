@@ -34,7 +34,7 @@ def answer(question: Question, block: Groups, rest: Groups = ()) -> list[arb]:
     except NoBarrier:
         if question.n > MAX_ENUMERATED or not all(k.is_integer() for _, k in (*block, *rest)):
             raise
-        return _by_enumeration(question, block, rest)
+        return by_enumeration(question, block, rest)
 
 
 def _through_auxiliary(question: Question, block: Groups, rest: Groups) -> list[arb]:
@@ -86,11 +86,14 @@ def block_moments(posterior: Posterior, block: Groups, centre: arb) -> list[arb]
     return [posterior.mean(column) for column in zip(*rows, strict=True)]
 
 
-def _by_enumeration(question: Question, block: Groups, rest: Groups) -> list[arb]:
+def by_enumeration(question: Question, block: Groups, rest: Groups = ()) -> list[arb]:
     n = question.n
     inside, outside, weights = free_law(block), free_law(rest), couplings(n, question.theta)
     # For each sum of the block, the weight of all the spins outside it, with and without the event.
-    on_event = [weight if 2 * k > n else arb(0) for k, weight in enumerate(weights)]
+    on_event = [
+        weight if 2 * k > n or not question.is_positive else arb(0)
+        for k, weight in enumerate(weights)
+    ]
     total, chances = (
         list(map(mul, inside, convolved(w, outside[::-1])[len(outside) - 1 :]))
         for w in (weights, on_event)

@@ -23,7 +23,7 @@ from verify.formulas.tape import ball
 from verify.formulas.values import Settings, Value, exact, read_settings, whole_number
 from verify.laws.law import Law
 from verify.numerics.quantity import (
-    Enclosure,
+    Encloser,
     Quantity,
     from_exact,
     settle,
@@ -36,7 +36,7 @@ Sign = Literal["per-field", "joint"]
 @dataclass(frozen=True)
 class Setting:
     n: int
-    theta: Enclosure
+    theta: Encloser
     block: int
     sign: Sign | None
     tilt: sp.Expr | None

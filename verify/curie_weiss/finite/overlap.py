@@ -21,7 +21,7 @@ from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.law import Law
 from verify.numerics.quantity import (
     DEFAULT_DIGITS,
-    Enclosure,
+    Encloser,
     Quantity,
     from_exact,
     settle,
@@ -86,7 +86,7 @@ class CliqueDivergence(Results):
     }
 
     def __init__(
-        self, law: Law, theta: Enclosure, n: int, k: int, m: int, draws: int, rng: Seed, digits: int
+        self, law: Law, theta: Encloser, n: int, k: int, m: int, draws: int, rng: Seed, digits: int
     ) -> None:
         super().__init__(digits, law.max_digits)
         self.law, self._theta, self._n, self._k, self._m = law, theta, n, k, m

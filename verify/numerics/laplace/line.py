@@ -16,7 +16,7 @@ from verify.numerics.laplace import series
 from verify.numerics.laplace.minima import Minimum, local_minima
 from verify.numerics.laplace.value import LaplaceIntegral
 from verify.numerics.pieces import Piece, analytic_pieces, x
-from verify.numerics.quantity import GUARD_BITS, Enclosure, Quantity, from_exact, settle
+from verify.numerics.quantity import GUARD_BITS, Encloser, Quantity, from_exact, settle
 from verify.numerics.results import Row
 from verify.numerics.scales import reach, search_precision
 from verify.numerics.zeros import Zero, precedes
@@ -60,7 +60,7 @@ class LineIntegral(LaplaceIntegral):
             else "kink",
         }
 
-    def _shown(self, exact: sp.Expr, enclose: Enclosure) -> Quantity | str:
+    def _shown(self, exact: sp.Expr, enclose: Encloser) -> Quantity | str:
         try:
             if exact.has(Zero, sp.nan, sp.zoo):
                 return settle(enclose, self.digits, "converged")

@@ -9,13 +9,13 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from derivations.ratio import omega
-from verify.claims.ledger import CLAIMS
-from verify.claims.statement import Statement
 from verify.errors import InputError
+from verify.formulas.parser import parse
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike
 from verify.numerics.floats import as_float
 from verify.numerics.quantity import Quantity
+from verify.papers.ledger import CLAIMS
 from verify.report.figures.style import BLUE, GREEN, ORANGE, RED, label, legend, panels, plain
 from verify.runs.streams import Seed, as_seed
 from verify.runs.workers import Jobs, as_workers
@@ -128,7 +128,7 @@ def plot_errors(
         ),
     ]
     if model.noise.law.name in (_PRINTED.noise or ()):
-        printed = Statement(_PRINTED).relations[0].right
+        printed = parse(_PRINTED.statement.partition("=")[2], {"omega": omega})
         curves.append(
             ("printed limit (14)", [as_float(printed.subs(omega, w)) for w in snrs], RED, "--")
         )

@@ -13,10 +13,8 @@ from verify.curie_weiss.constants import FieldConstants, field_constants
 from verify.curie_weiss.equilibrium import CRITICAL
 from verify.errors import InputError, Undecided, check_choice
 from verify.formulas.escaping import latex_name
-from verify.formulas.parser import names_in
 from verify.formulas.printer import to_text
 from verify.formulas.values import Settings, Value, parameter_name
-from verify.formulas.vocabulary import spelled_out
 from verify.laws.adapters import LawLike, as_law
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, check_digits
 from verify.numerics.results import Entry, Results
@@ -25,6 +23,8 @@ from verify.report.table.formats import FORMATS, ClosedForms, Sheet
 from verify.report.table.grid import Grid, GridPoint, grid_points
 from verify.runs.workers import Jobs, as_workers
 from verify.spiked.constants import NoiseConstants, noise_constants
+from verify.syntax.names import spelled_out
+from verify.syntax.reader import names_in
 
 
 class ConstantTable(list[dict[str, float | Decimal | int | str | None]]):

@@ -1,0 +1,53 @@
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from flint import ctx
+
+from verify.deadline import OutOfTime, within
+from verify.formulas.precision import working_precision
+
+
+def endless():
+    while True:
+        try:
+            with working_precision(999):
+                sum(range(100))
+        except Exception:
+            continue
+
+
+def test_endless_work_is_stopped_and_leaves_no_trace():
+    precision = ctx.prec
+    with pytest.raises(OutOfTime):
+        within(0.02, endless)
+    assert ctx.prec == precision
+
+
+def test_work_is_stopped_in_any_thread():
+    with ThreadPoolExecutor(1) as pool, pytest.raises(OutOfTime):
+        pool.submit(within, 0.02, endless).result()
+
+
+def test_each_of_two_limits_is_reported_to_its_own_caller():
+    def outlives_inner_limits():
+        while True:
+            with pytest.raises(OutOfTime):
+                within(0.01, endless)
+
+    with pytest.raises(OutOfTime):
+        within(0.1, outlives_inner_limits)
+
+
+def test_an_import_is_not_cut_short(tmp_path, monkeypatch):
+    (tmp_path / "slow.py").write_text(
+        "import time\nfor _ in range(20): time.sleep(0.005)\ndone = 1"
+    )
+    monkeypatch.syspath_prepend(tmp_path)
+    with pytest.raises(OutOfTime):
+        within(0.01, lambda: __import__("slow") and endless())
+    assert sys.modules["slow"].done
+
+
+def test_a_debugger_keeps_its_place():
+    assert within(60, sys.gettrace) is sys.gettrace()

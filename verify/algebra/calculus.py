@@ -1,0 +1,109 @@
+"""Substitution and differentiation."""
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from verify.algebra import functions
+from verify.algebra.facts import POSITIVE, Facts
+from verify.algebra.forms import ONE, ZERO, Atom, Form, Polynomial, Rational, as_form, total
+from verify.algebra.functions import FUNCTIONS, PI
+from verify.errors import Undecided
+
+
+def _mapped(form: Form, power: Callable[[Atom, Rational], Form]) -> Form:
+    def of(polynomial: Polynomial) -> Form:
+        result = ZERO
+        for monomial, coefficient in polynomial.items():
+            term = as_form(coefficient)
+            for atom, exponent in monomial:
+                term *= power(atom, exponent)
+            result += term
+        return result
+
+    return of(form.numerator) / of(form.denominator)
+
+
+def substituted(facts: Facts, form: Form, values: Mapping[Atom, Form]) -> Form:
+    """With forms in the place of symbols."""
+
+    @cache
+    def power(atom: Atom, exponent: Rational) -> Form:
+        if atom.free.isdisjoint(values):
+            return atom.to(exponent)
+        if atom in values:
+            return values[atom] ** int(exponent)
+        inner = {symbol: value for symbol, value in values.items() if symbol is not atom.bound}
+        args = [substituted(facts, arg, inner) for arg in atom.args]
+        match atom.kind:
+            case "exp":
+                return functions.exp(facts, args[0] * exponent)
+            case "cis":
+                return functions.cis(facts, args[0] * exponent)
+            case "root":
+                return functions.power(facts, args[0], as_form(exponent))
+            case "pow":
+                return functions.power(facts, *args) ** int(exponent)
+            case "gamma" if exponent < 0:
+                return functions.over_gamma(facts, args[0]) ** -int(exponent)
+            case kind if kind in FUNCTIONS:
+                return FUNCTIONS[kind](facts, *args) ** int(exponent)
+        return Atom(atom.kind, *args, bound=atom.bound).to(exponent)
+
+    return form if form.free.isdisjoint(values) else _mapped(form, power)
+
+
+def ratio(order: int, law: Form, point: Form) -> Form:
+    """p^(order)/p for the density p of a law."""
+    return Atom("ratio", as_form(order), law, point).to() if order else ONE
+
+
+def _relative_slope(facts: Facts, atom: Atom, variable: Atom) -> Form:
+    """The atom's derivative over itself."""
+    if atom is variable:
+        return atom.to(-1)
+    *fixed, u = atom.args[::-1] if atom.kind == "pow" else atom.args
+    if atom.bound or any(variable in arg.free for arg in fixed):
+        raise Undecided("this derivative is not known in closed form")
+    slope = derivative(facts, u, variable)
+    match atom.kind:
+        case "exp":
+            return slope
+        case "cis":
+            return functions.IMAGINARY * slope
+        case "root" if facts.signs(u) == POSITIVE:
+            return slope / u
+        case "pow" if fixed[0].is_whole:
+            return fixed[0] * slope / u
+        case "gamma":
+            return slope * functions.polygamma(facts, ZERO, u)
+        case "density":
+            return slope * ratio(1, fixed[0], u)
+        case "log":
+            outer = 1 / u
+        case "atan":
+            outer = 1 / (1 + u * u)
+        case "erfc":
+            outer = -2 * functions.exp(facts, -u * u) / functions.sqrt(facts, PI)
+        case "polygamma":
+            outer = functions.polygamma(facts, fixed[0] + 1, u)
+        case "ratio":
+            order, law = int(fixed[0].rational or 0), fixed[1]
+            outer = ratio(order + 1, law, u) - ratio(1, law, u) * atom.to()
+        case _:
+            raise Undecided("the function may have a kink, or its derivative is not known")
+    return outer * slope * atom.to(-1)
+
+
+def derivative(facts: Facts, form: Form, variable: Atom) -> Form:
+    """Only for a form that is smooth wherever it has a value."""
+    slopes = {a: _relative_slope(facts, a, variable) for a in form.atoms if variable in a.free}
+
+    def of(polynomial: Polynomial) -> Form:
+        return total(
+            slope * Form({m: c * dict(m)[atom] for m, c in polynomial.items() if atom in dict(m)})
+            for atom, slope in sorted(slopes.items(), key=lambda pair: pair[0].order)
+        )
+
+    if form.is_polynomial:
+        return of(form.numerator)
+    return (of(form.numerator) - form * of(form.denominator)) / Form(form.denominator)

@@ -1,0 +1,177 @@
+"""Sums and integrals in closed form, through antidifferences and antiderivatives.
+
+The facts hold the range of the variable, and each step checks its side conditions on all of it.
+"""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import partial
+from math import factorial
+
+from verify.algebra import functions
+from verify.algebra.calculus import derivative, substituted
+from verify.algebra.facts import NEGATIVE, POSITIVE, Facts
+from verify.algebra.forms import ONE, ZERO, Atom, Form, as_form, separated, total
+from verify.algebra.functions import PI
+from verify.errors import Undecided
+
+_HIGHEST_DEGREE = 60
+
+
+def _no_closed_form() -> Undecided:
+    return Undecided("no closed form was found")
+
+
+def _by_kernel(form: Form, variable: Atom) -> dict[Form, Form]:
+    """As a sum of rational functions of the variable, each times a product of other atoms."""
+    parts: dict[Form, Form] = {}
+    for term, coefficient in separated(form, variable).items():
+        if any(variable in a.free and a is not variable for a in Form(term.denominator).atoms):
+            raise _no_closed_form()
+        (monomial,) = term.numerator
+        kernel = Form({tuple(p for p in monomial if variable in p[0].free - {p[0]}): Fraction(1)})
+        parts[kernel] = parts.get(kernel, ZERO) + coefficient * term / kernel
+    return parts
+
+
+def _poles(facts: Facts, rational: Form, variable: Atom) -> Iterator[tuple[Form, Form, int]]:
+    """Partial fractions c/(x − root)^order, as c, x − root and the order."""
+    roots = []
+    for factor, multiplicity in rational.factors[1]:
+        if multiplicity < 0 and variable in factor.free:
+            linear = factor.powers_of(variable)
+            if not linear or max(linear) != 1 or not facts.is_nonzero(linear[1]):
+                raise _no_closed_form()
+            roots.append((-linear.get(0, ZERO) / linear[1], -int(multiplicity)))
+    for index, (root, multiplicity) in enumerate(roots):
+        if not all(facts.is_nonzero(root - other) for other, _ in roots[:index]):
+            raise _no_closed_form()
+        distance = variable.to() - root
+        regular = rational * distance**multiplicity
+        for j in range(multiplicity):
+            yield substituted(facts, regular, {variable: root}), distance, multiplicity - j
+            regular = derivative(facts, regular, variable) / (j + 1)
+
+
+def _solved(
+    operator: Callable[[Form], Form], raises: int, target: Form, variable: Atom
+) -> tuple[Form, Form]:
+    """A polynomial P, and what is left of target − operator(P). The operator raises degrees by so much."""
+    solution = ZERO
+    while target:
+        powers = target.powers_of(variable)
+        if powers is None or (degree := max(powers)) > _HIGHEST_DEGREE:
+            raise _no_closed_form()
+        if degree < raises:
+            break
+        image = operator(trial := variable.to(degree - raises))
+        factor = powers[degree] / (image.powers_of(variable) or {})[degree]
+        solution, target = solution + factor * trial, target - factor * image
+    return solution, target
+
+
+def antidifference(facts: Facts, form: Form, k: Atom) -> Form:
+    """T with T(k + 1) − T(k) = form, for polynomials times geometric terms, and rational functions."""
+
+    def next_of(term: Form) -> Form:
+        return substituted(facts, term, {k: k.to() + 1})
+
+    def step_with(ratio: Form, polynomial: Form) -> Form:
+        return ratio * next_of(polynomial) - polynomial
+
+    result = ZERO
+    for kernel, rational in _by_kernel(form, k).items():
+        if any(atom.kind not in ("exp", "cis", "pow") for atom in kernel.atoms):
+            raise _no_closed_form()
+        ratio = next_of(kernel) / kernel
+        if k in ratio.free or not (ratio == 1 or facts.is_nonzero(ratio - 1)):
+            raise _no_closed_form()
+        for c, distance, order in _poles(facts, rational, k) if kernel == 1 else ():
+            if facts.signs(distance) != POSITIVE:
+                raise _no_closed_form()
+            psi = functions.polygamma(facts, as_form(order - 1), distance)
+            result += c * psi * Fraction((-1) ** (order - 1), factorial(order - 1))
+            rational -= c / distance**order
+        polynomial, _ = _solved(partial(step_with, ratio), -(ratio == 1), rational, k)
+        result += polynomial * kernel
+    return result
+
+
+def _of_power(facts: Facts, term: Form, x: Atom) -> Form:
+    """For c·(x − a)^s with s ≠ −1, whose logarithmic derivative is s/(x − a)."""
+    if not (slope := derivative(facts, term, x)):
+        raise _no_closed_form()
+    run = term / slope
+    if not (reciprocal := derivative(facts, run, x)) or x in reciprocal.free:
+        raise _no_closed_form()
+    distance, exponent = run / reciprocal, 1 / reciprocal
+    if not (facts.is_nonzero(distance) and facts.is_nonzero(exponent + 1)):
+        raise _no_closed_form()
+    return term * distance / (exponent + 1)
+
+
+def _slope_with(facts: Facts, rate: Form, x: Atom, polynomial: Form) -> Form:
+    """The derivative of the polynomial times a kernel with this logarithmic derivative, over the kernel."""
+    return derivative(facts, polynomial, x) + rate * polynomial
+
+
+def antiderivative(facts: Facts, form: Form, x: Atom) -> Form:
+    """One that is continuous on the open range.
+
+    For rational functions with real poles, powers, and polynomials times exp of a quadratic.
+    """
+    result = ZERO
+    for kernel, rational in _by_kernel(form, x).items():
+        rate = derivative(facts, kernel, x) / kernel
+        powers = rate.powers_of(x)
+        if powers is None:
+            parts = separated(rational, x).items()
+            result += total(c * _of_power(facts, kernel * term, x) for term, c in parts)
+            continue
+        degree = max(powers, default=-1)
+        if degree > 1 or any(x in c.free for c in powers.values()):
+            raise _no_closed_form()
+        if powers and not facts.is_nonzero(powers[degree]):
+            raise _no_closed_form()
+        for c, distance, order in _poles(facts, rational, x) if kernel == 1 else ():
+            if facts.signs(distance) not in (POSITIVE, NEGATIVE):
+                raise _no_closed_form()
+            is_log = order == 1
+            result += c * (
+                functions.log(facts, distance) if is_log else distance ** (1 - order) / (1 - order)
+            )
+            rational -= c / distance**order
+        polynomial, rest = _solved(partial(_slope_with, facts, rate, x), degree, rational, x)
+        result += polynomial * kernel
+        if rest:
+            result += rest * _gaussian(facts, kernel, -powers[1] / 2, powers.get(0, ZERO), x)
+    return result
+
+
+def _gaussian(facts: Facts, kernel: Form, a: Form, b: Form, x: Atom) -> Form:
+    """The antiderivative of a kernel that is a multiple of exp(−ax² + bx)."""
+    if kernel.oscillates or facts.signs(a) != POSITIVE:
+        raise _no_closed_form()
+    z = functions.sqrt(facts, a) * (x.to() - b / (2 * a))
+    height = substituted(facts, kernel, {x: b / (2 * a)})
+    return -height * functions.sqrt(facts, PI / a) * functions.erfc(facts, z) / 2
+
+
+def euler_integral(facts: Facts, form: Form, x: Atom) -> Form:
+    """The integral over x > 0 of terms c·x^(s − 1)·exp(−b·x^p)."""
+    result = ZERO
+    for term, coefficient in separated(form, x).items():
+        elasticity = separated(x.to() * derivative(facts, term, x) / term, x)
+        s = elasticity.pop(ONE, ZERO) + 1
+        if len(elasticity) != 1 or term.oscillates:
+            raise _no_closed_form()
+        ((power, factor),) = elasticity.items()
+        p = x.to() * derivative(facts, power, x) / power
+        if x in p.free or facts.signs(p) != POSITIVE:
+            raise _no_closed_form()
+        b = -factor * substituted(facts, power, {x: ONE}) / p
+        if facts.signs(b) != POSITIVE or facts.signs(s) != POSITIVE:
+            raise _no_closed_form()
+        c = coefficient * substituted(facts, term, {x: ONE}) * functions.exp(facts, b)
+        result += c * functions.gamma(facts, s / p) * functions.power(facts, b, -s / p) / p
+    return result

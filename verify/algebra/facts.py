@@ -1,0 +1,190 @@
+"""The signs that a form can have, given the signs of some others."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from functools import reduce
+
+from verify.algebra.forms import ZERO, Atom, Form, Rational, total
+
+Signs = frozenset[int]
+Oracle = Callable[[Form], Signs]
+
+ANY, NULL = frozenset({-1, 0, 1}), frozenset({0})
+POSITIVE, NEGATIVE = frozenset({1}), frozenset({-1})
+NONNEGATIVE, NONPOSITIVE, NONZERO = POSITIVE | NULL, NEGATIVE | NULL, POSITIVE | NEGATIVE
+
+_DEPTH = 4
+_ELIMINATIONS = 120
+
+
+def sign_of(value: Rational) -> Signs:
+    return POSITIVE if value > 0 else NEGATIVE if value < 0 else NULL
+
+
+def times(first: Signs, second: Signs) -> Signs:
+    return frozenset(a * b for a in first for b in second)
+
+
+def _plus(first: Signs, second: Signs) -> Signs:
+    sums = (ANY if a * b < 0 else {a or b} for a in first for b in second)
+    return frozenset().union(*sums)
+
+
+def _raised(signs: Signs, exponent: Rational) -> Signs:
+    """A denominator is not zero where there is a value."""
+    return frozenset(s if exponent % 2 == 1 else abs(s) for s in signs if s or exponent > 0) or ANY
+
+
+@dataclass(frozen=True)
+class Facts:
+    measure: Oracle
+    """For a real constant."""
+    known: tuple[tuple[Form, Signs], ...] = ()
+    scope: tuple[tuple[Atom, Oracle | None], ...] = ()
+    """The bound symbols, outermost first. One that tends to a point has an oracle for forms near it."""
+    _answers: dict[Form, Signs] = field(default_factory=dict, init=False, compare=False)
+
+    def assuming(self, form: Form, signs: Signs) -> "Facts":
+        if form.is_whole and signs in (POSITIVE, NEGATIVE):
+            form, signs = form - min(signs), signs | NULL
+        return replace(self, known=(*self.known, (form, signs)))
+
+    def binding(self, symbol: Atom, oracle: Oracle | None = None) -> "Facts":
+        return replace(self, scope=(*self.scope, (symbol, oracle)))
+
+    def signs(self, form: Form) -> Signs:
+        """For a real form, wherever it has a finite value."""
+        if form.rational is not None:
+            return sign_of(form.rational)
+        if form not in self._answers:
+            self._answers[form] = _Query(self).signs(form, _DEPTH)
+        return self._answers[form]
+
+    def is_nonzero(self, form: Form) -> bool:
+        """For a form that may be complex."""
+        if len(form.numerator) == 1:
+            (monomial,) = form.numerator
+            return all(a.kind == "cis" or 0 not in self.signs(_base(a)) for a, _ in monomial)
+        return 0 not in self.signs(form * form.conjugate() if form.oscillates else form)
+
+
+def _base(atom: Atom) -> Form:
+    """A form with the sign of the atom."""
+    return atom.args[0] if atom.kind == "root" else atom.to()
+
+
+class _Query:
+    def __init__(self, facts: Facts) -> None:
+        self._facts, self._eliminations_left = facts, _ELIMINATIONS
+
+    def signs(self, form: Form, depth: int) -> Signs:
+        if form.rational is not None:
+            return sign_of(form.rational)
+        if form.atom and form.atom.kind in ("pi", "exp", "erfc"):
+            return POSITIVE
+        if not form.free:
+            return self._facts.measure(form)
+        # What holds near a point need not do so uniformly in a symbol that is bound further in.
+        oracle = next((o for symbol, o in reversed(self._facts.scope) if symbol in form.free), None)
+        if oracle and len(found := oracle(form)) == 1:
+            return found
+        found = self._oscillating(form, depth) if form.oscillates else self._by_parts(form, depth)
+        for fact, signs in self._facts.known if depth else ():
+            if len(found) > 1 and not form.free.isdisjoint(fact.free):
+                found &= self._by_fact(form, fact, signs, depth - 1)
+        return found or ANY
+
+    def _by_parts(self, form: Form, depth: int) -> Signs:
+        if form.atom:
+            return self._of_atom(form.atom, depth)
+        found = ANY
+        if form.is_polynomial and len(form.numerator) > 1:
+            parts = _by_symbols(form).items()
+            terms = (times(self.signs(m, depth), self.signs(c, depth)) for m, c in parts)
+            found = _total(terms)
+        if len(found) > 1:
+            constant, powers = form.factors
+            if len(powers) > 1 or powers[0][1] != 1 or powers[0][0].atom:
+                signs = (
+                    _raised(self.signs(_base(f.atom) if f.atom else f, depth), e) for f, e in powers
+                )
+                found &= reduce(times, signs, sign_of(constant))
+        return found
+
+    def _of_atom(self, atom: Atom, depth: int) -> Signs:
+        if atom.kind not in ("abs", "sign", "atan", "log", "gamma", "pow", "mean", "density"):
+            return getattr(atom.kind, "signs", ANY)
+        inner = self.signs(atom.args[0], depth) if atom.kind != "density" else POSITIVE
+        match atom.kind:
+            case "abs":
+                return _raised(inner, 2)
+            case "log":  # of an absolute value
+                size = atom.args[0] if inner <= NONNEGATIVE else atom.args[0] ** 2
+                return self.signs(size - 1, depth)
+            case "gamma":
+                return POSITIVE if inner == POSITIVE else ANY
+            case "pow":
+                return inner | POSITIVE if inner <= NONNEGATIVE else ANY
+            case "mean":
+                return inner if inner <= NONNEGATIVE or inner <= NONPOSITIVE else ANY
+        return inner
+
+    def _oscillating(self, form: Form, depth: int) -> Signs:
+        """A steady part, against the sum of the amplitudes of the rest."""
+        if not form.is_polynomial:
+            below = Form(form.denominator)
+            return self.signs(Form(form.numerator) * below.conjugate(), depth) | NULL
+        steady, amplitude = ZERO, ZERO
+        for coefficient, term in form.terms():
+            (monomial,) = term.numerator
+            size = Form({tuple(p for p in monomial if p[0].kind != "cis"): coefficient})
+            if not term.oscillates:
+                steady += size
+            elif (signs := self.signs(size, depth)) <= NONNEGATIVE or signs <= NONPOSITIVE:
+                amplitude += size * (1 if signs <= NONNEGATIVE else -1)
+            else:
+                return ANY
+        lowest, highest = (self.signs(steady + side * amplitude, depth) for side in (-1, 1))
+        return frozenset(range(min(lowest), max(highest) + 1))
+
+    def _by_fact(self, form: Form, fact: Form, signs: Signs, depth: int) -> Signs:
+        """Divide by the fact, as polynomials in an atom of which it is linear."""
+        if form * fact.leading == fact * form.leading:
+            return times(signs, sign_of(form.leading / fact.leading))
+        found = ANY
+        if form.oscillates or fact.oscillates:
+            return found
+        for atom in sorted(form.atoms & fact.atoms, key=lambda atom: atom.order):
+            linear, powers = fact.powers_of(atom), form.powers_of(atom)
+            if not (atom.free and linear and powers and max(linear) == 1):
+                continue
+            if len(found) == 1 or self._eliminations_left <= 0:
+                break
+            self._eliminations_left -= 1
+            if 0 in self.signs(linear[1], depth):
+                continue
+            root = -linear.get(0, ZERO) / linear[1]
+            rest = total(c * root**power for power, c in powers.items())
+            if (of_rest := self.signs(rest, depth)) != ANY:
+                found &= _plus(times(self.signs((form - rest) / fact, depth), signs), of_rest)
+        return found
+
+
+def _total(terms: Iterable[Signs]) -> Signs:
+    found = NULL
+    for term in terms:
+        if (found := _plus(found, term)) == ANY:
+            break
+    return found
+
+
+def _by_symbols(polynomial: Form) -> dict[Form, Form]:
+    """Monomials in the atoms that vary, with their constant coefficients."""
+    parts: dict[Form, Form] = {}
+    for coefficient, term in polynomial.terms():
+        (monomial,) = term.numerator
+        varying = Form({tuple(p for p in monomial if p[0].free): Fraction(1)})
+        fixed = Form({tuple(p for p in monomial if not p[0].free): coefficient})
+        parts[varying] = parts.get(varying, ZERO) + fixed
+    return parts

@@ -1,0 +1,77 @@
+"""Exact finite-size values that tend to the model's limits. They are for fields with two atoms."""
+
+from functools import cache, lru_cache, partial
+from itertools import product
+from math import prod
+
+import sympy as sp
+from flint import arb
+
+from verify.curie_weiss.finite.averaged import finite_field
+from verify.curie_weiss.finite.averaging import compositions
+from verify.curie_weiss.finite.given import Question, by_enumeration
+from verify.formulas.values import Value
+from verify.laws.law import Law
+from verify.numerics.approach import LIMIT, Approach
+from verify.numerics.integral import Area
+from verify.numerics.pieces import x
+from verify.numerics.quantity import Quantity, derived
+
+_HUGE_SIZES = [10 ** (12 + 2 * k) for k in range(6)]
+_CRITICAL_SIZES = [10**k for k in range(8, 17)]
+_CRITICAL_DIGITS = 14
+
+kept_finite_field = lru_cache(maxsize=256)(finite_field)
+
+
+def variance(law: Law, theta: Value, *, is_signed: bool = False) -> Approach:
+    def value(n: int) -> Quantity:
+        found = kept_finite_field(law, theta, n, sign="joint" if is_signed else None, digits=16)
+        return derived(n * LIMIT, {LIMIT: found.variance}, 16)
+
+    return Approach("n Var m", value, _HUGE_SIZES, sp.S.Half)
+
+
+def magnetisation(law: Law, theta: Value) -> Approach:
+    found = partial(kept_finite_field, law, theta, sign=None, digits=16)
+    if law.is_symmetric:
+        return Approach(
+            "E m^2", lambda n: found(n).second_moment, _HUGE_SIZES, sp.S.Half, sp.sqrt(LIMIT)
+        )
+    return Approach("E m", lambda n: found(n).mean, _HUGE_SIZES, sp.S.One)
+
+
+def well_mean(law: Law, theta: Value, centre: sp.Expr) -> Approach:
+    """The centre only sets the origin. With a wrong one the sequence would not settle."""
+
+    def value(n: int) -> Quantity:
+        mean = finite_field(law, theta, n, sign="joint", digits=20).mean
+        return derived(sp.sqrt(n) * (LIMIT - centre), {LIMIT: mean}, 12)
+
+    return Approach(
+        "√n (E m − centre)", cache(value), [10 ** (8 + 2 * k) for k in range(6)], sp.S.Half
+    )
+
+
+def critical_variance(law: Law, flatness: int) -> Approach:
+    """The variance of a normal X^(2τ−1), from E X². τ only sets the scale, as the centre does above."""
+    power = sp.Rational(1, 2 * flatness - 1)
+
+    def value(n: int) -> Quantity:
+        found = kept_finite_field(law, "critical", n, digits=_CRITICAL_DIGITS)
+        return derived(n**power * LIMIT, {LIMIT: found.second_moment}, _CRITICAL_DIGITS)
+
+    weighted, mass = (Area(x**k * sp.exp(-(x**2) / 2), sp.S.Zero, sp.oo) for k in (2 * power, 0))
+    return Approach(
+        f"n^({power}) E m^2", value, _CRITICAL_SIZES, None, (LIMIT * mass / weighted) ** (1 / power)
+    )
+
+
+def counted(law: Law, question: Question, block: int) -> list[arb]:
+    """The answer, averaged over an atomic field by counting spins, where `finite_field` integrates."""
+    rows = []
+    sizes = (block, question.n - block)[: 1 + (block < question.n)]
+    for parts in product(*(list(compositions(size, *law.atom_balls())) for size in sizes)):
+        chances, groups = zip(*parts, strict=True)
+        rows.append([prod(chances) * value for value in by_enumeration(question, *groups)])
+    return [sum(column, arb(0)) for column in zip(*rows, strict=True)]

@@ -1,0 +1,397 @@
+"""The Curie–Weiss model as the judge sees it."""
+
+import random
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, lru_cache, partial
+
+import sympy as sp
+from flint import arb
+
+from derivations import critical, variance
+from derivations.curvature import critical_theta, curvature_term, h, tau, theta
+from derivations.tanh import t
+from verify.algebra.facts import NONNEGATIVE, POSITIVE
+from verify.curie_weiss.constants import FieldConstants
+from verify.curie_weiss.equilibrium import CRITICAL
+from verify.curie_weiss.finite import routes
+from verify.curie_weiss.finite.averaging import composition_count
+from verify.curie_weiss.finite.given import MOMENTS, Question
+from verify.curie_weiss.finite.overlap import finite_clique
+from verify.curie_weiss.finite.temperature import temperature
+from verify.curie_weiss.sampler import sample_magnetisation
+from verify.errors import Undecided
+from verify.formulas.precision import working_precision
+from verify.formulas.printer import to_text
+from verify.formulas.tape import ball
+from verify.formulas.values import Value
+from verify.judge.model import Case, LawClass, Model, Observable, Site, State
+from verify.laws.certified.moments import TanhMoments
+from verify.laws.law import Law
+from verify.numerics.approach import LIMIT, Approach
+from verify.numerics.balls import to_rational
+from verify.numerics.enclosure import Enclosure, Rigour
+from verify.numerics.estimates import mean_of, variance_of
+from verify.numerics.pieces import x
+from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, bits_for, derived, from_exact
+
+_SPINS, _DRAWS = 10**14, 200_000
+_MOST_COUNTED = 3 * 10**6
+_RANDOM_LAWS = 4
+
+_constants = lru_cache(maxsize=1024)(FieldConstants)
+
+
+def _constants_at(site: Site, digits: int = DEFAULT_DIGITS) -> FieldConstants:
+    return _constants(site.law, CRITICAL if site.landmark == "theta_c" else site.control, digits)
+
+
+def _theta(site: Site) -> Value:
+    return "critical" if site.landmark == "theta_c" else site.control
+
+
+def _counting(count: int | None, constants: FieldConstants) -> Quantity | None:
+    if count is None:
+        return None
+    found = from_exact(sp.Integer(count), DEFAULT_DIGITS)
+    return found if constants.is_certain else replace(found, evidence="converged")
+
+
+def _constant(name: str, **options: object) -> Observable:
+    def value(site: Site, digits: int) -> Quantity | None:
+        if site.control == 0:
+            raise Undecided("θ must be positive")
+        constants = _constants_at(site, digits)
+        found = getattr(constants, name)
+        return _counting(found, constants) if isinstance(found, int) else found
+
+    return Observable(name, value, label=FieldConstants.LABELS[name], **options)  # type: ignore[arg-type]
+
+
+def _at_origin_or_minimum(observable: Observable) -> Observable:
+    """A field that is not centred has it only at the minimiser for a given θ."""
+    return replace(observable, given_control=replace(observable, takes_control=True))
+
+
+# The derived formulas
+
+
+def _text(formula: sp.Expr, *, is_at_minimum: bool) -> str:
+    shift = theta * sp.Symbol("magnetisation") if is_at_minimum else 0
+    return to_text(formula.subs(t, sp.tanh(shift + h)))
+
+
+@cache
+def _critical_theta() -> list[Case]:
+    return [Case(_text(critical_theta(), is_at_minimum=False))]
+
+
+@cache
+def _variance() -> list[Case]:
+    return [Case(_text(variance.derivation()["V"], is_at_minimum=True))]
+
+
+def _from_flatness(formula: Callable[[int], sp.Expr]) -> Callable[[Site, int], str | None]:
+    """For a symmetric field with τ = 2. A higher τ rests on a zero, which an estimate cannot confirm."""
+
+    def again(site: Site, _: int) -> str | None:
+        if not (site.law.is_symmetric and _constants_at(site).tau == 2):
+            return None
+        return _text(formula(2).subs(theta, sp.Symbol("theta_c")), is_at_minimum=False)
+
+    return again
+
+
+def _critical_variance(flatness: int) -> sp.Expr:
+    return critical.critical_variance().subs(
+        {tau: flatness, critical.curvature: curvature_term(2 * flatness)}
+    )
+
+
+def _newton_step(site: Site, digits: int) -> str | None:
+    """Towards the fixed point of m = E tanh(θm + h), from the value that was found."""
+    found = _constants_at(site, digits).magnetisation
+    if found is None:
+        return None
+    m = f"({found.text})"
+    return f"{m} + (E[tanh(θ*{m} + h)] - {m})/(1 - θ*E[sech(θ*{m} + h)^2])"
+
+
+def _if_bell(formula: str) -> Callable[[Site, int], str | None]:
+    """A symmetric, unimodal field has one transition, at θc."""
+    return lambda site, _: formula if site.law.is_symmetric and site.law.is_bell else None
+
+
+# The finite-size routes and the simulations
+
+
+def _route(
+    approach: Callable[[Site], Approach], *regimes: str
+) -> Callable[[Site], Approach | None]:
+    def route(site: Site) -> Approach | None:
+        has_two_atoms = site.law.density is None and len(site.law.atoms) == 2
+        return (
+            approach(site)
+            if has_two_atoms and (not regimes or _constants_at(site).regime in regimes)
+            else None
+        )
+
+    return route
+
+
+def _well_mean(site: Site) -> Approach:
+    centre = _constants_at(site, 40).magnetisation
+    assert centre is not None
+    with working_precision(256):
+        return routes.well_mean(site.law, _theta(site), to_rational(centre.ball()))
+
+
+def _critical_route(site: Site) -> Approach | None:
+    constants = _constants_at(site)
+    has_two_atoms = site.law.density is None and len(site.law.atoms) == 2
+    is_at_origin = has_two_atoms and constants.is_centred and constants.tau
+    return routes.critical_variance(site.law, constants.tau or 1) if is_at_origin else None
+
+
+def _simulated_variance(site: Site, seed: int) -> str:
+    means = sample_magnetisation(site.law, _theta(site), _SPINS, _DRAWS, rng=seed)
+    return f"{variance_of(means * _SPINS**0.5)} at n = {_SPINS:.0e}"
+
+
+def _simulated_critical_variance(site: Site, seed: int) -> str:
+    flatness = _constants_at(site).tau or 1
+    means = sample_magnetisation(site.law, "critical", _SPINS, _DRAWS, rng=seed)
+    moment = mean_of(means**2 * _SPINS ** (1 / (2 * flatness - 1)))
+    constant = routes.critical_variance(site.law, flatness).constant
+    found = derived(constant, {LIMIT: moment}, 6) if isinstance(moment, Quantity) else moment
+    return f"{found} at n = {_SPINS:.0e}"
+
+
+# Exact values at finite size
+
+
+def _sizes(*numbers: sp.Expr) -> list[int] | None:
+    return list(map(int, numbers)) if all(n.is_Integer and n > 0 for n in numbers) else None
+
+
+def _moment(site: Site, digits: int, *, is_signed: bool = False) -> Quantity | None:
+    sizes = _sizes(*site.arguments)
+    if sizes is None or (sizes[-1] > sizes[1] and len(sizes) > 2):
+        return None
+    order, n, *block = sizes
+    if order > MOMENTS:
+        raise Undecided(f"moments are found up to the order {MOMENTS}")
+    options = {"sign": "per-field"} if is_signed else {"block": block[0]} if block else {}
+    moments = routes.kept_finite_field(site.law, _theta(site), n, digits=digits, **options)
+    return getattr(moments, ("mean", "second_moment", "third_moment", "fourth_moment")[order - 1])
+
+
+def _generating_function(site: Site, digits: int) -> Quantity | None:
+    z, n = site.arguments
+    if _sizes(n) is None:
+        return None
+    found = routes.kept_finite_field(site.law, _theta(site), n, z=z, digits=digits + 5).log_mgf
+    return derived(sp.exp(LIMIT), {LIMIT: found}, digits)
+
+
+def _kernel(site: Site, digits: int) -> Quantity | None:
+    k, shared = site.arguments
+    if _sizes(k, shared + 1, k - shared + 1) is None:
+        return None
+    return finite_clique(site.law, _theta(site), 2 * k, k, digits=digits).kernel(int(shared))
+
+
+def _counted(
+    site: Site, digits: int, *, is_signed: bool = False, is_tilted: bool = False
+) -> Enclosure | None:
+    first, n, *block = site.arguments
+    size, bits = int(block[0] if block else n), bits_for(digits) + 64
+    fields = composition_count(size, len(site.law.atoms)) * composition_count(
+        int(n) - size, len(site.law.atoms)
+    )
+    if site.law.density or fields * int(n) > _MOST_COUNTED:
+        return None
+    with working_precision(bits):
+        at = temperature(_theta(site), site.law, None)(bits)
+        question = Question(int(n), at, bits, arb(0), ball(first) if is_tilted else None, is_signed)
+        return Enclosure(
+            routes.counted(site.law, question, size)[-1 if is_tilted else int(first)],
+            Rigour.CERTIFIED,
+        )
+
+
+def _finite(
+    name: str, value: Callable[[Site, int], Quantity | None], *parameters: str, **options: object
+) -> Observable:
+    sizes = tuple(parameter for parameter in parameters if parameter != "z")
+    return Observable(name, value, True, parameters=parameters, sizes=sizes, **options)  # type: ignore[arg-type]
+
+
+# Laws
+
+_SYMMETRIC = (
+    "two_point(1/2)",
+    "two_point(1)",
+    "flat(3)",
+    "three_point(1, 1/2)",
+    "three_point(3, 1/10)",
+    "flat(4)",
+    "normal(0, 1)",
+)
+_SKEWED = (
+    "atoms(atanh(1/2): 1/3, -atanh(1/4): 2/3)",
+    "atoms(-atanh(1/4): 2/5, atanh(1/8): 1/2, atanh(3/8): 1/10)",
+)
+_BIASED = (
+    "atoms(4/5: 1/2, -1/5: 1/2)",
+    "constant(1/2)",
+    "atoms(2: 1/3, -1: 2/3)",
+    "normal(1/2, 1)",
+)
+
+
+def _with_random_laws(laws: Sequence[str], is_symmetric: bool, seed: int) -> list[str]:
+    rng, drawn = random.Random(seed), []
+    for _ in range(_RANDOM_LAWS):
+        a, b = (sp.Rational(rng.randint(1, 30), 10) for _ in range(2))
+        chance = sp.Rational(rng.randint(1, 9), 10)
+        biased = f"atoms({(a + 3 * b) / 4}: {chance}, {-b / 7}: {1 - chance})"
+        drawn.append(f"three_point({a}, {chance})" if is_symmetric else biased)
+    return [*laws, *drawn]
+
+
+def _class(laws: Sequence[str], *properties: str) -> LawClass:
+    return LawClass(partial(_with_random_laws, laws, bool(properties)), properties)
+
+
+@lru_cache(maxsize=64)
+def _moments(law: Law) -> TanhMoments:
+    return TanhMoments(law.shapes, law.atoms)
+
+
+def _mean_in_tanh(law: Law, formula: sp.Expr, bits: int) -> Enclosure | None:
+    """For a named law, the mean of a polynomial in tanh(y + h) has a proved error."""
+    arguments = {call.args[0] for call in formula.atoms(sp.tanh, sp.sech, sp.cosh) if call.has(x)}
+    if not law.shapes or len(arguments) != 1 or (shift := (u := arguments.pop()) - x).has(x):
+        return None
+    sech = sp.sqrt(1 - t**2)
+    polynomial = formula.xreplace({sp.tanh(u): t, sp.sech(u): sech, sp.cosh(u): 1 / sech})
+    if polynomial.has(x) or not polynomial.is_polynomial(t) or not shift.is_Rational:
+        return None
+    return Enclosure(_moments(law).mean(polynomial, bits, shift), Rigour.CERTIFIED)
+
+
+def _state(
+    key: str, wanted: str, if_bell: str, *assumptions: str, consequences: tuple[str, ...] = ()
+) -> State:
+    def value(site: Site, _: int) -> Quantity | None:
+        constants = _constants_at(site)
+        return _counting(int(getattr(constants, key) == wanted), constants)
+
+    holds = Observable(f"{key} is {wanted}", value, key == "regime", again=_if_bell(if_bell))
+    return State(holds, assumptions, consequences)
+
+
+_OF_A_WELL = {"takes_control": True, "is_derived": True}
+_OBSERVABLES = (
+    _constant("theta_c", signs=POSITIVE, formulas=_critical_theta),
+    _at_origin_or_minimum(
+        _constant(
+            "tau",
+            signs=POSITIVE,
+            again=_from_flatness(lambda k: k * abs(sp.sign(curvature_term(2 * k), evaluate=False))),
+        )
+    ),
+    _at_origin_or_minimum(
+        _constant("curvature", again=_from_flatness(lambda k: curvature_term(2 * k)))
+    ),
+    _at_origin_or_minimum(
+        _constant(
+            "V_tau",
+            signs=POSITIVE,
+            is_derived=True,
+            again=_from_flatness(_critical_variance),
+            route=_critical_route,
+            simulation=_simulated_critical_variance,
+        )
+    ),
+    _constant("theta_transition", signs=POSITIVE, again=_if_bell("theta_c")),
+    _constant(
+        "magnetisation",
+        **_OF_A_WELL,
+        again=_newton_step,
+        # Where m is 0, E m² has no square root to take.
+        route=_route(lambda site: routes.magnetisation(site.law, _theta(site)), "low", "polarised"),
+    ),
+    _constant(
+        "V",
+        **_OF_A_WELL,
+        formulas=_variance,
+        # Where two wells share the mass, n·Var m has no limit.
+        route=_route(lambda site: routes.variance(site.law, _theta(site)), "high", "polarised"),
+        simulation=_simulated_variance,
+    ),
+    _constant("well_mean", **_OF_A_WELL, route=_route(_well_mean)),
+    _constant(
+        "well_variance",
+        **_OF_A_WELL,
+        signs=NONNEGATIVE,
+        route=_route(lambda site: routes.variance(site.law, _theta(site), is_signed=True)),
+    ),
+    _constant(
+        "stationary_points",
+        takes_control=True,
+        signs=POSITIVE,
+        again=_if_bell("2 + sign(θ - theta_c)"),
+    ),
+    _finite("spin_moment", _moment, "r", "n", again=_counted),
+    _finite("block_moment", _moment, "r", "n", "k", again=_counted),
+    _finite(
+        "signed_moment",
+        partial(_moment, is_signed=True),
+        "r",
+        "n",
+        again=partial(_counted, is_signed=True),
+    ),
+    _finite(
+        "spin_mgf",
+        _generating_function,
+        "z",
+        "n",
+        signs=POSITIVE,
+        again=partial(_counted, is_tilted=True),
+    ),
+    _finite("kernel", _kernel, "k", "s", signs=POSITIVE),
+)
+
+MODEL = Model(
+    name="field",
+    variable="h",
+    control="theta",
+    observables={observable.name: observable for observable in _OBSERVABLES},
+    classes={
+        "symmetric": _class(_SYMMETRIC, "symmetric"),
+        "centred": _class((*_SYMMETRIC[:3], *_SKEWED, *_SYMMETRIC[3:]), "centred"),
+        "biased": _class(_BIASED),
+        "any": _class((*_SYMMETRIC[:2], *_BIASED[:3], *_SKEWED, *_SYMMETRIC[2:], *_BIASED[3:])),
+    },
+    landmarks=("theta_c", "theta_transition"),
+    properties=lambda law: ("symmetric",) * law.is_symmetric,
+    lemmas=lambda: {"centred": ["E[tanh(h)] = 0"]},
+    fast_mean=_mean_in_tanh,
+    states={
+        ("regime", "high"): _state(
+            "regime",
+            "high",
+            "(1 + sign(theta_c - θ))/2",
+            consequences=("magnetisation = 0", "E[tanh(h)] = 0"),
+        ),
+        ("regime", "critical"): _state("regime", "critical", "1", "θ = theta_c"),
+        ("regime", "low"): _state("regime", "low", "(1 + sign(θ - theta_c))/2"),
+        ("regime", "polarised"): _state("regime", "polarised", "0"),
+        **{
+            ("transition", kind): _state("transition", kind, str(int(kind == "continuous")))
+            for kind in ("continuous", "first-order", "none")
+        },
+    },
+)

@@ -1,0 +1,1 @@
+"""Judge a claim. It knows models only through `verify.judge.model`."""

@@ -1,0 +1,121 @@
+"""What a claim is, and what a verdict on it holds."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Literal
+
+Verdict = Literal["proved", "supported", "refuted", "inconclusive"]
+LawTexts = str | tuple[str, ...]
+"""The name of a class of laws, or one law, or several."""
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A relation in the formula language. For a paper, the right side is as printed."""
+
+    id: str
+    statement: str
+    about: str = ""
+    field: LawTexts | None = None
+    noise: LawTexts | None = None
+    diagonal: LawTexts | None = None
+    assume: tuple[str, ...] = ()
+    integers: tuple[str, ...] = ()
+    when: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    """Assumptions that are not numbers: the regime, or the kind of transition."""
+    at: tuple[Mapping[str, str], ...] = ()
+    """Points to try first."""
+    set: Mapping[str, str] = dataclasses.field(default_factory=dict)
+    correction: str | None = None
+    """What is offered in its place, and judged in turn, should it be refuted."""
+    correction_assume: tuple[str, ...] = ()
+    impact: Literal["result", "slip"] | None = None
+    remark: str = ""
+
+    def corrected(self) -> "Claim | None":
+        if self.correction is None:
+            return None
+        assume = (*self.assume, *self.correction_assume)
+        return replace(
+            self, statement=self.correction, assume=assume, correction=None, correction_assume=()
+        )
+
+
+@dataclass(frozen=True)
+class Witness:
+    at: Mapping[str, str]
+    left: str
+    right: str
+    pattern: str | None = None
+    """How the sides are related there, if it is by a simple factor or difference."""
+
+
+@dataclass(frozen=True)
+class SecondRoute:
+    """A constant found again from exact values at finite size, without any derived formula."""
+
+    constant: str
+    at: Mapping[str, str]
+    method: str
+    limit: str
+    agrees: bool
+    sizes: tuple[int, ...]
+    values: tuple[float, ...]
+    """What the constant would be if each size were already the limit."""
+
+
+@dataclass(frozen=True)
+class Tally:
+    """What became of the points that met the assumptions."""
+
+    held: int = 0
+    undefined: int = 0
+    undecided: int = 0
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """A verdict, and how it was earned. It is true only if the claim holds."""
+
+    claim: Claim
+    verdict: Verdict
+    reason: str
+    tally: Tally = Tally()
+    method: str | None = None
+    evidence: Literal["exact", "certified", "converged"] | None = None
+    """The weakest among the values that the verdict rests on."""
+    where: tuple[str, ...] = ()
+    """What it takes, beyond the assumptions, for both sides to have a value."""
+    derivations: tuple[str, ...] = ()
+    """The constants in it that are known through formal derivations."""
+    witness: Witness | None = None
+    correction: "Judgement | None" = None
+    routes: tuple[SecondRoute, ...] = ()
+    simulation: str | None = None
+    notes: tuple[str, ...] = ()
+    seed: int = 0
+
+    @property
+    def holds(self) -> bool:
+        return self.verdict in ("proved", "supported")
+
+    @property
+    def second_route(self) -> SecondRoute | None:
+        """That of the main constant."""
+        return self.routes[0] if self.routes else None
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    def __repr__(self) -> str:
+        lines = [f"{self.verdict}: {self.claim.statement}", self.reason]
+        lines += [f"where {' and '.join(self.where)}"] if self.where else []
+        if witness := self.witness:
+            place = f"at {listed(witness.at)}, " if witness.at else ""
+            lines.append(f"{place}the left side is {witness.left} and the right is {witness.right}")
+        return "\n  ".join(lines)
+
+
+def listed(point: Mapping[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in point.items())

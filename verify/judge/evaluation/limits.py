@@ -1,0 +1,147 @@
+"""Limits, derivatives and Taylor coefficients, from exact expansions where there are such."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from math import factorial
+from typing import TYPE_CHECKING
+
+from verify.algebra.calculus import substituted
+from verify.algebra.forms import Form, as_form
+from verify.algebra.series import Limit
+from verify.errors import NoValue, Undecided
+from verify.formulas.intervals import INF
+from verify.judge.evaluation import nearby
+from verify.judge.exact import HIGHEST_ORDER, Exact, sides_of
+from verify.judge.lowering import is_plain
+from verify.numerics.enclosure import Enclosure, Rigour, exactly, weakest
+from verify.syntax.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Binder,
+)
+
+if TYPE_CHECKING:
+    from verify.judge.evaluation.evaluator import Evaluator
+
+
+def _has_values(evaluator: "Evaluator", node: Binder, side: int) -> bool:
+    """Algebra may cancel what has no value, so the body itself is tried on this side."""
+    octaves = min(64 + 2 * nearby.octaves(evaluator, node), nearby.MOST_OCTAVES)
+    try:
+        evaluator.with_bits(64 + 3 * octaves if is_plain(node.body) else evaluator.bits)(
+            nearby.body_near(node, side, 1 << octaves)
+        )
+    except NoValue:
+        return False
+    except Undecided:
+        pass
+    return True
+
+
+def _agreed(sides: Sequence[Enclosure], are_equal: Callable[[], bool], what: str) -> Enclosure:
+    if not sides:
+        raise NoValue("the function has no value near the point")
+    first, last = sides[0], sides[-1]
+    if first.infinity != last.infinity or not (first.infinity or first.ball.overlaps(last.ball)):
+        raise NoValue(f"the {what} from the two sides differ")
+    if len(sides) == 1 or first.infinity or are_equal():
+        return first.weakened(last.rigour)
+    return Enclosure(first.ball.union(last.ball), max(weakest(sides), Rigour.CONFIRMED))
+
+
+def limit(evaluator: "Evaluator", node: Binder) -> Enclosure:
+    point = evaluator(node.args[0])
+    node = replace(node, args=((MINUS_INFINITY, node.args[0], INFINITY)[point.infinity + 1],))
+    if not point.infinity:
+        node = replace(node, head="limit")
+    is_costly = nearby.is_of_finite_sizes(node)
+    sides = [side for side in sides_of(node) if is_costly or _has_values(evaluator, node, side)]
+    if not sides and point.infinity and node.head == "limit":  # (−1)^n has values at whole n only
+        return evaluator(replace(node, head="sequence limit"))
+    exact, found, forms = evaluator.exact(), [], []
+    for side in sides:
+        try:
+            result = exact.limit(node, side, exact.top)
+            found.append(_of_expansion(exact, node, result))
+            forms.append(result.value)
+        except Undecided:
+            if is_plain(node.body):
+                raise
+            found.append(nearby.extrapolated(evaluator, node, side))
+    return _agreed(
+        found, lambda: len(forms) == 2 and exact.is_zero(forms[0] - forms[1]), "limits"
+    ).weakened(point.rigour)
+
+
+def _of_expansion(exact: Exact, node: Binder, result: Limit) -> Enclosure:
+    if result.swing is None:
+        return (
+            Enclosure(result.infinity * INF, exact.rigour)
+            if result.infinity
+            else exact.value(result.value)
+        )
+    (far,) = result.swing.free
+    phases = [a.args[0] for a in result.swing.all_atoms() if a.kind == "cis" and far in a.free]
+    # An almost periodic function comes back to each of its values, and so does one of a single real phase.
+    if all(far not in (phase / far.to()).free for phase in phases) or (
+        len({*phases}) == 1 and node.head == "limit"
+    ):
+        places = (as_form(p) for p in (*range(100, 112), 10**3, 10**4, 10**6, 10**9, 10**30))
+        values = [
+            exact.value(substituted(exact.top.facts, result.swing, {far: p})).ball for p in places
+        ]
+        is_swinging = any(v > 0 for v in values) and any(v < 0 for v in values)
+        if is_swinging or (not result.infinity and not all(v.overlaps(values[0]) for v in values)):
+            raise NoValue("it oscillates, so there is no limit")
+    raise Undecided("it seems to oscillate")
+
+
+def _order(evaluator: "Evaluator", node: Binder) -> int:
+    order = evaluator.whole(node.args[1]).fraction
+    if order is None or order < 0:
+        raise NoValue("the order of a derivative is not a natural number")
+    if order > HIGHEST_ORDER:
+        raise Undecided(f"a derivative is taken up to the order {HIGHEST_ORDER}")
+    return int(order)
+
+
+def derivative(evaluator: "Evaluator", node: Binder) -> Enclosure:
+    order, value = _order(evaluator, node), evaluator(node.at(node.args[0]))
+    if order == 0:
+        return value
+    if value.infinity or evaluator(node.args[0]).infinity:
+        raise NoValue("there is no derivative at or of ∞")
+    exact = evaluator.exact()
+    with suppress(Undecided):
+        return exact.value(exact.derivative(node, exact.top))
+    coefficients = _taylor(evaluator, node, order)
+    if not coefficients[0].ball.overlaps(value.ball):
+        raise NoValue("the function jumps there")
+    return coefficients[-1] * exactly(factorial(order))
+
+
+def coefficient(evaluator: "Evaluator", node: Binder) -> Enclosure:
+    return _taylor(evaluator, node, _order(evaluator, node))[-1]
+
+
+def _taylor(evaluator: "Evaluator", node: Binder, order: int) -> list[Enclosure]:
+    """From each side on which the function has values."""
+    exact, sides = evaluator.exact(), [s for s in (1, -1) if _has_values(evaluator, node, s)]
+    forms: list[list[Form]] = []
+    try:
+        forms = [exact.taylor(node, side, exact.top) for side in sides]
+        found = [list(map(exact.value, side)) for side in forms]
+    except Undecided:
+        if is_plain(node.body):
+            raise
+        forms, found = [], [nearby.interpolated(evaluator, node, side, order) for side in sides]
+
+    def are_equal(k: int) -> bool:
+        return bool(forms) and exact.is_zero(forms[0][k] - forms[1][k])
+
+    return [
+        _agreed([side[k] for side in found], partial(are_equal, k), "derivatives")
+        for k in range(order + 1)
+    ]

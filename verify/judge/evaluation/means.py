@@ -1,0 +1,86 @@
+"""A mean over a law, and the law's density."""
+
+from functools import reduce
+from operator import add
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from verify.errors import InputError, NoValue
+from verify.formulas.tape import ball
+from verify.judge.evaluation import integrals
+from verify.judge.lowering import Opaque
+from verify.judge.resolution import laws_of
+from verify.judge.writing import from_sympy
+from verify.numerics.double_exponential import second_integral
+from verify.numerics.enclosure import Enclosure, Rigour
+from verify.numerics.pieces import x
+from verify.numerics.quadrature import survey_depth
+from verify.numerics.survey import survey
+from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Call, Node, call
+
+if TYPE_CHECKING:
+    from verify.judge.evaluation.evaluator import Evaluator
+
+
+def mean(evaluator: "Evaluator", node: Binder) -> Enclosure:
+    (law_node,), lower = node.args, evaluator.lowering()
+    law = lower.law(law_node)
+    if node.variable not in node.body.free:
+        return evaluator(node.body).weakened(lower.rigour)
+    terms = [
+        evaluator(call("multiply", from_sympy(atom.weight), node.at(from_sympy(atom.value))))
+        for atom in law.atoms
+    ]
+    if law.density is None:
+        return reduce(add, terms).weakened(lower.rigour)
+
+    def area(factor: Node) -> Enclosure:
+        assert law.density is not None
+        areas = []
+        for piece in law.density.pieces:
+            body = call("multiply", from_sympy(piece.formula, {"x": node.variable}), factor)
+            ends = from_sympy(piece.start), from_sympy(piece.stop)
+            areas.append(evaluator(Binder("integral", node.variable, body, ends)))
+        return reduce(add, areas)
+
+    def by_integrals() -> Enclosure:
+        assert law.density is not None
+        known = law.density.known_mass
+        mass = area(from_sympy(sp.S.One)) if known is None else evaluator(from_sympy(known))
+        return reduce(
+            add, terms, evaluator(from_sympy(law.density_weight)) * area(node.body) / mass
+        )
+
+    line = Binder("integral", node.variable, node.body, (MINUS_INFINITY, INFINITY))
+    try:
+        formula, of_body = integrals.integrand(evaluator, line)
+    except Opaque:
+        return by_integrals().weakened(lower.rigour)
+    fast = laws_of(law_node).model.fast_mean(law, formula, evaluator.bits)
+    if fast is None:
+        return by_integrals().weakened(lower.rigour)
+    integrals.check_values(evaluator, line)
+    if fast.rigour == Rigour.ESTIMATED and evaluator.is_confirming and not law.atoms:
+        bits, factors = (
+            min(evaluator.bits, integrals.MOST_BITS),
+            (of_body.without_ratios(formula), sp.S.One),
+        )
+        tracks = survey(law.density.pieces, survey_depth(bits))
+        weighted, mass = (second_integral(tracks, bits, factor) for factor in factors)
+        fast = fast.confirmed_by(Enclosure(weighted / mass, Rigour.ESTIMATED))
+    return fast.weakened(lower.rigour, of_body.rigour)
+
+
+def density(evaluator: "Evaluator", node: Call) -> Enclosure:
+    """The density at a point, or the ratio of a derivative to it."""
+    *order, law_node, place = node.args
+    lower, point = evaluator.lowering(), evaluator(place)
+    if point.infinity:
+        raise NoValue("a density has no value at infinity")
+    formula = lower.ratio(int(lower(*order)), law_node) if order else lower.density(law_node)
+    try:
+        value = ball(formula, {x: point.ball})
+    except InputError:
+        raise NoValue("the density has no value there") from None
+    return Enclosure(value, max(point.rigour, lower.rigour))

@@ -1,0 +1,208 @@
+"""Limits and derivatives of what is known only point by point. They are estimates."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from functools import partial
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+from flint import arb, arb_poly
+
+from verify.errors import NoValue, Undecided
+from verify.formulas.intervals import INF
+from verify.judge.evaluation.unsurveyed import sizes_of_constants
+from verify.judge.model import Observable, observable_of
+from verify.numerics.balls import give_or_take, power_of_two
+from verify.numerics.enclosure import Enclosure, Rigour, as_ball, weakest
+from verify.numerics.extrapolation import MIN_TERMS, extrapolate
+from verify.syntax.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Binder,
+    Call,
+    Node,
+    any_node,
+    call,
+    has_head,
+    number,
+    walk,
+)
+
+if TYPE_CHECKING:
+    from verify.judge.evaluation.evaluator import Evaluator
+
+MOST_OCTAVES = 1200
+_IRRATIONAL = Fraction(1_000_003, 1_000_033)
+_FINITE_SIZES = ([10**k for k in range(8, 29, 2)], [3 * 7**k for k in range(9, 32, 2)])
+_ROUGH_SIZES = 4
+_RATIONAL = ("add", "negate", "multiply", "divide", "power")
+
+
+def is_of_finite_sizes(node: Node) -> bool:
+    """Whether it is a limit of a model's exact values as their size grows."""
+
+    def is_sized(part: Node) -> bool:
+        if not (isinstance(part, Call) and isinstance(part.head, Observable) and part.head.sizes):
+            return False
+        return any(variable in arg.free for arg in part.args[-len(part.head.sizes) :])
+
+    if not (isinstance(node, Binder) and node.head.endswith("limit")):
+        return False
+    variable = node.variable
+    return any_node(node.body, is_sized)
+
+
+def octaves(evaluator: "Evaluator", node: Binder) -> int:
+    """By how many factors of 2 the constants, together, can move a scale."""
+    sizes = (
+        size for part in (node.body, node.args[0]) for size in sizes_of_constants(evaluator, part)
+    )
+    return sum(int(size).bit_length() - 1 for size in sizes)
+
+
+def body_near(node: Binder, side: int, far: int) -> Node:
+    """At whole numbers alone, sin(πx) would seem to have a limit."""
+    point = node.args[0]
+    size = Fraction(far) if node.head == "sequence limit" else far * _IRRATIONAL
+    if point in (INFINITY, MINUS_INFINITY):
+        return node.at(number(size if point == INFINITY else -size))
+    return node.at(call("add", point, side / size))
+
+
+def _check_steady(node: Binder) -> None:
+    """Values at a few sizes cannot show a change on a logarithmic scale."""
+    for part in (p for p in walk(node.body) if node.variable in p.free):
+        has_logarithm = any(
+            p is not part and has_head(p, "log") and _is_explicit(p, node) for p in walk(part)
+        )
+        if has_logarithm and isinstance(part, Call) and part.head not in _RATIONAL:
+            raise Undecided("it may change too slowly to be followed")
+
+
+def _is_explicit(part: Node, node: Binder) -> bool:
+    return part.free == {node.variable} and not any_node(
+        part, lambda p: isinstance(p, Binder) or bool(observable_of(p))
+    )
+
+
+def _values(
+    evaluator: "Evaluator", node: Binder, side: int, sizes: Sequence[int]
+) -> Iterator[Enclosure]:
+    """Each with as many more bits as it loses to cancellation."""
+    spare = 0
+    for size in sizes:
+        most = 3 * size.bit_length()
+        while True:
+            value = evaluator.with_bits(evaluator.bits + spare)(body_near(node, side, size))
+            is_exact = value.fraction is not None or value.infinity
+            missing = (
+                0 if is_exact else evaluator.bits - 10 - max(0, value.ball.rel_accuracy_bits())
+            )
+            if missing <= 0 or spare >= most:
+                break
+            spare = min(most, spare + missing + 16)
+        yield value
+
+
+def _limit_of(values: Iterator[Enclosure], sizes: Sequence[int], wanted_bits: int) -> Enclosure:
+    """From as few values as give so many bits. Steps that keep shrinking threefold bound what is left."""
+    balls: list[arb] = []
+    best = None
+    for value in values:
+        balls.append(value.ball)
+        if len(balls) < _ROUGH_SIZES:
+            continue
+        last = balls[-_ROUGH_SIZES:]
+        if value.infinity and all(ball == value.ball for ball in last):
+            return value.weakened(Rigour.ESTIMATED)
+        steps = [b - a for a, b in pairwise(last)]
+        for sign in (-1, 1):
+            if all(sign * b > 0.999 * sign * a > 0 for a, b in pairwise(steps)):
+                return Enclosure(sign * INF, Rigour.ESTIMATED)
+        estimates = []
+        if all(b.contains(0) or abs(b) < abs(a) / 3 for a, b in pairwise(steps)):
+            estimates.append(last[-1] + give_or_take(steps[-1]))
+        with suppress(Undecided):
+            estimates += (
+                [extrapolate(sizes[: len(balls)], balls).ball()] if len(balls) >= MIN_TERMS else []
+            )
+        best = min(estimates, key=arb.rad, default=best)
+        if best is not None and best.rad() <= best.abs_lower().max(
+            int(best.contains(0))
+        ) * power_of_two(-wanted_bits):
+            break
+    if best is None:
+        raise Undecided("the values do not settle")
+    return Enclosure(best, Rigour.ESTIMATED)
+
+
+def extrapolated(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
+    """From sizes beyond the scales that its constants set. The second method takes other sizes, all odd."""
+    _check_steady(node)
+    reach = octaves(evaluator, node)
+    if is_of_finite_sizes(node):
+        ladders, is_reached = _FINITE_SIZES, reach < 24
+        bits, wanted = (52, 38) if evaluator.bits > 160 else (28, 6)
+    else:
+        start, is_reached = 2 * reach + 40, 2 * reach < MOST_OCTAVES
+        ladders = (
+            [1 << start + 12 * k for k in range(9)],
+            [(2 ** (start + 5) + 1) * 3 ** (7 * k) for k in range(9)],
+        )
+        wanted = min(evaluator.bits, 100)
+        bits = wanted + 24
+    if not is_reached:
+        raise Undecided("its constants set scales that cannot be reached")
+    plain = replace(evaluator, bits=bits, is_confirming=False)
+    first, second = (
+        partial(_limit_of, _values(plain, node, side, sizes), sizes, wanted) for sizes in ladders
+    )
+    is_wavy = any(
+        (node.variable in p.free and has_head(p, "sin", "cos", "tan")) or _is_alternating(p)
+        for p in walk(node.body)
+    )
+    if not (evaluator.is_confirming or is_wavy):
+        return first()
+    return first().confirmed_by(second())
+
+
+def _is_alternating(part: Node) -> bool:
+    """Whether it is a power with a varying exponent, which may change its sign with the parity."""
+    return isinstance(part, Call) and part.head == "power" and bool(part.args[1].free)
+
+
+def interpolated(evaluator: "Evaluator", node: Binder, side: int, order: int) -> list[Enclosure]:
+    """The coefficients of the polynomial through values near the point. A lower degree gives the error."""
+    bits = min(evaluator.bits, 110)
+    depth = 36 + 2 * octaves(evaluator, node)
+    fine = evaluator.with_bits(32 * ((bits + order * depth) // 32 + 2))
+
+    def with_step(step: Fraction) -> tuple[list[Enclosure], Rigour]:
+        places = [side * k * step for k in range(1, order + 5)]
+        values = [fine(node.at(call("add", node.args[0], place))) for place in places]
+        if any(value.infinity for value in values):
+            raise NoValue("there is no derivative of ∞")
+        with fine.precision():
+            nodes, balls = (
+                [arb(k + 1) for k in range(len(places))],
+                [value.ball for value in values],
+            )
+            best, rough = (
+                arb_poly.interpolate(nodes[:n], balls[:n]) for n in (len(nodes), len(nodes) - 1)
+            )
+            size = sum(map(abs, balls), arb(0))
+            found = []
+            for k in range(order + 1):
+                error = 8 * abs(best[k] - rough[k])
+                if error.abs_lower() > size * as_ball(step) ** (k + 1) * 2**20:
+                    raise Undecided("the function is not smooth there")
+                found.append((best[k] + give_or_take(error)) / as_ball(side * step) ** k)
+        return [Enclosure(c, Rigour.ESTIMATED) for c in found], weakest(values)
+
+    first, rigour = with_step(Fraction(1, 2**depth))
+    if not evaluator.is_confirming:
+        return first
+    second, _ = with_step(Fraction(1, 7 * 2**depth))
+    return [a.confirmed_by(b).weakened(rigour) for a, b in zip(first, second, strict=True)]

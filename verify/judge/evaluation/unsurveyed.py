@@ -1,0 +1,182 @@
+"""Sums and integrals whose terms are known only point by point, as a magnetisation or an inner sum is.
+
+Intervals cannot survey them. So they are taken on only if the formula's constants are too moderate to
+make a narrow or a distant peak, and the results are estimates.
+"""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import accumulate, pairwise
+from math import comb
+from typing import TYPE_CHECKING
+
+from flint import arb
+
+from verify.errors import NoValue, Undecided
+from verify.formulas.intervals import INF
+from verify.judge.evaluation.tails import fraction_of
+from verify.judge.model import Laws, Observable
+from verify.judge.resolution import Arguments
+from verify.numerics import gauss
+from verify.numerics.balls import give_or_take, power_of_two
+from verify.numerics.double_exponential import Integrand, tanh_sinh
+from verify.numerics.enclosure import Enclosure, Rigour, weakest
+from verify.numerics.extrapolation import extrapolate
+from verify.syntax.tree import Binder, Call, Node, children, has_head, number, walk
+
+if TYPE_CHECKING:
+    from verify.judge.evaluation.evaluator import Evaluator
+
+_MODERATE = 60
+_MOST_BITS = 100
+_TERMS = 192
+_PROBES = (300, 512, 800, 1300, 2048, 4096)
+
+
+def sizes_of_constants(evaluator: "Evaluator", node: Node) -> Iterator[Fraction]:
+    """Of the finite parts that hold no variable and are not zero, and of their reciprocals."""
+    if not node.free and not (isinstance(node, Call) and isinstance(node.head, Laws)):
+        with suppress(NoValue, Undecided):
+            if (value := evaluator.with_bits(64)(node)).sign and not value.infinity:
+                size = abs(value.ball)
+                yield fraction_of(size.max(1 / size).min(power_of_two(10**5)))
+    else:
+        for child in children(node):
+            yield from sizes_of_constants(evaluator, child)
+
+
+def _check_moderate(evaluator: "Evaluator", node: Binder) -> None:
+    growing = [
+        p
+        for p in walk(node.body)
+        if node.variable in p.free and has_head(p, "exp", "cosh", "sinh", "gamma")
+    ]
+    is_tower = any(
+        inner is not outer and inner in growing for outer in growing for inner in walk(outer)
+    )
+    if is_tower or any(size > _MODERATE for size in sizes_of_constants(evaluator, node.body)):
+        raise Undecided("its terms cannot be surveyed, and its constants could hide a peak")
+
+
+def _gauss(function: Integrand, start: arb, stop: arb, bits: int) -> arb | None:
+    """In a variable that flattens both ends, so that a square root there does no harm."""
+    before = None
+    for degree in (16, 32, 64, 128):
+        terms = []
+        for node, weight in zip(*gauss.rule(degree, bits + 64), strict=True):
+            s, slope = (2 + 3 * node - node**3) / 4, 3 * (1 - node * node) / 4
+            if stop.is_finite():
+                terms.append(weight * slope * (stop - start) * function(start + (stop - start) * s))
+            else:
+                terms.append(weight * slope / (1 - s) ** 2 * function(start + s / (1 - s)))
+        area, size = sum(terms, arb(0)), sum(map(abs, terms), arb(0))
+        if before is not None and (error := abs(area.mid() - before.mid())) <= size * power_of_two(
+            -bits
+        ):
+            return area + give_or_take(error)
+        before = area
+    return None
+
+
+def _landmarks(evaluator: "Evaluator", node: Binder) -> Iterator[arb]:
+    for part in walk(node.body):
+        if isinstance(part, Call) and isinstance(part.head, Observable):
+            arguments = Arguments.of(part)
+            if arguments.control == node.variable and not arguments.law.free:
+                for text in arguments.model.landmarks:
+                    with suppress(NoValue):
+                        yield evaluator(arguments.formula(text)).ball.mid()
+
+
+def integral(evaluator: "Evaluator", node: Binder) -> Enclosure:
+    _check_moderate(evaluator, node)
+    bits, seen = min(evaluator.bits, _MOST_BITS), [*map(evaluator, node.args)]
+    start, stop = (end.ball if end.infinity else end.ball.mid() for end in seen)
+    inside = [p for p in (arb(0), *_landmarks(evaluator, node)) if start < p < stop]
+    edges = [start, *sorted(inside), stop]
+    if any(a.is_finite() and b.is_finite() and b - a > _MODERATE for a, b in pairwise(edges)):
+        raise Undecided("its terms cannot be surveyed, and its range could hide a peak")
+
+    def along(direction: int) -> Integrand:
+        def function(place: arb) -> arb:
+            seen.append(
+                evaluator.with_bits(bits + 16)(node.at(number(direction * fraction_of(place))))
+            )
+            if seen[-1].infinity:
+                raise Undecided("the integrand is infinite somewhere")
+            return seen[-1].ball
+
+        return function
+
+    def double_exponential(function: Integrand, low: arb, high: arb, bits: int) -> arb | None:
+        return tanh_sinh(function, low, high, bits, arb(0))
+
+    total = Enclosure(Fraction(0), Rigour.CERTIFIED)
+    for low, high in pairwise(edges):
+        if high - low < power_of_two(-bits):
+            continue
+        stretch = (along(1), low, high) if low.is_finite() else (along(-1), -high, INF)
+        rules: list[Callable[..., arb | None]] = [_gauss, double_exponential]
+        areas = (rule(*stretch, bits) for rule in rules[:: 1 if stretch[2].is_finite() else -1])
+        found = (Enclosure(area, Rigour.ESTIMATED) for area in areas if area is not None)
+        if (first := next(found, None)) is None:
+            raise Undecided("an integral did not converge")
+        second = next(found, None) if evaluator.is_confirming else None
+        total += first.confirmed_by(second) if second else first
+    return total.weakened(weakest(seen))
+
+
+def _levin(sums: list[arb], terms: list[arb], order: int) -> arb:
+    """Levin's u-transform of the last partial sums."""
+    places = range(len(sums) - order - 1, len(sums))
+    weights = [
+        (-1) ** j * comb(order, j) * arb(n + 1) ** (order - 2) / terms[n]
+        for j, n in enumerate(places)
+    ]
+    return sum((w * sums[n] for w, n in zip(weights, places, strict=True)), arb(0)) / sum(
+        weights, arb(0)
+    )
+
+
+def total(evaluator: "Evaluator", node: Binder, start: int) -> Enclosure:
+    """The terms must fall steadily, also at probes far beyond those that are added."""
+    _check_moderate(evaluator, node)
+    if any(node.variable in p.free and has_head(p, "sin", "cos", "tan") for p in walk(node.body)):
+        raise Undecided("its terms cannot be surveyed, and they oscillate")
+    bits = min(evaluator.bits, 160)
+
+    def term(k: int, precision: int) -> Enclosure:
+        if (value := evaluator.with_bits(precision)(node.at(number(start + k)))).infinity:
+            raise Undecided("a term is infinite")
+        return value
+
+    values = [term(k, 2 * bits) for k in range(_TERMS)]
+    terms = [value.ball for value in values]
+    sums, mass = list(accumulate(terms)), sum(map(abs, terms), arb(0))
+    sizes = [
+        abs(terms[_TERMS // 2]),
+        abs(terms[-1]),
+        *(abs(term(k, 2 * bits).ball) for k in _PROBES),
+    ]
+    tolerance = mass * power_of_two(-bits)
+    if not all(b.abs_upper() < tolerance or b < 0.9 * a for a, b in pairwise(sizes)):
+        raise Undecided("its terms cannot be surveyed, and they do not fall steadily")
+    rigour = max(weakest(values), Rigour.CONFIRMED)
+    if all(size.abs_upper() * _PROBES[-1] < tolerance for size in sizes[1:]):
+        return Enclosure(sums[-1] + give_or_take(tolerance), rigour)
+    is_alternating = terms[-1] * terms[-2] < 0
+    if not (is_alternating or sizes[-1] * _PROBES[-1] < 0.9 * sizes[-2] * _PROBES[-2]):
+        raise Undecided("the sum converges slowly, if at all")
+    with evaluator.with_bits(2 * bits).precision():
+        estimates = [_levin(sums, terms, order) for order in (20, 22, 24)]
+        spread = 10 * sum((abs(e - estimates[-1]) for e in estimates), arb(0))
+        first = Enclosure(estimates[-1] + give_or_take(spread), Rigour.ESTIMATED)
+    if not evaluator.is_confirming:
+        return first
+    # Polynomial extrapolation suits terms that fall as a power, and Wynn's method all others.
+    is_power_law = not is_alternating and sizes[-1] > sizes[-2] / 2**20
+    counts = range(_TERMS // 2, _TERMS + 1, 4) if is_power_law else range(_TERMS - 24, _TERMS + 1)
+    labels = counts if is_power_law else [2**k for k in range(len(counts))]
+    second = extrapolate(labels, [sums[n - 1] for n in counts], power=1 if is_power_law else None)
+    return first.confirmed_by(Enclosure(second.ball(), Rigour.ESTIMATED)).weakened(rigour)

@@ -1,0 +1,439 @@
+"""A tree in the normal form of `verify.algebra`, with its sums, limits, means and constants worked out.
+
+What has no closed form becomes an atom. The form equals the tree wherever the tree has a value.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from math import prod
+from typing import TYPE_CHECKING
+
+from verify.algebra import calculus, closed, functions, series
+from verify.algebra.facts import ANY, NONNEGATIVE, NULL, POSITIVE, Facts, Signs
+from verify.algebra.forms import ONE, Atom, Form, as_form, separated, symbol, total
+from verify.algebra.series import Limit
+from verify.errors import NoValue, Undecided
+from verify.judge import exact_models
+from verify.judge.model import Laws, Observable, observable_of
+from verify.judge.requirements import requirements
+from verify.judge.writing import Given, TreeConstant, written
+from verify.numerics.enclosure import Enclosure, Imprecise, Rigour, exactly
+from verify.syntax.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Binder,
+    Call,
+    Name,
+    Node,
+    Number,
+    number,
+    walk,
+)
+
+if TYPE_CHECKING:
+    from verify.judge.evaluation.evaluator import Evaluator
+
+HIGHEST_ORDER = 100
+_MOST_TERMS_WRITTEN_OUT = 200
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the names stand for at one place in a tree, and what is known there."""
+
+    facts: Facts
+    names: Mapping[Name, Form]
+
+    def fresh(self, *, is_whole: bool = False) -> Atom:
+        return symbol(f"bound {len(self.facts.scope)}", is_whole=is_whole)
+
+    def with_name(self, name: Name, value: Form, facts: Facts | None = None) -> "Context":
+        return Context(facts or self.facts, {**self.names, name: value})
+
+
+class Exact:
+    """One piece of exact work. It keeps the weakest evidence of every number that it consulted."""
+
+    def __init__(self, evaluator: "Evaluator", *, prefers_closed_forms: bool = False) -> None:
+        """A constant is its model's formula, unless the library's closed form is preferred."""
+        self.evaluator, self.prefers_closed_forms = evaluator, prefers_closed_forms
+        self.rigour = Rigour.CERTIFIED
+        self.has_measured = False
+        self.doubts: list[Atom] = []
+        """The values met so far that may be infinite."""
+        self.rules: dict[Atom, Form] = {}
+        self.laws_with_rules: set[Form] = set()
+        self.top = Context(Facts(self._measure), {})
+        self._measured: dict[Form, Signs] = {}
+
+    def value(self, form: Form) -> Enclosure:
+        """Of a constant form."""
+        try:
+            found = self.evaluator(written(form))
+        except NoValue:
+            raise Undecided("a closed form does not apply here") from None
+        if found.infinity:
+            raise Undecided("a closed form holds an infinite value")
+        return found.weakened(self.rigour)
+
+    def is_zero(self, form: Form) -> bool:
+        return functions.is_zero(self.top.facts, form)
+
+    def consulted(self, value: Enclosure) -> Enclosure:
+        self.rigour = max(self.rigour, value.rigour)
+        self.has_measured |= value.fraction is None
+        return value
+
+    def signed_value(self, form: Form) -> Enclosure | None:
+        """Of a constant form, with as many bits as it takes to find its sign."""
+        for evaluator in self.evaluator.ever_finer():
+            try:
+                value = evaluator(written(form)).weakened(self.rigour)
+            except Imprecise:
+                continue
+            except (NoValue, Undecided):
+                break
+            if value.sign is not None:
+                return None if value.infinity else value
+            if evaluator is self.evaluator and self.is_zero(form):
+                return exactly(0).weakened(self.rigour)
+            if value.rigour != Rigour.CERTIFIED:
+                break
+        return None
+
+    def _measure(self, form: Form) -> Signs:
+        if form not in self._measured:
+            self._measured[form] = ANY
+            if value := self.signed_value(form):
+                self._measured[form] = frozenset({self.consulted(value).sign or 0})
+        return self._measured[form]
+
+    def form(self, node: Node, context: Context | None = None) -> Form:
+        context = context or self.top
+        if isinstance(node, Number):
+            return as_form(node.value)
+        if isinstance(node, Name):
+            return context.names[node]
+        if isinstance(node, Binder):
+            return self._of_binder(node, context)
+        if isinstance(node.head, Observable):
+            return exact_models.observed(self, node, context)
+        if node == INFINITY:
+            raise Undecided("a value is infinite")
+        known, args = len(self.doubts), [self.form(arg, context) for arg in node.args]
+        if node.head == "sign" and not self.are_finite(known):
+            raise Undecided("the sign of what may be a limit at infinity")
+        if node.head in functions.FUNCTIONS:
+            return functions.FUNCTIONS[node.head](context.facts, *args)
+        if isinstance(node.head, Laws) and node.head.law_class:
+            args = [symbol(node.head.role).to()]
+        assert isinstance(node.head, Laws | Given) or node.head in ("density", "ratio")
+        return Atom(node.head, *args).to()
+
+    def atom(self, atom: Atom, *, is_finite: bool) -> Form:
+        if atom in self.rules:
+            return self.rules[atom]
+        self.doubts += [atom] * (not is_finite)
+        return atom.to()
+
+    def are_finite(self, first: int) -> bool:
+        """The doubtful values from this one on. One that is a constant can be looked at."""
+        try:
+            return all(
+                not atom.free and self.consulted(self.value(atom.to()))
+                for atom in self.doubts[first:]
+            )
+        except Undecided:
+            return False
+
+    def finite(self, work: Callable[[], Form]) -> Form:
+        """For a step that is wrong if a part is infinite, as ∞/n does not tend to 0."""
+        known, form = len(self.doubts), work()
+        if not self.are_finite(known):
+            raise Undecided("a part of the formula may be infinite")
+        return form
+
+    def is_total(self, node: Node, context: Context) -> bool:
+        """Whether it is shown to have a value everywhere."""
+        for part in walk(node):
+            if isinstance(part, Binder) or (
+                isinstance(part, Call) and not isinstance(part.head, str)
+            ):
+                return False
+            for needed in requirements(part):
+                signs = context.facts.signs(self.form(needed.formula, context))
+                is_whole_power = not needed.is_necessary and self.is_whole_power(
+                    part, signs, context
+                )
+                if not (signs <= needed.signs or is_whole_power):
+                    return False
+        return True
+
+    def is_whole_power(self, node: Node, of_base: Signs, context: Context) -> bool:
+        if not (isinstance(node, Call) and node.head == "power"):
+            return False
+        exponent = self.form(node.args[1], context)
+        return exponent.is_whole and (0 not in of_base or -1 not in context.facts.signs(exponent))
+
+    # Binders
+
+    def _of_binder(self, node: Binder, context: Context) -> Form:
+        if node.head == "mean":
+            return exact_models.mean(self, node, context)
+        if node.head == "diff":
+            return self.derivative(node, context)
+        if node.head == "coefficient":
+            return _agreed([self.taylor(node, side, context)[-1] for side in (1, -1)])
+        if node.head.endswith("limit"):
+            return _agreed([_finite(self.limit(node, side, context)) for side in sides_of(node)])
+        try:
+            return _finite(self.in_closed_form(node, context))
+        except Undecided:
+            return self._left_standing(node, context)
+
+    def approaching(
+        self, point: Node, side: int, context: Context, *, is_whole: bool = False
+    ) -> tuple[Atom, Form, Facts]:
+        """A symbol that tends to ∞, a form in it that tends to the point, and the facts near there."""
+        far = context.fresh(is_whole=is_whole and _infinity(point) != 0)
+        if sign := _infinity(point):
+            place = sign * far.to()
+        else:
+            place = self.finite(lambda: self.form(point, context)) + side * far.to(-1)
+        return far, place, series.for_large(context.facts, far)
+
+    def limit(self, node: Binder, side: int, context: Context) -> Limit:
+        far, place, facts = self.approaching(
+            node.args[0], side, context, is_whole=node.head != "limit"
+        )
+        body = self.finite(
+            lambda: self.form(node.body, context.with_name(node.variable, place, facts))
+        )
+        return series.limit(context.facts, body, far)
+
+    def _order(self, node: Binder, context: Context) -> int:
+        order = self.form(node.args[1], context).rational
+        if order is None or order > HIGHEST_ORDER:
+            raise Undecided(f"a derivative is taken up to the order {HIGHEST_ORDER}")
+        if order < 0 or order.denominator > 1:
+            raise NoValue("the order of a derivative is not a natural number")
+        return int(order)
+
+    def taylor(self, node: Binder, side: int, context: Context) -> list[Form]:
+        """The coefficients up to the node's order, from one side of its point."""
+        order = self._order(node, context)
+        far, place, facts = self.approaching(node.args[0], side, context)
+        body = self.finite(
+            lambda: self.form(node.body, context.with_name(node.variable, place, facts))
+        )
+        found = series.taylor(context.facts, body, far, order)
+        return [side**k * coefficient for k, coefficient in enumerate(found)]
+
+    def derivative(self, node: Binder, context: Context) -> Form:
+        """Where the body is smooth."""
+        order, near = self._order(node, context), context.fresh()
+        point = {near: self.finite(lambda: self.form(node.args[0], context))}
+
+        def nearby(form: Form) -> Signs:
+            """A strict sign at the point holds around it."""
+            try:
+                signs = context.facts.signs(calculus.substituted(context.facts, form, point))
+            except Undecided:
+                return ANY
+            is_continuous = not any(
+                near in a.free and a.kind not in _CONTINUOUS for a in form.all_atoms() if a.args
+            )
+            return signs if 0 not in signs and is_continuous else ANY
+
+        inner = context.with_name(node.variable, near.to(), context.facts.binding(near, nearby))
+        body = self.finite(lambda: self.form(node.body, inner))
+        for _ in range(order):
+            body = calculus.derivative(inner.facts, body, near)
+        return calculus.substituted(context.facts, body, point)
+
+    def over_range(self, node: Binder, context: Context) -> tuple[Atom, Context]:
+        """The variable of a sum or an integral, and the context of its body."""
+        is_sum = node.head != "integral"
+        variable = context.fresh(is_whole=is_sum)
+        ends = list(node.args)
+        if not is_sum and (direction := self._direction(node, context)) != 1:
+            ends = ends[::-1] if direction else []
+        facts = context.facts.binding(variable)
+        for end, side in zip(ends, (1, -1), strict=False):
+            if not _infinity(end):
+                distance = side * (variable.to() - self.finite(lambda: self.form(end, context)))  # noqa: B023
+                facts = facts.assuming(distance, NONNEGATIVE if is_sum else POSITIVE)
+        return variable, context.with_name(node.variable, variable.to(), facts)
+
+    def _lengths(self, node: Binder, context: Context, extra: int = 0) -> Signs:
+        """The signs of the upper end less the lower, plus so much."""
+        start, stop = map(_infinity, node.args)
+        if start or stop:
+            if start == stop:
+                raise Undecided("both ends of a range are the same infinity")
+            return frozenset({1 if stop > start else -1})
+        lower, upper = (self.form(end, context) for end in node.args)
+        return context.facts.signs(upper - lower + extra)
+
+    def _direction(self, node: Binder, context: Context) -> int:
+        signs = self._lengths(node, context) - NULL
+        return min(signs) if len(signs) == 1 else 0
+
+    def in_closed_form(self, node: Binder, context: Context) -> Limit:
+        if node.head == "integral":
+            return self._integral(node, context)
+        if not any(map(_infinity, node.args)):
+            start, stop = (self.form(end, context) for end in node.args)
+            count = (stop - start + 1).rational
+            if count is not None and count.denominator == 1 and count <= _MOST_TERMS_WRITTEN_OUT:
+                places = (context.with_name(node.variable, start + k) for k in range(int(count)))
+                terms = [self.form(node.body, place) for place in places]
+                return Limit(total(terms) if node.head == "sum" else prod(terms, start=ONE))
+        if node.head == "product":
+            raise Undecided("no closed form was found")
+        k, inner = self.over_range(node, context)
+        self._check_not_empty(node, context, self._lengths(node, context, 1), NONNEGATIVE)
+        whole = closed.antidifference(
+            inner.facts, self.finite(lambda: self.form(node.body, inner)), k
+        )
+
+        def at(end: Node, step: int) -> Limit:
+            if _infinity(end):
+                return self._tending(whole, k, end, 0, context, is_whole=True)
+            return Limit(
+                calculus.substituted(context.facts, whole, {k: self.form(end, context) + step})
+            )
+
+        return _difference(at(node.args[1], 1), at(node.args[0], 0))
+
+    def _check_not_empty(
+        self, node: Binder, context: Context, lengths: Signs, allowed: Signs
+    ) -> None:
+        """An empty range gives 0 even if the body has no value, where a closed form might not."""
+        if not lengths <= allowed:
+            raise Undecided("a sum may end before it starts")
+        if 0 in lengths:
+            unbounded = replace(node, args=(node.args[0], INFINITY))
+            inner = (
+                self.over_range(unbounded, context)[1]
+                if node.head == "sum"
+                else self._anywhere(node, context)
+            )
+            if not self.is_total(node.body, inner):
+                raise Undecided("a range may be empty")
+
+    def _anywhere(self, node: Binder, context: Context) -> Context:
+        variable = context.fresh(is_whole=node.head != "integral")
+        return context.with_name(node.variable, variable.to(), context.facts.binding(variable))
+
+    def _tending(
+        self,
+        form: Form,
+        variable: Atom,
+        point: Node,
+        side: int,
+        context: Context,
+        *,
+        is_whole: bool = False,
+    ) -> Limit:
+        outer = Context(context.facts.binding(variable), context.names)
+        far, place, facts = self.approaching(point, side, outer, is_whole=is_whole)
+        return series.limit(
+            context.facts, calculus.substituted(facts, form, {variable: place}), far
+        )
+
+    def _integral(self, node: Binder, context: Context) -> Limit:
+        self._check_not_empty(node, context, self._lengths(node, context), ANY)
+        x, inner = self.over_range(node, context)
+        body = self.finite(lambda: self.form(node.body, inner))
+        if (mean := exact_models.as_mean(self, node, body, x, context)) is not None:
+            return Limit(mean)
+        return self.area(body, x, node, inner, context)
+
+    def area(self, body: Form, x: Atom, node: Binder, inner: Context, context: Context) -> Limit:
+        try:
+            whole = closed.antiderivative(inner.facts, body, x)
+        except Undecided:
+            if node.args[1] != INFINITY or node.args[0] not in (MINUS_INFINITY, number(0)):
+                raise
+            halves = inner.facts.assuming(x.to(), POSITIVE)
+            sides = (1, -1) if node.args[0] == MINUS_INFINITY else (1,)
+            mirrored = (calculus.substituted(halves, body, {x: side * x.to()}) for side in sides)
+            return Limit(total(closed.euler_integral(halves, half, x) for half in mirrored))
+        direction = self._direction(node, context)
+
+        def at(end: Node, side: int) -> Limit:
+            is_smooth = all(
+                a.kind in _ENTIRE or not a.args for a in whole.all_atoms() if x in a.free
+            )
+            if not _infinity(end) and (not direction or (is_smooth and whole.powers_of(x))):
+                return Limit(
+                    calculus.substituted(context.facts, whole, {x: self.form(end, context)})
+                )
+            return self._tending(whole, x, end, side * direction, context)
+
+        return _difference(at(node.args[1], -1), at(node.args[0], 1))
+
+    def _left_standing(self, node: Binder, context: Context) -> Form:
+        """As atoms, with what does not depend on the variable taken out."""
+        if not node.free:  # it is evaluated best as it was typed
+            return self.atom(Atom(Given(TreeConstant(node, self.evaluator))), is_finite=False)
+        variable, inner = self.over_range(node, context)
+        ends = [Atom("inf").to() * _infinity(e) or self.form(e, context) for e in node.args]
+        known, body = len(self.doubts), self.form(node.body, inner)
+        is_linear = node.head != "product" and len(self.doubts) == known and not body.oscillates
+        is_linear = is_linear and 0 not in self._lengths(node, context, node.head == "sum")
+        is_finite = node.head != "integral" and not any(map(_infinity, node.args))
+        parts = separated(body, variable) if is_linear else {body: ONE}
+        return total(
+            factor
+            * self.atom(
+                bound_atom(node.head, part, variable, ends, inner.facts), is_finite=is_finite
+            )
+            for part, factor in parts.items()
+        )
+
+
+_CONTINUOUS = ("exp", "cis", "log", "root", "abs", "atan", "erfc", "gamma", "density", "ratio")
+_ENTIRE = ("exp", "cis", "erfc")
+
+
+def bound_atom(kind: str, body: Form, variable: Atom, args: list[Form], facts: Facts) -> Atom:
+    """With a variable that is named by what the body holds, so that equal binders are one atom."""
+    height = 1 + sum(1 for atom in body.all_atoms() if atom.bound)
+    own = symbol(f"own {height}", is_whole=variable.to().is_whole)
+    known = tuple((calculus.substituted(facts, f, {variable: own.to()}), s) for f, s in facts.known)
+    renamed = replace(facts.binding(own), known=known)
+    return Atom(kind, calculus.substituted(renamed, body, {variable: own.to()}), *args, bound=own)
+
+
+def preferences(formulas: Iterable[Node]) -> tuple[bool, ...]:
+    """The values of `prefers_closed_forms` that are worth a try."""
+    has_constants = any(observable_of(node) for formula in formulas for node in walk(formula))
+    return (False, True) if has_constants else (False,)
+
+
+def _infinity(node: Node) -> int:
+    return 1 if node == INFINITY else -1 if node == MINUS_INFINITY else 0
+
+
+def sides_of(limit: Binder) -> tuple[int, ...]:
+    return (1,) if _infinity(limit.args[0]) else (1, -1)
+
+
+def _finite(limit: Limit) -> Form:
+    if limit.infinity or limit.swing is not None:
+        raise Undecided("a limit within a formula is not finite")
+    return limit.value
+
+
+def _agreed(sides: list[Form]) -> Form:
+    if sides[0] - sides[-1]:
+        raise Undecided("the two sides of a point may differ")
+    return sides[0]
+
+
+def _difference(upper: Limit, lower: Limit) -> Limit:
+    if upper.swing is not None or lower.swing is not None or upper.infinity * lower.infinity > 0:
+        raise Undecided("a sum or an integral may not exist")
+    return Limit(upper.value - lower.value, upper.infinity or -lower.infinity)

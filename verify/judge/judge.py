@@ -1,0 +1,205 @@
+"""The judge: a loop over tactics, within a time limit."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from verify.deadline import OutOfTime, within
+from verify.errors import InputError, NoValue, Undecided
+from verify.judge import routes
+from verify.judge.claim import Judgement
+from verify.judge.model import observable_of
+from verify.judge.statement import Statement
+from verify.judge.tactics.findings import Counterexample, Finding, Place, Proof, Support
+from verify.judge.tactics.proof import Ground, by_normal_form
+from verify.judge.tactics.search import Search
+from verify.judge.witness import witness
+from verify.numerics.enclosure import Rigour
+from verify.numerics.quantity import DEFAULT_DIGITS, check_digits
+
+DEFAULT_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Options:
+    digits: int = DEFAULT_DIGITS
+    """How many a witness shows. The verdict does not depend on it."""
+    seed: int = 0
+    seconds: float = DEFAULT_SECONDS
+    cross_checks: bool = False
+    """Whether each constant's finite-size route is run."""
+    simulates: bool = False
+
+    def __post_init__(self) -> None:
+        check_digits(self.digits)
+        is_number = isinstance(self.seconds, int | float) and not isinstance(self.seconds, bool)
+        if not (is_number and 0 < self.seconds < math.inf):
+            raise InputError(f"time must be a positive number of seconds, not {self.seconds!r}")
+
+
+@dataclass
+class _Trial:
+    statement: Statement
+    options: Options
+    search: Search
+    proof: Proof | None = None
+
+    def by_evaluation(self) -> Finding:
+        """A claim without variables or a class is settled by its values."""
+        problems = self.statement.whole()
+        is_class = len(self.statement.members(0)) > len(problems)
+        if is_class or any(
+            p.domain.variables or (p.domain.conditions and len(problems) > 1) for p in problems
+        ):
+            return None
+        if isinstance(found := self.search.to_the_end(), Counterexample):
+            return found
+        comparisons, tally = self.search.comparisons, self.search.tally
+        if tally.held and not tally.undecided and all(c.is_certain for c in comparisons):
+            is_exact = all(comparison.is_exact for comparison in comparisons)
+            return Proof(
+                "evaluation",
+                "the sides are known exactly" if is_exact else "balls enclose the sides apart",
+                is_exact,
+            )
+        return None
+
+    def by_normal_form(self) -> Finding:
+        if self.proof or not self.search.first:
+            return None
+        try:
+            found = within(
+                self.options.seconds / 4, lambda: list(map(by_normal_form, self.statement.whole()))
+            )
+        except OutOfTime:
+            return None
+        if None in found:
+            return None
+        is_equation = all(sign == "=" for sign in self.statement.chain.signs)
+        reason = (
+            "both sides have the same normal form"
+            if is_equation
+            else "the sign of their difference follows from its normal form"
+        )
+        return Proof("normal form", reason, all(found))
+
+    def run(self) -> tuple[Judgement, Place | None]:
+        tactics: tuple[Callable[[], Finding], ...] = (
+            self.search.first_look,
+            self.by_evaluation,
+            self.by_normal_form,
+            self.search.to_the_end,
+        )
+        for tactic in tactics:
+            match found := tactic():
+                case Counterexample():
+                    return self._refutation(found), found.place
+                case Proof():
+                    self.proof, self.search.is_after_proof = found, True
+        return self._confirmation(found if isinstance(found, Support) else None), self.search.first
+
+    def verdict(
+        self, verdict: Literal["proved", "supported", "refuted", "inconclusive"], reason: str
+    ) -> Judgement:
+        return Judgement(
+            self.statement.claim, verdict, reason, self.search.tally, seed=self.options.seed
+        )
+
+    def _refutation(self, found: Counterexample) -> Judgement:
+        shown = witness(found.relation, found.place.described(), self.options.digits)
+        if self.proof:
+            reason = "a proof and a counterexample conflict, which is a fault in spinverify"
+            return replace(self.verdict("inconclusive", reason), witness=shown)
+        evidence = _evidence(found.rigour, found.is_exact)
+        reason = (
+            "it fails at a point that meets its assumptions"
+            + ", by two methods that agree" * (evidence == "converged")
+        )
+        return replace(
+            self.verdict("refuted", reason),
+            method="counterexample",
+            evidence=evidence,
+            witness=shown,
+        )
+
+    def _confirmation(self, support: Support | None) -> Judgement:
+        if self.proof:
+            found = self.verdict("proved", self.proof.reason)
+            found = replace(
+                found,
+                method=self.proof.method,
+                evidence=_evidence(Rigour.CERTIFIED, self.proof.is_exact),
+            )
+        elif support:
+            found = replace(
+                self.verdict("supported", support.reason),
+                method="search",
+                evidence=_evidence(support.rigour, False),
+            )
+        else:
+            tally = self.search.tally
+            has_no_value = tally.undefined and not tally.held and not tally.undecided
+            return self.verdict(
+                "inconclusive", "a side has no value: " * bool(has_no_value) + self.search.failure
+            )
+        return replace(found, where=self._where())
+
+    def _where(self) -> tuple[str, ...]:
+        try:
+            grounds = within(
+                self.options.seconds / 8, lambda: list(map(Ground.of, self.statement.whole()))
+            )
+        except OutOfTime:
+            return ("both sides have a value",)
+        conditions = dict.fromkeys(text for ground in grounds for text in ground.where)
+        return (*conditions, *self.search.without_value())
+
+
+def _evidence(rigour: Rigour, is_exact: bool) -> Literal["exact", "certified", "converged"]:
+    return "converged" if rigour != Rigour.CERTIFIED else "exact" if is_exact else "certified"
+
+
+def judge(statement: Statement, options: Options, *, spent: float = 0) -> Judgement:
+    """`spent` is how much of its time went on reading it."""
+    trial = _Trial(statement, options, Search(statement, options.seed, options.seconds))
+    try:
+        found, place = within(options.seconds - spent, trial.run)
+    except OutOfTime:
+        return trial.verdict(
+            "inconclusive",
+            f"it was not settled within {options.seconds:g} s; allow more with --time",
+        )
+    except (NoValue, Undecided) as failure:
+        return trial.verdict("inconclusive", str(failure))
+    if place is None:
+        return found
+    constants = filter(None, map(observable_of, place.problem.nodes()))
+    derived = sorted({constant.name for constant in constants if constant.is_derived})
+    found = replace(found, derivations=tuple(derived))
+    if options.cross_checks:
+        found = _cross_checked(found, place, options)
+    if found.verdict == "refuted" and (corrected := statement.claim.corrected()):
+        correction = judge(
+            replace(statement, claim=corrected), replace(options, cross_checks=False)
+        )
+        found = replace(found, correction=correction)
+    return found
+
+
+def _cross_checked(found: Judgement, place: Place, options: Options) -> Judgement:
+    """A verdict on a constant stands only if the finite-size values lead to the same one."""
+    try:
+        found = replace(
+            found, routes=within(3 * options.seconds, lambda: tuple(routes.second_routes(place)))
+        )
+    except OutOfTime:
+        return replace(found, verdict="inconclusive", reason="a second route took too long")
+    if not all(route.agrees for route in found.routes):
+        reason = "the derived value and the finite-size limit disagree"
+        return replace(found, verdict="inconclusive", reason=reason)
+    return (
+        replace(found, simulation=routes.simulation(place, options.seed))
+        if options.simulates
+        else found
+    )

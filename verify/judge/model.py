@@ -1,0 +1,146 @@
+"""What a model tells the judge: its constants as functions, its classes of laws, and its rules."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import sympy as sp
+
+from verify.algebra.facts import ANY, Signs
+from verify.laws.law import Law
+from verify.numerics.approach import Approach
+from verify.numerics.enclosure import Enclosure
+from verify.numerics.quantity import Quantity
+from verify.syntax.tree import Call, Node
+
+
+@dataclass(frozen=True)
+class Site:
+    """Where an observable is wanted."""
+
+    law: Law
+    diagonal: Law | None = None
+    control: sp.Expr | None = None
+    """θ or ω."""
+    landmark: str | None = None
+    """The observable that the control is exactly equal to, if it was given as one."""
+    arguments: tuple[sp.Expr, ...] = ()
+
+
+@dataclass(frozen=True)
+class Case:
+    """A formula in the language of claims, valid where a condition in that language holds."""
+
+    formula: str
+    condition: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Observable:
+    """In a tree it is the head of a call on the law, the diagonal law, the control and its own arguments."""
+
+    name: str
+    value: Callable[[Site, int], Quantity | None]
+    """To so many digits. None, or InputError, where it has no value."""
+    takes_control: bool = False
+    takes_diagonal: bool = False
+    is_of_diagonal: bool = False
+    """Whether its one law is the diagonal's."""
+    given_control: "Observable | None" = None
+    """What its name means in a claim that speaks of the control."""
+    parameters: tuple[str, ...] = ()
+    """The names of its own arguments."""
+    sizes: tuple[str, ...] = ()
+    """Those of them that are whole numbers."""
+    signs: Signs = ANY
+    finite_if: str | None = None
+    """A property of the law without which it may be infinite."""
+    is_derived: bool = False
+    """Whether it is a limit that is known through a formal derivation."""
+    formulas: Callable[[], Sequence[Case]] = tuple
+    """Each holds wherever the observable has a value and the condition is met."""
+    again: Callable[[Site, int], str | Enclosure | None] | None = None
+    """The same value by an unrelated method, to so many digits, or as a formula to evaluate."""
+    route: Callable[[Site], Approach | None] | None = None
+    """Exact values at growing sizes that tend to it, where they can be had."""
+    simulation: Callable[[Site, int], str] | None = None
+    """From a seed."""
+    label: str = ""
+    """In LaTeX."""
+
+    def __repr__(self) -> str:
+        return self.name
+
+    def written(self, args: Sequence[str]) -> str:
+        own = args[len(args) - len(self.parameters) :]
+        return f"{self.name}({', '.join(own)})" if own else self.name
+
+
+def observable_of(node: Node) -> Observable | None:
+    return node.head if isinstance(node, Call) and isinstance(node.head, Observable) else None
+
+
+@dataclass(frozen=True)
+class LawClass:
+    members: Callable[[int], Sequence[str]]
+    """Those that are tried, simplest first, given a seed."""
+    properties: Collection[str] = ()
+    """What every law of the class has. The judge itself knows the meaning of "symmetric"."""
+
+
+@dataclass(frozen=True)
+class State:
+    """An assumption that is not a number, such as a regime."""
+
+    holds: Observable
+    """1 where it does, and 0 elsewhere."""
+    assumptions: tuple[str, ...] = ()
+    consequences: tuple[str, ...] = ()
+    """Equations that follow, for a proof to use."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    name: str
+    """The key or option that gives its law."""
+    variable: str
+    """The random variable within a mean."""
+    control: str
+    observables: Mapping[str, Observable]
+    classes: Mapping[str, LawClass]
+    landmarks: tuple[str, ...]
+    """The values of the control at which the observables may not be smooth."""
+    properties: Callable[[Law], Collection[str]]
+    lemmas: Callable[[], Mapping[str, Sequence[str]]]
+    """For each property, equations whose left side is a mean."""
+    fast_mean: Callable[[Law, sp.Expr, int], Enclosure | None]
+    """The mean of a formula in x, to so many bits, if it is of a kind that the model knows better."""
+    has_density: bool = False
+    """Whether claims may name the density p, its derivatives p_s and their ratios P_s to it."""
+    states: Mapping[tuple[str, str], State] = field(default_factory=dict)
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True)
+class Laws:
+    """The head of a call on a law's parameters. Its text is a law, or the name of a class."""
+
+    model: Model
+    text: str
+    parameters: tuple[str, ...] = ()
+    role: str = "law"
+
+    @property
+    def law_class(self) -> LawClass | None:
+        return self.model.classes.get(self.text)
+
+    def written(self, _: Sequence[str]) -> str:
+        return self.text
+
+
+class Ratio(sp.Function):
+    """Ratio(s, y) is p^(s)(y)/p(y), for the density p of the law in question."""
+
+    nargs = 2
+    is_real = True

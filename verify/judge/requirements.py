@@ -1,0 +1,55 @@
+"""What an operation needs of its arguments in order to have a real value."""
+
+from dataclasses import dataclass
+
+from verify.algebra.facts import NONNEGATIVE, NONZERO, POSITIVE, Signs
+from verify.syntax.tree import Call, Node, Number, call, difference
+
+
+@dataclass(frozen=True)
+class Requirement:
+    formula: Node
+    signs: Signs
+    is_necessary: bool = True
+    """If not, it is only enough."""
+
+
+def _constant(node: Node) -> Number | None:
+    """A fraction, however it was typed."""
+    match node:
+        case Call("negate", (inner,)) if found := _constant(inner):
+            return Number(-found.value)
+        case Call("divide", (above, Number(below))) if below and (found := _constant(above)):
+            return Number(found.value / below)
+    return node if isinstance(node, Number) else None
+
+
+def requirements(node: Node) -> list[Requirement]:
+    match node:
+        case Call("divide", (_, u)) | Call("coth" | "csch", (u,)):
+            return [Requirement(u, NONZERO)]
+        case Call("log", (u,)):
+            return [Requirement(u, POSITIVE)]
+        case Call("sqrt", (u,)):
+            return [Requirement(u, NONNEGATIVE)]
+        case Call("asin" | "acos" | "atanh" as head, (u,)):
+            signs = POSITIVE if head == "atanh" else NONNEGATIVE
+            return [Requirement(difference(1, u), signs), Requirement(call("add", 1, u), signs)]
+        case Call("acosh", (u,)):
+            return [Requirement(difference(u, 1), NONNEGATIVE)]
+        case Call("tan" | "sec" | "cot" | "csc" as head, (u,)):
+            return [Requirement(call("cos" if head in ("tan", "sec") else "sin", u), NONZERO)]
+        case Call("zeta", (u,)):
+            return [Requirement(difference(u, 1), NONZERO)]
+        case Call("power", (base, exponent)):
+            if (power := _constant(exponent)) is None:
+                return [Requirement(base, POSITIVE, False)]
+            if power.value.denominator > 1:
+                return [Requirement(base, POSITIVE if power.value < 0 else NONNEGATIVE)]
+            return [Requirement(base, NONZERO)] if power.value < 0 else []
+        case Call("gamma", (u,)):
+            return [Requirement(u, POSITIVE, False)]
+        case Call("factorial" | "binomial" | "stirling2" as head, args):
+            counts = args if head == "stirling2" else args[:1]
+            return [Requirement(call("add", u, 1), POSITIVE, False) for u in counts]
+    return []

@@ -1,0 +1,342 @@
+"""The points of a domain at which a claim is tried.
+
+A variable takes simple values, values at and around its marks, and values of every size. Its marks are
+the ends of its range, the zeros of linear parts of the claim, the claim's constants and the model's
+landmarks.
+"""
+
+import random
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import chain, count, islice, pairwise, product, zip_longest
+
+import sympy as sp
+
+from verify.algebra.facts import ANY
+from verify.errors import InputError, NoValue, Undecided
+from verify.judge.comparison import compare
+from verify.judge.domain import Point, root_of
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.evaluation.tails import fraction_of
+from verify.judge.lowering import Opaque, is_plain
+from verify.judge.model import Laws
+from verify.judge.resolution import Relation
+from verify.judge.statement import Problem
+from verify.judge.writing import from_sympy, name_of, written
+from verify.numerics.enclosure import Rigour
+from verify.numerics.pieces import Piece, analytic_pieces, x
+from verify.numerics.zeros import zeros
+from verify.syntax.tree import (
+    Call,
+    Name,
+    Node,
+    call,
+    children,
+    difference,
+    has_head,
+    number,
+    substituted,
+    walk,
+)
+
+INTEGERS: tuple[Node, ...] = tuple(map(number, (2, 3, 1, 4, 0, 5, -1, 6, 8, -2, 13, -3, 7, 20)))
+_FRACTIONS = (
+    "3/10",
+    "1",
+    "-1",
+    "2",
+    "0",
+    "1/2",
+    "1/10",
+    "7/5",
+    "3",
+    "-1/3",
+    "10",
+    "-3/4",
+    "9/10",
+    "5",
+    "-2",
+)
+REALS: tuple[Node, ...] = (
+    *(number(Fraction(text)) for text in _FRACTIONS),
+    call("divide", Call("pi"), 2),
+    Call("pi"),
+    Call("e"),
+)
+
+_DECADES = {True: (2, 3, 4, 6, 9, 15, 30, 100), False: (2,)}
+_NEARNESS = {True: (1, 3, 6, 12), False: (1, 3)}
+_MOST_REJECTED = 60
+_ROUGH = Evaluator(64)
+
+
+def _in_turn(*sources: Iterable[Node]) -> Iterator[Node]:
+    return (value for row in zip_longest(*sources) for value in row if value is not None)
+
+
+def _short(low: Fraction, high: Fraction) -> Fraction:
+    """A decimal with few digits, in the middle third of an interval."""
+    step = Fraction(10) ** (len(str(int(high - low))) + 1)
+    while (
+        abs((value := round((low + high) / 2 / step) * step) - (low + high) / 2) > (high - low) / 6
+    ):
+        step /= 10
+    return value
+
+
+def _constants(node: Node) -> Iterator[Node]:
+    if not node.free and is_plain(node):
+        yield node
+    elif not has_head(node, "power") or node.free:
+        for child in children(node)[: 1 if has_head(node, "power") else None]:
+            yield from _constants(child)
+
+
+@dataclass
+class Sampler:
+    problem: Problem
+    seed: int
+    is_cheap: bool
+    """Whether extreme values can be afforded."""
+    undecided: int = 0
+    """How many points could not be told to meet the assumptions or not."""
+    _options: dict[object, tuple[list[Node], Iterator[Node]]] = field(default_factory=dict)
+    _solutions: set[Relation] = field(default_factory=set)
+    """The equations at the roots that were found for them."""
+
+    def rigour_at(
+        self, point: Point, variable: Name | None = None, *, is_decisive: bool = False
+    ) -> Rigour | None:
+        """That with which the point meets the assumptions, or those that this variable completes."""
+        domain, rigours = self.problem.domain, [Rigour.CERTIFIED]
+
+        def is_due(free: frozenset[Name]) -> bool:
+            return free <= point.keys() and (variable is None or variable in free)
+
+        try:
+            for node in (node for node in domain.whole if is_due(node.free)):
+                rigours.append(_ROUGH.whole(substituted(node, point)).rigour)
+            for node in (node for node in domain.definitions.values() if is_due(node.free)):
+                if _ROUGH(substituted(node, point)).infinity:
+                    return None
+            for law in (law for law in domain.laws if is_due(law.free)):
+                _ROUGH.lowering().law(substituted(law, point))
+            for relation in (r for r in domain.conditions if is_due(r.free)):
+                if relation.at(point) in self._solutions:
+                    continue
+                comparison = compare(
+                    relation.at(point), confirms=ANY if is_decisive else frozenset()
+                )
+                if not comparison.holds:
+                    return None
+                rigours.append(comparison.rigour if comparison.digits is None else Rigour.ESTIMATED)
+        except NoValue:
+            return None
+        except Undecided:
+            self.undecided += 1
+            return None
+        return max(rigours)
+
+    def points(self, fixed: Point) -> Iterator[Point]:
+        """Simple and random ones in turn, so that any first few hold both. They may repeat."""
+        free = [name for name in self.problem.domain.variables if name not in fixed]
+        if self.rigour_at(fixed) is None:
+            return
+        rng, rejected = random.Random(self.seed), 0
+        shells = (
+            i for top in count() for i in product(range(top + 1), repeat=len(free)) if top in i
+        )
+        for turn in count() if free else ():
+            is_random = len(free) > 1 and turn % 2 == 1
+            point = (
+                self._random(fixed, free, rng)
+                if is_random
+                else self._nth(fixed, free, next(shells))
+            )
+            rejected = rejected + 1 if point is None else 0
+            if point is not None:
+                yield point
+            elif rejected > _MOST_REJECTED * (len(free) - 1):
+                return
+        yield fixed
+
+    def _nth(self, fixed: Point, free: Sequence[Name], indices: Sequence[int]) -> Point | None:
+        point = dict(fixed)
+        for variable, index in zip(free, indices, strict=True):
+            allowed = self._allowed(variable, point, index + 1)
+            if len(allowed) <= index:
+                return None
+            point[variable] = allowed[index]
+        return point
+
+    def _allowed(self, variable: Name, point: Point, wanted: int) -> list[Node]:
+        """The first values that meet the assumptions. For an equation's variable, these are its roots."""
+        key = variable, frozenset(point.items())
+        if key not in self._options:
+            self._options[key] = [], self._accepted(variable, dict(point))
+        known, more = self._options[key]
+        known.extend(islice(more, max(0, wanted - len(known))))
+        return known
+
+    def _accepted(self, variable: Name, point: Point) -> Iterator[Node]:
+        rejected, seen = 0, set()
+        for value in self._candidates(variable, point):
+            is_new = value not in seen
+            seen.add(value)
+            if is_new and self.rigour_at({**point, variable: value}, variable) is not None:
+                rejected = 0
+                yield value
+            elif (rejected := rejected + 1) > _MOST_REJECTED:
+                return
+
+    def _random(self, fixed: Point, free: Sequence[Name], rng: random.Random) -> Point | None:
+        point = dict(fixed)
+        for variable in free:
+            if variable in self.problem.domain.equations:
+                values = iter(sorted(self._allowed(variable, point, 8), key=lambda _: rng.random()))
+            else:
+                drawn = islice(self._drawn(variable, self._marks(variable, point), rng), 20)
+                values = (
+                    v for v in drawn if self.rigour_at({**point, variable: v}, variable) is not None
+                )
+            if (value := next(values, None)) is None:
+                return None
+            point[variable] = value
+        return point
+
+    def _candidates(self, variable: Name, point: Point) -> Iterator[Node]:
+        if variable in self.problem.domain.equations:
+            equation, roots = self.problem.domain.equations[variable], self._roots(variable, point)
+            self._solutions |= {equation.at({**point, variable: root}) for root in roots}
+            return iter(roots)
+        marks, is_whole = self._marks(variable, point), self.problem.domain.is_whole(variable)
+        decades = (
+            sign * Fraction(10) ** (way * k)
+            for k in _DECADES[self.is_cheap]
+            for sign in (1, -1)
+            for way in (1, -1)
+        )
+        simple, around = iter(INTEGERS if is_whole else REALS), self._around(marks, is_whole)
+        extreme = (number(value) for value in decades if not is_whole or abs(value) > 1)
+        fixed = chain(
+            _in_turn(islice(simple, 3), islice(around, 3)), _in_turn(simple, around, extreme)
+        )
+        return chain(fixed, self._drawn(variable, marks, random.Random(self.seed)))
+
+    def _around(
+        self, marks: Sequence[tuple[Fraction, Node | None]], is_whole: bool
+    ) -> Iterator[Node]:
+        places = sorted({place for place, _ in marks})
+        if is_whole:
+            yield from (number(round(place) + k) for k in (0, 1, -1, 2) for place, _ in marks)
+            yield from (number(round(place * k)) for k in (2, 10) for place, _ in marks)
+            return
+        yield from (number(_short(a, b)) for a, b in pairwise(places) if b - a > abs(a) / 10**15)
+        yield from (
+            number(_short(place + abs(place) / 4 + Fraction(1, 100), place + abs(place) + 1))
+            for place in places[-1:]
+        )
+        yield from (node for _, node in marks if node)
+        for k in _NEARNESS[self.is_cheap]:
+            for place, _ in marks:
+                step = (abs(place) or 1) * Fraction(1, 10**k)
+                yield from (
+                    number(_short(*sorted((place + s * step / 2, place + 2 * s * step))))
+                    for s in (-1, 1)
+                )
+
+    def _drawn(
+        self, variable: Name, marks: Sequence[tuple[Fraction, Node | None]], rng: random.Random
+    ) -> Iterator[Node]:
+        is_whole, places = (
+            self.problem.domain.is_whole(variable),
+            sorted({place for place, _ in marks}),
+        )
+        spreads = ((-1, 1), (-1, 1), (-3, 3)) if self.is_cheap else ((-1, 1),)
+        while True:
+            size = Fraction(f"{10 ** rng.uniform(*rng.choice(spreads)):.2e}") * rng.choice(
+                (1, 1, -1)
+            )
+            size *= 3 if is_whole else 1
+            kind = rng.randrange(4) if places else 0
+            if kind == 1 and len(places) > 1:
+                low, high = rng.choice(list(pairwise(places)))
+                size = low + (high - low) * Fraction(rng.randrange(1, 1000), 1000)
+                size = _short(size - (high - low) / 2000, size + (high - low) / 2000)
+            elif kind == 2:
+                place, node = rng.choice(marks)
+                if node and not is_whole and rng.random() < 0.3:
+                    yield node
+                size = Fraction(f"{float(place):.3e}") + size if abs(place) < 1e300 else size
+            yield number(round(size) if is_whole else size)
+
+    def _marks(self, variable: Name, point: Point) -> list[tuple[Fraction, Node | None]]:
+        """Each with its exact value, where a claim can be evaluated there."""
+        domain, arguments = self.problem.domain, self.problem.arguments
+        gaps = [difference(r.left, r.right) for r in (*domain.conditions, *self.problem.relations)]
+        sums = [
+            part
+            for gap in gaps
+            for part in walk(gap)
+            if has_head(part, "add") and variable in part.free
+        ]
+        found = [root[0] for part in sums if (root := root_of(part, variable))]
+        landmarks = []
+        if arguments and arguments.control == variable:
+            landmarks = list(map(arguments.formula, arguments.model.landmarks))
+        constants = [c for gap in gaps for c in _constants(gap)]
+        marks: dict[Fraction, Node | None] = {}
+        for node in (*landmarks, *found, *constants[: 12 if self.is_cheap else 0]):
+            node = substituted(node, point)
+            if not node.free and not isinstance(getattr(node, "head", None), Laws):
+                with suppress(NoValue, Undecided):
+                    value = _ROUGH(node)
+                    if value.fraction is not None:
+                        marks[value.fraction] = number(value.fraction)
+                    elif (
+                        not value.infinity and abs(value.ball) < 1e300 and abs(value.ball) > 1e-300
+                    ):
+                        marks.setdefault(fraction_of(value.ball), node if is_plain(node) else None)
+        return list(marks.items())
+
+    def _roots(self, variable: Name, point: Point) -> list[Node]:
+        equation = self.problem.domain.equations[variable].at(point)
+        gap, lower = difference(equation.left, equation.right), _ROUGH.lowering()
+        lower.variables = {variable: x}
+        try:
+            try:
+                formula = lower(gap)
+            except Opaque:
+                exact = _ROUGH.exact()
+                symbol = exact.top.fresh()
+                lower.variables = {name_of(symbol): x}
+                formula = lower(
+                    written(exact.form(gap, exact.top.with_name(variable, symbol.to())))
+                )
+            found = [
+                root
+                for side in ((0, sp.oo), (-sp.oo, 0))
+                for root in _zeros(formula, *map(sp.S, side))
+            ]
+        except (NoValue, Undecided):
+            self.undecided += 1
+            return []
+        roots = list(map(from_sympy, found))
+        for end in (number(0), *(node for _, node in self._marks(variable, point) if node)):
+            with suppress(NoValue, Undecided):
+                if (
+                    end not in roots
+                    and (at_end := compare(equation.at({variable: end}))).is_certain
+                ):
+                    roots += [end] * at_end.holds
+        return roots if lower.rigour == Rigour.CERTIFIED else []
+
+
+def _zeros(formula: sp.Expr, start: sp.Expr, stop: sp.Expr) -> list[sp.Expr]:
+    try:
+        pieces = list(analytic_pieces(Piece(formula, start, stop)))
+    except InputError:  # it has no value on a part of this half of the line
+        return []
+    return [root for p in pieces for root in zeros(p.formula, x, p.start, p.stop).points]

@@ -1,0 +1,130 @@
+"""Prove a claim on its whole domain, by its normal form."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from verify.algebra import functions
+from verify.algebra.facts import NULL, Facts
+from verify.algebra.forms import ZERO, Form, symbol
+from verify.errors import NoValue, Undecided
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.exact import Context, Exact, preferences
+from verify.judge.model import Observable
+from verify.judge.requirements import requirements
+from verify.judge.resolution import SIGNS, Relation
+from verify.judge.statement import Problem
+from verify.numerics.enclosure import Rigour
+from verify.syntax.printer import to_text
+from verify.syntax.tree import Binder, Call, Node, children, difference, walk
+
+_SYMBOLS = {signs: sign for sign, signs in SIGNS.items()}
+
+
+@dataclass
+class Ground:
+    """All that holds wherever the assumptions do and both sides have values."""
+
+    exact: Exact
+    context: Context
+    equations: list[Form]
+    where: list[str]
+    """What the assumptions leave open, of what the sides need in order to have values."""
+
+    @classmethod
+    def of(cls, problem: Problem, *, prefers_closed_forms: bool = False) -> "Ground":
+        exact = Exact(Evaluator(160), prefers_closed_forms=prefers_closed_forms)
+        names = {
+            name: symbol(f"variable {index}", is_whole=problem.domain.is_whole(name)).to()
+            for index, name in enumerate(problem.domain.variables)
+        }
+        ground = cls(exact, Context(exact.top.facts, names), [], [])
+        relations = (*problem.consequences, *problem.domain.conditions)
+        for relation in sorted(relations, key=lambda r: (r.sign != "=", len(list(walk(r.left))))):
+            if relation.free <= names.keys() and not _is_state(relation):
+                ground.try_to_assume(relation)
+        for side in problem.sides:
+            for node in _innermost_first(side):
+                ground.require(node)
+        return ground
+
+    @property
+    def facts(self) -> Facts:
+        return self.context.facts
+
+    def form(self, node: Node) -> Form:
+        return self.exact.form(node, self.context)
+
+    def try_to_assume(self, relation: Relation) -> None:
+        left, right, signs = relation.compared
+        with suppress(Undecided, NoValue):
+            form = self.form(difference(left, right))
+            if not form.free:
+                return
+            if signs != NULL:
+                self.context = Context(self.facts.assuming(form, signs), self.context.names)
+                return
+            self.equations.append(form)
+            for atom in sorted(form.atoms, key=lambda atom: atom.order):
+                line = form.powers_of(atom)
+                is_opaque = atom.bound or isinstance(atom.kind, Observable)
+                if is_opaque and line and max(line) == 1 and line[1].rational:
+                    self.exact.rules[atom] = -line.get(0, ZERO) / line[1]
+                    return
+
+    def require(self, node: Node) -> None:
+        with suppress(Undecided, NoValue):
+            for needed in requirements(node) if node.free else ():
+                form = self.form(needed.formula)
+                if self.facts.signs(form) <= needed.signs or not form.free:
+                    continue
+                if needed.is_necessary:
+                    self.where.append(f"{to_text(needed.formula)} {_SYMBOLS[needed.signs]} 0")
+                    self.context = Context(
+                        self.facts.assuming(form, needed.signs), self.context.names
+                    )
+                elif not self.exact.is_whole_power(node, self.facts.signs(form), self.context):
+                    self.where.append(f"{to_text(node)} is real")
+
+    def shows(self, relation: Relation) -> bool:
+        left, right, signs = relation.compared
+        known, form = len(self.exact.doubts), self.form(difference(left, right))
+        if 0 in signs and self._is_zero(form):
+            return True
+        # A < A + 1 fails where A is infinite.
+        return self.facts.signs(form) <= signs and self.exact.are_finite(known)
+
+    def _is_zero(self, form: Form) -> bool:
+        numerator = Form(form.numerator)
+        multiples = (numerator / Form(e.numerator) for e in self.equations if len(e.numerator) > 1)
+        return functions.is_zero(self.facts, form) or any(
+            multiple.is_polynomial
+            and all(e > 0 for m in multiple.numerator for _, e in m)
+            and form.is_polynomial
+            for multiple in multiples
+        )
+
+
+def _is_state(relation: Relation) -> bool:
+    head = relation.left.head if isinstance(relation.left, Call) else None
+    return isinstance(head, Observable) and not head.name.isidentifier()
+
+
+def _innermost_first(node: Node) -> Iterator[Node]:
+    """Outside the bodies of binders."""
+    for child in node.args if isinstance(node, Binder) else children(node):
+        yield from _innermost_first(child)
+    yield node
+
+
+def by_normal_form(problem: Problem) -> bool | None:
+    """None if there is no proof. Else whether it is exact, and used no ball."""
+    for prefers_closed_forms in preferences(problem.sides):
+        with suppress(Undecided, NoValue):
+            ground = Ground.of(problem, prefers_closed_forms=prefers_closed_forms)
+            if (
+                all(map(ground.shows, problem.relations))
+                and ground.exact.rigour == Rigour.CERTIFIED
+            ):
+                return not ground.exact.has_measured
+    return None

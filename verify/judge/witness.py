@@ -1,0 +1,90 @@
+"""The two sides at a counterexample, as they are shown."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import sympy as sp
+from flint import arb
+
+from verify.errors import Undecided
+from verify.formulas.printer import to_text
+from verify.formulas.tape import ball
+from verify.judge.claim import Witness
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.lowering import is_plain
+from verify.judge.resolution import Relation
+from verify.numerics.balls import BITS_PER_DIGIT, log2_size, to_rational
+from verify.numerics.quantity import bits_for, rounded_text
+from verify.syntax.tree import Node
+
+_UNITS = (
+    sp.S.One,
+    sp.sqrt(2),
+    sp.pi,
+    1 / sp.pi,
+    sp.sqrt(sp.pi),
+    1 / sp.sqrt(sp.pi),
+    sp.pi**2,
+    sp.sqrt(2 * sp.pi),
+)
+
+
+def _value(evaluator: Evaluator, side: Node) -> arb:
+    with suppress(Undecided):
+        return evaluator.signed(side).ball
+    return evaluator(side).ball
+
+
+def witness(relation: Relation, at: Mapping[str, str], digits: int) -> Witness:
+    least = Evaluator(max(160, bits_for(digits) + 32))
+    found = None
+    for evaluator in (
+        least.ever_finer()
+        if is_plain(relation.left) and is_plain(relation.right)
+        else (least, least.with_bits(least.bits + 100))
+    ):
+        with evaluator.precision(), suppress(Undecided):
+            left, right = (_value(evaluator, side) for side in (relation.left, relation.right))
+            is_apart = (left - right).is_finite() and not left.overlaps(right)
+            pattern = _pattern(left, right) if relation.sign == "=" and is_apart else None
+            found = Witness(at, shown(left, digits), shown(right, digits), pattern)
+            if not is_plain(relation.left) or (
+                (found.left != found.right or pattern) and "±" not in found.left + found.right
+            ):
+                break
+    if found is None:
+        raise Undecided("the sides could not be shown")
+    return found
+
+
+def shown(value: arb, digits: int) -> str:
+    if not value.is_finite():
+        return "inf" if value > 0 else "-inf"
+    texts = (rounded_text(value, shown) for shown in range(digits, 0, -1))
+    if text := next(filter(None, texts), None):
+        return text
+    # Only the order of the radius is shown, since the rest is rounding noise.
+    return f"0 ± 1e{10 * (int(log2_size(value) / BITS_PER_DIGIT) // 10 + 1)}"
+
+
+def _pattern(left: arb, right: arb) -> str | None:
+    factor = None if left.contains(0) or right.contains(0) else _simple(right / left)
+    if factor not in (None, 1):
+        return f"the right side is {to_text(factor)} times the left"
+    gap = right - left
+    if (difference := _simple(gap)) is not None and not (left.is_zero() or right.is_zero()):
+        return f"the right side is the left {'plus' if gap > 0 else 'minus'} {to_text(abs(difference))}"
+    return (
+        f"the right side less the left is {shown(gap, 3)}" if abs(gap) < abs(left) / 10**9 else None
+    )
+
+
+def _simple(value: arb) -> sp.Expr | None:
+    """A short fraction, perhaps times a root or a power of π, that matches 25 digits."""
+    if value.rel_accuracy_bits() < 90 or not 1e-9 < abs(value) < 1e9:
+        return None
+    for unit in _UNITS:
+        fraction = to_rational(value / ball(unit)).limit_denominator(10**4)
+        if abs(ball(fraction * unit) / value - 1) < 1e-25:
+            return fraction * unit
+    return None

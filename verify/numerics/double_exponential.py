@@ -1,0 +1,131 @@
+"""The double-exponential (tanh-sinh) rule. It shares no node with Gauss's, so each can check the other."""
+
+from collections.abc import Callable, Sequence
+from itertools import count, pairwise
+
+import sympy as sp
+from flint import arb, ctx
+
+from verify.errors import Undecided
+from verify.formulas.intervals import INF
+from verify.formulas.precision import working_precision
+from verify.formulas.tape import ball
+from verify.numerics.balls import give_or_take, power_of_two
+from verify.numerics.pieces import Piece, Ray
+from verify.numerics.survey import Track
+
+Integrand = Callable[[arb], arb]
+
+_MOST_HALVINGS = 7
+_FARTHEST = 60
+_CELLS_TOGETHER = 6
+
+
+def _term(function: Integrand, start: arb, stop: arb, t: float) -> arb:
+    """The integrand in t, over the whole line. Only the upper end may be infinite."""
+    growth, slope = (arb.pi() * arb(t).sinh()).exp(), arb.pi() * arb(t).cosh()
+    if not stop.is_finite():
+        unit = start.abs_upper().max(1)
+        return function(start + unit * growth) * unit * growth * slope
+    near = (stop - start) / (1 + (1 / growth if t < 0 else growth))
+    return (
+        function(start + near if t < 0 else stop - near)
+        * near
+        * slope
+        / (1 + (growth if t < 0 else 1 / growth))
+    )
+
+
+def tanh_sinh(function: Integrand, start: arb, stop: arb, bits: int, size: arb) -> arb | None:
+    """To 2^−bits of its own size or the given one, or None if the rules do not come to agree."""
+    terms = {0.0: _term(function, start, stop, 0)}
+    ends = []
+    for direction in (-1, 1):
+        for k in count(1):
+            t = direction * k / 2
+            terms[t] = _term(function, start, stop, t)
+            size = size.max(terms[t].abs_lower())
+            if k > 2 * _FARTHEST or not terms[t].is_finite():
+                return None
+            last = (terms[t], terms[t - direction / 2])
+            if k >= 4 and all(term.abs_upper() <= size * power_of_two(-bits) for term in last):
+                ends.append(t - direction / 2)
+                break
+    total = sum(terms.values(), arb(0)) / 2
+    for level in range(2, _MOST_HALVINGS + 1):
+        step = 2.0**-level
+        places = (ends[0] + k * step for k in range(1, round((ends[1] - ends[0]) / step), 2))
+        finer = total / 2 + step * sum((_term(function, start, stop, t) for t in places), arb(0))
+        error, total = abs(finer.mid() - total.mid()), finer
+        if level > 2 and error <= size * power_of_two(-bits):
+            return total + give_or_take(error + 4 * size * power_of_two(-bits))
+    return None
+
+
+def _along(ray: Ray, factor: sp.Expr = sp.S.One) -> Integrand:
+    tape = ray.tape([sp.Mul(ray.formula, factor, evaluate=False)])
+
+    def value(u: arb) -> arb:
+        wanted = ctx.prec // 2
+        for precision in (ctx.prec, 4 * ctx.prec, 16 * ctx.prec):  # terms may cancel near an end
+            with working_precision(precision):
+                found = tape.at(u.mid())[0] * abs(ball(ray.step))
+            if found.rel_accuracy_bits() >= wanted:
+                break
+        return found
+
+    return value
+
+
+def _between(function: Integrand, edges: Sequence[arb], bits: int, size: arb) -> arb:
+    if len(edges) <= _CELLS_TOGETHER + 1:
+        if (area := tanh_sinh(function, edges[0], edges[-1], bits, size)) is not None:
+            return area
+        if len(edges) == 2:
+            raise Undecided("a second rule did not converge on an integral")
+    middle = len(edges) // 2
+    return sum(
+        (_between(function, e, bits, size) for e in (edges[: middle + 1], edges[middle:])), arb(0)
+    )
+
+
+def second_integral(tracks: Sequence[Track], bits: int, factor: sp.Expr = sp.S.One) -> arb:
+    """The finite integral of what was surveyed, times a factor. The survey only says where to cut."""
+    with working_precision(2 * bits + tracks[0].reach):
+        size, parts = arb(0), []
+        for track in tracks:
+            function = _along(track.ray, factor)
+            masses = [
+                abs(function((c.start + c.stop) / 2)) * (c.stop - c.start) for c in track.cells
+            ]
+            size = max([size, *(mass.abs_lower() for mass in masses)])
+            parts.append((track, function, masses))
+        total = arb(0)
+        for track, function, masses in parts:
+            # A singular end or a tail needs no cuts where it has ceased to matter.
+            heavy = (
+                c
+                for c, m in zip(track.cells, masses, strict=True)
+                if m > size * power_of_two(-bits)
+            )
+            edges = [arb(0)]
+            for edge in (
+                *(e for c in heavy for e in (c.start, c.stop)),
+                arb(1) if track.ray.is_bounded else INF,
+            ):
+                edges += [edge] if edge > edges[-1] else []
+            total += _between(function, edges, bits, size)
+        return total
+
+
+def divergence(pieces: tuple[Piece, ...]) -> int:
+    """The sign of an end at which the rule's terms do not fall, if there is just one such sign."""
+    signs = set()
+    with working_precision(4096):
+        for ray in (ray for piece in pieces for ray in piece.rays()):
+            for direction in (-1,) if ray.is_bounded else (-1, 1):
+                terms = [_term(_along(ray), arb(0), INF, direction * t) for t in (5, 5.5, 6)]
+                for sign in (-1, 1):
+                    if all(sign * b >= sign * a * 0.9 > 0 for a, b in pairwise(terms)):
+                        signs.add(sign)
+    return signs.pop() if len(signs) == 1 else 0

@@ -1,0 +1,1 @@
+"""The two papers' ledgers of claims, and the audit of them."""

@@ -1,0 +1,128 @@
+"""Exact finite-size values that tend to the model's limits. A spike shifts each entry by δ = √(ω/N)."""
+
+from collections.abc import Callable
+from functools import cache
+
+import sympy as sp
+from flint import arb
+
+from verify.errors import Undecided
+from verify.formulas.differentiation import derivative_ratio
+from verify.formulas.precision import working_precision
+from verify.formulas.tape import ball
+from verify.laws.law import Law
+from verify.numerics.approach import LIMIT, Approach
+from verify.numerics.pieces import x
+from verify.numerics.quantity import Quantity, settle
+from verify.spiked.finite import finite_noise, shifted_overlap
+
+_SIZES = [2000 * 2**k for k in range(6)]
+_SQUARES = [(40 * 2**k) ** 2 for k in range(6)]
+_DIGITS = 20
+_CANCELLING_BITS = 56
+
+
+def _approach(
+    description: str, at_size: Callable[[int, int], arb], constant: sp.Expr = LIMIT
+) -> Approach:
+    def value(n: int) -> Quantity:
+        def enclose(bits: int) -> arb:
+            with working_precision(bits + _CANCELLING_BITS + 32):
+                found = at_size(n, bits + _CANCELLING_BITS)
+            if not found.is_finite():
+                raise Undecided("it is infinite at finite size")
+            return found
+
+        return settle(enclose, _DIGITS, "converged")
+
+    return Approach(description, cache(value), _SQUARES, sp.S.One, constant)
+
+
+@cache
+def _overlaps(law: Law, n: int, bits: int) -> tuple[arb, arb]:
+    """Of two shifts by 1/√N that agree, and that are opposed."""
+    d = 1 / sp.sqrt(n)
+    ways = (d,) if law.centre is not None else (d, -d)
+    agreed = sum((shifted_overlap(law, way, way, bits) for way in ways), arb(0)) / len(ways)
+    return agreed, shifted_overlap(law, d, -d, bits)
+
+
+def information(law: Law) -> Approach:
+    """F is what a shift with a known sign reveals."""
+    return _approach(
+        "N χ² of one shifted entry", lambda n, bits: n * (_overlaps(law, n, bits)[0] - 1)
+    )
+
+
+def second_information(law: Law) -> Approach:
+    """G is what a shift with a random sign reveals."""
+    return _approach(
+        "4N^2 χ² of an entry shifted either way",
+        lambda n, bits: 2 * n**2 * (sum(_overlaps(law, n, bits), arb(-2))),
+    )
+
+
+@cache
+def _score_moment(law: Law, power: int, shift: sp.Expr, bits: int) -> arb:
+    assert law.density is not None
+    score = -derivative_ratio(law.density.pieces[0].formula, x, 1)
+    return law.mean(score.xreplace({x: x + shift}) ** power, bits)
+
+
+def _separation(law: Law, power: int, shift: sp.Expr, bits: int) -> arb:
+    """(change of mean)²/variance of a power of the score, whose own sign follows that of the shift."""
+    null, squared = (_score_moment(law, k, sp.S.Zero, bits) for k in (power, 2 * power))
+    ways = (shift,) if law.centre is not None else (shift, -shift)
+    moved = (
+        int(sp.sign(way)) ** power * (_score_moment(law, power, way, bits) - null) for way in ways
+    )
+    change = sum(moved, arb(0)) / len(ways)
+    return change * change / (squared - null * null)
+
+
+def spectral_information(law: Law) -> Approach:
+    """G̃ is the part of G that the squared score sees."""
+    return _approach(
+        "4N^2 separation of a squared score",
+        lambda n, bits: 4 * n**2 * _separation(law, 2, 1 / sp.sqrt(n), bits),
+    )
+
+
+def second_moment(
+    law: Law, diagonal: Law | None, snr: sp.Expr, constant: sp.Expr, *, iid: bool
+) -> Approach:
+    """If log L is normal with variance s under the null, log E₀L² is s."""
+
+    def value(n: int) -> Quantity:
+        return finite_noise(
+            law, snr, n, iid=iid, diagonal=diagonal, digits=_DIGITS
+        ).log_second_moment
+
+    return Approach("log E L^2", cache(value), _SIZES, sp.S.One, constant)
+
+
+def spectral_separation(
+    law: Law, diagonal: Law | None, snr: sp.Expr, constant: sp.Expr
+) -> Approach:
+    """The trace, the squares and each cycle of the scores are uncorrelated, so their separations add."""
+
+    def at_size(n: int, bits: int) -> arb:
+        shift = sp.sqrt(snr / n)
+        edge = _separation(law, 1, shift, bits)
+        total = n * _separation(diagonal or law, 1, shift, bits)
+        total += n * (n - 1) // 2 * _separation(law, 2, shift, bits)
+        paths = n * (n - 1) * edge * edge
+        for length in range(3, n + 1):
+            paths *= (n - length + 1) * edge
+            total += paths / (2 * length)
+            if paths < total * ball(sp.Rational(1, 2**bits)):
+                break
+        return total
+
+    return _approach("separation of the scores' cycles", at_size, constant)
+
+
+RHO = LIMIT / 2
+"""Since E₀L = 1, a normal log L with variance s has the mean −s/2."""
+ERROR = sp.erfc(RHO / sp.sqrt(2 * LIMIT))
+"""Twice the chance that it is then positive."""

@@ -1,0 +1,1 @@
+"""Formulas as inert trees: reading them, and writing them out. Nothing here evaluates."""

@@ -1,0 +1,148 @@
+"""Refuse the spellings that people read in two ways, and show both readings."""
+
+from collections.abc import Collection
+
+from verify.errors import InputError, TwoReadings, pointing_at
+from verify.syntax.names import CONSTANTS, SYNONYMS, is_function_like, is_symbol, spelled_out
+from verify.syntax.tree import Call, Name, Node, Number, Span, children, has_head, walk
+
+
+def _span(node: Node) -> Span:
+    assert isinstance(node, Number | Name | Call)
+    return node.span
+
+
+def error_at(node: Node, message: str, kind: type[InputError] = InputError) -> InputError:
+    span = _span(node)
+    return pointing_at(span.text, span.start, message, kind)
+
+
+def source(node: Node) -> str:
+    return str(_span(node))
+
+
+def _two_readings(node: Node, first: str, second: str) -> InputError:
+    return error_at(node, f"this has two readings: {first} and {second}. Add brackets")
+
+
+def _is_call(node: Node) -> bool:
+    """Whether it starts with the name of a function."""
+    if not (isinstance(node, Call) and node.args and source(node)[:1].isalpha()):
+        return False
+    return node.head == "power_of_function" or _span(node.args[0]).start > node.span.start
+
+
+def _check_bracketed(node: Node, after: str) -> None:
+    """`tanh h^2` and `sin 2x` do not say where the argument ends."""
+    if _is_call(node):
+        argument = children(children(node)[0] if has_head(node, "power_of_function") else node)[-1]
+        if _span(argument).stop == _span(node).stop:
+            name = source(node).removesuffix(inside := source(argument)).strip()
+            raise _two_readings(node, f"{name}({inside}){after}", f"{name}({inside}{after})")
+
+
+def _check_product(left: Node, right: Node) -> None:
+    """A product without a sign."""
+    last, first, factor = _last_factor(left), _first_operand(right), source(right)
+    if isinstance(left, Call) and left.head == "divide":
+        above, below = map(source, left.args)
+        raise _two_readings(left, f"({above}/{below})*{factor}", f"{above}/({below}*{factor})")
+    if isinstance(first, Number) and (first is right or source(last)[-1].isdigit()):
+        raise error_at(right, "a sign is missing before this number")
+    if not _is_call(first):
+        _check_bracketed(last, f"*{factor}")
+    if isinstance(last, Call) and source(last).startswith("√") and last.head == "sqrt":
+        inside = source(last.args[0])
+        if not inside.endswith(")"):
+            raise _two_readings(last, f"sqrt({inside})*{factor}", f"sqrt({inside}*{factor})")
+    is_touching = _span(last).stop == _span(right).start
+    if is_touching and isinstance(last, Call) and last.head == "power" and isinstance(first, Name):
+        base, exponent = map(source, last.args)
+        if exponent[-1] not in ")]}⁰¹²³⁴⁵⁶⁷⁸⁹":
+            raise _two_readings(
+                last, f"({base}^{exponent})*{factor}", f"{base}^({exponent}*{factor})"
+            )
+
+
+def _last_factor(node: Node) -> Node:
+    while isinstance(node, Call) and node.head in ("multiply", "adjoin", "negate"):
+        node = node.args[-1]
+    return node
+
+
+def _first_operand(node: Node) -> Node:
+    while isinstance(node, Call) and node.head in ("power", "factorial"):
+        if _span(node.args[0]).start != node.span.start:
+            break
+        node = node.args[0]
+    return node
+
+
+def _name_before_bracket(node: Call) -> tuple[Name, Call] | None:
+    """In `f(x)` or `f^2(x)`, the name and the bracket."""
+    last, first = _last_factor(node.args[0]), _first_operand(node.args[1])
+    if isinstance(last, Call) and last.head == "power" and isinstance(last.args[1], Number):
+        last = last.args[0]
+    if isinstance(last, Name) and isinstance(first, Call) and first.head == "group":
+        return last, first
+    return None
+
+
+def _check_call_or_product(
+    node: Call, name: Name, bracket: Call, numbers: Collection[str], functions: Collection[str]
+) -> None:
+    """A product needs its bracket: around a sum, a fraction, a sign, or the base of a power."""
+    inside, is_touching = bracket.args[0], name.span.stop == bracket.span.start
+    is_needless = is_touching and not has_head(inside, "add", "divide", "negate")
+    if not (isinstance(inside, Name | Number) or node.args[1] is bracket):
+        is_needless = False
+    is_function = name.name in functions or (
+        is_function_like(name.name) and name.name not in numbers
+    )
+    if is_function or (is_needless and name.name not in CONSTANTS):
+        typed = f"{source(name)}{source(bracket)}"
+        raise error_at(
+            name,
+            f"{typed} has two readings: the unknown function {name.name!r}, and the product "
+            f"{source(name)}*{source(bracket)}. For the product, write the *",
+            TwoReadings,
+        )
+
+
+def check_one_reading(tree: Node, values: Collection[str], functions: Collection[str] = ()) -> None:
+    """`values` are names that were given numbers. `functions` stand for functions of a fixed variable."""
+    nodes = list(walk(tree))
+    products = [node for node in nodes if isinstance(node, Call) and node.head == "adjoin"]
+    called = [(node, *pair) for node in products if (pair := _name_before_bracket(node))]
+    before_brackets = {id(name) for _, name, _ in called}
+    numbers = {n.name for n in nodes if isinstance(n, Name) and id(n) not in before_brackets}
+    for node in nodes:
+        if not isinstance(node, Call):
+            continue
+        if node.head == "adjoin":
+            _check_product(*node.args)
+        elif node.head == "power":
+            _check_bracketed(
+                node.args[0], node.span.text[_span(node.args[0]).stop : node.span.stop]
+            )
+        elif node.head == "factorial" and source(node).endswith("!"):
+            if source(node.args[0]).endswith("!"):
+                raise error_at(node, "n!! has two readings: the double factorial, and (n!)!")
+        elif _is_call(node) and has_head(node.args[0], "add"):
+            _check_function_or_number(node, {*numbers, *values})
+    for node, name, bracket in called:
+        if name.name not in values:
+            _check_call_or_product(node, name, bracket, numbers, functions)
+
+
+def _check_function_or_number(node: Call, numbers: Collection[str]) -> None:
+    """Such as γ(1 − γ), in which one name is both."""
+    typed = source(node)[: _span(node.args[0]).start - node.span.start].rstrip("([ ")
+    name = spelled_out(typed) if typed.isalpha() else ""
+    if name in numbers and is_symbol(name) and SYNONYMS.get(name, name) == node.head:
+        raise error_at(
+            node,
+            f"{source(node)} has two readings, since {typed} is also a number here: the function, "
+            f"and the product {typed}*({source(node.args[0])}). Write the *, or rename the number",
+            TwoReadings,
+        )

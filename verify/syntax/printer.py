@@ -1,0 +1,173 @@
+"""Write a tree as text that reads back as the same formula, or as LaTeX."""
+
+from collections.abc import Callable
+
+from verify.syntax.names import CONSTANTS, GREEK
+from verify.syntax.reader import Chain
+from verify.syntax.tree import Binder, Call, Name, Node, Number, children, has_head
+
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_LEVELS = {"add": _SUM, "negate": _SUM, "multiply": _PRODUCT, "divide": _PRODUCT, "power": _POWER}
+
+
+def _level(node: Node) -> int:
+    if isinstance(node, Number):
+        return _SUM if node.value < 0 else _PRODUCT if node.value.denominator > 1 else _ATOM
+    return _LEVELS.get(str(node.head), _ATOM) if isinstance(node, Call) else _ATOM
+
+
+def _joined(terms: tuple[Node, ...], write: Callable[[Node], str]) -> str:
+    later = (
+        f"- {write(children(term)[0])}" if has_head(term, "negate") else f"+ {write(term)}"
+        for term in terms[1:]
+    )
+    first = f"-{write(children(terms[0])[0])}" if has_head(terms[0], "negate") else write(terms[0])
+    return " ".join([first, *later])
+
+
+def _integer(value: int) -> str:
+    digits = str(value)
+    zeros = len(digits) - len(digits.rstrip("0"))
+    return f"{digits[:-zeros]}e{zeros}" if zeros > 6 else digits
+
+
+def to_text(node: Node, least: int = _SUM) -> str:
+    """For a tree without brackets of its own. A head that is an object writes itself."""
+    if _level(node) < least:
+        return f"({to_text(node)})"
+    match node:
+        case Number(value):
+            below = f"/{_integer(value.denominator)}" * (value.denominator > 1)
+            return _integer(value.numerator) + below
+        case Name(name):
+            return name
+        case Binder("mean", _, body):
+            return f"E[{to_text(body)}]"
+        case Binder(head, variable, body, args):
+            shown = args[1:] if head in ("coefficient", "diff") else args
+            text = f"{head.split()[-1]}({', '.join(map(to_text, (body, variable, *shown)))})"
+            is_moved = head == "diff" and args[0] != Name(variable.name)
+            return f"at({text}, {variable.name}, {to_text(args[0])})" if is_moved else text
+        case Call("add", terms):
+            return _joined(terms, lambda term: to_text(term, _PRODUCT))
+        case Call("negate", (inner,)):
+            return f"-{to_text(inner, _PRODUCT)}"
+        case Call("multiply" | "divide" as head, (left, right)):
+            return f"{to_text(left, _PRODUCT)}{'*/'[head == 'divide']}{to_text(right, _POWER)}"
+        case Call("power", (base, exponent)):
+            return f"{to_text(base, _ATOM)}^{to_text(exponent, _ATOM)}"
+        case Call(str(head), args):
+            return f"{head}({', '.join(map(to_text, args))})" if args else head
+    return str(node.head.written([to_text(arg) for arg in node.args]))  # type: ignore[attr-defined]
+
+
+_SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx"}
+_CAPITALS = (
+    "Gamma",
+    "Delta",
+    "Theta",
+    "Lambda",
+    "Xi",
+    "Pi",
+    "Sigma",
+    "Upsilon",
+    "Phi",
+    "Psi",
+    "Omega",
+)
+_TEMPLATES = {
+    "group": r"\left(#0\right)",
+    "negate": "-#0",
+    "adjoin": r"#0\,#1",
+    "multiply": r"#0 \cdot #1",
+    "abs": r"\left|#0\right|",
+    "E": r"\mathbb{E}\left[#0\right]",
+    "Var": r"\operatorname{Var}\left[#0\right]",
+    "gamma": r"\Gamma\left(#0\right)",
+    "zeta": r"\zeta\left(#0\right)",
+    "stirling2": r"S\left(#0, #1\right)",
+    "density": r"p\left(#0\right)",
+}
+# In these the layout does the work of an argument's own brackets.
+_LAYOUTS = {
+    "divide": r"\frac{#0}{#1}",
+    "sqrt": r"\sqrt{#0}",
+    "binomial": r"\binom{#0}{#1}",
+    "sum": r"\left(\sum_{#1=#2}^{#3} #0\right)",
+    "product": r"\left(\prod_{#1=#2}^{#3} #0\right)",
+    "integral": r"\int_{#2}^{#3} #0\,d#1",
+    "limit": r"\left(\lim_{#1 \to #2} #0\right)",
+    "at": r"\left.#0\right|_{#1=#2}",
+    "coefficient": r"\left([{#1}^{#2}]\,#0\right)",
+    "diff": r"\left(\frac{\partial^{#2}}{\partial {#1}^{#2}} #0\right)",
+}
+_OPERATORS = ("sum", "product", "integral", "limit", "at", "coefficient", "diff")
+
+
+def _word(word: str) -> str:
+    if word in (*GREEK, *_CAPITALS, "pi"):
+        return f"\\{word} "
+    return word if len(word) == 1 or word.isdigit() else rf"\mathrm{{{word}}}"
+
+
+def _name(name: str) -> str:
+    if CONSTANTS.get(name) == "inf":
+        return r"\infty "
+    stem, _, index = name.partition("_")
+    if not index and stem[-1].isdigit() and not stem[-2].isdigit():
+        stem, index = stem[:-1], stem[-1]
+    if index == "tilde":
+        return rf"\tilde{{{_word(stem)}}}"
+    return _word(stem) + (f"_{{{_word(index.replace('_', ','))}}}" if index else "")
+
+
+def _ungrouped(node: Node) -> str:
+    return to_latex(children(node)[0] if has_head(node, "group") else node)
+
+
+def _bracketed(node: Node, *heads: str) -> str:
+    return rf"\left({to_latex(node)}\right)" if has_head(node, *heads) else to_latex(node)
+
+
+def _filled(template: str, args: list[str]) -> str:
+    first, *rest = template.split("#")
+    return first + "".join(args[int(part[0])] + part[1:] for part in rest)
+
+
+def to_latex(node: Node) -> str:
+    """For a tree as it was read. Its names come from the grammar, so they hold no markup."""
+    match node:
+        case Number(value, span):
+            mantissa, _, exponent = str(span).lower().replace("−", "-").partition("e")
+            if not mantissa.isascii():
+                top, bottom = value.as_integer_ratio()
+                return rf"\frac{{{top}}}{{{bottom}}}" if bottom > 1 else str(top)
+            return rf"{mantissa} \cdot 10^{{{exponent}}}" if exponent else mantissa
+        case Name(name):
+            return _name(name)
+        case Call("add", terms):
+            return _joined(terms, lambda term: _bracketed(term, "negate"))
+        case Call("power" | "power_of_function", (base, exponent)):
+            is_scientific = isinstance(base, Number) and "e" in str(base.span).lower()
+            below = rf"\left({to_latex(base)}\right)" if is_scientific else to_latex(base)
+            return f"{{{below}}}^{{{_ungrouped(exponent)}}}"
+        case Call("factorial", (inner,)):
+            return _bracketed(inner, "add", "negate", "multiply", "adjoin", "divide", "power") + "!"
+        case Call("multiply" | "adjoin" as head, (left, right)):
+            return _filled(_TEMPLATES[head], [to_latex(left), _bracketed(right, "negate")])
+        case Call(str(head), args) if head in _LAYOUTS:
+            shown = [_ungrouped(arg) for arg in args] + [""]
+            if head in _OPERATORS:
+                shown[0] = _bracketed(args[0], "add")
+            return _filled(_LAYOUTS[head], shown)
+        case Call(str(head), args) if head in _TEMPLATES:
+            return _filled(_TEMPLATES[head], list(map(to_latex, args)))
+    assert isinstance(node, Call)
+    name = str(node.head).replace("_", r"\_")
+    return rf"\operatorname{{{name}}}\left({', '.join(map(to_latex, node.args))}\right)"
+
+
+def chain_to_latex(chain: Chain) -> str:
+    pairs = zip(chain.signs, chain.sides[1:], strict=True)
+    later = (f"{_SIGNS.get(sign, sign)} {to_latex(side)}" for sign, side in pairs)
+    return " ".join([to_latex(chain.sides[0]), *later])

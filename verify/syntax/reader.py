@@ -1,0 +1,190 @@
+"""Read text into a tree. The text is only ever parsed, never run.
+
+Beside the functions' own names, the heads are add, negate, multiply, adjoin (a product without a
+sign), divide, power, power_of_function (as in sech^2 h) and group (brackets); for a law also law
+and pair.
+"""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cache
+from importlib import resources
+
+from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
+
+from verify.errors import InputError, pointing_at
+from verify.syntax import tokens
+from verify.syntax.ambiguity import check_one_reading
+from verify.syntax.names import CONSTANTS, FUNCTIONS, SYNONYMS, is_symbol, spelled_out
+from verify.syntax.tree import Call, Name, Node, Number, Span
+
+MAX_LENGTH = 4000
+MAX_DECIMAL_EXPONENT = 300
+
+_Parsed = Tree[Token]
+_HEADS = {"raise_to": "power", "root": "sqrt", "absolute": "abs"}
+_RELATIONS = {"==": "=", "<=": "≤", ">=": "≥", "~=": "≈"}
+
+
+@cache
+def _grammar() -> Lark:
+    return Lark(
+        resources.files(__package__).joinpath("grammar.lark").read_text(encoding="utf-8"),
+        parser="lalr",
+        lexer="basic",
+        start=["formula", "statement", "law"],
+        propagate_positions=True,
+        postlex=_KeepBars(),
+    )
+
+
+class _KeepBars:
+    """Lark drops a terminal that no rule uses, unless a post-lexer asks for it."""
+
+    always_accept = ("BAR",)
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return stream
+
+
+def names_in(text: str) -> set[str]:
+    """The words of a text, which need not be a valid formula."""
+    words = re.finditer(_grammar().get_terminal("NAME").pattern.to_regexp(), text)
+    return {spelled_out(word[0]) for word in words}
+
+
+def _subtrees(node: _Parsed) -> list[_Parsed]:
+    return [child for child in node.children if isinstance(child, Tree)]
+
+
+@dataclass(frozen=True)
+class Chain:
+    """Formulas with a relation sign between each two."""
+
+    sides: tuple[Node, ...]
+    signs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Reader:
+    text: str
+    values: Collection[str] = ()
+    """Names that were given numbers."""
+    functions: Mapping[str, tuple[int, ...]] = field(default_factory=lambda: FUNCTIONS)
+    words: Collection[str] = ()
+    """Names that have a meaning of their own."""
+    curves: Collection[str] = ()
+    """Those of the words that stand for functions of a fixed variable."""
+    laws: Collection[str] = ()
+
+    def formula(self) -> Node:
+        return self._checked(_subtrees(self._parsed("formula"))[0])
+
+    def law(self) -> Node:
+        return self._checked(self._parsed("law"))
+
+    def chain(self) -> Chain:
+        parsed = self._parsed("statement")
+        sides = Call("chain", tuple(map(self._node, _subtrees(parsed))))
+        check_one_reading(sides, self.values, self.curves)
+        signs = (_RELATIONS.get(str(sign), str(sign)) for sign in parsed.children[1::2])
+        return Chain(sides.args, tuple(signs))
+
+    def _checked(self, parsed: _Parsed) -> Node:
+        node = self._node(parsed)
+        check_one_reading(node, self.values, self.curves)
+        return node
+
+    def _parsed(self, start: str) -> _Parsed:
+        if len(self.text) > MAX_LENGTH:
+            raise InputError(f"the text is beyond the limit of {MAX_LENGTH} characters")
+        if not self.text.strip():
+            raise InputError("the text is empty")
+        parser = _grammar().parse_interactive(start=start)
+        callable_names = {*self.functions, *self.laws}
+        try:
+            for token in tokens.classify(self.text, _grammar().lex(self.text), callable_names):
+                if token.type == "NAME":
+                    self._check_name(token)
+                parser.feed_token(token)
+            tree: _Parsed = parser.feed_token(Token("$END", ""))
+        except UnexpectedInput as error:
+            if isinstance(error, UnexpectedToken) and error.token.type == "$END":
+                raise pointing_at(self.text, len(self.text), "the text ends too early") from None
+            position = error.pos_in_stream or 0
+            found = error.token if isinstance(error, UnexpectedToken) else self.text[position]
+            raise pointing_at(self.text, position, f"unexpected {str(found)!r}") from None
+        return tree
+
+    def _check_name(self, token: Token) -> None:
+        name, known = str(token), [*self.values, *self.words, *CONSTANTS]
+        if name in known or is_symbol(name):
+            return
+        close = difflib.get_close_matches(
+            name.lower(), [*self.functions, *self.laws, *known], n=1, cutoff=0.7
+        )
+        hint = f"did you mean {close[0]}?" if close else "write a product of letters as a*x"
+        if self.laws and not close:
+            hint += f". The named laws are {', '.join(sorted(self.laws))}"
+        raise pointing_at(self.text, token.start_pos or 0, f"unknown name {name!r}; {hint}")
+
+    def _node(self, parsed: _Parsed, depth: int = 0) -> Node:
+        span = Span(self.text, parsed.meta.start_pos, parsed.meta.end_pos)
+        if depth > 4 * tokens.MAX_NESTING:
+            raise pointing_at(
+                self.text, span.start, f"nesting is beyond the limit of {tokens.MAX_NESTING}"
+            )
+
+        def read(child: _Parsed) -> Node:
+            return self._node(child, depth + 1)
+
+        first = parsed.children[0]
+        match parsed.data:
+            case "number":
+                return self._number(first)
+            case "name":
+                return Name(str(first), span=span)
+            case "named_law":
+                return Call(str(first), (), span)
+            case "add" | "subtract":
+                terms = []
+                while parsed.data in ("add", "subtract"):  # a loop, so that long sums are not deep
+                    is_added, (parsed, last) = parsed.data == "add", _subtrees(parsed)
+                    place = Span(self.text, parsed.meta.end_pos, last.meta.end_pos)
+                    terms.append(read(last) if is_added else Call("negate", (read(last),), place))
+                return Call("add", (read(parsed), *reversed(terms)), span)
+            case "superscript":
+                (base,) = map(read, _subtrees(parsed))
+                return Call("power", (base, self._number(parsed.children[1])), span)
+            case "call" | "bare_call":
+                given = _subtrees(parsed)[-1]
+                arguments = _subtrees(given) if parsed.data == "call" else [given]
+                return self._call(str(first), parsed.children[1], tuple(map(read, arguments)), span)
+        head = str(parsed.data)
+        return Call(_HEADS.get(head, head), tuple(map(read, _subtrees(parsed))), span)
+
+    def _call(self, name: str, order: object, arguments: tuple[Node, ...], span: Span) -> Node:
+        if len(arguments) not in self.functions.get(name, (len(arguments),)):
+            message = f"{name} takes {self.functions[name][-1]} argument(s), not {len(arguments)}"
+            raise pointing_at(self.text, span.start, message)
+        node = Call(SYNONYMS.get(name, name), arguments, span)
+        if not isinstance(order, Tree):
+            return node
+        exponent = self._number(order.children[-1])
+        if _subtrees(order) or exponent.value < 0:
+            message = f"this has two readings: the inverse of {name}, and 1/{name}(...)"
+            raise pointing_at(self.text, span.start, message)
+        return Call("power_of_function", (node, exponent), span)
+
+    def _number(self, token: object) -> Number:
+        assert isinstance(token, Token)
+        span = Span(self.text, token.start_pos or 0, token.end_pos or 0)
+        plain = unicodedata.normalize("NFKC", token).replace("−", "-").replace("⁄", "/").lower()
+        if abs(int(plain.partition("e")[2] or 0)) > MAX_DECIMAL_EXPONENT:
+            message = f"this number is beyond the limit of 1e±{MAX_DECIMAL_EXPONENT}"
+            raise pointing_at(self.text, span.start, message)
+        return Number(Fraction(plain), span)

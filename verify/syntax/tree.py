@@ -1,0 +1,130 @@
+"""The tree of a formula. Building one computes nothing, so it stays as it was typed."""
+
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import TypeAlias
+
+
+@dataclass(frozen=True)
+class Span:
+    """A place in a text."""
+
+    text: str = ""
+    start: int = 0
+    stop: int = 0
+
+    def __str__(self) -> str:
+        return self.text[self.start : self.stop]
+
+
+@dataclass(frozen=True)
+class Number:
+    value: Fraction
+    span: Span = field(default=Span(), compare=False, repr=False)
+
+    free: "frozenset[Name]" = field(default=frozenset(), init=False, compare=False, repr=False)
+
+
+@dataclass(frozen=True)
+class Name:
+    """A variable. One that is bound has the depth of its binder, so it equals no other."""
+
+    name: str
+    depth: int = 0
+    span: Span = field(default=Span(), compare=False, repr=False)
+
+    @cached_property
+    def free(self) -> "frozenset[Name]":
+        return frozenset([self])
+
+
+@dataclass(frozen=True)
+class Call:
+    """An operation, a function or a constant. The head is its name, or an object of a higher layer."""
+
+    head: Hashable
+    args: "tuple[Node, ...]" = ()
+    span: Span = field(default=Span(), compare=False, repr=False)
+
+    @cached_property
+    def free(self) -> frozenset[Name]:
+        return frozenset().union(*(arg.free for arg in self.args))
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.head, self.args))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+
+@dataclass(frozen=True)
+class Binder:
+    """A sum, an integral, a limit or the like. The variable is bound in the body, not in the args."""
+
+    head: str
+    variable: Name
+    body: "Node"
+    args: "tuple[Node, ...]"
+
+    @cached_property
+    def free(self) -> frozenset[Name]:
+        return (self.body.free - {self.variable}).union(*(arg.free for arg in self.args))
+
+    def at(self, value: "Node") -> "Node":
+        return substituted(self.body, {self.variable: value})
+
+
+Node: TypeAlias = Number | Name | Call | Binder
+
+INFINITY = Call("inf")
+MINUS_INFINITY = Call("negate", (INFINITY,))
+
+
+def number(value: int | Fraction) -> Number:
+    return Number(Fraction(value))
+
+
+def call(head: Hashable, *args: Node | int | Fraction) -> Call:
+    return Call(head, tuple(number(a) if isinstance(a, int | Fraction) else a for a in args))
+
+
+def difference(left: Node | int, right: Node | int) -> Call:
+    return call("add", left, call("negate", right))
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    if isinstance(node, Binder):
+        return (node.body, *node.args)
+    return node.args if isinstance(node, Call) else ()
+
+
+def walk(node: Node, *, into_bodies: bool = True) -> Iterator[Node]:
+    """The node and all below it, from the top and from the left."""
+    yield node
+    for child in node.args if isinstance(node, Binder) and not into_bodies else children(node):
+        yield from walk(child, into_bodies=into_bodies)
+
+
+def substituted(node: Node, values: Mapping[Name, Node]) -> Node:
+    """Nothing is captured: a binder's variable is deeper than any that is free in what is put in."""
+    if node.free.isdisjoint(values):
+        return node
+    if isinstance(node, Binder):
+        inner = {name: value for name, value in values.items() if name != node.variable}
+        args = tuple(substituted(arg, values) for arg in node.args)
+        return Binder(node.head, node.variable, substituted(node.body, inner), args)
+    if isinstance(node, Call):
+        return Call(node.head, tuple(substituted(arg, values) for arg in node.args))
+    assert isinstance(node, Name)
+    return values[node]
+
+
+def any_node(node: Node, test: Callable[[Node], bool]) -> bool:
+    return any(map(test, walk(node)))
+
+
+def has_head(node: Node, *heads: Hashable) -> bool:
+    return isinstance(node, Call | Binder) and node.head in heads
