@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 TOOL := PYTHONPATH=tests $(BIN)/python -m
 INSTALLED := $(VENV)/.installed
 
-.PHONY: install audit test test-deep mutants seeds bench digits fuzz docs lint format
+.PHONY: install audit test test-deep soundness mutants seeds bench digits fuzz docs lint format
 
 install: $(INSTALLED)
 
@@ -22,6 +22,9 @@ test: install
 
 test-deep: install
 	SPINVERIFY_SEED=$(SEED) $(BIN)/pytest --numprocesses auto --hypothesis-profile deep tests/properties
+
+soundness: install
+	$(TOOL) soundness.run 5000 $(SEED)
 
 mutants: install
 	$(TOOL) tools.mutants $(SEED)

@@ -89,32 +89,32 @@ def _between(function: Integrand, edges: Sequence[arb], bits: int, size: arb) ->
     )
 
 
+def _mass(function: Integrand, start: arb, stop: arb) -> arb:
+    """Roughly. On a steep flank it lies at one end."""
+    places = (start + (stop - start) * part for part in (2.0**-20, 0.5, 1 - 2.0**-20))
+    return max(function(place).abs_lower() for place in places) * (stop - start)
+
+
 def second_integral(tracks: Sequence[Track], bits: int, factor: sp.Expr = sp.S.One) -> arb:
     """The finite integral of what was surveyed, times a factor. The survey only says where to cut."""
     with working_precision(2 * bits + tracks[0].reach):
         size, parts = arb(0), []
         for track in tracks:
             function = _along(track.ray, factor)
-            masses = [
-                abs(function((c.start + c.stop) / 2)) * (c.stop - c.start) for c in track.cells
-            ]
+            masses = [_mass(function, cell.start, cell.stop) for cell in track.cells]
             size = max([size, *(mass.abs_lower() for mass in masses)])
             parts.append((track, function, masses))
         total = arb(0)
         for track, function, masses in parts:
-            # A singular end or a tail needs no cuts where it has ceased to matter.
-            heavy = (
-                c
-                for c, m in zip(track.cells, masses, strict=True)
-                if m > size * power_of_two(-bits)
-            )
-            edges = [arb(0)]
-            for edge in (
-                *(e for c in heavy for e in (c.start, c.stop)),
-                arb(1) if track.ray.is_bounded else INF,
-            ):
-                edges += [edge] if edge > edges[-1] else []
-            total += _between(function, edges, bits, size)
+            # A light stretch needs no cuts, but is kept apart, lest its length hide a peak beside it.
+            runs = [[arb(0)]]
+            for cell, mass in zip(track.cells, masses, strict=True):
+                if mass > size * power_of_two(-bits):
+                    if cell.start > runs[-1][-1]:
+                        runs += [[runs[-1][-1], cell.start], [cell.start]]
+                    runs[-1].append(cell.stop)
+            runs.append([runs[-1][-1], arb(1) if track.ray.is_bounded else INF])
+            total += sum(_between(function, run, bits, size) for run in runs if run[-1] > run[0])
         return total
 
 

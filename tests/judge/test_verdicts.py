@@ -1,0 +1,136 @@
+"""Claims whose truth is known, each of a kind that misleads a naive judge."""
+
+import json
+import sys
+
+import pytest
+
+import verify
+
+HALF = {"field": "two_point(1/2)"}
+
+
+def check(statement, **options):
+    return verify.check(statement, **options, time=120)
+
+
+@pytest.mark.parametrize(
+    ("statement", "options"),
+    [
+        ("sum(1/(k^2 + 1), k, 1, inf) ≈ 1.076675", {}),
+        ("sum(1/(k log(k)), k, 2, inf) < 1000", {}),
+        ("diff(V, θ) = 0", HALF),
+        ("diff(E[h^2], a) = 0", {"field": "two_point(a)"}),
+        ("limit(1/(1 + n x^2), n, inf) = 0", {}),
+        ("integral(1/x^2, x, a, b) = 1/a - 1/b", {}),
+        ("binomial(n, k) = binomial(n, n - k)", {"integers": ["n", "k"]}),
+        ("integral(E[(h + x)^2], x, 0, 1) > 3", {"field": "two_point(1)"}),
+        ("zeta(2) + zeta(4) = zeta(6)", {}),
+        ("s = 1 - t^4", {"assume": ["s = sech^2(a)", "t = tanh(a)"]}),
+        ("F_d = F", {"noise": "normal", "diagonal": "sech"}),
+        (
+            "rho = -(log(1 - ω F) + ω*(F_d - 2F) + ω^2/4*(2F^2 - G))/4",
+            {"noise": "regular", "diagonal": "regular", "assume": "ω F < 1"},
+        ),
+        ("x^2 > 25", {"assume": "x >= 5"}),
+        ("n < 70", {"integers": "n"}),
+    ],
+)
+def test_false_claim_is_refuted(statement, options):
+    assert check(statement, **options).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("statement", "options"),
+    [
+        ("sum((exp(-1)/k! + exp(-3000) 3000^k/k!)/2, k, 0, inf) = 1", {}),
+        ("at(sum(k y, k, 1, 3), y, k) = 6k", {}),
+        ("limit(rho, ω, 0) = 0", {"noise": "sech"}),
+        ("at(diff(rho, ω), ω, 0) = F_d/2", {"noise": "sech", "diagonal": "normal"}),
+        ("limit(error, ω, 1/F) = 0", {"noise": "sech"}),
+        (
+            "diff(magnetisation, θ) = magnetisation*E[sech^2(θ magnetisation + h)]"
+            "/(1 - θ E[sech^2(θ magnetisation + h)])",
+            {**HALF, "set": {"θ": 2}},
+        ),
+        ("s = 1 - t^2", {"assume": ["s = sech^2(a)", "t = tanh(a)"]}),
+        ("Γ(1/4) Γ(3/4) = pi sqrt(2)", {}),
+        ("x(1 - x) <= 1/4", {}),
+        ("sum(k, k, 3, 1) = 0", {}),
+        ("sign(E[tanh(h)]) = 0", {"field": "normal"}),
+    ],
+)
+def test_true_claim_holds(statement, options):
+    assert check(statement, **options)
+
+
+@pytest.mark.parametrize(
+    ("statement", "reason"),
+    [
+        ("sum((-1)^k, k, 0, inf) < 1/2", "does not converge"),
+        ("limit((-1)^n, n, inf) > 0", "no limit"),
+        ("limit(abs(x)/x, x, 0) = 1", "two sides differ"),
+        ("coefficient(abs(x), x, 1) = 0", "two sides differ"),
+        ("sum(k, k, -inf, inf) = 0", "∞ − ∞"),
+    ],
+)
+def test_what_does_not_exist_is_said_not_to(statement, reason):
+    judgement = check(statement)
+    assert judgement.verdict == "inconclusive"
+    assert "has no value" in judgement.reason
+    assert reason in judgement.reason
+
+
+@pytest.mark.parametrize(
+    ("statement", "options"),
+    [("F > 1", {"noise": "exp(-x^4 - x^2)"}), ("integral(x^x, x, 0, 1) < 1", {})],
+)
+def test_an_estimate_supports_and_never_proves(statement, options):
+    judgement = check(statement, **options)
+    assert (judgement.verdict, judgement.evidence) == ("supported", "converged")
+
+
+def test_an_estimate_refutes_by_two_methods_and_says_so():
+    judgement = check("integral(x^x, x, 0, 1) > 1")
+    assert (judgement.verdict, judgement.evidence) == ("refuted", "converged")
+    assert "two methods" in judgement.reason
+
+
+def test_a_verdict_says_where_it_holds_and_what_it_rests_on():
+    assert check("log(a b) = log(a) + log(b)").where == ("a*b > 0", "a > 0")
+    judgement = check("rho = (ω - log(1 - ω))/4", noise="normal", assume="ω < 1")
+    assert (judgement.verdict, judgement.method) == ("proved", "normal form")
+    assert judgement.derivations == ("rho",)
+
+
+def test_an_inequality_shows_its_smallest_margin():
+    assert "smallest margin is" in check("gamma(x) > 4/5", assume="x > 0").reason
+
+
+def test_a_judgement_is_true_only_if_it_holds():
+    assert [bool(check(s)) for s in ("1 = 1", "1 = 2", "log(-1 - a^2) = 0")] == [True, False, False]
+    assert repr(check("a^2 = a", assume="a = 3")).splitlines() == [
+        "refuted: a^2 = a",
+        "  it fails at a point that meets its assumptions",
+        "  at a = 3, the left side is 9.00000000000000 and the right is 3.00000000000000",
+    ]
+
+
+def test_time_bounds_a_claim_that_would_take_hours(spinverify):
+    endless = "sum(sum(sum(sin(j k m), j, 1, 399), k, 1, 399), m, 1, 399) > 0"
+    ran = spinverify("check", endless, "--time", "0.5", "--format", "json")
+    assert ran.status == 3
+    assert "--time" in json.dumps(ran.json)
+
+
+def test_a_debugger_keeps_its_place():
+    def tracer(*_):
+        return None
+
+    previous = sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        check("F = pi^2/8", noise="sech")
+        assert sys.gettrace() is tracer
+    finally:
+        sys.settrace(previous)
