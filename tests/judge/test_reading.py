@@ -9,6 +9,7 @@ import verify
     ("statement", "options", "message"),
     [
         ("sin(x) = x + O(x^3)", {}, r"unknown function 'O'.*O\*\(x\^3\)"),
+        ("x!=0", {}, "two readings"),
         ("I_1(2t) > 0", {}, "two readings"),
         ("f(x + 1) = f(x) + 1", {}, "two readings"),
         ("γ(1 - γ) <= 1/4", {}, "two readings"),

@@ -32,6 +32,9 @@ def check(statement, **options):
             "rho = -(log(1 - ω F) + ω*(F_d - 2F) + ω^2/4*(2F^2 - G))/4",
             {"noise": "regular", "diagonal": "regular", "assume": "ω F < 1"},
         ),
+        ("integral(exp(atan(tan(x))), x, 0, pi) = 0", {}),
+        ("sum(1/(k^2 - 2k cos(1) + 1), k, 2, inf) ≈ 0.79815084332", {}),
+        ("1 != 1", {}),
         ("x^2 > 25", {"assume": "x >= 5"}),
         ("n < 70", {"integers": "n"}),
     ],
@@ -55,6 +58,11 @@ def test_false_claim_is_refuted(statement, options):
         ),
         ("s = 1 - t^2", {"assume": ["s = sech^2(a)", "t = tanh(a)"]}),
         ("Γ(1/4) Γ(3/4) = pi sqrt(2)", {}),
+        ("integral(1/(x^2 + sin(1)^2), x, 2, 3) > 1/100", {}),
+        ("limit(sum(k^(-1 - 1e-5), k, 1, n), n, inf) = zeta(1 + 1e-5)", {}),
+        ("limit(sqrt(x - 10^400)/sqrt(x), x, inf) = 1", {}),
+        ("sum(zeta(k) - 1, k, 2, inf) = 1", {}),
+        ("limit(gamma(x), x, n) = (n - 1)!", {"integers": "n", "assume": "n >= 1"}),
         ("x(1 - x) <= 1/4", {}),
         ("sum(k, k, 3, 1) = 0", {}),
         ("sign(E[tanh(h)]) = 0", {"field": "normal"}),
@@ -72,6 +80,11 @@ def test_true_claim_holds(statement, options):
         ("limit(abs(x)/x, x, 0) = 1", "two sides differ"),
         ("coefficient(abs(x), x, 1) = 0", "two sides differ"),
         ("sum(k, k, -inf, inf) = 0", "∞ − ∞"),
+        ("integral(integral(sqrt(x y), y, 0, 1), x, -1, 0) = 4/9", "sqrt"),
+        ("integral(sqrt(x^2 - 1/100)^2, x, -1, 2) = 297/100", "sqrt"),
+        ("sum((k^2 - 10000)/(k - 100)/2^k, k, 0, inf) = 202", "divides by 0"),
+        ("product((k - 1)/(k - 10000), k, 1, inf) = 0", "divides by 0"),
+        ("sum(asin(k/100)/2^k, k, 1, inf) > 0", "asin"),
     ],
 )
 def test_what_does_not_exist_is_said_not_to(statement, reason):
@@ -79,6 +92,21 @@ def test_what_does_not_exist_is_said_not_to(statement, reason):
     assert judgement.verdict == "inconclusive"
     assert "has no value" in judgement.reason
     assert reason in judgement.reason
+
+
+@pytest.mark.parametrize(
+    ("statement", "options"),
+    [
+        ("(x^2 - 2)^(-2n) > 0", {"integers": "n", "assume": "n < 0"}),
+        ("binomial(1/3, x)^2 > 0", {"assume": "x > 2"}),
+        ("0^(1/(1 + E[h^2])) = 0", {"field": "any"}),
+        ("integral(x p, x, -inf, inf) = 0", {"noise": "cauchy"}),
+        ("limit(sqrt(cos(4 pi x)), x, inf) = 1", {}),
+        ("at(stationary_points, θ, theta_c + 1e-60) = 1", HALF),
+    ],
+)
+def test_claim_that_fails_only_out_of_sight_is_not_proved(statement, options):
+    assert check(statement, **options).verdict != "proved"
 
 
 @pytest.mark.parametrize(
@@ -98,6 +126,8 @@ def test_an_estimate_refutes_by_two_methods_and_says_so():
 
 def test_a_verdict_says_where_it_holds_and_what_it_rests_on():
     assert check("log(a b) = log(a) + log(b)").where == ("a*b > 0", "a > 0")
+    assert check("E[h] = 0", field="symmetric").where == ("E[h] has a value",)
+    assert check("sum(1, k, 1, 2x) sin(pi x) = 0").where == ("x is whole",)
     judgement = check("rho = (ω - log(1 - ω))/4", noise="normal", assume="ω < 1")
     assert (judgement.verdict, judgement.method) == ("proved", "normal form")
     assert judgement.derivations == ("rho",)

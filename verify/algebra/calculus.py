@@ -43,7 +43,7 @@ def substituted(facts: Facts, form: Form, values: Mapping[Atom, Form]) -> Form:
                 return functions.power(facts, args[0], as_form(exponent))
             case "pow":
                 return functions.power(facts, *args) ** int(exponent)
-            case "gamma" if exponent < 0:
+            case "gamma" if exponent < 0 and args[0].rational is not None:
                 return functions.over_gamma(facts, args[0]) ** -int(exponent)
             case kind if kind in FUNCTIONS:
                 return FUNCTIONS[kind](facts, *args) ** int(exponent)
@@ -74,8 +74,8 @@ def _relative_slope(facts: Facts, atom: Atom, variable: Atom) -> Form:
             return slope / u
         case "pow" if fixed[0].is_whole:
             return fixed[0] * slope / u
-        case "gamma":
-            return slope * functions.polygamma(facts, ZERO, u)
+        case "gamma" | "rgamma":
+            return slope * functions.polygamma(facts, ZERO, u) * (1 if atom.kind == "gamma" else -1)
         case "density":
             return slope * ratio(1, fixed[0], u)
         case "log":

@@ -97,6 +97,19 @@ def antidifference(facts: Facts, form: Form, k: Atom) -> Form:
     return result
 
 
+def _check_continuous(facts: Facts, form: Form, x: Atom) -> None:
+    """A function can jump where its argument has a pole, as atan(1/x) does, and no derivative shows it."""
+    for argument in (arg for atom in form.all_atoms() if x in atom.free for arg in atom.args):
+        powers = [
+            power for monomial in argument.numerator for power in monomial if x in power[0].free
+        ]
+        divisors = [a.to() for a, e in powers if e < 0] + [
+            a.args[0] for a, _ in powers if a.kind == "log"
+        ]
+        if not all(map(facts.is_nonzero, (Form(argument.denominator), *divisors))):
+            raise _no_closed_form()
+
+
 def _of_power(facts: Facts, term: Form, x: Atom) -> Form:
     """For c·(x − a)^s with s ≠ −1, whose logarithmic derivative is s/(x − a)."""
     if not (slope := derivative(facts, term, x)):
@@ -122,6 +135,7 @@ def antiderivative(facts: Facts, form: Form, x: Atom) -> Form:
     """
     result = ZERO
     for kernel, rational in _by_kernel(form, x).items():
+        _check_continuous(facts, kernel, x)
         rate = derivative(facts, kernel, x) / kernel
         powers = rate.powers_of(x)
         if powers is None:
@@ -161,6 +175,7 @@ def euler_integral(facts: Facts, form: Form, x: Atom) -> Form:
     """The integral over x > 0 of terms c·x^(s − 1)·exp(−b·x^p)."""
     result = ZERO
     for term, coefficient in separated(form, x).items():
+        _check_continuous(facts, term, x)
         elasticity = separated(x.to() * derivative(facts, term, x) / term, x)
         s = elasticity.pop(ONE, ZERO) + 1
         if len(elasticity) != 1 or term.oscillates:

@@ -54,7 +54,7 @@ class Facts:
         return replace(self, scope=(*self.scope, (symbol, oracle)))
 
     def signs(self, form: Form) -> Signs:
-        """For a real form, wherever it has a finite value."""
+        """Wherever it has a finite value. Nothing is known of one that may not be real."""
         if form.rational is not None:
             return sign_of(form.rational)
         if form not in self._answers:
@@ -83,6 +83,8 @@ class _Query:
             return sign_of(form.rational)
         if form.atom and form.atom.kind in ("pi", "exp", "erfc"):
             return POSITIVE
+        if form.oscillates and form != form.conjugate():
+            return ANY
         if not form.free:
             return self._facts.measure(form)
         # What holds near a point need not do so uniformly in a symbol that is bound further in.

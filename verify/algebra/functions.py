@@ -166,8 +166,12 @@ def power(facts: Facts, base: Form, exponent: Form) -> Form:
             result *= power(facts, whole_factor, exponent)
             continue
         for count, term in exponent.terms():
-            unit = factor if term == 1 else Atom("pow", factor, term).to()
-            result *= unit ** int(count * multiplicity)
+            # 0 to a negative power has no value, so each sign of a term has an atom of its own.
+            if term == 1:
+                result *= factor ** int(count * multiplicity)
+            else:
+                unit = Atom("pow", factor, term if count > 0 else -term)
+                result *= unit.to(int(abs(count) * multiplicity))
     return result
 
 
@@ -208,19 +212,26 @@ def _shifted(form: Form) -> tuple[Form, list[Form], int]:
 
 
 def over_gamma(facts: Facts, form: Form) -> Form:
-    """1/Γ, which is zero at the poles."""
+    """1/Γ, which is zero at the poles. Where it may be, it is an atom, as Γ would have no value."""
     if form.is_whole and facts.signs(form) <= NONPOSITIVE:
         return ZERO
+    is_regular = form.rational is not None or facts.signs(form) == POSITIVE
+    return _over_gamma(facts, form, is_regular)
+
+
+def _over_gamma(facts: Facts, form: Form, is_regular: bool) -> Form:
     base, between, way = _shifted(form)
     if base in (1, Fraction(3, 2)):
         at_base = ONE if base == 1 else 2 / sqrt(facts, PI)
     else:
-        at_base = Atom("gamma", base).to(-1)
+        at_base = Atom("gamma", base).to(-1) if is_regular else Atom("rgamma", base).to()
     return at_base * prod(between, start=ONE) ** -way
 
 
 def gamma(facts: Facts, form: Form) -> Form:
-    return 1 / over_gamma(facts, form)
+    if form.is_whole and facts.signs(form) <= NONPOSITIVE:
+        raise Undecided("Γ has a pole there")
+    return 1 / _over_gamma(facts, form, True)
 
 
 def polygamma(facts: Facts, order: Form, form: Form) -> Form:
@@ -330,6 +341,7 @@ FUNCTIONS: dict[Hashable, Function] = {
     "erf": lambda f, u: 1 - erfc(f, u),
     "erfc": erfc,
     "gamma": gamma,
+    "rgamma": over_gamma,
     "loggamma": lambda f, u: log(f, gamma(f, u)),
     "factorial": lambda f, u: gamma(f, u + 1),
     "polygamma": polygamma,
@@ -340,11 +352,22 @@ FUNCTIONS: dict[Hashable, Function] = {
 """By the head of a tree."""
 
 
+def _generic(atom: Atom, exponent: Rational) -> Form:
+    """As it is away from poles and zeros. An identity that holds there holds at them by continuity."""
+    if atom.kind == "rgamma":
+        return Atom("gamma", *atom.args).to(-exponent)
+    if atom.kind == "pow" and atom.args[1].is_whole and atom.args[1].leading < 0:
+        return Atom("pow", atom.args[0], -atom.args[1]).to(-exponent)
+    return Form({((atom, exponent),): Fraction(1)})
+
+
 def is_zero(facts: Facts, form: Form) -> bool:
     """True only on proof. Beyond the normal form, it merges exponentials and knows algebraic numbers."""
     merged = ZERO
     for monomial, coefficient in form.numerator.items():
-        rest = Form({tuple(p for p in monomial if p[0].kind != "exp"): coefficient})
+        rest = prod(
+            (_generic(a, e) for a, e in monomial if a.kind != "exp"), start=as_form(coefficient)
+        )
         merged += rest * exp(facts, total(a.args[0] * e for a, e in monomial if a.kind == "exp"))
     groups: dict[Monomial, Form] = {}
     for monomial, coefficient in merged.numerator.items():

@@ -242,7 +242,24 @@ class Expansion:
 
         return self._composed(coefficients(), small)
 
+    def _zeta(self, form: Form) -> Series:
+        """By its defining sum at ∞, and to O(s − 1) at its pole."""
+        series = self.of(form)
+        if self._tends_to_infinity(form):
+            logs = (functions.log(self.facts, as_form(j)) for j in range(1, self.length + 2))
+            *terms, last = (self.exp(self.scaled(series, -log)) for log in logs)
+            return self.plus(*terms, Series((), last.terms[0][0]))
+        large, bounded, small = self.parts(series)
+        if large or bounded != 1:
+            raise Undecided("no expansion is known for ζ there")
+        rest = Series(constant(functions.EULER).terms, self._relative(small)[0])
+        return self.plus(self.power(small, -ONE), rest)
+
     def _of_function(self, atom: Atom) -> Series:
+        if atom.kind == "rgamma":
+            return self.power(self._of_function(Atom("gamma", *atom.args)), -ONE)
+        if atom.kind == "zeta":
+            return self._zeta(atom.args[0])
         if atom.kind not in _EXPANDABLE or any(
             self.variable in arg.free for arg in atom.args[:-1] if atom.kind != "pow"
         ):
@@ -273,7 +290,8 @@ class Expansion:
             atom.kind == "gamma"
             and not large
             and bounded.is_whole
-            and -99 < (bounded.rational or 0) < 1
+            and bounded.rational is not None
+            and -99 < bounded.rational < 1
         ):
             above = self._of_function(Atom("gamma", atom.args[0] + 1))
             return self.times(above, self.power(series, -ONE))

@@ -8,6 +8,7 @@ from typing import TypeVar
 from flint import arb
 
 from verify.curie_weiss.response import QUADRATURE_TERMS, Response
+from verify.errors import Undecided
 from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.laws.law import Law
@@ -50,7 +51,9 @@ class Slope:
         """All of them, or for a symmetric field those at y ≥ 0. Since |T| < 1, they have |y| < θ."""
         limit = power_of_two(log2_size(self.theta))
         span = Interval(arb(0) if self.response.law.is_symmetric else -limit, limit)
-        roots = isolate(self, span, max(self.response.terms, 2 * origin_order + 2), MAX_CELLS)
+        roots = list(isolate(self, span, max(self.response.terms, 2 * origin_order + 2), MAX_CELLS))
+        if sum(root.multiplicity for root in roots if root.where.contains(0)) != origin_order:
+            raise NeedsPrecision("the stationary points of H near 0 could not be told apart")
         return [
             replace(r, where=arb(0)) if origin_order and r.where.contains(0) else r for r in roots
         ]
@@ -123,8 +126,6 @@ class Landscape:
         def search(response: Response) -> Minima:
             slope = Slope(response, theta(response.bits))
             points = slope.stationary_points(origin_order)
-            if sum(root.multiplicity for root in points if root.where.contains(0)) != origin_order:
-                raise NeedsPrecision("the stationary points of H near 0 could not be told apart")
             minima = [root for root in points if slope.is_minimum(root)]
             if len(minima) > 1:
                 heights = [slope.height(root) for root in minima]
@@ -163,6 +164,8 @@ class Landscape:
             theta(64),
             MOST_BITS,
         )
+        if any(root.multiplicity > 1 and not root.where.is_zero() for root, _ in found):
+            raise Undecided("two stationary points of H could not be told apart")
         return [
             (side * root.where, is_minimum)
             for root, is_minimum in found

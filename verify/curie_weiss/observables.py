@@ -292,22 +292,29 @@ def _state(
     return State(holds, assumptions, consequences)
 
 
-_OF_A_WELL = {"takes_control": True, "is_derived": True}
+_CENTRED = ("symmetric", "centred")
+_OF_A_WELL = {"takes_control": True, "is_derived": True, "has_value_if": ()}
 _OBSERVABLES = (
-    _constant("theta_c", signs=POSITIVE, formulas=_critical_theta),
+    _constant("theta_c", signs=POSITIVE, has_value_if=_CENTRED, formulas=_critical_theta),
     _at_origin_or_minimum(
         _constant(
             "tau",
+            has_value_if=_CENTRED,
             signs=POSITIVE,
             again=_from_flatness(lambda k: k * abs(sp.sign(curvature_term(2 * k), evaluate=False))),
         )
     ),
     _at_origin_or_minimum(
-        _constant("curvature", again=_from_flatness(lambda k: curvature_term(2 * k)))
+        _constant(
+            "curvature",
+            has_value_if=_CENTRED,
+            again=_from_flatness(lambda k: curvature_term(2 * k)),
+        )
     ),
     _at_origin_or_minimum(
         _constant(
             "V_tau",
+            has_value_if=(),
             signs=POSITIVE,
             is_derived=True,
             again=_from_flatness(_critical_variance),
@@ -315,10 +322,11 @@ _OBSERVABLES = (
             simulation=_simulated_critical_variance,
         )
     ),
-    _constant("theta_transition", signs=POSITIVE, again=_if_bell("theta_c")),
+    _constant("theta_transition", signs=POSITIVE, has_value_if=(), again=_if_bell("theta_c")),
     _constant(
         "magnetisation",
-        **_OF_A_WELL,
+        takes_control=True,
+        is_derived=True,
         again=_newton_step,
         # Where m is 0, E m² has no square root to take.
         route=_route(lambda site: routes.magnetisation(site.law, _theta(site)), "low", "polarised"),

@@ -13,16 +13,14 @@ from verify.algebra.facts import ANY, NONNEGATIVE, NULL, POSITIVE, Facts, Signs
 from verify.algebra.forms import ONE, Atom, Form, as_form, separated, symbol, total
 from verify.algebra.series import Limit
 from verify.errors import NoValue, Undecided
-from verify.judge import exact_models
+from verify.judge import exact_models, existence
 from verify.judge.model import Laws, Observable, observable_of
-from verify.judge.requirements import requirements
 from verify.judge.writing import Given, TreeConstant, written
 from verify.numerics.enclosure import Enclosure, Imprecise, Rigour, exactly
 from verify.syntax.tree import (
     INFINITY,
     MINUS_INFINITY,
     Binder,
-    Call,
     Name,
     Node,
     Number,
@@ -121,8 +119,11 @@ class Exact:
         if node == INFINITY:
             raise Undecided("a value is infinite")
         known, args = len(self.doubts), [self.form(arg, context) for arg in node.args]
-        if node.head == "sign" and not self.are_finite(known):
-            raise Undecided("the sign of what may be a limit at infinity")
+        jumps = node.head == "sign" or (
+            node.head == "power" and args[1].rational is None and 0 in context.facts.signs(args[0])
+        )
+        if jumps and not self.are_finite(known):
+            raise Undecided("a function jumps, and its argument may be a limit at infinity")
         if node.head in functions.FUNCTIONS:
             return functions.FUNCTIONS[node.head](context.facts, *args)
         if isinstance(node.head, Laws) and node.head.law_class:
@@ -152,28 +153,6 @@ class Exact:
         if not self.are_finite(known):
             raise Undecided("a part of the formula may be infinite")
         return form
-
-    def is_total(self, node: Node, context: Context) -> bool:
-        """Whether it is shown to have a value everywhere."""
-        for part in walk(node):
-            if isinstance(part, Binder) or (
-                isinstance(part, Call) and not isinstance(part.head, str)
-            ):
-                return False
-            for needed in requirements(part):
-                signs = context.facts.signs(self.form(needed.formula, context))
-                is_whole_power = not needed.is_necessary and self.is_whole_power(
-                    part, signs, context
-                )
-                if not (signs <= needed.signs or is_whole_power):
-                    return False
-        return True
-
-    def is_whole_power(self, node: Node, of_base: Signs, context: Context) -> bool:
-        if not (isinstance(node, Call) and node.head == "power"):
-            return False
-        exponent = self.form(node.args[1], context)
-        return exponent.is_whole and (0 not in of_base or -1 not in context.facts.signs(exponent))
 
     # Binders
 
@@ -265,6 +244,23 @@ class Exact:
                 facts = facts.assuming(distance, NONNEGATIVE if is_sum else POSITIVE)
         return variable, context.with_name(node.variable, variable.to(), facts)
 
+    def contexts_within(self, node: Binder, context: Context) -> list[Context]:
+        """Those in which its body is evaluated."""
+        if node.head in ("sum", "product", "integral"):
+            return [self.over_range(node, context)[1]]
+        if node.head == "mean":
+            variable = context.fresh()
+            return [
+                context.with_name(node.variable, variable.to(), context.facts.binding(variable))
+            ]
+        if node.head == "diff":
+            return [context.with_name(node.variable, self.form(node.args[0], context))]
+        is_whole = node.head == "sequence limit"
+        near = (
+            self.approaching(node.args[0], s, context, is_whole=is_whole) for s in sides_of(node)
+        )
+        return [context.with_name(node.variable, place, facts) for _, place, facts in near]
+
     def _lengths(self, node: Binder, context: Context, extra: int = 0) -> Signs:
         """The signs of the upper end less the lower, plus so much."""
         start, stop = map(_infinity, node.args)
@@ -319,7 +315,7 @@ class Exact:
                 if node.head == "sum"
                 else self._anywhere(node, context)
             )
-            if not self.is_total(node.body, inner):
+            if not existence.is_total(self, node.body, inner):
                 raise Undecided("a range may be empty")
 
     def _anywhere(self, node: Binder, context: Context) -> Context:

@@ -9,6 +9,7 @@ from verify.algebra import calculus, functions
 from verify.algebra.facts import POSITIVE
 from verify.algebra.forms import ONE, ZERO, Atom, Form, separated, symbol, total
 from verify.errors import InputError, NoValue, Undecided
+from verify.judge import existence
 from verify.judge.evaluation import observables
 from verify.judge.model import Laws, Observable
 from verify.judge.resolution import Arguments, laws_of
@@ -63,7 +64,7 @@ def _law(exact: "Exact", node: Node, context: "Context") -> Law | None:
     return law
 
 
-def _properties(exact: "Exact", node: Node, context: "Context") -> Collection[str]:
+def properties_of(exact: "Exact", node: Node, context: "Context") -> Collection[str]:
     laws = laws_of(node)
     if laws.law_class:
         return laws.law_class.properties
@@ -92,7 +93,7 @@ def observed(exact: "Exact", node: Call, context: "Context") -> Form:
                 continue
         return exact.form(arguments.formula(case.formula), context)
     needed, laws = observable.finite_if, (arguments.law, arguments.diagonal or arguments.law)
-    is_finite = not needed or all(needed in _properties(exact, law, context) for law in laws)
+    is_finite = not needed or all(needed in properties_of(exact, law, context) for law in laws)
     return exact.atom(atom, is_finite=is_finite)
 
 
@@ -108,7 +109,9 @@ def mean(exact: "Exact", node: Binder, context: "Context") -> Form:
             )
             place = context.with_name(node.variable, value)
             # An atom of weight 0 is none, and the body need have no value there.
-            if context.facts.signs(weight) != POSITIVE and not exact.is_total(node.body, place):
+            if context.facts.signs(weight) != POSITIVE and not existence.is_total(
+                exact, node.body, place
+            ):
                 raise Undecided("an atom may have no weight")
             terms.append(weight * exact.form(node.body, place))
         return total(terms)
@@ -139,7 +142,7 @@ def _of_form(
 ) -> Form:
     from verify.judge.exact import bound_atom
 
-    law, properties = exact.form(law_node, context), _properties(exact, law_node, context)
+    law, properties = exact.form(law_node, context), properties_of(exact, law_node, context)
     _learn_lemmas(exact, law_node, properties, context)
     result = ZERO
     for term, factor in separated(_in_tanh(body, h, inner), h).items():

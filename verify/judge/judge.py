@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
 from typing import Literal
 
 from verify.deadline import OutOfTime, within
@@ -12,7 +14,7 @@ from verify.judge.claim import Judgement
 from verify.judge.model import observable_of
 from verify.judge.statement import Statement
 from verify.judge.tactics.findings import Counterexample, Finding, Place, Proof, Support
-from verify.judge.tactics.proof import Ground, by_normal_form
+from verify.judge.tactics.proof import by_normal_form, where_it_holds
 from verify.judge.tactics.search import Search
 from verify.judge.witness import witness
 from verify.numerics.enclosure import Rigour
@@ -146,14 +148,12 @@ class _Trial:
         return replace(found, where=self._where())
 
     def _where(self) -> tuple[str, ...]:
+        of = partial(where_it_holds, is_proved=bool(self.proof))
         try:
-            grounds = within(
-                self.options.seconds / 8, lambda: list(map(Ground.of, self.statement.whole()))
-            )
+            found = within(self.options.seconds / 8, lambda: list(map(of, self.statement.whole())))
         except OutOfTime:
             return ("both sides have a value",)
-        conditions = dict.fromkeys(text for ground in grounds for text in ground.where)
-        return (*conditions, *self.search.without_value())
+        return tuple(dict.fromkeys(chain(*found, self.search.without_value())))
 
 
 def _evidence(rigour: Rigour, is_exact: bool) -> Literal["exact", "certified", "converged"]:

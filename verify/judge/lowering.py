@@ -34,6 +34,7 @@ def _exp(exponent: sp.Expr) -> sp.Expr:
 _OPERATIONS: dict[Hashable, Callable[..., sp.Expr]] = OPERATIONS | {
     "exp": _exp,
     "euler": lambda: sp.EulerGamma,
+    "rgamma": lambda u: 1 / sp.gamma(u),
     "loggamma": sp.loggamma,
     "polygamma": sp.polygamma,
     "zeta": sp.zeta,
@@ -145,6 +146,8 @@ def _density(law: Law, *, is_normalised: bool = True) -> sp.Expr:
 
 @lru_cache(maxsize=1024)
 def _law(laws: Laws, values: tuple[sp.Expr, ...]) -> Law:
+    if laws.law_class:
+        raise Undecided("a class of laws has no single value")
     try:
         return as_law(laws.text, dict(zip(laws.parameters, values, strict=True)))
     except InputError as error:

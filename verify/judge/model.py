@@ -10,7 +10,7 @@ from verify.laws.law import Law
 from verify.numerics.approach import Approach
 from verify.numerics.enclosure import Enclosure
 from verify.numerics.quantity import Quantity
-from verify.syntax.tree import Call, Node
+from verify.syntax.tree import Call, Node, walk
 
 
 @dataclass(frozen=True)
@@ -54,6 +54,8 @@ class Observable:
     signs: Signs = ANY
     finite_if: str | None = None
     """A property of the law without which it may be infinite."""
+    has_value_if: tuple[str, ...] | None = None
+    """Properties of the law, each enough for it to have a value. None if it always has one."""
     is_derived: bool = False
     """Whether it is a limit that is known through a formal derivation."""
     formulas: Callable[[], Sequence[Case]] = tuple
@@ -137,6 +139,12 @@ class Laws:
 
     def written(self, _: Sequence[str]) -> str:
         return self.text
+
+
+def is_constant(node: Node) -> bool:
+    """Whether it holds no variable, and no class of laws."""
+    heads = (part.head for part in walk(node) if isinstance(part, Call))
+    return not node.free and not any(isinstance(head, Laws) and head.law_class for head in heads)
 
 
 class Ratio(sp.Function):

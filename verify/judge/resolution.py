@@ -97,8 +97,8 @@ def _half_unit(*sides: Node) -> Fraction:
     return Fraction(10) ** max(exponents) / 2
 
 
-def counted(node: Node) -> set[Name]:
-    """The variables that end a sum, count a derivative, or are a size. They are whole numbers."""
+def counting_places(node: Node) -> list[Node]:
+    """What ends a sum, counts a derivative, or is a size."""
     places: list[Node] = []
     for part in walk(node):
         if isinstance(part, Binder):
@@ -109,7 +109,12 @@ def counted(node: Node) -> set[Name]:
             places += [arg for name, arg in own if name in part.head.sizes]
         elif has_head(part, "stirling2"):
             places += children(part)
-    return {name for place in places for name in _outside_observables(place)}
+    return places
+
+
+def counted(node: Node) -> set[Name]:
+    """The variables in those places. They are whole numbers."""
+    return {name for place in counting_places(node) for name in _outside_observables(place)}
 
 
 def _outside_observables(node: Node) -> frozenset[Name]:

@@ -11,7 +11,15 @@ from verify.judge.domain import Domain, Point, domain_of
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import has_smooth_density
 from verify.judge.model import Laws, Model, Observable
-from verify.judge.resolution import Arguments, Relation, Scope, counted, reader, words_of
+from verify.judge.resolution import (
+    Arguments,
+    Relation,
+    Scope,
+    counted,
+    counting_places,
+    reader,
+    words_of,
+)
 from verify.laws.adapters import as_law
 from verify.laws.reading import law_tree
 from verify.syntax.names import CONSTANTS, FUNCTIONS, is_symbol, spelled_out
@@ -31,6 +39,8 @@ class Problem:
     arguments: Arguments | None
     consequences: tuple[Relation, ...] = ()
     """Equations that follow from the assumptions."""
+    taken_as_whole: tuple[Name, ...] = ()
+    """Undeclared, where a value would not need that, as n in a sum that ends at 2n."""
 
     @property
     def sides(self) -> list[Node]:
@@ -147,6 +157,7 @@ class Statement:
         )
         for node in laws:
             self._check_law(node, sides)
+        counts = [place for side in sides for place in counting_places(side)]
         whole = [
             *map(scope.name, sorted(self._integers)),
             *(n for s in sides for n in counted(s) if not n.depth),
@@ -159,6 +170,11 @@ class Statement:
             {role: " ".join(text.split()) for role, text in shown.items()},
             arguments and replace(arguments, law=domain.solved(arguments.law)),
             tuple(r.at(domain.definitions) for r in consequences),
+            tuple(
+                n
+                for n in domain.variables
+                if n in whole and n not in counts and n.name not in self._integers
+            ),
         )
 
     def point(self, problem: Problem, values: Mapping[str, str]) -> Point:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Iterator
 
 from lark import Token
 
-from verify.errors import pointing_at
+from verify.errors import TwoReadings, pointing_at
 from verify.syntax.names import is_symbol, spelled_out
 
 MAX_NESTING = 30
@@ -28,6 +28,13 @@ def classify(text: str, lexed: Iterable[Token], functions: Collection[str]) -> I
                 kind = "_ON"
             elif value in functions and (following in _OPENING or not is_symbol(value)):
                 kind = "FUNCTION"
+        elif value == "!=":
+            if not text[position - 1 : position].isspace():
+                message = (
+                    "!= has two readings: ≠, and a factorial before =. Write a != b, or n! = b"
+                )
+                raise pointing_at(text, position, message, TwoReadings)
+            value = "≠"
         elif kind in _OPENING:
             open_bars.append(0)
         elif kind in _CLOSING and len(open_bars) > 1:

@@ -167,6 +167,7 @@ _FUNCTIONS: dict[Hashable, Callable[..., Fraction | arb]] = {
     "max": _larger,
     "min": _smaller,
     "gamma": _gamma,
+    "rgamma": _through_arb("rgamma"),
     "loggamma": _through_arb("lgamma"),
     "factorial": lambda u: _gamma(u + exactly(1)),
     "polygamma": lambda m, u: _finite(acb(u.ball).polygamma(m.ball).real),

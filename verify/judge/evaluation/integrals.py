@@ -1,22 +1,19 @@
 """A definite integral: in closed form, or by quadrature after a survey of the integrand."""
 
 from contextlib import suppress
-from fractions import Fraction
 from functools import reduce
 from operator import add
 from typing import TYPE_CHECKING
 
-import sympy as sp
-
 from verify.errors import InputError, NoValue, Undecided
 from verify.formulas.intervals import INF
-from verify.judge.evaluation import tails, unsurveyed
-from verify.judge.lowering import Lowering, Opaque
+from verify.judge.evaluation import ranges, tails, unsurveyed
+from verify.judge.lowering import Opaque
 from verify.judge.writing import name_of, written
 from verify.numerics import double_exponential
 from verify.numerics.enclosure import Enclosure, Rigour, exactly, infinity_of
 from verify.numerics.integral import integral as quadrature
-from verify.numerics.pieces import Piece, analytic_pieces, x
+from verify.numerics.pieces import Piece, analytic_pieces
 from verify.numerics.quadrature import survey_depth
 from verify.numerics.survey import survey
 from verify.syntax.tree import (
@@ -35,7 +32,6 @@ if TYPE_CHECKING:
 
 MOST_BITS = 400
 """Quadrature is not asked for more."""
-_FRACTIONS = tuple(Fraction(k, 100_003) for k in (113, 20_011, 47_017, 83_003, 99_907))
 
 
 def closed_form(evaluator: "Evaluator", node: Binder) -> Enclosure | None:
@@ -43,40 +39,14 @@ def closed_form(evaluator: "Evaluator", node: Binder) -> Enclosure | None:
         exact = evaluator.exact()
         with suppress(Undecided, NoValue):
             found = exact.in_closed_form(node, exact.top)
+            if not exact.are_finite(0):
+                return None
             return (
                 Enclosure(found.infinity * INF, exact.rigour)
                 if found.infinity
                 else exact.value(found.value)
             )
     return None
-
-
-def check_values(evaluator: "Evaluator", node: Binder) -> None:
-    """Algebra may cancel what has no value, as in √x·√x, so the body itself is tried across the range."""
-    if any_node(node.body, lambda part: isinstance(part, Binder) and node.variable in part.free):
-        return
-    low, high = (
-        end.fraction
-        if end.fraction is not None
-        else None
-        if end.infinity
-        else tails.fraction_of(end.ball)
-        for end in map(evaluator, node.args)
-    )
-    for part in _FRACTIONS:
-        if low is not None and high is not None:
-            place = low + (high - low) * part
-        else:
-            stretched = part / (1 - part)
-            place = (
-                low + stretched
-                if low is not None
-                else high - stretched
-                if high is not None
-                else stretched - 1 / stretched
-            )
-        with suppress(Undecided):
-            evaluator.with_bits(64)(node.at(number(place)))
 
 
 def integral(evaluator: "Evaluator", node: Binder) -> Enclosure:
@@ -99,12 +69,9 @@ def integral(evaluator: "Evaluator", node: Binder) -> Enclosure:
             length.rigour
         )
     node = Binder("integral", node.variable, node.body, ends)
-    check_values(evaluator, node)
-    found = (
-        closed_form(evaluator, node)
-        or _oscillating(evaluator, node)
-        or _numerically(evaluator, node)
-    )
+    is_valued = ranges.has_values(evaluator, node)
+    found = is_valued and (closed_form(evaluator, node) or _oscillating(evaluator, node))
+    found = found or _numerically(evaluator, node, is_valued)
     return found.weakened(length.rigour)
 
 
@@ -150,29 +117,14 @@ def _oscillating(evaluator: "Evaluator", node: Binder) -> Enclosure | None:
     )
 
 
-def integrand(evaluator: "Evaluator", node: Binder) -> tuple[sp.Expr, Lowering]:
-    """The body in x, or else its normal form, if inner sums, means and constants have closed forms."""
-    lower = evaluator.lowering()
-    lower.variables = {node.variable: x}
+def _numerically(evaluator: "Evaluator", node: Binder, is_valued: bool) -> Enclosure:
+    """A body that may lack values is evaluated as it was typed, and not in its normal form."""
+    if not is_valued and any_node(
+        node.body, lambda p: isinstance(p, Binder) and node.variable in p.free
+    ):
+        return unsurveyed.integral(evaluator, node)
     try:
-        formula = lower(node.body)
-    except Opaque:
-        exact = evaluator.exact()
-        try:
-            variable, inner = exact.over_range(node, exact.top)
-            body = written(exact.finite(lambda: exact.form(node.body, inner)))
-        except (Undecided, NoValue):
-            raise Opaque from None
-        lower.variables, lower.rigour = {name_of(variable): x}, max(lower.rigour, exact.rigour)
-        formula = lower(body)
-    if formula.has(sp.oo, -sp.oo, sp.zoo, sp.nan, sp.I):
-        raise Undecided("an integrand holds a value that is not finite")
-    return formula, lower
-
-
-def _numerically(evaluator: "Evaluator", node: Binder) -> Enclosure:
-    try:
-        formula, lower = integrand(evaluator, node)
+        formula, lower = ranges.body_in_x(evaluator, node)
     except Opaque:
         return unsurveyed.integral(evaluator, node)
     bits, ends = min(evaluator.bits, MOST_BITS), list(map(lower, node.args))

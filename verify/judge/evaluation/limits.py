@@ -12,6 +12,7 @@ from verify.algebra.forms import Form, as_form
 from verify.algebra.series import Limit
 from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
+from verify.judge import existence
 from verify.judge.evaluation import nearby
 from verify.judge.exact import HIGHEST_ORDER, Exact, sides_of
 from verify.judge.lowering import is_plain
@@ -27,7 +28,17 @@ if TYPE_CHECKING:
 
 
 def _has_values(evaluator: "Evaluator", node: Binder, side: int) -> bool:
-    """Algebra may cancel what has no value, so the body itself is tried on this side."""
+    """Whether the body has values all the way in from this side. Algebra may cancel what has none."""
+    exact = evaluator.exact()
+    inner = exact.contexts_within(node, exact.top)[-(side < 0)]
+    doubts = list(existence.doubts(exact, node.body, inner, almost=True))
+    for needed in (n for _, n in doubts if n and n.is_necessary and is_plain(n.formula)):
+        with suppress(NoValue):
+            if inner.facts.signs(exact.form(needed.formula, inner)).isdisjoint(needed.signs):
+                return False
+        raise Undecided("the function may have values on only a part of the way to the point")
+    if not doubts:
+        return True
     octaves = min(64 + 2 * nearby.octaves(evaluator, node), nearby.MOST_OCTAVES)
     try:
         evaluator.with_bits(64 + 3 * octaves if is_plain(node.body) else evaluator.bits)(
@@ -51,11 +62,23 @@ def _agreed(sides: Sequence[Enclosure], are_equal: Callable[[], bool], what: str
     return Enclosure(first.ball.union(last.ball), max(weakest(sides), Rigour.CONFIRMED))
 
 
+def _as_endless(node: Binder) -> Binder | None:
+    """The limit of a sum or an integral as its upper end grows is, by definition, the one to ∞."""
+    body = node.body
+    if not (isinstance(body, Binder) and body.head in ("sum", "product", "integral")):
+        return None
+    endless = replace(body, args=(body.args[0], INFINITY))
+    is_plain_end = node.args[0] == INFINITY and body.args[1] == node.variable and not endless.free
+    return endless if is_plain_end and (body.head != "integral" or node.head == "limit") else None
+
+
 def limit(evaluator: "Evaluator", node: Binder) -> Enclosure:
     point = evaluator(node.args[0])
     node = replace(node, args=((MINUS_INFINITY, node.args[0], INFINITY)[point.infinity + 1],))
     if not point.infinity:
         node = replace(node, head="limit")
+    if (whole := _as_endless(node)) is not None:
+        return evaluator(whole)
     is_costly = nearby.is_of_finite_sizes(node)
     sides = [side for side in sides_of(node) if is_costly or _has_values(evaluator, node, side)]
     if not sides and point.infinity and node.head == "limit":  # (−1)^n has values at whole n only

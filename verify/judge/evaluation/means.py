@@ -8,7 +8,7 @@ import sympy as sp
 
 from verify.errors import InputError, NoValue
 from verify.formulas.tape import ball
-from verify.judge.evaluation import integrals
+from verify.judge.evaluation import integrals, ranges
 from verify.judge.lowering import Opaque
 from verify.judge.resolution import laws_of
 from verify.judge.writing import from_sympy
@@ -21,6 +21,13 @@ from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Call, Node, cal
 
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
+
+
+def _has_values(evaluator: "Evaluator", line: Binder) -> bool:
+    try:
+        return ranges.has_values(evaluator, line)
+    except NoValue:  # it may be outside the law's support
+        return False
 
 
 def mean(evaluator: "Evaluator", node: Binder) -> Enclosure:
@@ -54,13 +61,12 @@ def mean(evaluator: "Evaluator", node: Binder) -> Enclosure:
 
     line = Binder("integral", node.variable, node.body, (MINUS_INFINITY, INFINITY))
     try:
-        formula, of_body = integrals.integrand(evaluator, line)
+        formula, of_body = ranges.body_in_x(evaluator, line)
     except Opaque:
         return by_integrals().weakened(lower.rigour)
     fast = laws_of(law_node).model.fast_mean(law, formula, evaluator.bits)
-    if fast is None:
+    if fast is None or not _has_values(evaluator, line):
         return by_integrals().weakened(lower.rigour)
-    integrals.check_values(evaluator, line)
     if fast.rigour == Rigour.ESTIMATED and evaluator.is_confirming and not law.atoms:
         bits, factors = (
             min(evaluator.bits, integrals.MOST_BITS),

@@ -107,7 +107,11 @@ def _values(
 
 
 def _limit_of(values: Iterator[Enclosure], sizes: Sequence[int], wanted_bits: int) -> Enclosure:
-    """From as few values as give so many bits. Steps that keep shrinking threefold bound what is left."""
+    """From as few values as give so many bits. Steps that keep shrinking threefold bound what is left.
+
+    It diverges if they do not shrink, even by as little as the first size can tell.
+    """
+    steady = 1 - 1 / arb(sizes[0]).sqrt()
     balls: list[arb] = []
     best = None
     for value in values:
@@ -119,7 +123,7 @@ def _limit_of(values: Iterator[Enclosure], sizes: Sequence[int], wanted_bits: in
             return value.weakened(Rigour.ESTIMATED)
         steps = [b - a for a, b in pairwise(last)]
         for sign in (-1, 1):
-            if all(sign * b > 0.999 * sign * a > 0 for a, b in pairwise(steps)):
+            if all(sign * b > steady * sign * a > 0 for a, b in pairwise(steps)):
                 return Enclosure(sign * INF, Rigour.ESTIMATED)
         estimates = []
         if all(b.contains(0) or abs(b) < abs(a) / 3 for a, b in pairwise(steps)):

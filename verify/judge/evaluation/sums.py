@@ -11,7 +11,7 @@ from flint import arb
 from verify.algebra.forms import Form
 from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
-from verify.judge.evaluation import elementary, unsurveyed
+from verify.judge.evaluation import elementary, ranges, unsurveyed
 from verify.judge.evaluation.integrals import closed_form
 from verify.judge.evaluation.tails import Tail
 from verify.judge.lowering import is_plain
@@ -117,8 +117,10 @@ def _long_sum(evaluator: "Evaluator", node: Binder, first: int, last: int | None
     head = reduce(add, terms)
     if end == last:
         return head
-    if last is not None:
-        evaluator(node.at(number(last)))
+    if not ranges.has_values(evaluator, _over(node, end + 1, node.args[1])):
+        if last is not None or is_plain(node.body):
+            raise Undecided("a late term may have no value")
+        return unsurveyed.total(evaluator, node, first)
     if (rest := closed_form(evaluator, _over(node, end + 1, node.args[1]))) is not None:
         return head + rest
     if last is not None and last - first < _LONGEST_HEAD and is_plain(node.body):
@@ -191,6 +193,8 @@ def _cut_ever_later(
 def _long_product(evaluator: "Evaluator", node: Binder, first: int, last: int | None) -> Enclosure:
     end = _end_of_head(evaluator, node, first, last)
     head = reduce(mul, _terms(evaluator, node, first, end))
+    if end != last and not ranges.has_values(evaluator, _over(node, end + 1, node.args[1])):
+        raise Undecided("a late factor may have no value")
     if end == last or head.sign == 0:
         return head
     logs = _over(replace(node, head="sum", body=call("log", node.body)), end + 1, node.args[1])

@@ -15,13 +15,14 @@ from flint import arb
 
 from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
+from verify.judge.evaluation import ranges
 from verify.judge.evaluation.tails import fraction_of
 from verify.judge.model import Laws, Observable
 from verify.judge.resolution import Arguments
 from verify.numerics import gauss
 from verify.numerics.balls import give_or_take, power_of_two
 from verify.numerics.double_exponential import Integrand, tanh_sinh
-from verify.numerics.enclosure import Enclosure, Rigour, weakest
+from verify.numerics.enclosure import Enclosure, Rigour, as_ball, weakest
 from verify.numerics.extrapolation import extrapolate
 from verify.syntax.tree import Binder, Call, Node, children, has_head, number, walk
 
@@ -93,7 +94,8 @@ def integral(evaluator: "Evaluator", node: Binder) -> Enclosure:
     _check_moderate(evaluator, node)
     bits, seen = min(evaluator.bits, _MOST_BITS), [*map(evaluator, node.args)]
     start, stop = (end.ball if end.infinity else end.ball.mid() for end in seen)
-    inside = [p for p in (arb(0), *_landmarks(evaluator, node)) if start < p < stop]
+    singular = map(as_ball, ranges.singular_points(evaluator, node))
+    inside = [p for p in (arb(0), *_landmarks(evaluator, node), *singular) if start < p < stop]
     edges = [start, *sorted(inside), stop]
     if any(a.is_finite() and b.is_finite() and b - a > _MODERATE for a, b in pairwise(edges)):
         raise Undecided("its terms cannot be surveyed, and its range could hide a peak")

@@ -6,11 +6,13 @@ from dataclasses import dataclass
 
 from verify.algebra import functions
 from verify.algebra.facts import NULL, Facts
-from verify.algebra.forms import ZERO, Form, symbol
+from verify.algebra.forms import ZERO, Atom, Form, symbol
 from verify.errors import NoValue, Undecided
+from verify.judge import existence
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.exact import Context, Exact, preferences
-from verify.judge.model import Observable
+from verify.judge.exact_models import properties_of
+from verify.judge.model import Observable, is_constant, observable_of
 from verify.judge.requirements import requirements
 from verify.judge.resolution import SIGNS, Relation
 from verify.judge.statement import Problem
@@ -39,6 +41,7 @@ class Ground:
             for index, name in enumerate(problem.domain.variables)
         }
         ground = cls(exact, Context(exact.top.facts, names), [], [])
+        ground.where += [f"{name.name} is whole" for name in problem.taken_as_whole]
         relations = (*problem.consequences, *problem.domain.conditions)
         for relation in sorted(relations, key=lambda r: (r.sign != "=", len(list(walk(r.left))))):
             if relation.free <= names.keys() and not _is_state(relation):
@@ -58,7 +61,7 @@ class Ground:
     def try_to_assume(self, relation: Relation) -> None:
         left, right, signs = relation.compared
         with suppress(Undecided, NoValue):
-            form = self.form(difference(left, right))
+            form = self._bounding(left, right)
             if not form.free:
                 return
             if signs != NULL:
@@ -72,6 +75,35 @@ class Ground:
                     self.exact.rules[atom] = -line.get(0, ZERO) / line[1]
                     return
 
+    def _bounding(self, left: Node, right: Node) -> Form:
+        """Their difference, if an infinite part acts in it as a large one does. In cA ≥ A it does not."""
+        forms, doubtful = [], []
+        for side in (left, right):
+            known = len(self.exact.doubts)
+            forms.append(self.form(side))
+            doubtful += [] if self.exact.are_finite(known) else [{*self.exact.doubts[known:]}]
+        form = forms[0] - forms[1]
+        if len(doubtful) > 1 or (doubtful and not _is_polynomial_in(form, doubtful[0])):
+            raise Undecided("a side of an assumption may be infinite")
+        return form
+
+    def may_lack_value(self, node: Node) -> bool:
+        """For a binder or an observable: unless a closed form, or the kind of law, shows that it has one."""
+        if is_constant(node) or not (isinstance(node, Binder) or observable_of(node)):
+            return False
+        if observable := observable_of(node):
+            properties = properties_of(self.exact, children(node)[0], self.context)
+            return observable.has_value_if is not None and {*properties}.isdisjoint(
+                observable.has_value_if
+            )
+        known = len(self.exact.doubts)
+        try:
+            self.form(node)
+        except (Undecided, NoValue):
+            return True
+        doubts = existence.doubts(self.exact, node, self.context)
+        return any(part == node for part, _ in doubts) or not self.exact.are_finite(known)
+
     def require(self, node: Node) -> None:
         with suppress(Undecided, NoValue):
             for needed in requirements(node) if node.free else ():
@@ -83,8 +115,10 @@ class Ground:
                     self.context = Context(
                         self.facts.assuming(form, needed.signs), self.context.names
                     )
-                elif not self.exact.is_whole_power(node, self.facts.signs(form), self.context):
-                    self.where.append(f"{to_text(node)} is real")
+                elif not existence.is_whole_power(
+                    self.exact, node, self.facts.signs(form), self.context
+                ):
+                    self.where.append(f"{to_text(node)} has a value")
 
     def shows(self, relation: Relation) -> bool:
         left, right, signs = relation.compared
@@ -103,6 +137,24 @@ class Ground:
             and form.is_polynomial
             for multiple in multiples
         )
+
+
+def _is_polynomial_in(form: Form, atoms: set[Atom]) -> bool:
+    return form.is_polynomial and all(
+        exponent > 0 if atom in atoms else atoms.isdisjoint(atom.to().all_atoms())
+        for monomial in form.numerator
+        for atom, exponent in monomial
+    )
+
+
+def where_it_holds(problem: Problem, *, is_proved: bool) -> list[str]:
+    """A search sees for itself which sums and constants lack a value. A proof covers points unseen."""
+    ground = Ground.of(problem)
+    parts = (part for side in problem.sides for part in _innermost_first(side) if is_proved)
+    return [
+        *ground.where,
+        *(f"{to_text(part)} has a value" for part in parts if ground.may_lack_value(part)),
+    ]
 
 
 def _is_state(relation: Relation) -> bool:

@@ -127,7 +127,7 @@ class Search:
             except (Undecided, OutOfTime) as failure:
                 self._outcomes["undecided"] += 1
                 self._misses_named |= is_named
-                self.failure = str(failure) or "a point took too long"
+                self.failure = str(failure) or "a point took too long; allow more with --time"
                 continue
             if isinstance(found, Counterexample):
                 return found if is_named else self._shrunk(sampler, found)

@@ -1,0 +1,126 @@
+"""Whether the body of a sum or an integral has values on its whole range: by algebra, or from zeros."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import pairwise
+from math import ceil, floor
+from typing import TYPE_CHECKING
+
+import sympy as sp
+
+from verify.errors import InputError, NoValue, Undecided
+from verify.formulas.tape import ball
+from verify.judge import existence
+from verify.judge.evaluation.tails import fraction_of
+from verify.judge.lowering import Lowering, Opaque
+from verify.judge.requirements import Requirement
+from verify.judge.writing import name_of, written
+from verify.numerics.pieces import Piece, analytic_pieces, x
+from verify.numerics.zeros import zeros
+from verify.syntax.tree import Binder, Node, number, substituted
+
+if TYPE_CHECKING:
+    from verify.judge.evaluation.evaluator import Evaluator
+
+_IRREGULAR = Fraction(47_017, 100_003)
+
+
+def body_in_x(evaluator: "Evaluator", node: Binder) -> tuple[sp.Expr, Lowering]:
+    """The body, or else its normal form, if inner sums, means and constants have closed forms."""
+    lower = evaluator.lowering()
+    lower.variables = {node.variable: x}
+    try:
+        formula = lower(node.body)
+    except Opaque:
+        exact = evaluator.exact()
+        try:
+            variable, inner = exact.over_range(node, exact.top)
+            body = written(exact.finite(lambda: exact.form(node.body, inner)))
+        except (Undecided, NoValue):
+            raise Opaque from None
+        lower.variables, lower.rigour = {name_of(variable): x}, max(lower.rigour, exact.rigour)
+        formula = lower(body)
+    if formula.has(sp.oo, -sp.oo, sp.zoo, sp.nan, sp.I):
+        raise Undecided("an integrand holds a value that is not finite")
+    return formula, lower
+
+
+def _doubts(evaluator: "Evaluator", node: Binder, *, almost: bool) -> list[existence.Doubt]:
+    exact = evaluator.exact()
+    return list(
+        existence.doubts(exact, node.body, exact.over_range(node, exact.top)[1], almost=almost)
+    )
+
+
+def _changes(evaluator: "Evaluator", node: Binder, formula: Node) -> list[Fraction] | None:
+    """The places within the range at which a formula may change its sign, if they can all be found."""
+    try:
+        lowered, lower = body_in_x(evaluator, replace(node, body=formula))
+        pieces = list(analytic_pieces(Piece(lower.without_ratios(lowered), *map(lower, node.args))))
+        found = [zeros(piece.formula, x, piece.start, piece.stop) for piece in pieces]
+    except (InputError, Undecided):
+        return None
+    places = {
+        p
+        for piece, each in zip(pieces, found, strict=True)
+        for p in (piece.start, *each.points, piece.stop)
+    }
+    inner = sorted(fraction_of(ball(place)) for place in places - {*map(lower, node.args)})
+    return inner if all(each.is_complete for each in found) else None
+
+
+def _trials(evaluator: "Evaluator", node: Binder, changes: list[Fraction]) -> Iterator[Fraction]:
+    """One between each two changes. For a sum, also the whole numbers next to each."""
+    start, stop = (
+        None if end.infinity else end.fraction or fraction_of(end.ball)
+        for end in map(evaluator, node.args)
+    )
+    known = [place for place in (*changes, start, stop) if place is not None]
+    span = 1 + 2 * max((abs(place) for place in known), default=Fraction(0))
+    edges = [-span if start is None else start, *changes, span if stop is None else stop]
+    between = [a + (b - a) * _IRREGULAR for a, b in pairwise(edges)]
+    if node.head == "integral":
+        return iter(between)
+    return (Fraction(rounded(p)) for p in (*edges, *between) for rounded in (floor, ceil))
+
+
+def _is_cleared(
+    evaluator: "Evaluator", node: Binder, part: Node, needed: Requirement | None
+) -> bool:
+    changes = needed and _changes(evaluator, node, needed.formula)
+    try:
+        for place in _trials(evaluator, node, changes or []):
+            evaluator(substituted(part, {node.variable: number(place)}))
+    except Undecided:
+        return False
+    return changes is not None and (needed is None or _may_last(evaluator, node, needed))
+
+
+def _may_last(evaluator: "Evaluator", node: Binder, needed: Requirement) -> bool:
+    """A zero can lie too far out to be found, so the sign at an infinite end is expanded."""
+    exact = evaluator.exact()
+    for end in (end for end in node.args if needed.is_necessary and evaluator(end).infinity):
+        with suppress(Undecided, NoValue):
+            (inner,) = exact.contexts_within(
+                Binder("limit", node.variable, node.body, (end,)), exact.top
+            )
+            if inner.facts.signs(exact.form(needed.formula, inner)).isdisjoint(needed.signs):
+                return False
+    return True
+
+
+def has_values(evaluator: "Evaluator", node: Binder) -> bool:
+    """False if that is not shown. NoValue if it is shown not to be so."""
+    try:
+        doubts = _doubts(evaluator, node, almost=node.head == "integral")
+    except Undecided:
+        return False
+    return all([_is_cleared(evaluator, node, *doubt) for doubt in doubts])  # noqa: C419
+
+
+def singular_points(evaluator: "Evaluator", node: Binder) -> list[Fraction]:
+    """Those that can be found."""
+    formulas = (needed.formula for _, needed in _doubts(evaluator, node, almost=False) if needed)
+    return [place for formula in formulas for place in _changes(evaluator, node, formula) or ()]

@@ -1,0 +1,89 @@
+"""Which parts of a formula are not shown to have a value. The normal form cannot say: it reads √x·√x as x."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from verify.algebra.facts import NULL, Signs
+from verify.algebra.forms import Form
+from verify.errors import NoValue, Undecided
+from verify.judge.model import Laws, is_constant
+from verify.judge.requirements import Requirement, requirements
+from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Call, Node, children, walk
+
+if TYPE_CHECKING:
+    from verify.judge.exact import Context, Exact
+
+Doubt = tuple[Node, Requirement | None]
+"""A part, with what it needs. A binder or a constant comes without."""
+
+
+def doubts(
+    exact: "Exact", node: Node, context: "Context", *, almost: bool = False
+) -> Iterator[Doubt]:
+    """Innermost first. With `almost`, isolated points do not count, as under an integral."""
+    if isinstance(node, Call) and isinstance(node.head, Laws):
+        return
+    if is_constant(node):
+        try:
+            exact.evaluator(node)
+        except (NoValue, Undecided):
+            yield node, None
+        return
+    for part in node.args if isinstance(node, Binder) else children(node):
+        yield from doubts(exact, part, context, almost=almost)
+    if isinstance(node, Binder) and not _has_valued_body(exact, node, context, almost):
+        yield node, None
+    for needed in requirements(node):
+        if not _is_met(exact, node, needed, context, almost):
+            yield node, needed
+
+
+def is_total(exact: "Exact", node: Node, context: "Context") -> bool:
+    """Whether it is elementary, and shown to have a value everywhere."""
+    is_elementary = not any(
+        isinstance(part, Binder) or (isinstance(part, Call) and not isinstance(part.head, str))
+        for part in walk(node)
+    )
+    return is_elementary and not any(doubts(exact, node, context))
+
+
+def is_whole_power(exact: "Exact", node: Node, of_base: Signs, context: "Context") -> bool:
+    if not (isinstance(node, Call) and node.head == "power"):
+        return False
+    exponent = exact.form(node.args[1], context)
+    return exponent.is_whole and (0 not in of_base or -1 not in context.facts.signs(exponent))
+
+
+def _has_isolated_zeros(form: Form) -> bool:
+    return bool(form) and not any(
+        a.free and a.kind in ("abs", "sign", "pow") for a in form.all_atoms()
+    )
+
+
+def _is_met(
+    exact: "Exact", node: Node, needed: Requirement, context: "Context", almost: bool
+) -> bool:
+    try:
+        form = exact.form(needed.formula, context)
+        signs = context.facts.signs(form)
+        signs -= NULL if almost and signs != NULL and _has_isolated_zeros(form) else set()
+        return signs <= needed.signs or (
+            not needed.is_necessary and is_whole_power(exact, node, signs, context)
+        )
+    except (NoValue, Undecided):
+        return False
+
+
+def _has_valued_body(exact: "Exact", node: Binder, context: "Context", almost: bool) -> bool:
+    try:
+        if node.head in ("sum", "product"):
+            ends = (end for end in node.args if end not in (INFINITY, MINUS_INFINITY))
+            if not all(exact.form(end, context).is_whole for end in ends):
+                return False
+        is_almost = almost or node.head not in ("sum", "product", "mean", "diff")
+        return not any(
+            any(doubts(exact, node.body, inner, almost=is_almost))
+            for inner in exact.contexts_within(node, context)
+        )
+    except (NoValue, Undecided):
+        return False
