@@ -110,10 +110,10 @@ class MagnetisationSimulation(Simulation):
         m = limits.magnetisation
         mean = self._shown(m, sp.S.Zero if limits.regime == "low" else VALUE)
         rows = [
-            row("E m", mean_of(means), self._shown(exact.mean), mean),
+            row("E m", mean_of(means, spread=exact.spread(1)), self._shown(exact.mean), mean),
             row(
                 "E m^2",
-                mean_of(means**2),
+                mean_of(means**2, spread=exact.spread(2)),
                 self._shown(exact.second_moment),
                 self._shown(m, VALUE**2),
             ),
@@ -122,7 +122,7 @@ class MagnetisationSimulation(Simulation):
             rows.append(
                 row(
                     "n Var m",
-                    variance_of(means * n**0.5),
+                    variance_of(means * n**0.5, spread=n * exact.spread(2, is_central=True)),
                     self._shown(exact.variance, n * VALUE),
                     self._shown(limits.V),
                 )
@@ -132,7 +132,10 @@ class MagnetisationSimulation(Simulation):
             moment = critical.derivation()["second-moment"].subs(
                 {tau: limits.tau, critical.v: VALUE}
             )
-            estimate = variance_of(means * float(n ** (power / 2)))
+            scale = float(n**power)
+            estimate = variance_of(
+                means * scale**0.5, spread=scale * exact.spread(2, is_central=True)
+            )
             rows.append(
                 row(
                     f"n^({power}) Var m",

@@ -7,11 +7,12 @@ a singular end or far out in a tail, is drawn as the nearest point within reach.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 from flint import arb
 from numpy.polynomial import chebyshev
+from numpy.typing import NDArray
 
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape, ball
@@ -28,8 +29,11 @@ from verify.runs.streams import Seed
 
 _TERMS = 12
 _TOLERANCE = 1e-14
+_FINE = 2000
 _NODES = chebyshev.chebpts1(_TERMS)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, _TERMS - 1))
+_MEANS = np.array([0 if k % 2 else 1 / (1 - k * k) for k in range(_TERMS)])
+"""Of the Chebyshev polynomials over [−1, 1]."""
 
 
 @lru_cache(maxsize=64)
@@ -48,7 +52,7 @@ def sample(law: Law, shape: int | tuple[int, ...], rng: np.random.Generator) -> 
     values, weights = atom_table(law)
     if law.density is None:
         return rng.choice(values, shape, p=weights)
-    draws = _table(law.density).draw(int(np.prod(shape)), rng).reshape(shape)
+    draws = _density_panels(law.density).draw(int(np.prod(shape)), rng)[0].reshape(shape)
     if law.atoms:
         is_atom = rng.random(shape) < weights.sum()
         draws[is_atom] = rng.choice(values, is_atom.sum(), p=weights / weights.sum())
@@ -67,39 +71,84 @@ def sample_law(
 
 
 @dataclass(frozen=True)
-class _Table:
-    """Panels x = centre + half·s for s in [−1, 1], each with a polynomial in s that is at most 1."""
+class Panels:
+    """Stretches x = centre + half·s for s in [−1, 1]. An atom is one of no width."""
 
     centres: Floats
     halves: Floats
-    coefficients: Floats
-    cumulative: Floats
+    polynomials: Floats
+    """A column of Chebyshev coefficients for each, whose mean over s is its probability."""
 
-    def draw(self, count: int, rng: np.random.Generator) -> Floats:
-        draws, filled = np.empty(count), 0
+    @property
+    def chances(self) -> Floats:
+        return _MEANS @ self.polynomials
+
+    def reweighted(self, factors: Floats) -> "Panels":
+        return replace(self, polynomials=self.polynomials * factors)
+
+    @cached_property
+    def _envelope(self) -> tuple[Floats, Floats]:
+        ceilings = np.abs(self.polynomials).sum(axis=0)
+        return ceilings, np.cumsum(ceilings)
+
+    def draw(self, count: int, rng: np.random.Generator) -> tuple[Floats, NDArray[np.intp]]:
+        """The values, and the panel of each."""
+        ceilings, cumulative = self._envelope
+        draws, homes, filled = np.empty(count), np.empty(count, np.intp), 0
         while filled < count:
             size = min(int(1.5 * (count - filled)) + 16, 2**16)
-            panels = np.searchsorted(self.cumulative, rng.random(size) * self.cumulative[-1])
+            panels = np.searchsorted(cumulative, rng.random(size) * cumulative[-1])
             offsets = rng.uniform(-1, 1, size)
-            heights = chebyshev.chebval(offsets, self.coefficients[:, panels], tensor=False)
-            accepted = (self.centres[panels] + self.halves[panels] * offsets)[
-                rng.random(size) < heights
-            ]
-            accepted = accepted[: count - filled]
-            draws[filled : filled + accepted.size] = accepted
-            filled += accepted.size
-        return draws
+            heights = chebyshev.chebval(offsets, self.polynomials[:, panels], tensor=False)
+            kept = np.flatnonzero(rng.random(size) * ceilings[panels] < heights)[: count - filled]
+            panels, new = panels[kept], slice(filled, filled + kept.size)
+            draws[new], homes[new] = (
+                self.centres[panels] + self.halves[panels] * offsets[kept],
+                panels,
+            )
+            filled += kept.size
+        return draws, homes
+
+    def split(self, pieces: NDArray[np.intp]) -> "Panels":
+        """Each into so many equal ones."""
+        parents = np.repeat(np.arange(len(pieces)), pieces)
+        counts = pieces[parents]
+        middles = (2 * np.concatenate(list(map(np.arange, pieces))) + 1) / counts - 1
+        places = middles + _NODES[:, None] / counts
+        heights = chebyshev.chebval(places, self.polynomials[:, None, parents], tensor=False)
+        halves = self.halves[parents]
+        return Panels(
+            self.centres[parents] + halves * middles,
+            halves / counts,
+            _TO_COEFFICIENTS @ heights / counts,
+        )
 
 
 @lru_cache(maxsize=64)
-def _table(density: Density) -> _Table:
+def fine_panels(law: Law) -> Panels:
+    """The atoms in their order, and then the density in panels narrow enough to be reweighted whole."""
+    values, weights = atom_table(law)
+    atoms = Panels(values, 0 * values, np.eye(_TERMS, 1) * weights)
+    if law.density is None:
+        return atoms
+    coarse = _density_panels(law.density)
+    fine = coarse.split(4 + (_FINE * coarse.chances).astype(np.intp))
+    is_kept = fine.chances > _TOLERANCE
+    return Panels(
+        np.append(atoms.centres, fine.centres[is_kept]),
+        np.append(atoms.halves, fine.halves[is_kept]),
+        np.hstack([atoms.polynomials, fine.polynomials[:, is_kept] * as_float(law.density_weight)]),
+    )
+
+
+@lru_cache(maxsize=64)
+def _density_panels(density: Density) -> Panels:
     tracks = survey(density.pieces, 64)
     with working_precision(search_precision(tracks[0].reach)):
         mass = density.mass(60)
         panels = [panel for track in tracks for panel in _panels(track, mass)]
     centres, halves, polynomials = (np.array(column) for column in zip(*panels, strict=True))
-    ceilings = np.abs(polynomials).sum(axis=1)
-    return _Table(centres, halves, (polynomials / ceilings[:, None]).T.copy(), np.cumsum(ceilings))
+    return Panels(centres, halves, polynomials.T.copy())
 
 
 def _panels(track: Track, mass: arb) -> Iterator[tuple[float, float, Floats]]:
@@ -117,7 +166,7 @@ def _panels(track: Track, mass: arb) -> Iterator[tuple[float, float, Floats]]:
             middle = ((start + stop) / 2).mid()
             pending += [(start, middle), (middle, stop)]
         elif polynomial.any():
-            covered += sum(c / (1 - k * k) for k, c in enumerate(polynomial) if k % 2 == 0)
+            covered += _MEANS @ polynomial
             yield (
                 float(anchor + step * (start + stop) / 2),
                 float(step * (stop - start) / 2),

@@ -11,20 +11,41 @@ from verify.numerics.quantity import Quantity, derived, with_error
 from verify.numerics.results import Results, Row
 
 VALUE = sp.Symbol("value")
+_LEAST_CARRIERS = 2.5
 
 
-def mean_of(values: Floats) -> Quantity | str | None:
-    """With its standard error. One value has none, and so gives no estimate."""
+def is_carried_by_few(values: Floats) -> bool:
+    """Whether one or two of them make most of their variance, which then says little about the rest."""
+    centred = values - values.mean()
+    squares = (centred / (np.abs(centred).max() or 1)) ** 2
+    return bool(squares.sum() ** 2 < min(_LEAST_CARRIERS, len(values) / 8) * (squares**2).sum())
+
+
+def mean_of(
+    values: Floats, *, spread: float | None = None, step: float = 0
+) -> Quantity | str | None:
+    """With its standard error. One value has none, and so gives no estimate.
+
+    A sample may miss what is rare. So give the true standard deviation as `spread`, or for counts the
+    `step` between them. Without either, a sample that a few values carry gives no estimate.
+    """
     if not np.isfinite(values).all():
         return "not finite"
-    if len(values) < 2:
+    if (count := len(values)) < 2:
         return None
-    return with_error(float(values.mean()), float(values.std(ddof=1) / np.sqrt(len(values))))
+    with np.errstate(over="ignore"):
+        seen = float(values.std(ddof=1))
+    # By the rule of three, two standard errors then reach the rate of an event that was never seen.
+    error = max(max(seen, spread or 0) / np.sqrt(count), 1.5 * step / count)
+    if not np.isfinite(error) or (spread is None and not step and is_carried_by_few(values)):
+        return "cannot tell: rare draws carry it"
+    return with_error(float(values.mean()), float(error))
 
 
-def variance_of(values: Floats) -> Quantity | str | None:
+def variance_of(values: Floats, *, spread: float | None = None) -> Quantity | str | None:
     with np.errstate(invalid="ignore"):
-        return mean_of((values - values.mean()) ** 2 * len(values) / max(1, len(values) - 1))
+        squares = (values - values.mean()) ** 2 * len(values) / max(1, len(values) - 1)
+    return mean_of(squares, spread=spread)
 
 
 def row(
@@ -57,7 +78,7 @@ def rate_row(name: str, count: int, trials: int) -> Row:
     interval = f"{np.floor(1000 * low) / 1000:.3f} to {np.ceil(1000 * high) / 1000:.3f}"
     return {
         "rate": name,
-        "estimate": mean_of(1.0 * (np.arange(trials) < count)),
+        "estimate": mean_of(1.0 * (np.arange(trials) < count), step=1),
         "95% interval": interval,
         "limit": None,
     }

@@ -213,7 +213,7 @@ class SpikeErrors(ErrorRates):
             rows.append(
                 {
                     "rate": f"{method}: sum",
-                    "estimate": mean_of(errors.sum(axis=1)),
+                    "estimate": mean_of(errors.sum(axis=1), step=1),
                     "95% interval": None,
                     "limit": None if limit is None else f"{limit:.4f}",
                 }

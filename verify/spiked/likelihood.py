@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 from verify.errors import InputError
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike
+from verify.numerics.estimates import is_carried_by_few
 from verify.numerics.floats import Floats, as_float, log_ratio, logarithm
 from verify.runs.progress import batches
 from verify.runs.streams import Seed
@@ -16,12 +17,13 @@ from verify.spiked import ising
 from verify.spiked.model import Entries, Model, Prior, draw_spikes, read_model
 
 MAX_EXACT_N = 42
+_LEAST_EFFECTIVE = 100
 
 
 class Estimate(NamedTuple):
     log_value: float
     standard_error: float
-    """Of `log_value`. It cannot be trusted if the effective sample size is small."""
+    """Of `log_value`. It is infinite if a few of the draws carry the mean."""
     effective_sample_size: float
 
 
@@ -131,9 +133,10 @@ def estimated_log_ratio(
         return Estimate(-np.inf, np.inf, 0.0)
     log_value = float(logsumexp(logs) - np.log(draws))
     weights = np.exp(logs - log_value)
-    return Estimate(
-        log_value, float(weights.std(ddof=1) / np.sqrt(draws)), float(draws / np.mean(weights**2))
-    )
+    effective = float(draws / np.mean(weights**2))
+    is_earned = effective >= _LEAST_EFFECTIVE and not is_carried_by_few(weights)
+    error = float(weights.std(ddof=1) / np.sqrt(draws)) if is_earned else np.inf
+    return Estimate(log_value, error, effective)
 
 
 def estimate_log_likelihood_ratio(

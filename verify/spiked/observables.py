@@ -133,6 +133,7 @@ def _limits(
             takes_diagonal=True,
             signs=NONNEGATIVE,
             finite_if=None if is_error else "below the threshold",
+            has_value_if=(_BY_PARTS,),
             is_derived=True,
             formulas=partial(cases, is_error),
             route=partial(route, is_error),
@@ -153,7 +154,7 @@ def _simulated(is_error: bool, iid: bool, site: Site, seed: int) -> str:
 
     null = logs(sp.S.Zero, seed)
     values = 1.0 * (null > 0) + (logs(site.control, seed + 1) <= 0) if is_error else -null
-    return f"{mean_of(values)} at N = {_ROWS}"
+    return f"{mean_of(values, step=is_error)} at N = {_ROWS}"
 
 
 def _second_moment(site: Site, digits: int) -> Quantity | None:
@@ -219,6 +220,7 @@ _OBSERVABLES = (
     ),
     _constant(
         "G_tilde",
+        has_value_if=(_BY_PARTS,),
         signs=NONNEGATIVE,
         is_derived=True,
         formulas=cache(lambda: [Case(_text(lss.derivation()["G_tilde"]))]),

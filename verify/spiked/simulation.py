@@ -75,7 +75,7 @@ class Ratios:
 
 def error_of(null: Floats, spiked: Floats) -> Quantity | str | None:
     """The type I plus type II error of the test that rejects when L > 1."""
-    return mean_of((null > 0) + (spiked <= 0) * 1.0)
+    return mean_of((null > 0) + (spiked <= 0) * 1.0, step=1)
 
 
 class RatioSimulation(Simulation):
@@ -105,14 +105,17 @@ class RatioSimulation(Simulation):
             )
         one = from_exact(sp.S.One, self.digits)
         with np.errstate(over="ignore"):
+            # Var₀L is exact. Var₁L is that of the lognormal law with the same first two moments.
+            square = np.exp(float(second or 2 * float(rho or np.inf)))
+            spread = float(np.sqrt(np.maximum(square - 1, 0)))
             return [
                 row("E0 log L", mean_of(null), None, self._shown(rho, -VALUE)),
                 row("Var0 log L", variance_of(null), None, self._shown(rho, 2 * VALUE)),
                 row("E1 log L", mean_of(spiked), None, self._shown(rho, VALUE)),
-                row("E0 L", mean_of(np.exp(null)), one, one),
+                row("E0 L", mean_of(np.exp(null), spread=spread), one, one),
                 row(
                     "E1 L",
-                    mean_of(np.exp(spiked)),
+                    mean_of(np.exp(spiked), spread=float(square * spread)),
                     self._shown(second, sp.exp(VALUE)),
                     self._shown(rho, sp.exp(2 * VALUE)),
                 ),

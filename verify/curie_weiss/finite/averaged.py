@@ -1,30 +1,32 @@
 """The mean spin at finite n, averaged over the field."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cached_property
 from itertools import product
 from math import prod
 
 import numpy as np
+import sympy as sp
 from flint import arb
 
 from verify.curie_weiss.finite import averaging
 from verify.curie_weiss.finite.auxiliary import Groups, NoBarrier
-from verify.curie_weiss.finite.drawn import drawn_groups, jackknife
+from verify.curie_weiss.finite.drawn import FieldSampler, Row, drawn_groups, jackknife, rounds_for
 from verify.curie_weiss.finite.given import (
     Question,
 )
 from verify.curie_weiss.finite.magnetisation import Magnetisation, Setting, Sign, read_setting
+from verify.curie_weiss.finite.tilts import Part, log_cosh
 from verify.errors import InputError
 from verify.formulas.precision import working_precision
-from verify.formulas.tape import ball
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.law import Law
+from verify.laws.sampling import fine_panels
+from verify.numerics.floats import as_float
 from verify.numerics.quantity import (
     DEFAULT_DIGITS,
     Quantity,
-    with_error,
 )
 from verify.runs.progress import tracked
 from verify.runs.streams import Seed
@@ -34,6 +36,7 @@ DEFAULT_DRAWS = 200
 _MAX_N_DRAWN = {"atoms": 10**18, "density": 10**7}
 _MAX_N_SIGN_ENUMERATED = 2000
 _DRAWN_BITS = 48
+DRAWN_NOTE = "Exact given each field, and averaged over drawn fields by importance sampling."
 
 
 class AveragedMagnetisation(Magnetisation):
@@ -57,7 +60,7 @@ class AveragedMagnetisation(Magnetisation):
         if not self.is_exact and n > most:
             raise InputError(f"this field has to be drawn, which is done for n up to {most:.0e}")
         if not self.is_exact:
-            self._note("method", f"Exact given each field, and averaged over {draws} drawn fields.")
+            self._note("method", DRAWN_NOTE)
 
     @property
     def _is_even(self) -> bool:
@@ -72,21 +75,23 @@ class AveragedMagnetisation(Magnetisation):
             values, weights = self.law.atom_balls()
             first = (self._setting.n * weights[0]).mid().floor()
             return [(values[0], first), (values[1], self._setting.n - first)], ()
-        return self._drawn_field(np.random.default_rng(0), (self._setting.n,))[0], ()
+        rng, panels = np.random.default_rng(0), fine_panels(self.law)
+        return drawn_groups(self.law, panels, self._setting.n, self._reach, rng)[0], ()
 
-    def _drawn_field(self, rng: np.random.Generator, sizes: Sequence[int]) -> list[Groups]:
-        setting = self._setting
-        theta = float(setting.theta(64))
-        reach = (
-            theta
-            + 10 * theta**0.5
-            + (abs(float(ball(setting.tilt))) / setting.block if setting.tilt else 0)
-        )
+    @cached_property
+    def _theta(self) -> float:
+        return float(self._setting.theta(64))
+
+    @cached_property
+    def _shift(self) -> float:
+        """What z adds to each field of the block."""
+        return as_float(self._setting.tilt or sp.S.Zero) / self._setting.block
+
+    @property
+    def _reach(self) -> float:
         # Condensed fields have no whole counts, which enumeration needs.
-        may_enumerate = setting.sign and setting.n <= _MAX_N_SIGN_ENUMERATED
-        return [
-            drawn_groups(self.law, size, np.inf if may_enumerate else reach, rng) for size in sizes
-        ]
+        may_enumerate = self._setting.sign and self._setting.n <= _MAX_N_SIGN_ENUMERATED
+        return np.inf if may_enumerate else self._theta + 10 * self._theta**0.5 + abs(self._shift)
 
     def _totals(self, question: Question) -> list[arb]:
         values, weights = self.law.atom_balls()
@@ -115,23 +120,42 @@ class AveragedMagnetisation(Magnetisation):
         return [sum(column, arb(0)) for column in zip(*rows, strict=True)]
 
     @cached_property
-    def _drawn_rows(self) -> list[list[arb]]:
-        rng, question = np.random.default_rng(self._rng), self._question(_DRAWN_BITS, self._centre)
-        return [
-            self._row(question, *self._drawn_field(rng, self._sizes))
-            for _ in tracked(range(self._draws), "Drawing fields")
-        ]
+    def _drawn_bits(self) -> int:
+        """The fourth moment is what is left when terms of the order 1/θ² cancel."""
+        return _DRAWN_BITS + int(2 * np.log2(1 + 1 / self._theta))
 
-    def _quantity(self, statistic: Callable[[list[arb]], arb]) -> Quantity:
+    @cached_property
+    def _rounds(self) -> list[Row]:
+        plain = [Part(size) for size in self._sizes]
+        shifted = [Part(self._sizes[0], lambda a, h: log_cosh(a + self._shift + h)), *plain[1:]]
+        sampler = FieldSampler.for_ratios(
+            self.law,
+            self._theta,
+            [plain, shifted] if self._shift else [plain],
+            self._reach,
+            has_sign=bool(self._setting.sign),
+        )
+        rng, question = (
+            np.random.default_rng(self._rng),
+            self._question(self._drawn_bits, self._centre),
+        )
+
+        def row(*groups: Groups) -> Row:
+            return (_without_odd if self._is_even else list)(self._row(question, *groups))
+
+        return [sampler.round(row, rng) for _ in tracked(rounds_for(self._draws), "Drawing fields")]
+
+    def _quantity(
+        self, statistic: Callable[[list[arb]], arb], digits: int | None = None
+    ) -> Quantity:
         if self.is_exact:
-            return super()._quantity(statistic)
-        with working_precision(self._precision(_DRAWN_BITS)):
-            rows = (
-                [_without_odd(row) for row in self._drawn_rows]
-                if self._is_even
-                else self._drawn_rows
+            return super()._quantity(statistic, digits)
+        with working_precision(self._precision(self._drawn_bits)):
+            return jackknife(
+                self._rounds,
+                lambda sums: statistic([total / sums[0] for total in sums[1:]]),
+                1 / self._setting.n if self.law.density else 0,
             )
-            return with_error(*jackknife(rows, statistic))
 
 
 def _without_odd(row: list[arb]) -> list[arb]:
@@ -156,7 +180,7 @@ def finite_field(
 
     `z` asks for log E exp(z·M), and may use n. `sign` conditions on a positive sum of all the spins:
     "per-field" for each field before averaging, "joint" under the joint law. Where no exact sum is
-    affordable, the results are averages over `draws` fields, with standard errors.
+    affordable, the results are averages over about `draws` fields, with standard errors.
 
     >>> finite_field("two_point(1/2)", theta=1, n=10, digits=10).second_moment
     <0.3127136316 (converged)>

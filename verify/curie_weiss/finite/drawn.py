@@ -1,44 +1,114 @@
-"""Exact values given each of many drawn fields, and their average with its standard error."""
+"""Averages over drawn fields, by multiple importance sampling, with their standard errors.
 
+A round draws one field from each proposal and weighs it by the balance heuristic (Veach and Guibas). The
+law itself is a proposal, so no weight exceeds 1. Rounds are independent, and the jackknife is over them.
+"""
+
+from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from flint import arb
+from scipy.special import logsumexp
 
 from verify.curie_weiss.condensed import NODES_PER_BIN, condensed
 from verify.curie_weiss.finite.auxiliary import Groups
+from verify.curie_weiss.finite.tilts import Part, Tilting
+from verify.errors import Undecided
 from verify.laws.law import Law
-from verify.laws.sampling import atom_table, sample
+from verify.laws.sampling import Panels, fine_panels
+from verify.numerics.estimates import is_carried_by_few
+from verify.numerics.floats import Floats
+from verify.numerics.quantity import Quantity, with_error
+
+Row = list[arb]
 
 _CHUNK = 2**18
+_USUAL_PROPOSALS = 4
+_ROUNDING = 1e-12
+"""Fields are drawn in double precision."""
 
 
-def drawn_groups(law: Law, spins: int, reach: float, rng: np.random.Generator) -> Groups:
-    """A drawn field. A large one from a density is condensed, for shifts |y| up to `reach`."""
+def drawn_groups(
+    law: Law, panels: Panels, spins: int, reach: float, rng: np.random.Generator
+) -> tuple[Groups, Floats]:
+    """A field, and its count in each panel. A large one from a density is condensed, for |y| ≤ `reach`."""
     if law.density is None:
-        _, chances = atom_table(law)
-        counts = rng.multinomial(spins, chances / chances.sum())
-        return [(h, arb(int(k))) for h, k in zip(law.atom_balls()[0], counts, strict=True) if k]
-    if spins <= 30 * NODES_PER_BIN or not np.isfinite(reach):
-        return [(arb(h), arb(1)) for h in np.clip(sample(law, spins, rng), -1e6, 1e6).tolist()]
-    weights: dict[float, float] = {}
+        counts = rng.multinomial(spins, panels.chances / panels.chances.sum())
+        values = law.atom_balls()[0]
+        return [(values[j], arb(int(counts[j]))) for j in np.flatnonzero(counts)], 1.0 * counts
+    weights: Counter[float] = Counter()
+    totals = np.zeros(len(panels.centres))
     for start in range(0, spins, _CHUNK):
-        values, (shares,) = condensed(sample(law, (1, min(_CHUNK, spins - start)), rng), reach)
-        for h, weight in zip(
-            values[shares != 0].tolist(), shares[shares != 0].tolist(), strict=True
-        ):
-            weights[h] = weights.get(h, 0.0) + weight
-    return [(arb(h), arb(weight)) for h, weight in weights.items()]
+        fields, homes = panels.draw(min(_CHUNK, spins - start), rng)
+        totals += np.bincount(homes, minlength=len(totals))
+        if spins <= 30 * NODES_PER_BIN or not np.isfinite(reach):
+            weights.update(np.clip(fields, -1e6, 1e6).tolist())
+        else:
+            nodes, (shares,) = condensed(fields[None], reach)
+            weights.update(
+                dict(zip(nodes[shares != 0].tolist(), shares[shares != 0].tolist(), strict=True))
+            )
+    return [(arb(h), arb(weight)) for h, weight in weights.items()], totals
 
 
-def jackknife(
-    rows: Sequence[Sequence[arb]], statistic: Callable[[list[arb]], arb]
-) -> tuple[arb, float]:
-    """A function of the column means, and its standard error."""
-    count = len(rows)
-    totals = [sum(column, arb(0)) for column in zip(*rows, strict=True)]
-    value = statistic([total / count for total in totals])
-    without = (
-        statistic([(t - r) / (count - 1) for t, r in zip(totals, row, strict=True)]) for row in rows
-    )
-    return value, float(np.std([float(other - value) for other in without]) * np.sqrt(count - 1))
+def rounds_for(draws: int) -> range:
+    return range(max(10, draws // _USUAL_PROPOSALS))
+
+
+@dataclass(frozen=True)
+class FieldSampler:
+    law: Law
+    sizes: tuple[int, ...]
+    tilts: Floats
+    reach: float
+
+    @classmethod
+    def for_ratios(
+        cls,
+        law: Law,
+        theta: float,
+        ratios: Sequence[Sequence[Part]],
+        reach: float,
+        *,
+        has_sign: bool = False,
+    ) -> "FieldSampler":
+        panels = fine_panels(law)
+        # Far beyond θ a field pins its spin, and only its sign matters.
+        fields = np.clip(panels.centres, -3 * theta - 1e4, 3 * theta + 1e4)
+        tilting = Tilting(fields, panels.chances / panels.chances.sum(), theta)
+        sizes = tuple(part.size for part in ratios[0])
+        return cls(law, sizes, tilting.proposals(ratios, has_sign=has_sign), reach)
+
+    def round(self, row_of: Callable[..., Row], rng: np.random.Generator) -> Row:
+        """The total weight, and the weighted sum of the rows. These take the field of each part."""
+        terms = []
+        for proposal in self.tilts:
+            parts = (
+                drawn_groups(
+                    self.law, fine_panels(self.law).reweighted(np.exp(tilt)), size, self.reach, rng
+                )
+                for tilt, size in zip(proposal, self.sizes, strict=True)
+            )
+            groups, counts = zip(*parts, strict=True)
+            weight = (-arb(float(logsumexp(np.tensordot(self.tilts, counts))))).exp()
+            terms.append([weight, *(weight * value for value in row_of(*groups))])
+        return [sum(column, arb(0)) for column in zip(*terms, strict=True)]
+
+
+def jackknife(rounds: Sequence[Row], statistic: Callable[[Row], arb], least: float = 0) -> Quantity:
+    """A function of the column sums. Rounding is relative to its size, or to `least` if that is larger."""
+    count = len(rounds)
+    totals = [sum(column, arb(0)) for column in zip(*rounds, strict=True)]
+    value = statistic(totals)
+    without = (statistic([t - r for t, r in zip(totals, row, strict=True)]) for row in rounds)
+    shifts = np.array([float(other - value) for other in without])
+    error = float(np.std(shifts) * np.sqrt(count - 1))
+    floor = float(value.rad()) + _ROUNDING * max(abs(float(value)), least)
+    is_biased = abs(shifts.mean()) * (count - 1) > error / 3
+    if not floor or not np.isfinite(error + floor):
+        raise Undecided("the average is beyond the range of double precision")
+    if error > floor / 100 and (is_biased or is_carried_by_few(shifts)):
+        raise Undecided("a few of the drawn fields carry the average; more draws may settle it")
+    return with_error(value, error + floor)

@@ -17,7 +17,7 @@ from verify.curie_weiss.finite.given import (
     of_random_block,
 )
 from verify.curie_weiss.finite.temperature import temperature
-from verify.errors import InputError
+from verify.errors import InputError, Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
 from verify.formulas.values import Settings, Value, exact, read_settings, whole_number
@@ -114,6 +114,19 @@ class Magnetisation(Results):
             raise InputError("this needs a reading of the sign")
         return self._quantity(lambda totals: totals[0])
 
+    def spread(self, power: int, *, is_central: bool = False) -> float:
+        """The standard deviation of M or M², or of (M − EM)². It is 0 if it is too small to tell."""
+
+        def variance(totals: list[arb]) -> arb:
+            moments, centre = self._moments(totals)
+            moved = about(moments, centre, centre + moments[0] if is_central else arb(0))
+            return moved[2 * power - 1] - moved[power - 1] * moved[power - 1]
+
+        try:
+            return abs(float(self._quantity(variance, 2))) ** 0.5
+        except Undecided:
+            return 0.0
+
     def _raw_moment(self, order: int) -> Quantity:
         if order % 2 and self._is_even:
             return from_exact(sp.S.Zero, self.digits)
@@ -154,14 +167,16 @@ class Magnetisation(Results):
             question = replace(self._question(bits, arb(0)), tilt=None)
             return answer(question, *self._typical_field())[1].mid()
 
-    def _quantity(self, statistic: Callable[[list[arb]], arb]) -> Quantity:
+    def _quantity(
+        self, statistic: Callable[[list[arb]], arb], digits: int | None = None
+    ) -> Quantity:
         def enclose(bits: int) -> arb:
             with working_precision(self._precision(bits)):
                 if self._exact[0] < bits:
                     self._exact = bits, self._totals(self._question(bits, self._centre))
                 return statistic(self._exact[1])
 
-        return settle(enclose, self.digits, "converged")
+        return settle(enclose, digits or self.digits, "converged")
 
     @property
     def _is_even(self) -> bool:

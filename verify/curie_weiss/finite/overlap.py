@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property, lru_cache
+from itertools import chain
 from math import comb
 from typing import ClassVar
 
@@ -10,11 +11,12 @@ import sympy as sp
 from flint import arb, arb_mat
 
 from verify.curie_weiss.finite.auxiliary import Groups
-from verify.curie_weiss.finite.averaged import DEFAULT_DRAWS, MAX_N
+from verify.curie_weiss.finite.averaged import DEFAULT_DRAWS, DRAWN_NOTE, MAX_N
 from verify.curie_weiss.finite.averaging import composition_count, compositions
-from verify.curie_weiss.finite.drawn import drawn_groups, jackknife
+from verify.curie_weiss.finite.drawn import FieldSampler, jackknife, rounds_for
 from verify.curie_weiss.finite.enumeration import couplings, free_law
 from verify.curie_weiss.finite.temperature import temperature
+from verify.curie_weiss.finite.tilts import Part, log_cosh
 from verify.formulas.precision import working_precision
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike, as_definite_law
@@ -25,13 +27,13 @@ from verify.numerics.quantity import (
     Quantity,
     from_exact,
     settle,
-    with_error,
 )
 from verify.numerics.results import Results, Row
-from verify.runs.streams import Seed
+from verify.runs.streams import Seed, as_seed, stream
 
 MAX_K = 1000
 _MAX_COMPOSITIONS = 2000
+_DRAWN_BITS = 192
 
 Fields = list[tuple[arb, Groups]]
 """The fields that a block of spins can have, with their probabilities."""
@@ -90,18 +92,14 @@ class CliqueDivergence(Results):
     ) -> None:
         super().__init__(digits, law.max_digits)
         self.law, self._theta, self._n, self._k, self._m = law, theta, n, k, m
-        self._draws, self._rng = draws, np.random.default_rng(rng)
+        self._draws, self._seed = draws, as_seed(rng)
         self._exact = lru_cache(maxsize=None)(self._exact_kernel)
         self._drawn = lru_cache(maxsize=None)(self._drawn_kernels)
         self.is_exact = (
             law.density is None and composition_count(k, len(law.atoms)) <= _MAX_COMPOSITIONS
         )
         if not self.is_exact:
-            self._note(
-                "method",
-                f"Exact given each field, and averaged over {draws} drawn fields. Where rare fields "
-                "carry the mean, as they do from θc/2 on, the average and its error are too small.",
-            )
+            self._note("method", DRAWN_NOTE)
 
     def kernel(self, overlap: int) -> Quantity:
         """E[P_S·P_S′/P₀] for cliques that share this many spins."""
@@ -148,9 +146,11 @@ class CliqueDivergence(Results):
                 self.digits,
                 "certified",
             )
-        with working_precision(64):
-            return with_error(
-                *jackknife(list(zip(*map(self._drawn, overlaps), strict=True)), statistic)
+        with working_precision(_DRAWN_BITS):
+            rounds = [[*chain(*rows)] for rows in zip(*map(self._drawn, overlaps), strict=True)]
+            return jackknife(
+                rounds,
+                lambda sums: statistic([k / w for w, k in zip(sums[::2], sums[1::2], strict=True)]),
             )
 
     def _exact_kernel(self, overlap: int, bits: int) -> arb:
@@ -164,17 +164,19 @@ class CliqueDivergence(Results):
             )
             return _kernel((own, own), shared, self._k, self._theta(bits))
 
-    def _drawn_kernels(self, overlap: int) -> list[arb]:
-        def field(size: int) -> Fields:
-            return [(arb(1), drawn_groups(self.law, size, np.inf, self._rng))]
+    def _drawn_kernels(self, overlap: int) -> list[list[arb]]:
+        if overlap == 0:
+            return [[arb(1), arb(1)] for _ in rounds_for(self._draws)]
+        theta, own = self._theta(_DRAWN_BITS), Part(self._k - overlap)
+        both = Part(overlap, lambda a, h: log_cosh(2 * a + h) + log_cosh(h), denominators=2)
+        sampler = FieldSampler.for_ratios(self.law, float(theta), [[own, own, both]], np.inf)
 
-        own = self._k - overlap
-        return [
-            _kernel((field(own), field(own)), field(overlap), self._k, self._theta(64))
-            if overlap
-            else arb(1)
-            for _ in range(self._draws)
-        ]
+        def row(*groups: Groups) -> list[arb]:
+            first, second, shared = ([(arb(1), part)] for part in groups)
+            return [_kernel((first, second), shared, self._k, theta)]
+
+        rng = stream(self._seed, overlap)
+        return [sampler.round(row, rng) for _ in rounds_for(self._draws)]
 
 
 def finite_clique(

@@ -1,0 +1,139 @@
+"""Tilted laws of the field, under which the rare fields that carry an average become common.
+
+What is averaged is a ratio of Hubbard–Stratonovich integrals. With y = a in the numerator and y = b in
+the denominator it is a product over the spins, and its mean is an n-th power. The saddle points, largest
+in a and least in b, are the wells that matter, and each one's factor is the tilt that reaches it. A well
+that seldom wins shares the denominator with b, in proportions 1 − λ and λ, as in Chernoff's bound.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import logsumexp
+
+from verify.numerics.floats import Floats
+
+_GRID = 25
+_ZOOMS = 14
+_SWINGS = (-2, 2)
+"""In standard deviations of the field's sum. They tame the moments, which grow as its powers."""
+
+
+def log_cosh(v: Floats) -> Floats:
+    """Up to a constant."""
+    return np.logaddexp(v, -v)
+
+
+@dataclass(frozen=True)
+class Part:
+    """Spins whose fields enter alike."""
+
+    size: int
+    numerator: Callable[[Floats, Floats], Floats] = lambda a, h: log_cosh(a + h)
+    """The logarithm of a spin's factor."""
+    denominators: int = 1
+    """How many partition functions hold these spins."""
+
+    def tilt(self, a: Floats, b: Floats, share: Floats, h: Floats) -> Floats:
+        below = share * log_cosh(b + h) + (1 - share) * log_cosh(a + h)
+        return self.numerator(a, h) - self.denominators * below
+
+
+@dataclass(frozen=True)
+class Tilting:
+    fields: Floats
+    chances: Floats
+    theta: float
+
+    def proposals(self, ratios: Sequence[Sequence[Part]], *, has_sign: bool = False) -> Floats:
+        """Log likelihood ratios to the law itself, by proposal, part and field. The first are all 0."""
+        sizes = np.array([float(part.size) for part in ratios[0]])
+        kept: list[Floats] = []
+        for tilt in self._candidates(ratios, sizes.sum(), has_sign):
+            tilt = np.broadcast_to(tilt, (len(sizes), len(self.fields)))
+            tilt = tilt - logsumexp(tilt, axis=1, b=self.chances, keepdims=True)
+            weights = np.exp(tilt + np.log(self.chances))
+            # The symmetric Kullback–Leibler divergence, between whole fields.
+            distances = (
+                sizes
+                @ ((weights - np.exp(other + np.log(self.chances))) * (tilt - other)).sum(axis=1)
+                for other in kept
+            )
+            if all(distance > 1 for distance in distances):
+                kept.append(tilt)
+        return np.array(kept)
+
+    def _candidates(
+        self, ratios: Sequence[Sequence[Part]], n: float, has_sign: bool
+    ) -> Iterator[Floats]:
+        yield np.zeros(1)
+        coarse = self._merged(200 if n < 10**4 else 2000)
+        saddles = [[*coarse._saddles(parts, has_sign)] for parts in ratios]
+        for parts, found in zip(ratios, saddles, strict=True):
+            yield from (np.array([p.tilt(*saddle, self.fields) for p in parts]) for saddle in found)
+        scores = [self._standardised(np.tanh(a + self.fields)) for a, _, _ in saddles[0]]
+        yield from (swing * scores[0] / np.sqrt(n) for swing in _SWINGS)
+        # About one spin in each field gets a value that is rare and yet carries the variance.
+        yield np.log1p(np.sum(np.square(scores), axis=0) / n)
+
+    def _standardised(self, values: Floats) -> Floats:
+        centred = values - self.chances @ values
+        return centred / (np.sqrt(self.chances @ centred**2) + 1e-15)
+
+    def _merged(self, most: int) -> "Tilting":
+        order = np.argsort(self.fields)
+        starts = np.arange(0, len(order), -(-len(order) // most))
+        chances, moments = (
+            np.add.reduceat(terms[order], starts)
+            for terms in (self.chances, self.chances * self.fields)
+        )
+        return Tilting(moments / chances, chances, self.theta)
+
+    def _rates(self, parts: Sequence[Part], axes: Sequence[Floats]) -> Floats:
+        """The logarithm of the mean, on a grid of a, b and λ."""
+        a, b, share = np.ix_(*axes)
+        spins = float(sum(part.size * part.denominators for part in parts))
+        rates = spins * share * (b * b - a * a) / (2 * self.theta)
+        for part in parts:
+            logs = part.tilt(a[..., None], b[..., None], share[..., None], self.fields)
+            top = logs.max(axis=-1)
+            rates = rates + float(part.size) * (
+                top + np.log(np.exp(logs - top[..., None]) @ self.chances)
+            )
+        return rates
+
+    def _saddles(
+        self, parts: Sequence[Part], has_sign: bool
+    ) -> Iterator[tuple[Floats, Floats, Floats]]:
+        """The highest first. A condition on the sign can also put one at a = 0."""
+        places = np.linspace(-self.theta, self.theta, _GRID)
+        axes = places, places, np.linspace(0, 1, 5)
+        rates = self._rates(parts, axes)
+        best = np.pad(rates.min(axis=(1, 2)), 1, constant_values=-np.inf)
+        is_peak = (best[1:-1] >= best[:-2]) & (best[1:-1] > best[2:])
+        starts = [
+            (i, True)
+            for i in sorted(np.flatnonzero(is_peak).tolist(), key=lambda i: -best[i + 1])[:4]
+        ]
+        for index, is_free in starts + [(_GRID // 2, False)] * has_sign:
+            point, steps = (
+                _least(axes, rates, index),
+                np.array([is_free * 1.0, 1, 1]) * [a[1] - a[0] for a in axes],
+            )
+            for _ in range(_ZOOMS):
+                a, b, share = (
+                    p + s * np.linspace(-1, 1, 5) for p, s in zip(point, steps, strict=True)
+                )
+                near = a, b, np.clip(share, 0, 1)
+                zoomed = self._rates(parts, near)
+                point, steps = (
+                    _least(near, zoomed, int(zoomed.min(axis=(1, 2)).argmax())),
+                    steps * 0.55,
+                )
+            yield point
+
+
+def _least(axes: Sequence[Floats], rates: Floats, index: int) -> tuple[Floats, Floats, Floats]:
+    row, column = np.unravel_index(rates[index].argmin(), rates[index].shape)
+    return axes[0][index], axes[1][row], axes[2][column]
