@@ -7,7 +7,7 @@ from sympy import stats
 
 from helpers import agrees
 from verify import InputError, as_law, field_constants
-from verify.laws.adapters import _SCIPY_FORMULAS
+from verify.laws.from_scipy import FORMULAS
 from verify.numerics.balls import to_mpf
 from verify.numerics.pieces import x
 
@@ -102,7 +102,7 @@ def test_python_objects_give_the_same_law_as_text(source, text):
     assert field_constants(source).theta_c.text == field_constants(text).theta_c.text
 
 
-@pytest.mark.parametrize("name", _SCIPY_FORMULAS)
+@pytest.mark.parametrize("name", FORMULAS)
 def test_formula_for_a_scipy_law_matches_scipy(name):
     family = getattr(scipy.stats, name)
     shapes = [0.75, 2.5][: family.numargs]

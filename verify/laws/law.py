@@ -198,12 +198,12 @@ class Law:
             rotated = (_TRIAL_VALUES[first:] + _TRIAL_VALUES[:first]) * len(self.parameters)
             values = dict(zip(sorted(self.parameters, key=str), rotated, strict=False))
             try:
-                trials.append((values, self._at(values)))
+                trials.append((values, self.at(values)))
             except (InputError, Undecided):
                 continue
         return trials
 
-    def _at(self, values: Mapping[sp.Symbol, sp.Expr]) -> "Law":
+    def at(self, values: Mapping[sp.Symbol, sp.Expr]) -> "Law":
         for part in self.density.parts if self.density else ():
             for call in part.formula.atoms(sp.gamma, sp.factorial):
                 check_count(call.args[0].subs(values))

@@ -109,6 +109,24 @@ class Panels:
             filled += kept.size
         return draws, homes
 
+    def cdf(self, points: Floats) -> Floats:
+        """Atoms may lie within other panels, so they are added up apart."""
+        total = np.zeros(np.shape(points))
+        for kind in filter(len, (np.flatnonzero(self.halves == 0), np.flatnonzero(self.halves))):
+            starts = self.centres[kind] - np.abs(self.halves[kind])
+            order = kind[np.argsort(starts)]
+            begun = np.searchsorted(np.sort(starts), points, side="right")
+            total += np.cumsum([0, *self.chances[order]])[begun]
+            if self.halves[kind[0]]:
+                last = order[begun - 1]
+                places = np.clip((points - self.centres[last]) / self.halves[last], -1, 1)
+                areas = chebyshev.chebint(self.polynomials, lbnd=-1)[:, last]
+                upto = chebyshev.chebval(places, areas, tensor=False) / 2
+                total -= (begun > 0) * np.where(
+                    self.halves[last] > 0, self.chances[last] - upto, upto
+                )
+        return total
+
     def split(self, pieces: NDArray[np.intp]) -> "Panels":
         """Each into so many equal ones."""
         parents = np.repeat(np.arange(len(pieces)), pieces)

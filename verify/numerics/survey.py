@@ -29,6 +29,8 @@ from verify.numerics.scales import reach, search_precision
 MAX_CELLS = 40_000
 _ALLOWED_GROWTH = 2**10
 _PLAIN_HALVINGS = 3
+_PLAIN_VISITS = 4000
+"""By then terms must be cancelling at every scale, as those of 1 − cos x do near 0."""
 
 
 @dataclass(frozen=True)
@@ -102,9 +104,11 @@ class _Search:
             self._push(track, tape, Interval(arb(0), arb(1)), 0)
             if not track.ray.is_bounded:
                 self._push(track, tape, Interval(arb(1), power_of_two(track.reach)), 0)
-        for _ in range(MAX_CELLS):
+        for visits in range(MAX_CELLS):
             if not self._queue:
                 return
+            if visits == _PLAIN_VISITS:
+                self._plain_halvings = -1
             negative_bound, _, track, tape, cell, halvings = heapq.heappop(self._queue)
             self._visit(track, tape, cell, -negative_bound, halvings)
         raise Undecided(f"the function has too many features to follow in {MAX_CELLS} cells")
