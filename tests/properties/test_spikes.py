@@ -34,8 +34,9 @@ def test_first_two_moments_of_the_likelihood_ratio(noise, n, iid, data):
     snr = data.draw(subcritical_snrs(noise, iid=iid, at_most=0.15))
     null, spiked = (log_ratios(noise, snr, n, spiked=s, iid=iid) for s in (False, True))
     second = mpmath.exp(finite_noise(noise, snr, n, iid=iid, digits=6).log_second_moment.value)
-    assert_mean(lambda *a: np.exp(null(*a)), 1, effect=0.02, rng=SEED)
-    assert_mean(lambda *a: np.exp(spiked(*a)), second, effect=0.02, rng=SEED)
+    sd = float(mpmath.sqrt(second - 1))
+    assert_mean(lambda *a: np.exp(null(*a)), 1, effect=0.02, sd=sd, rng=SEED)
+    assert_mean(lambda *a: np.exp(spiked(*a)), second, effect=0.02, sd=2 * sd, rng=SEED)
 
 
 @seeded

@@ -45,7 +45,8 @@ def assert_second_moment(law, theta, n, expected, *, true_theta=None):
     def scaled(size, rng):
         return sample_magnetisation(law, true_theta or theta, n, size, rng=rng) ** 2 / expected
 
-    assert_mean(scaled, 1, effect=0.05, rng=SEED)
+    # The square of a normal variable, over its mean, has the standard deviation √2.
+    assert_mean(scaled, 1, effect=0.05, sd=2, rng=SEED)
 
 
 @pytest.mark.parametrize("regime", REGIMES)
@@ -72,10 +73,7 @@ def test_moments_of_the_magnetisation_in_each_regime(regime, data):
 def test_whole_law_of_the_sum_given_the_field(law, n, data):
     fields = sample(as_law(law), n, np.random.default_rng(SEED))
     theta = data.draw(st.sampled_from([0.3, 1, 1.7, 2.2, 6]))
-    exact = {
-        row["sum"]: row["probability"]
-        for row in quenched_field(fields, theta, digits=12).distribution
-    }
+    exact = quenched_field(fields, theta, digits=12).distribution
     assert_distribution(
         lambda size, rng: sample_spins(law, theta, n, size, fixed_field=fields, rng=rng).sum(
             axis=1
@@ -94,6 +92,7 @@ def test_fresh_fields_from_a_density(law, theta):
         lambda size, rng: sample_spins(law, theta, 4, size, rng=rng).mean(axis=1) ** 2,
         exact,
         effect=0.02 + 12 * exact.error,
+        bounds=(0, 1),
         rng=SEED,
     )
 
@@ -125,15 +124,13 @@ def test_magnetisation_at_huge_n(law, exponent, data):
     def standard(size, rng):
         return (sample_magnetisation(law, theta, n, size, rng=rng) - mean) / spread
 
-    assert_mean(standard, 0, effect=0.1, rng=SEED)
-    # Deep in two wells the square never varies, and only its bounds can settle it.
-    bounds = (0, (2 / spread) ** 2) if spread > 0.5 else None
+    assert_mean(standard, 0, effect=0.1, sd=1.01, rng=SEED)
     assert_mean(
         lambda size, rng: standard(size, rng) ** 2,
         1,
         effect=0.1,
         bias=1e-3,
-        bounds=bounds,
+        sd=30**0.5,
         rng=SEED,
     )
 

@@ -1,13 +1,23 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from hypothesis import find, given
 from hypothesis import strategies as st
 from scipy import stats
 
-from verify import field_constants, noise_constants
+from verify import (
+    InputError,
+    field_constants,
+    noise_constants,
+    quenched_field,
+    sample_law,
+    sample_spins,
+)
 from verify.testing import (
     TooLittlePower,
     assert_distribution,
+    assert_invariant,
     assert_mean,
     field_laws,
     noise_laws,
@@ -32,7 +42,10 @@ def outcomes(check, runs=200):
 
 @pytest.mark.parametrize(
     ("check", "right", "wrong"),
-    [(assert_mean, 1, 1.1), (assert_distribution, stats.expon.cdf, stats.expon(scale=1.32).cdf)],
+    [
+        (partial(assert_mean, sd=1), 1, 1.1),
+        (assert_distribution, stats.expon.cdf, stats.expon(scale=1.32).cdf),
+    ],
 )
 def test_error_rates_hold_where_they_are_large_enough_to_count(check, right, wrong):
     rates = {"effect": 0.1, "false_alarm": 0.05, "miss": 0.05, "max_samples": 2**14}
@@ -41,17 +54,80 @@ def test_error_rates_hold_where_they_are_large_enough_to_count(check, right, wro
 
 
 @pytest.mark.parametrize(
-    ("check", "expected"), [(assert_mean, 1), (assert_distribution, stats.expon.cdf)]
+    ("check", "expected"), [(partial(assert_mean, sd=1), 1), (assert_distribution, stats.expon.cdf)]
 )
 def test_too_few_samples_do_not_pass(check, expected):
     with pytest.raises(TooLittlePower):
         check(exponential, expected, effect=1e-3, max_samples=5000)
 
 
-def test_values_that_never_vary_need_bounds():
-    with pytest.raises(TooLittlePower, match="bounds"):
-        assert_mean(np.zeros(10_000), 0, effect=0.01)
-    assert_mean(np.zeros(10_000), 0, effect=0.01, bounds=(0, 1))
+def test_a_mean_needs_a_bound_and_the_bound_is_checked():
+    with pytest.raises(InputError, match=r"bounds=.*sd="):
+        assert_mean(exponential, 1, effect=0.1)
+    with pytest.raises(AssertionError, match="above sd"):
+        assert_mean(exponential, 1, effect=0.01, sd=0.5)
+    assert_mean(np.full(10_000, 0.1 + 0.2), 0.3, effect=0.01, bounds=(0, 0.3))
+
+
+def test_a_rare_value_that_carries_the_mean_raises_no_false_alarm():
+    def spiky(size, rng):
+        return rng.normal(size=size) + 1e4 * (rng.random(size) < 1e-4)
+
+    options = {"effect": 10, "sd": 101, "max_samples": 2**14}
+    assert outcomes(lambda run: assert_mean(spiky, 1, rng=run, **options), 100)["failed"] == 0
+
+
+FIELDS = np.resize([0.3, -0.3], 20)
+
+
+def glauber(spins, rng, theta=1.6, has_self_interaction=False):
+    for i, h in enumerate(FIELDS):
+        others = spins.sum(axis=1) - (0 if has_self_interaction else spins[:, i])
+        chance = (1 + np.tanh(theta * others / len(FIELDS) + h)) / 2
+        spins[:, i] = np.where(rng.random(len(spins)) < chance, 1, -1)
+
+
+def test_draws_of_a_correct_chain_are_refused_by_name_and_never_failed():
+    rng, spins, means = np.random.default_rng(0), np.ones((40, 20)), []
+    for _ in range(8000):
+        glauber(spins, rng)
+        means.append(spins.mean(axis=1))
+    for chain in np.transpose(means):
+        with pytest.raises(InputError, match="dependent"):
+            assert_mean(chain, 0, effect=0.1, bounds=(-1, 1))
+
+
+def test_a_correct_glauber_step_passes_and_one_with_self_interaction_fails():
+    assert_invariant(glauber, FIELDS, 1.6, effect=0.02)
+    with pytest.raises(AssertionError, match="not chance"):
+        assert_invariant(partial(glauber, has_self_interaction=True), FIELDS, 1.6, effect=0.02)
+
+
+def test_a_step_that_keeps_the_sum_or_does_nothing_does_not_pass():
+    with pytest.raises(AssertionError, match="not chance"):
+        assert_invariant(lambda spins, rng: rng.permuted(spins, axis=1), FIELDS, 1, effect=0.02)
+    with pytest.raises(TooLittlePower, match="changed no spin"):
+        assert_invariant(lambda spins, rng: spins, FIELDS, 1, effect=0.02, max_samples=4000)
+
+
+@pytest.mark.parametrize("kind", [np.float64, np.float32])
+def test_values_that_differ_by_rounding_match(kind):
+    n = 30
+    chances = {(2 * k - n) / n: stats.binom.pmf(k, n, 0.5) for k in range(n + 1)}
+    assert_distribution(
+        lambda size, rng: 2 * rng.binomial(n, 0.5, size).astype(kind) / n - 1, chances, effect=0.02
+    )
+
+
+def test_the_distributions_of_the_library_can_be_passed_in():
+    sums = sample_spins("normal", 1.6, 20, 30_000, fixed_field=FIELDS, rng=0).sum(axis=1)
+    assert_distribution(sums, quenched_field(FIELDS, 1.6, digits=6).distribution, effect=0.03)
+    law = "mixture(1/4: constant(1/2), 3/4: laplace)"
+    rng = np.random.default_rng(0)
+    values = np.where(rng.random(30_000) < 0.25, 0.5, rng.laplace(size=30_000))
+    assert_distribution(values, law, effect=0.03)
+    with pytest.raises(AssertionError, match="not chance"):
+        assert_distribution(sample_law("laplace", 30_000, rng=0), law, effect=0.03)
 
 
 def test_missing_atom_is_seen():

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 
 from verify.claims.check import check
+from verify.exclusion import exclusive
 from verify.formulas.values import Value
 from verify.judge.judge import DEFAULT_SECONDS
 from verify.report.verdicts import block
 
 
+@exclusive
 def assert_formula(
     statement: str,
     *,

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
 from verify.curie_weiss.constants import Regime, field_constants
+from verify.exclusion import exclusive
 from verify.laws.adapters import LawLike, as_definite_law
 from verify.spiked.constants import noise_constants
 
@@ -127,6 +128,7 @@ def noise_laws(*, unit_variance: bool = False) -> st.SearchStrategy[str]:
     )
 
 
+@exclusive
 def temperatures(law: LawLike, regime: Regime | None = None) -> st.SearchStrategy[Fraction | str]:
     """Values of θ at which this field is in this regime, or in any. At θc it gives "critical".
 
@@ -154,6 +156,7 @@ def temperatures(law: LawLike, regime: Regime | None = None) -> st.SearchStrateg
     )
 
 
+@exclusive
 def subcritical_snrs(
     noise: LawLike, *, iid: bool = False, at_most: float = 0.9
 ) -> st.SearchStrategy[Fraction]:

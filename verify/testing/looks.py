@@ -1,0 +1,113 @@
+"""A sample that doubles until the evidence decides. The error rates are shared out over the looks."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.stats import rankdata
+
+from verify.errors import InputError
+from verify.numerics.floats import Floats
+from verify.runs.streams import Seed
+
+Source = Callable[[int, np.random.Generator], ArrayLike] | ArrayLike
+"""A function that draws a given number of independent values, or an array of such values."""
+
+_FIRST_LOOK = 1000
+_BATCHES = 32
+
+
+class TooLittlePower(AssertionError):
+    """The samples showed nothing wrong, but could not have shown the stated effect."""
+
+
+def check_rates(effect: float, bias: float, false_alarm: float, miss: float) -> None:
+    if not (0 <= bias < effect and 0 < false_alarm < 1 and 0 < miss < 1):
+        raise InputError(
+            "effect must be positive and exceed bias, and false_alarm and miss lie between 0 and 1"
+        )
+
+
+def sizes_up_to(most: int) -> list[int]:
+    """How many draws each look adds."""
+    if not most >= 1:
+        raise InputError(f"max_samples must be positive, not {most}")
+    doublings = max(0, int(np.ceil(np.log2(most / _FIRST_LOOK))))
+    return np.diff([0, *(min(_FIRST_LOOK << k, int(most)) for k in range(doublings + 1))]).tolist()
+
+
+@dataclass(frozen=True)
+class Look:
+    values: Floats
+    share: float
+    """Of each error rate."""
+    precision: float
+    """That of the type in which the values came."""
+
+    @cached_property
+    def rounding(self) -> Callable[[Floats], Floats]:
+        """How far a value may be from the number that it stands for."""
+        low, high = np.quantile(self.values, [0.05, 0.95])
+        span = high - low or np.ptp(self.values)
+        return lambda values: 16 * self.precision * (np.abs(values) + span) + 1e-9 * span
+
+    @cached_property
+    def _ranks(self) -> Floats:
+        return rankdata(self.values) - (len(self.values) + 1) / 2
+
+    @cached_property
+    def inflation(self) -> float:
+        """A factor for margins: by how much batch means vary more than those of independent draws would."""
+        size = len(self.values) // _BATCHES
+        if not size or not self._ranks.any():
+            return 1.0
+        means = self._ranks[: size * _BATCHES].reshape(_BATCHES, size).mean(axis=1)
+        return max(1.0, float(means.std(ddof=1) * np.sqrt(size) / self._ranks.std()))
+
+    def check_independent(self, rate: float) -> None:
+        """At each scale, take neighbouring blocks A, B and, far off, C, D.
+
+        For independent draws (A − C)(B − D) is symmetric about 0, so Hoeffding's inequality bounds a sum
+        of such terms by their own squares.
+        """
+        scales = [4**k for k in range(16) if 64 * 4**k <= len(self.values)]
+        for size in scales:
+            used = len(self.values) // (4 * size) * 4 * size
+            near, far = self._ranks[:used].reshape(2, -1, 2, size).sum(axis=3)
+            terms = (near - far).prod(axis=1)
+            if terms.sum() > np.sqrt(2 * np.log(len(scales) / rate) * (terms @ terms)):
+                raise InputError(
+                    "the draws are dependent, as those of a Markov chain or a sorted sample are. Take one "
+                    "value from each of many chains, or test the chain's step with assert_invariant"
+                )
+
+
+def looks(source: Source, max_samples: int, rng: Seed, rate: float) -> Iterator[Look]:
+    """Independent draws are taken for dependent ones with a chance of at most `rate` in all."""
+    generator, values = np.random.default_rng(rng), np.empty(0)
+    sizes = sizes_up_to(max_samples) if callable(source) else [0]
+    for size in sizes:
+        drawn: np.ma.MaskedArray = np.ma.asarray(
+            source(size, generator) if callable(source) else source
+        )
+        if drawn.ndim != 1 or size not in (0, len(drawn)) or not drawn.count():
+            raise InputError(
+                f"expected {size or 'some'} values in one dimension, not shape {drawn.shape}"
+            )
+        values = np.concatenate([values, drawn.compressed().astype(float)])
+        if not np.isfinite(values).all():
+            raise AssertionError("a sampled value is not finite")
+        precision = np.finfo(np.float32 if drawn.dtype == np.float32 else np.float64).eps
+        look = Look(values, 1 / len(sizes), float(precision))
+        look.check_independent(rate * look.share)
+        yield look
+
+
+def bernstein(deviation: Floats | float, width: float, count: int, rate: float) -> Floats:
+    """How far a mean strays to one side at this rate: Maurer and Pontil's empirical Bernstein bound."""
+    log = np.log(2 / rate)
+    return np.asarray(
+        deviation * np.sqrt(2 * log / count) + 7 * width * log / (3 * max(count - 1, 1e-9))
+    )
