@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from verify import InputError, read_matrix, read_spins, sample_planted
+from verify import InputError, detect_clique, read_matrix, read_spins, sample_planted
 
 SPINS = [[1, -1, 1], [-1, -1, 1], [1, 1, -1], [1, -1, -1]]
 CLEAN = "1,-1,1\n-1,-1,1\n1,1,-1\n1,-1,-1\n"
@@ -104,3 +104,35 @@ def test_command_names_the_clique_and_reads_what_simulate_saves(spinverify, tmp_
         "detect", "spike", tmp_path / "m.npy", "--noise", "sech", "--snr", 9, "--format", "json"
     ).json["reject"]
     assert spinverify("detect", "clique", tmp_path / "none.csv", *options).status == 2
+
+
+@pytest.mark.parametrize("text", [CLEAN.replace("\n", ",\n"), CLEAN.replace("\n", "\n,,\n", 1)])
+def test_empty_cells_are_not_left_out_in_silence(tmp_path, text):
+    table = read_spins(saved(tmp_path, text))
+    assert table.values.tolist() == SPINS
+    assert "empty cell" in " ".join(table.notes)
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda whole: whole[:-5],
+        lambda whole: whole[:20],
+        lambda whole: whole.replace(b"(4, 3), }        ", b"(40000000000, 3)}"),
+        lambda whole: whole.replace(b"(4, 3)", b"(4, 3("),
+        lambda whole: b"PK\x03\x04" + whole,
+        lambda whole: CLEAN.encode(),
+        lambda whole: b"",
+    ],
+)
+def test_damaged_array_file_is_named(tmp_path, damage):
+    np.save(path := tmp_path / "spins.npy", SPINS)
+    assert read_spins(path).values.tolist() == SPINS
+    path.write_bytes(damage(path.read_bytes()))
+    with pytest.raises(InputError, match=r"not a whole \.npy file"):
+        read_spins(path)
+
+
+def test_masked_spin_is_missing():
+    with pytest.raises(InputError, match="missing"):
+        detect_clique(np.ma.masked_equal(SPINS, -1), 2, "normal", 1)

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from verify.errors import InputError, Undecided
+from verify.exclusion import LOCK, exclusive
 
 if TYPE_CHECKING:
     from verify.claims.check import check, check_file
@@ -125,7 +126,14 @@ __all__ = [
 def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    with LOCK:
+        if name not in globals():
+            found = getattr(import_module(_HOMES[name]), name)
+            if not isinstance(found, type):
+                found = exclusive(found)
+                found.__module__ = __name__  # where pickle will look for it
+            globals()[name] = found
+    return globals()[name]
 
 
 def __dir__() -> list[str]:

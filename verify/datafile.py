@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -43,7 +44,7 @@ def _number(cell: str) -> float | None:
         return None
 
 
-def _rows(path: Path) -> list[_Row]:
+def _rows(path: Path, notes: list[str]) -> list[_Row]:
     """The lines that hold anything, as cells, with their numbers."""
     try:
         lines = path.read_text(encoding="utf-8-sig").split("\n")
@@ -51,6 +52,11 @@ def _rows(path: Path) -> list[_Row]:
         raise InputError("it is not UTF-8 text; save it as CSV UTF-8, or as .npy") from None
     # NumPy writes its header behind a #, so such a line is read as a title or a header like any other.
     kept = [(n, line.removeprefix("#")) for n, line in enumerate(lines, 1) if line.strip(' \t,;"#')]
+    empty = [n for n, line in enumerate(lines, 1) if line.strip(" ") and not line.strip(' \t,;"')]
+    if empty:
+        notes.append(
+            f"{len(empty)} row(s) of empty cells were left out, the first on line {empty[0]}."
+        )
     if not kept:
         raise InputError("it holds no data")
     # A semicolon outranks a comma, which may then be a decimal comma.
@@ -71,6 +77,8 @@ def _rows(path: Path) -> list[_Row]:
         (i + 1 for _, cells in rows if len(cells) == width for i, cell in enumerate(cells) if cell),
         default=width,
     )
+    if used < width:
+        notes.append(f"Every line ends in {width - used} empty cell(s), which were left out.")
     return [(n, cells[:used] if len(cells) == width else cells) for n, cells in rows]
 
 
@@ -110,7 +118,8 @@ def _is_title(rows: list[_Row]) -> bool:
 
 
 def _read_text(path: Path) -> Table:
-    rows, notes = _rows(path), []
+    notes: list[str] = []
+    rows = _rows(path, notes)
     while len(rows) > 2 and _is_title(rows):
         notes.append(f"Line {rows.pop(0)[0]} was taken as a title.")
     header = list(rows.pop(0)[1]) if len(rows) > 1 and _is_header(rows[0][1]) else None
@@ -159,11 +168,21 @@ def _read_text(path: Path) -> Table:
     return table
 
 
+def _array(file: Path) -> ArrayLike:
+    """Mapped, so that a header that promises more than the file holds costs no memory."""
+    try:
+        return np.lib.format.open_memmap(file, mode="r")
+    except (ValueError, TypeError, SyntaxError, OverflowError, TokenError):
+        raise InputError(
+            "it is not a whole .npy file of numbers. If it is text, rename it to .csv"
+        ) from None
+
+
 def _read(path: str | Path, finish: Callable[[Table], Table]) -> Table:
     file = Path(path)
     try:
         if file.suffix.lower() == ".npy":
-            return finish(as_table(np.load(file, allow_pickle=False)))
+            return finish(as_table(_array(file)))
         return finish(_read_text(file))
     except OSError as error:
         raise InputError(f"{file} cannot be read: {error.strerror}") from None
@@ -179,7 +198,10 @@ def as_table(data: ArrayLike) -> Table:
             f"expected rows of numbers, not an array of shape {values.shape} and type {values.dtype}"
         )
     columns = getattr(data, "columns", None)
-    table = Table(values.astype(float), None if columns is None else list(map(str, columns)))
+    table = Table(
+        np.where(np.ma.getmask(data), np.nan, values.astype(float)),
+        None if columns is None else list(map(str, columns)),
+    )
     for row, column in np.argwhere(np.isnan(table.values))[:1]:
         raise InputError(f"{table.place(row, column)}: the value is missing")
     return table

@@ -50,6 +50,60 @@ def test_p_values_are_valid_under_the_null():
     assert np.mean(p_values <= 0.1) < 0.16
 
 
+@pytest.mark.parametrize(
+    ("field", "theta", "k", "m"),
+    [
+        (SYMMETRIC, 1, 3, 100),
+        (SYMMETRIC, 1, 8, 4),
+        (SYMMETRIC, 2.5, 8, 30),
+        (BIASED, 2, 3, 3),
+        (BIASED, 2, 8, 50),
+    ],
+)
+def test_level_holds_if_each_column_keeps_a_field_of_its_own(field, theta, k, m):
+    rejections = 0
+    for run in range(40):
+        spins = sample_planted(field, theta, 12, 0, m, fixed_field=True, rng=run).spins
+        try:
+            rejections += detect_clique(spins, k, field, theta, level=0.2, rng=run).reject
+        except InputError as refusal:
+            assert (field, "do not fit" in str(refusal)) == (BIASED, True)  # noqa: PT017
+    assert rejections <= 16  # 8 are expected, and this is three standard deviations more
+
+
+@pytest.mark.parametrize(
+    ("field", "theta", "is_fixed"),
+    [(SYMMETRIC, 1, False), (SYMMETRIC, 1, True), (BIASED, 2, False)],
+)
+def test_a_clique_is_still_found(field, theta, is_fixed):
+    spins, clique = sample_planted(field, theta, 20, 4, 1500, fixed_field=is_fixed, rng=0)
+    found = detect_clique(spins, 4, field, theta)
+    assert (found.reject, found.clique) == (True, tuple(clique))
+
+
+def test_one_observation_needs_the_word_that_fields_are_fresh():
+    spins = sample_planted(SYMMETRIC, 3, 200, 150, 1, rng=0).spins
+    with pytest.raises(InputError, match="--fresh-fields"):
+        _ = detect_clique(spins, 150, SYMMETRIC, 3).reject
+    assert detect_clique(spins, 150, SYMMETRIC, 3, fresh_fields=True).reject
+
+
+def test_a_test_that_is_blind_at_this_temperature_says_so():
+    spins = sample_planted(BIASED, 1.455, 80, 60, 200, rng=0).spins
+    found = detect_clique(spins, 60, BIASED, 1.455, method="agnostic-global", fresh_fields=True)
+    assert "little power" in found.notes["reject"]
+
+
+def test_a_solver_that_fails_is_undecided(monkeypatch):
+    import cvxpy
+
+    def fail(*_, **__):
+        raise cvxpy.SolverError
+
+    monkeypatch.setattr(cvxpy.Problem, "solve", fail)
+    assert "reject" in detect_clique(np.ones((5, 6)), 3, SYMMETRIC, 1, method="sdp").undecided
+
+
 @pytest.mark.parametrize("absolute", [False, True])
 def test_exhaustive_scan_is_the_maximum_and_local_search_nears_it(absolute, monkeypatch):
     spins = sample_planted(SYMMETRIC, 1, 12, 0, 30, rng=0).spins

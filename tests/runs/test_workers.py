@@ -1,9 +1,11 @@
 import json
+import logging
 import os
 import signal
 import socket
 import subprocess
 import sys
+import threading
 import time
 from pathlib import Path
 
@@ -28,17 +30,29 @@ COMMANDS = [
 ]
 
 
-@pytest.fixture(scope="module")
+def local_cluster(workers, threads):
+    return LocalCluster(
+        host="127.0.0.1",
+        n_workers=workers,
+        threads_per_worker=threads,
+        dashboard_address="127.0.0.1:0",
+        scheduler_kwargs={"dashboard": False, "allowed_failures": 0},
+        silence_logs=logging.CRITICAL,
+    )
+
+
+@pytest.fixture
 def scheduler():
-    with LocalCluster(
-        host="127.0.0.1", n_workers=1, threads_per_worker=2, dashboard_address=None, processes=True
-    ) as cluster:
+    with local_cluster(1, 2) as cluster:
         yield cluster
 
 
-@pytest.mark.filterwarnings(
+cluster_warnings = pytest.mark.filterwarnings(
     "ignore::ResourceWarning", "ignore::pytest.PytestUnraisableExceptionWarning"
 )
+
+
+@cluster_warnings
 def test_results_do_not_depend_on_the_workers(spinverify, scheduler):
     for command in COMMANDS:
         alone, *others = (
@@ -107,11 +121,65 @@ def test_a_resumed_simulation_equals_an_unbroken_one(tmp_path):
 
 
 @pytest.mark.parametrize("command", sorted(FORMAT_1))
-def test_journals_of_format_1_are_still_read(spinverify, journals, monkeypatch, command):
+def test_a_run_with_a_journal_of_format_1_finishes_afresh(spinverify, journals, command):
+    fresh = spinverify(*command.split(), "--jobs", 1)
     for name, text in FORMAT_1[command].items():
-        (journals / name).write_text(text)
-    monkeypatch.setattr("verify.runs.workers._run", lambda *_: pytest.fail("a task was done again"))
-    assert spinverify(*command.split(), "--jobs", 1).status == 0
+        (journals / name).write_text(text.replace("1.272", "9.999"))
+    resumed = spinverify(*command.split(), "--jobs", 1)
+    assert (resumed.status, resumed.out, list(journals.iterdir())) == (0, fresh.out, [])
+    assert "reused 0 of" in resumed.err
+
+
+@pytest.mark.parametrize(
+    ("spoiled", "reused"), [("nothing", 3), ("digit", 2), ("line", 3), ("code", 0)]
+)
+def test_work_is_reused_only_if_it_is_intact_and_of_this_code(
+    tmp_path, monkeypatch, spoiled, reused
+):
+    workers = verify.Workers(1, resume_dir=tmp_path)
+
+    def job():
+        return workers.map(lambda k: 1000 + k, range(6), "Rows", "thousands")
+
+    interrupted_after(3, job)
+    (journal,) = tmp_path.iterdir()
+    text = journal.read_text()
+    journal.write_text(
+        {"digit": text.replace(" 1001]", " 1007]"), "line": f"7\n{text}\n7"}.get(spoiled, text)
+    )
+    if spoiled == "code":
+        monkeypatch.setattr("verify.runs.journal.source_digest", lambda: "another")
+    assert job() == list(range(1000, 1006))
+    assert workers.notes == [f"Rows: reused {reused} of 6 tasks from an earlier run"]
+
+
+@cluster_warnings
+def test_a_cluster_may_start_late_have_one_thread_and_lose_its_worker():
+    with local_cluster(0, 1) as cluster:
+        workers = verify.Workers(scheduler=cluster.scheduler_address)
+        threading.Timer(0.5, cluster.scale, [1]).start()
+        assert os.getpid() not in workers.map(lambda _: os.getpid(), range(3), "")
+        with pytest.raises(verify.Undecided, match="killing"):
+            workers.map(lambda _: os._exit(1), range(2), "")
+
+
+THREADS = """
+import mpmath, verify
+from concurrent.futures import ThreadPoolExecutor
+jobs = [
+    lambda: verify.field_constants("two_point(1/2)", digits=30).theta_c.text,
+    lambda: verify.noise_constants("exp(-x^4)", digits=60).G.text,
+    lambda: verify.check("G = pi^4/32", noise="sech").verdict,
+    lambda: verify.laplace_integral("x^2", 10).log_value.text,
+]
+with ThreadPoolExecutor(4) as pool:
+    together = list(pool.map(lambda job: job(), jobs))
+assert (together, mpmath.mp.prec) == ([job() for job in jobs], 53)
+"""
+
+
+def test_threads_may_share_the_library_from_its_first_use():
+    subprocess.run([sys.executable, "-c", THREADS], check=True)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="uses process groups")
@@ -144,7 +212,7 @@ def test_stopping_leaves_no_workers_and_keeps_finished_rows(journals, tmp_path, 
 
 
 def test_a_scheduler_that_is_not_there_is_named(spinverify, monkeypatch):
-    monkeypatch.setattr("verify.runs.workers._SECONDS_TO_CONNECT", 0.3)
+    monkeypatch.setattr("verify.runs.cluster._SECONDS_TO_CONNECT", 0.3)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from verify import InputError, detect_spike, sample_spiked, spike_errors
+from verify import InputError, detect_spike, log_likelihood_ratio, sample_spiked, spike_errors
 
 RIPPLED = "exp(-x^2/2 + cos(5x)/5)"
 
@@ -67,6 +67,17 @@ def test_level_is_held():
         )
         < 0.5
     )
+
+
+def test_every_answer_states_its_rate_of_false_alarms():
+    nulls = sample_spiked("sech", 0, 12, 2000, rng=1).matrix
+    stated = detect_spike(nulls[0], "sech", 0.3).false_alarm
+    assert (
+        abs(float(stated) - np.mean(log_likelihood_ratio(nulls, "sech", 0.3) > 0))
+        < 4 * stated.error
+        < 0.11
+    )
+    assert float(detect_spike(nulls[0], "sech", 0.3, level=0.1).false_alarm) == pytest.approx(0.1)
 
 
 def test_monte_carlo_ratio_is_near_the_exact_one():

@@ -3,7 +3,9 @@
 Each command imports what it needs when it runs, so that help and usage errors come at once.
 """
 
+import codecs
 import gc
+import io
 import signal
 import sys
 import traceback
@@ -53,7 +55,18 @@ def _stop(*_: object) -> None:
     raise KeyboardInterrupt
 
 
+def _spelled(error: UnicodeError) -> tuple[str, int]:
+    from verify.formulas.escaping import in_ascii
+
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(map(in_ascii, error.object[error.start : error.end])), error.end
+
+
 def main() -> None:
+    codecs.register_error("spell", _spelled)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="spell")
     # SymPy makes many objects that last, and the collector would keep going over them.
     gc.set_threshold(50_000)
     for number in _STOPS:

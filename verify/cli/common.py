@@ -134,6 +134,8 @@ def resumable(jobs: int | None, scheduler: str | None, folder: Path | None) -> I
             if workers.has_kept_work:
                 typer.echo("\nstopped; run the same command again to resume", err=True)
             raise
+    for note in workers.notes:
+        typer.echo(f"note: {note}", err=True)
     if status:
         raise status
 

@@ -46,6 +46,9 @@ def clique(
     asymptotic: Annotated[
         bool, typer.Option("--asymptotic", help="Use the paper's threshold, which holds no level.")
     ] = False,
+    fresh_fields: Annotated[
+        bool, typer.Option("--fresh-fields", help="Each row has a fresh field, as in the paper.")
+    ] = False,
     seed: SeedOption = 0,
     assignments: Assignments = None,
     digits: Digits = 6,
@@ -61,6 +64,7 @@ def clique(
         method=method,
         recovery=recovery,
         level=None if asymptotic else level,
+        fresh_fields=fresh_fields,
         rng=seed,
         digits=digits,
         set=settings(assignments),

@@ -51,12 +51,17 @@ class Slope:
         """All of them, or for a symmetric field those at y ≥ 0. Since |T| < 1, they have |y| < θ."""
         limit = power_of_two(log2_size(self.theta))
         span = Interval(arb(0) if self.response.law.is_symmetric else -limit, limit)
-        roots = list(isolate(self, span, max(self.response.terms, 2 * origin_order + 2), MAX_CELLS))
-        if sum(root.multiplicity for root in roots if root.where.contains(0)) != origin_order:
-            raise NeedsPrecision("the stationary points of H near 0 could not be told apart")
+        roots = isolate(self, span, max(self.response.terms, 2 * origin_order + 2), MAX_CELLS)
         return [
             replace(r, where=arb(0)) if origin_order and r.where.contains(0) else r for r in roots
         ]
+
+    def resolved_points(self, origin_order: int) -> list[Root]:
+        """The same, where the order of the zero at 0 is known exactly, so that none may hide beside it."""
+        points = self.stationary_points(origin_order)
+        if sum(root.multiplicity for root in points if root.where.contains(0)) != origin_order:
+            raise NeedsPrecision("the stationary points of H near 0 could not be told apart")
+        return points
 
     def is_minimum(self, root: Root) -> bool:
         order = root.multiplicity
@@ -125,7 +130,7 @@ class Landscape:
 
         def search(response: Response) -> Minima:
             slope = Slope(response, theta(response.bits))
-            points = slope.stationary_points(origin_order)
+            points = slope.resolved_points(origin_order)
             minima = [root for root in points if slope.is_minimum(root)]
             if len(minima) > 1:
                 heights = [slope.height(root) for root in minima]
@@ -154,9 +159,7 @@ class Landscape:
 
         def search(response: Response) -> list[tuple[Root, bool]]:
             slope = Slope(response, theta(response.bits))
-            return [
-                (root, slope.is_minimum(root)) for root in slope.stationary_points(origin_order)
-            ]
+            return [(root, slope.is_minimum(root)) for root in slope.resolved_points(origin_order)]
 
         found = self.searched(
             search,

@@ -89,7 +89,7 @@ def _draw(
         fixed = sample(law, (1, n), rng)
     elif fixed_field is not False:
         fixed = np.asarray(fixed_field, dtype=float).reshape(1, -1)
-        if fixed.size != n or not np.isfinite(fixed).all():
+        if fixed.size != n or np.ma.is_masked(fixed_field) or not np.isfinite(fixed).all():
             raise InputError(f"a fixed field is {n} finite numbers")
     spins = np.empty(shape, np.int32)
     for rows in batches(samples, n + 256, "Drawing spins", _BUDGET):

@@ -18,7 +18,16 @@ _IN_ASCII = {
     "·": "*",
     "∞": "inf",
     "–": "-",
+    "→": "->",
+    "²": "^2",
+    **dict(zip("ąęįųĄĘĮŲđĐħĦ", "aeiuAEIUdDhH", strict=True)),
+    "ð": "dh",
+    "Ð": "Dh",
+    "þ": "th",
+    "Þ": "Th",
 }
+_IN_EVERY_FONT = "ßæÆœŒøØłŁı¡¿§¶£©°×‘’“”—…"
+_OGONEK = "\N{COMBINING OGONEK}"
 _MARKUP = {
     "\\": r"\textbackslash{}",
     "^": r"\textasciicircum{}",
@@ -31,15 +40,22 @@ _MARKUP = {
 }
 
 
+def in_ascii(character: str) -> str:
+    """A sign or a Greek letter as it is typed, and anything else by its name."""
+    name = spelled_out(character)
+    typed = _IN_ASCII.get(character, character if name == character else f"{name} ")
+    return typed.encode("ascii", "namereplace").decode()
+
+
 def latex_text(text: str) -> str:
     """Text that pdfLaTeX prints as it is, with other alphabets spelled out."""
 
     def spelled(c: str) -> str:
-        if c.isascii() or (c <= "ž" and unicodedata.normalize("NFD", c)[0].isascii()):
-            return c
-        return _IN_ASCII.get(c, f"{spelled_out(c)} ").encode("ascii", "namereplace").decode()
+        parts = unicodedata.normalize("NFD", c)
+        is_accented = c <= "ž" and parts[0].isascii() and _OGONEK not in parts
+        return c if c.isascii() or is_accented or c in _IN_EVERY_FONT else in_ascii(c)
 
-    plain = "".join(map(spelled, " ".join(text.split())))
+    plain = "".join(map(spelled, unicodedata.normalize("NFC", " ".join(text.split()))))
     return re.sub(
         r"[#$%&_{}\\^~<>|\[\]]", lambda match: _MARKUP.get(match[0], "\\" + match[0]), plain
     )

@@ -58,6 +58,8 @@ class Decision(Results):
             "threshold",
             f"It holds the level {self._level:g} at this size, by {len(null)} draws from the null.",
         )
+        # A null value that ties with the data must not fall below it by rounding.
+        null = np.where(np.isclose(null, observed, rtol=1e-6, atol=1e-12), observed, null)
         return observed, critical_value(null, self._level), null
 
     def _shown(self, value: float) -> Quantity:

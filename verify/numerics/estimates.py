@@ -70,6 +70,12 @@ class Simulation(Results):
         raise NotImplementedError
 
 
+def proportion(count: int, trials: int) -> Quantity:
+    """Its standard error is Agresti and Coull's, which does not vanish when nothing was seen."""
+    pulled = (count + 2) / (trials + 4)
+    return with_error(count / trials, float(np.sqrt(pulled * (1 - pulled) / trials)))
+
+
 def rate_row(name: str, count: int, trials: int) -> Row:
     """A proportion with its Clopper–Pearson interval, rounded outwards."""
     from scipy.stats import binomtest
@@ -78,7 +84,7 @@ def rate_row(name: str, count: int, trials: int) -> Row:
     interval = f"{np.floor(1000 * low) / 1000:.3f} to {np.ceil(1000 * high) / 1000:.3f}"
     return {
         "rate": name,
-        "estimate": mean_of(1.0 * (np.arange(trials) < count), step=1),
+        "estimate": proportion(count, trials),
         "95% interval": interval,
         "limit": None,
     }

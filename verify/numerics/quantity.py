@@ -12,6 +12,7 @@ import sympy as sp
 from flint import arb
 
 from verify.errors import InputError, Undecided
+from verify.exclusion import exclusive
 from verify.formulas.effort import attempt
 from verify.formulas.escaping import latex_number
 from verify.formulas.precision import working_precision
@@ -57,6 +58,7 @@ class Quantity:
             raise TypeError(f"{self} has free parameters")
         return float(self.value)
 
+    @exclusive
     def __str__(self) -> str:
         if self.error is not None:
             return f"{self.text} ± {self.error:.2g}"
@@ -77,11 +79,13 @@ class Quantity:
         digits = len(Decimal((self.text or "").partition("e")[0]).as_tuple().digits)
         return value * (1 + give_or_take(arb(10) ** (1 - digits)))
 
+    @exclusive
     def as_json(self) -> dict[str, str | float | None]:
         exact = None if self.exact is None else to_text(self.exact)
         error = {} if self.error is None else {"error": self.error}
         return {"value": self.text, "exact": exact, "evidence": self.evidence, **error}
 
+    @exclusive
     def latex(self) -> str:
         if self.text is None or (self.exact is not None and self.exact.is_Integer):
             return str(sp.latex(self.exact))

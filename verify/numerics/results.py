@@ -1,11 +1,14 @@
 """A set of named results that are computed only when they are read."""
 
 from collections.abc import Collection, Iterable
-from typing import ClassVar, Self, TypeAlias
+from functools import cached_property
+from types import MethodType
+from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
 
 import sympy as sp
 
 from verify.errors import Undecided
+from verify.exclusion import LOCK, exclusive
 from verify.formulas.escaping import latex_text
 from verify.formulas.printer import to_text
 from verify.numerics.closed_forms import is_readable
@@ -36,6 +39,20 @@ class Results:
         results = super().__new__(cls)
         results._arguments = arguments
         return results
+
+    if not TYPE_CHECKING:
+
+        def __getattribute__(self, name):
+            """Results are computed as they are read, which must be one thread at a time."""
+            if name[0] == "_":
+                return object.__getattribute__(self, name)
+            with LOCK:
+                # Python 3.11 gives each cached property a lock of its own, which could deadlock with ours.
+                maker = getattr(type(self), name, None)
+                if isinstance(maker, cached_property) and name not in vars(self):
+                    vars(self)[name] = maker.func(self)
+                found = object.__getattribute__(self, name)
+            return exclusive(found) if isinstance(found, MethodType) else found
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle what was asked and what has been answered. The work in between holds Arb balls."""

@@ -1,9 +1,11 @@
 """Files that are written whole or not at all."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from verify.errors import InputError
@@ -20,24 +22,41 @@ def checking(*suffixes: str) -> Callable[[Path | None], Path | None]:
             raise InputError(f"{path} must end in {' or '.join(suffixes)}")
         if path and not path.parent.is_dir():
             raise InputError(f"there is no folder {path.parent}")
-        if path and (path.is_dir() or not os.access(path.parent, os.W_OK)):
+        if path and (
+            path.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK)
+        ):
             raise InputError(f"{path} cannot be written")
         return path
 
     return checked
 
 
+def _can_swap(target: Path) -> bool:
+    """Whether a new file could take its place: it is no device, and has no second name or other owner."""
+    if not target.exists():
+        return True
+    own, folder = target.stat(), target.parent.stat()
+    is_plain = target.is_file() and own.st_nlink == 1 and os.access(target.parent, os.W_OK)
+    return is_plain and (own.st_uid, own.st_gid) == (folder.st_uid, folder.st_gid)
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft beside the path, which takes its place only if all goes well."""
-    draft = path.with_name(f".{path.stem}.{os.getpid()}{path.suffix.lower()}")
+    """A draft, whose content reaches the path only if all goes well. Links and modes stay as they are."""
     try:
-        yield draft
-        draft.replace(path)
+        target = Path(os.path.realpath(path))
+        swaps = (target.exists() or not path.exists()) and _can_swap(target)
+        with TemporaryDirectory(prefix=".draft", dir=target.parent if swaps else None) as folder:
+            yield (draft := Path(folder, f"draft{path.suffix.lower()}"))
+            if swaps:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                draft.replace(target)
+            else:
+                with draft.open("rb") as source, path.open("wb") as destination:
+                    shutil.copyfileobj(source, destination)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}") from None
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def save_array(path: Path, array: "np.ndarray") -> None:

@@ -1,7 +1,8 @@
 """The finished tasks of one run, kept on disk so that it can be resumed.
 
-A journal is a file of JSON lines, named by a hash of all that determines the run. The first line
-gives the format. Each later one is `[index, result]`, with an array written as `{"npy": base64}`.
+A journal is named by a hash of all that determines the run. Each line is a checksum and the JSON of
+`[index, result]`, with an array written as `{"npy": base64}`. The checksum also covers the run, the source
+code and the libraries' versions, so a line counts only if it is intact and this very code wrote it.
 """
 
 import base64
@@ -9,12 +10,29 @@ import hashlib
 import io
 import json
 from contextlib import suppress
+from functools import cache
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 from verify.errors import InputError
 
-FORMAT = 1
+_LIBRARIES = ("mpmath", "numpy", "python-flint", "scipy", "sympy")
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
+
+
+@cache
+def source_digest() -> str:
+    root = Path(__file__).parents[2]
+    files = (
+        f for package in ("verify", "derivations") for f in sorted((root / package).rglob("*.*"))
+    )
+    return _digest(
+        *(f.read_text(encoding="utf-8") for f in files if f.suffix in (".py", ".lark", ".toml"))
+    )
 
 
 def _encoded(array: Any) -> dict[str, str]:
@@ -34,26 +52,25 @@ def _decoded(entry: dict[str, Any]) -> Any:
 
 class Journal:
     def __init__(self, folder: Path, identity: object) -> None:
-        digest = hashlib.sha256(json.dumps([FORMAT, identity], default=str).encode()).hexdigest()
-        self.path = folder / f"{digest[:32]}.jsonl"
+        self.path = folder / f"{_digest(1, identity)}.jsonl"
+        self._seal = _digest(identity, source_digest(), *map(metadata.version, _LIBRARIES))
 
     def finished(self) -> dict[int, Any]:
         results = {}
-        with suppress(FileNotFoundError, NotADirectoryError), self.path.open("rb") as lines:
-            next(lines, None)
+        with suppress(OSError), self.path.open(encoding="ascii", errors="replace") as lines:
             for line in lines:
-                # A line that was cut short by a crash is a task to do again.
-                with suppress(ValueError):
-                    index, result = json.loads(line, object_hook=_decoded)
-                    results[index] = result
+                checksum, _, entry = line.strip().partition(" ")
+                if checksum == _digest(self._seal, entry):
+                    index, results[index] = json.loads(entry, object_hook=_decoded)
         return results
 
     def add(self, index: int, result: object) -> None:
+        entry = json.dumps([index, result], default=_encoded)
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
             with self.path.open("ab") as file:
-                heading = "" if file.tell() else json.dumps({"format": FORMAT})
-                file.write(f"{heading}\n{json.dumps([index, result], default=_encoded)}".encode())
+                # The line break comes first, so that a line cut short by a crash spoils no other.
+                file.write(f"\n{_digest(self._seal, entry)} {entry}".encode())
         except OSError as error:
             raise InputError(
                 f"finished work cannot be kept in {self.path.parent}: {error.strerror}. "

@@ -8,12 +8,16 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Self, TypeAlias, TypeVar
 
-from verify.errors import InputError
+from verify.errors import InputError, Undecided
+from verify.exclusion import LOCK, released
+from verify.runs.cluster import on_cluster
 from verify.runs.journal import Journal
 from verify.runs.progress import tracked
 
@@ -22,18 +26,14 @@ Result = TypeVar("Result")
 
 MAX_JOBS = 256
 _SECONDS_ALONE = 1.5
-_SECONDS_TO_CONNECT = 10
 _SECONDS_IDLE = 15
-
-# SymPy changes mpmath's process-wide precision as it goes, and a Dask worker may have threads.
-_one_at_a_time = threading.RLock()
 
 
 def _run(work: Callable[[Item], Result], index: int, item: Item) -> tuple[int, Result]:
     from threadpoolctl import threadpool_limits
 
     # With one BLAS thread the cores are not oversubscribed, and sums round alike everywhere.
-    with _one_at_a_time, threadpool_limits(1):
+    with LOCK, threadpool_limits(1):
         return index, work(item)
 
 
@@ -50,6 +50,8 @@ class Workers:
     jobs: int | None = None
     scheduler: str | None = None
     resume_dir: str | Path | None = None
+    notes: list[str] = field(default_factory=list, init=False, repr=False, compare=False)
+    """How much of the work that was found on disk could be reused."""
     _journals: list[Path] = field(default_factory=list, init=False, repr=False, compare=False)
     _seconds_here: float = field(default=0.0, init=False, repr=False, compare=False)
 
@@ -85,8 +87,12 @@ class Workers:
             journal = Journal(Path(self.resume_dir), identity)
             self._journals.append(journal.path)
         results = journal.finished() if journal else {}
+        if journal and journal.path.exists():
+            self.notes.append(
+                f"{label}: reused {len(results)} of {len(items)} tasks from an earlier run"
+            )
         pending = [(index, item) for index, item in enumerate(items) if index not in results]
-        with closing(self._completed(work, pending)) as completed:
+        with released(), closing(self._completed(work, pending)) as completed:
             for _ in tracked(pending, label, done=len(results)):
                 index, results[index] = next(completed)
                 if journal:
@@ -107,28 +113,30 @@ class Workers:
             started = time.monotonic()
             yield _run(work, *left.pop())
             self._seconds_here += time.monotonic() - started
-        if left:
-            from joblib import Parallel, delayed
+        tasks = [partial(_run, work, *task) for task in reversed(left)]
+        if tasks:
+            yield from (
+                on_cluster(self.scheduler, tasks) if self.scheduler else self._in_processes(tasks)
+            )
 
-            with self._backend(len(left)):
-                parallel = Parallel(return_as="generator_unordered", batch_size=1)
+    def _in_processes(
+        self, tasks: list[partial[tuple[int, Result]]]
+    ) -> Iterator[tuple[int, Result]]:
+        from joblib import Parallel, delayed, effective_n_jobs, parallel_config
+
+        count = min(len(tasks), effective_n_jobs(self.jobs or -1))
+        with parallel_config(
+            "loky", n_jobs=count, inner_max_num_threads=1, idle_worker_timeout=_SECONDS_IDLE
+        ):
+            parallel = Parallel(return_as="generator_unordered", batch_size=1)
+            try:
                 with _deaf_to_interrupts():
-                    results = parallel(delayed(_run)(work, *task) for task in reversed(left))
+                    results = parallel(delayed(task)() for task in tasks)
                 yield from results
-
-    @contextmanager
-    def _backend(self, tasks: int) -> Iterator[None]:
-        from joblib import effective_n_jobs, parallel_config
-
-        if self.scheduler:
-            with _connected(self.scheduler) as client, parallel_config("dask", client=client):
-                yield
-        else:
-            count = min(tasks, effective_n_jobs(self.jobs or -1))
-            with parallel_config(
-                "loky", n_jobs=count, inner_max_num_threads=1, idle_worker_timeout=_SECONDS_IDLE
-            ):
-                yield
+            except BrokenExecutor:
+                raise Undecided(
+                    "a worker was killed, perhaps for lack of memory; try fewer jobs"
+                ) from None
 
 
 @contextmanager
@@ -142,24 +150,6 @@ def _deaf_to_interrupts() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, handler)
-
-
-@contextmanager
-def _connected(address: str) -> Iterator[Any]:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError('a scheduler needs the cluster extra: pip install ".[cluster]"') from None
-    try:
-        client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"no Dask scheduler answers at {address}: {error}") from None
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=_SECONDS_TO_CONNECT)
-        except TimeoutError:
-            raise InputError(f"the Dask scheduler at {address} has no workers") from None
-        yield client
 
 
 Jobs: TypeAlias = int | Workers

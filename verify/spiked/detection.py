@@ -1,20 +1,22 @@
 """Run a test for a spike on a matrix, or on many simulated ones."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from math import ceil
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verify.datafile import Table
 from verify.errors import InputError, check_choice
-from verify.formulas.values import Settings, Value
+from verify.formulas.values import Settings, Value, exact
 from verify.laws.adapters import LawLike
 from verify.laws.sampling import sample
 from verify.numerics.decision import Decision, critical_value
-from verify.numerics.estimates import ErrorRates, mean_of, rate_row
+from verify.numerics.estimates import ErrorRates, mean_of, proportion, rate_row
 from verify.numerics.floats import Floats, as_float
+from verify.numerics.quantity import Quantity, from_exact
 from verify.numerics.results import Row
 from verify.runs.progress import tracked
 from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated
@@ -75,7 +77,16 @@ def _check_scale(model: Model, matrix: Floats) -> None:
         )
 
 
+def _affordable_draws(problem: Problem, n: int, method: str) -> int:
+    """For a few seconds' work, by a rough count of operations, so that a seed fixes the result."""
+    per_spike = 10 if problem.prior == "rademacher" else 500
+    operations = {"lr": 2.0 ** (n - 1), "lr-mc": MONTE_CARLO_DRAWS * per_spike * n**2}
+    return int(np.clip(6e10 / operations.get(method, 10 * n**3 + 3000 * n**2), 12, 400))
+
+
 class SpikeDetection(Decision):
+    LABELS: ClassVar[dict[str, str]] = Decision.LABELS | {"false_alarm": r"\text{false alarm}"}
+
     def __init__(
         self,
         table: Table,
@@ -111,9 +122,24 @@ class SpikeDetection(Decision):
     def _asymptotic_threshold(self) -> float:
         assert self._best_threshold is not None
         self._note(
-            "threshold", "It makes the sum of the two errors least, and holds no stated level."
+            "threshold", "It makes the sum of the two errors least. Give a level to hold one."
         )
         return self._best_threshold
+
+    @cached_property
+    def false_alarm(self) -> Quantity:
+        """How often this test rejects a matrix of this size that has no spike."""
+        if self._level is not None:
+            return from_exact(exact(self._level), 3)
+        n, threshold = len(self._matrix), self._numbers[1]
+        count = _affordable_draws(self._problem, n, self.method)
+        alarms = int(
+            (_null_values(self._problem, n, self.method, count, self._rng) > threshold).sum()
+        )
+        self._note(
+            "false_alarm", f"The test rejects {alarms} of {count} matrices drawn without a spike."
+        )
+        return proportion(alarms, count)
 
 
 def detect_spike(

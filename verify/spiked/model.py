@@ -54,8 +54,8 @@ class Model:
             raise InputError(
                 f"expected a square matrix of real numbers, not an array of shape {array.shape}"
             )
-        if not np.isfinite(array).all():
-            raise InputError("the matrix has an entry that is not finite")
+        if np.ma.is_masked(matrix) or not np.isfinite(array).all():
+            raise InputError("the matrix has an entry that is masked or not finite")
         floats = array.astype(float)
         gaps = np.abs(floats - np.swapaxes(floats, -1, -2))
         if not self.iid and gaps.max() > 1e-6 * np.median(np.abs(floats)):

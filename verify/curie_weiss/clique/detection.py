@@ -8,7 +8,7 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from verify.curie_weiss.clique import scan
+from verify.curie_weiss.clique import fixed_fields, scan
 from verify.curie_weiss.clique.procedures import PROCEDURES, RECOVERIES, Problem, choice
 from verify.curie_weiss.constants import field_constants
 from verify.curie_weiss.sampler import sample_planted
@@ -57,6 +57,7 @@ class CliqueDetection(Decision):
         method: str,
         recovery: str,
         level: float | None,
+        has_fresh_fields: bool,
         rng: Seed,
         digits: int,
     ) -> None:
@@ -65,19 +66,48 @@ class CliqueDetection(Decision):
         self._table, self._problem, self._recovery, self._rng = table, problem, recovery, rng
         self._procedure = PROCEDURES[self.method]
         self._note("method", f"This is hlf {self._procedure.source}, because {reason}.")
+        self._spins, self._has_fresh_fields = table.values, has_fresh_fields
+        if not has_fresh_fields:
+            self._allow_for_own_fields()
+
+    def _allow_for_own_fields(self) -> None:
+        spins, problem = self._spins, self._problem
+        if self._procedure.reads_means:
+            if not fixed_fields.fits_a_shifted_clique(spins.sum(axis=0), problem):
+                raise InputError(
+                    f"the columns' means do not fit the field, with or without a clique of {problem.k}: "
+                    f"they may have fields of their own, which the {self.method} test would take for a "
+                    "clique. --method local or global reads the correlations instead"
+                )
+            self._note(
+                "method",
+                f"It reads column means, so {problem.k} columns that share one strong field count too.",
+            )
+        elif fixed_fields.has_own_fields(spins, problem):
+            if self._level is None:
+                raise InputError(
+                    "the columns have means of their own, so no asymptotic threshold applies"
+                )
+            self._spins = spins - spins.mean(axis=0)
+            self._note("statistic", "The columns have means of their own, which were subtracted.")
 
     def keys(self) -> list[str]:
         return [key for key in self.LABELS if key != "clique_names" or self._table.names]
 
     def _observed(self) -> float:
-        return self._procedure(self._table.values, self._problem)
+        return self._procedure(self._spins, self._problem)
 
     def _null_values(self, level: float) -> Floats:
-        return self._procedure.null_values(
-            self._problem,
-            self._procedure.null_count(level),
-            self._table.values,
-            np.random.default_rng(self._rng),
+        procedure, problem, rng = self._procedure, self._problem, np.random.default_rng(self._rng)
+        if not (self._has_fresh_fields or procedure.reads_means):
+            count = procedure.null_count(level, is_costly=True)
+            return fixed_fields.shuffled_null(procedure, problem, count, self._spins, rng)
+        count = procedure.null_count(level, is_costly=not self._has_fresh_fields)
+        fresh = np.sort(procedure.null_values(problem, count, self._spins, rng))
+        if self._has_fresh_fields:
+            return fresh
+        return np.maximum(
+            fresh, np.sort(fixed_fields.fixed_field_null(procedure, problem, count, rng))
         )
 
     def _asymptotic_threshold(self) -> float:
@@ -91,6 +121,17 @@ class CliqueDetection(Decision):
             f"It is halfway between the limits {null:.4g} and {planted:.4g}, and holds no stated level.",
         )
         return (null + planted) / 2
+
+    @cached_property
+    def reject(self) -> bool:
+        observed, threshold, _ = self._numbers
+        planted = self._procedure.limits(self._problem)[1]
+        if observed <= threshold and planted is not None and planted < threshold:
+            self._note(
+                "reject",
+                f"This test has little power here: a clique would give only about {planted:.3g}.",
+            )
+        return observed > threshold
 
     @cached_property
     def exhaustive(self) -> bool:
@@ -111,7 +152,8 @@ class CliqueDetection(Decision):
         """Columns, counted from 0."""
         if not self.reject:
             self._note("clique", "The null was not rejected, so this is only the best candidate.")
-        return tuple(RECOVERIES[self._recovery](self._table.values, self._problem).tolist())
+        problem = replace(self._problem, is_demeaned=self._spins is not self._table.values)
+        return tuple(RECOVERIES[self._recovery](self._spins, problem).tolist())
 
     @cached_property
     def clique_names(self) -> tuple[str, ...] | None:
@@ -128,19 +170,28 @@ def detect_clique(
     method: str = "auto",
     recovery: str = "screening",
     level: float | None = 0.05,
+    fresh_fields: bool = False,
     rng: Seed = 0,
     digits: int = 6,
     set: Settings = None,
 ) -> CliqueDetection:
     """Test rows of spins for a clique of k, and name its columns.
 
-    The threshold holds `level` at this size of data, by simulating the null. With `level=None` it is
-    the paper's asymptotic one.
+    The threshold holds `level` at this size of data, also if columns have fixed fields. `fresh_fields`
+    says that each row has a fresh one, which gains power with few rows. With `level=None` the threshold
+    is the paper's asymptotic one.
     """
     table = as_spins(spins if isinstance(spins, Table) else as_table(spins))
     m, n = table.values.shape
     return CliqueDetection(
-        table, _read_problem(field, theta, m, n, k, set), method, recovery, level, rng, digits
+        table,
+        _read_problem(field, theta, m, n, k, set),
+        method,
+        recovery,
+        level,
+        fresh_fields,
+        rng,
+        digits,
     )
 
 

@@ -29,6 +29,12 @@ class Problem:
     m: int
     n: int
     k: int
+    is_demeaned: bool = False
+    """Whether each column's mean was taken out of the data."""
+
+    @property
+    def shows_in_means(self) -> bool:
+        return self.setting == "non-centred" and not self.is_demeaned
 
     @cached_property
     def setting(self) -> Setting:
@@ -72,14 +78,16 @@ class Procedure:
     is_agnostic: bool = False
     """If so, its null law comes from shuffling the data rather than from the field."""
     null_draws_per_tail: int = 100
+    reads_means: bool = False
+    """Whether its signal is the clique's mean spin, and not the correlations."""
 
     def __call__(self, spins: Floats, problem: Problem) -> float:
         reduced = spins if self.reads == "spins" else spins.sum(axis=int(self.reads == "row sums"))
         return self.statistic(reduced, problem)
 
-    def null_count(self, level: float) -> int:
+    def null_count(self, level: float, *, is_costly: bool = False) -> int:
         """Any count holds the level. A larger one makes the threshold less variable."""
-        return ceil(self.null_draws_per_tail / level) - 1
+        return ceil(min(self.null_draws_per_tail, 10 if is_costly else 100) / level) - 1
 
     def null_values(
         self, problem: Problem, count: int, observed: Floats, rng: np.random.Generator
@@ -125,6 +133,14 @@ def _paired(sums: Floats, p: Problem) -> float:
     return float(abs(np.mean(differences**2) - null) / p.square_scale)
 
 
+def _paired_gain(p: Problem) -> float | None:
+    """The clique's variance and its shift of the mean work against each other, and at some θ they cancel."""
+    if p.setting not in ("high", "non-centred") or p.square_limit is None:
+        return None
+    variance = (p.n - p.k) * (1 - p.null_mean**2) + p.k * p.square_limit
+    return 2 * abs(variance - p.n * (1 - (p.null_mean + p.shift * p.k / p.n) ** 2)) / p.square_scale
+
+
 def _oracle(sums: Floats, p: Problem) -> float:
     return float(np.mean((sums - p.n * p.null_mean) ** 2) - p.n * (1 - p.null_mean**2)) / p.k**2
 
@@ -166,11 +182,14 @@ PROCEDURES = {
         _against_the_crowd,
         lambda p: (0, abs(p.shift) * (1 - p.k / p.n)),
         is_agnostic=True,
+        reads_means=True,
     ),
     "agnostic-global": Procedure(
-        "Algorithm 5", "row sums", _paired, lambda _: (0, None), is_agnostic=True
+        "Algorithm 5", "row sums", _paired, lambda p: (0, _paired_gain(p)), is_agnostic=True
     ),
-    "oracle": Procedure("Algorithm 6", "row sums", _oracle, lambda p: (0, p.shift**2)),
+    "oracle": Procedure(
+        "Algorithm 6", "row sums", _oracle, lambda p: (0, p.shift**2), reads_means=True
+    ),
     "sdp": Procedure(
         "Algorithm 7",
         "spins",
@@ -182,16 +201,14 @@ PROCEDURES = {
 
 
 def _by_scan(spins: Floats, p: Problem) -> Columns:
-    if p.setting == "non-centred":
+    if p.shows_in_means:
         return scan.top(np.sign(p.shift) * spins.sum(axis=0), p.k)
     return scan.scan(spins, p.k, absolute=p.setting == "low")[1]
 
 
 RECOVERIES: dict[str, Callable[[Floats, Problem], Columns]] = {
     "screening": lambda spins, p: (
-        _by_scan(spins, p)
-        if p.setting == "non-centred"
-        else scan.screened(spins, _by_scan(spins, p))
+        _by_scan(spins, p) if p.shows_in_means else scan.screened(spins, _by_scan(spins, p))
     ),
     "scan": _by_scan,
     "row-sums": lambda spins, p: scan.by_row_sums(spins, p.k),

@@ -26,7 +26,10 @@ def _cvxpy(n: int) -> ModuleType:
 
 def _solve(cp: ModuleType, objective: Any, matrix: Any, *constraints: Any) -> float:
     problem = cp.Problem(cp.Maximize(objective), [cp.trace(matrix) == 1, *constraints])
-    problem.solve(solver=cp.SCS, eps=1e-6)
+    try:
+        problem.solve(solver=cp.SCS, eps=1e-6)
+    except cp.SolverError as error:
+        raise Undecided(f"the SDP solver failed: {error}") from None
     if problem.status != cp.OPTIMAL:
         raise Undecided(f"the SDP solver ended as {problem.status}")
     return float(problem.value)

@@ -1,0 +1,71 @@
+"""A statistical value covers the truth at the rate that its standard error states."""
+
+import mpmath
+import numpy as np
+
+from verify import finite_clique, finite_field
+
+SYMMETRIC, BIASED = "three_point(1, 1/2)", "atoms(-1/2: 1/5, 1/2: 1/2, 1: 3/10)"
+RARE = "atoms(0: 4999/10000, 1/100: 1/2, 8: 1/10000)"
+SEEDS = range(5)
+
+
+def scores(exact, runs, keys):
+    """In standard errors. One that cannot be told fails the test."""
+    return [
+        float((getattr(run, key).value - getattr(exact, key).value) / getattr(run, key).error)
+        for run in runs
+        for key in keys
+    ]
+
+
+def assert_covered(found):
+    """Two standard errors miss 5% of the time, and the scores of one run move together."""
+    assert np.mean(np.abs(found) < 2) > 0.85
+    assert np.max(np.abs(found)) < 4.5
+    assert np.std(found) > 0.5
+
+
+def test_drawn_moments_and_mgf_cover_the_exact_sums(monkeypatch):
+    cases = [
+        (SYMMETRIC, "1e-12", 20, "n"),
+        (SYMMETRIC, "critical", 30, "2*sqrt(n)"),
+        (SYMMETRIC, 3, 20, "5n"),
+        (BIASED, 2.2, 30, "-n/5"),
+        (BIASED, 1000, 30, "-100n"),
+        (RARE, 0.5, 6, "n"),
+    ]
+    exact = [finite_field(law, theta, n, z=z, digits=14) for law, theta, n, z in cases]
+    monkeypatch.setattr("verify.curie_weiss.finite.averaging.MAX_COMPOSITIONS", 0)
+    found = []
+    for known, (law, theta, n, z) in zip(exact, cases, strict=True):
+        runs = [finite_field(law, theta, n, z=z, rng=seed) for seed in SEEDS]
+        found += scores(known, runs, ["variance", "fourth_moment", "log_mgf"])
+    assert_covered(found)
+
+
+def test_drawn_kernels_cover_the_exact_sums_where_rare_fields_carry_them(monkeypatch):
+    cases = [(SYMMETRIC, theta, 30, 6) for theta in (0.01, 0.6, 1.2, 3)] + [(BIASED, 2, 30, 6)]
+    exact = [finite_clique(*case) for case in cases]
+    monkeypatch.setattr("verify.curie_weiss.finite.overlap._MAX_COMPOSITIONS", 0)
+    found = []
+    for known, case in zip(exact, cases, strict=True):
+        found += scores(known, [finite_clique(*case, rng=seed) for seed in SEEDS], ["chi_square"])
+    assert_covered(found)
+
+
+def test_nearly_free_spins_in_a_normal_field():
+    # With a fresh symmetric field, free spins are fair coins.
+    n, found = 50, finite_field("normal", "1e-9", 50, z="n")
+    for estimate, truth in (
+        (found.fourth_moment, (3 * n - 2) / n**3),
+        (found.log_mgf, n * mpmath.log(mpmath.cosh(1))),
+    ):
+        assert abs(estimate.value - truth) < 4 * estimate.error < truth / 3
+
+
+def test_a_simulation_that_saw_no_rare_value_still_allows_for_it(spinverify):
+    arguments = "field constant(5) --theta 3 --n 4 --samples 200"
+    for row in spinverify("simulate", *arguments.split(), "--format", "json").json["estimates"]:
+        estimate, exact = row["estimate"], float(row["exact"]["value"])
+        assert abs(float(estimate["value"]) - exact) < 2 * estimate["error"]
