@@ -40,6 +40,11 @@ def errata(judgements):
     return HEADING + markdown(refuted, PAPERS, "Errata")
 
 
+def erratum(judgement):
+    """Its section of the errata."""
+    return markdown([judgement], PAPERS).split("\n## ")[1]
+
+
 def catalogue():
     tables = {
         "Fields": verify.field_table(FIELDS, digits=10),
