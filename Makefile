@@ -22,6 +22,7 @@ test: install
 
 test-deep: install
 	SPINVERIFY_SEED=$(SEED) $(BIN)/pytest --numprocesses auto --hypothesis-profile deep tests/properties
+	$(BIN)/pytest --numprocesses auto -m slow
 
 soundness: install
 	$(TOOL) soundness.run 5000 $(SEED)

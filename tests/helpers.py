@@ -22,7 +22,7 @@ def agrees(found, expected, digits):
 
 def judged(claim, **options):
     """With time enough that a busy machine gives the same verdict."""
-    return judge(statement_of(claim), Options(seconds=600, **options))
+    return judge(statement_of(claim), Options(**{"seconds": 600, "family_seconds": 1} | options))
 
 
 def seeded(test):

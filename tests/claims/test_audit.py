@@ -13,8 +13,20 @@ from verify.papers.ledger import CLAIMS
 VERDICTS = json.loads(Path(__file__).with_name("verdicts.json").read_text(encoding="utf-8"))
 
 
+# Each of these takes exact values up to n = 10²⁴ to a limit.
+SLOW = [
+    "hlf/eq-11-variance",
+    "hlf/eq-11-joint-mean",
+    "hlf/eq-12-fourth-moment",
+    "hlf/sec-II.ix-variance",
+]
+QUICK = [identifier for identifier in CLAIMS if identifier not in SLOW]
 # Neighbours share their laws and integrals, so they are judged together.
-BATCHES = [list(CLAIMS)[start : start + 24] for start in range(0, len(CLAIMS), 24)]
+BATCHES = [
+    *(QUICK[start : start + 24] for start in range(0, len(QUICK), 24)),
+    pytest.param(SLOW, marks=pytest.mark.slow),
+]
+EQUATIONS = [claim for claim in mutants.true_equations() if claim.id in QUICK]
 ERRATA = (pages.DOCS / "errata.md").read_text(encoding="utf-8")
 
 
@@ -36,13 +48,15 @@ def test_the_errata_list_no_other_claim():
 
 
 def test_mutants_of_a_sample_of_true_equations_are_refuted():
-    sample = random.Random(0).sample(mutants.true_equations(), 12)
-    verdicts = [verdict for claim in sample for verdict, *_ in mutants.verdicts(claim, 0)]
+    sample = random.Random(0).sample(EQUATIONS, 12)
+    verdicts = [
+        v for claim in sample for sort, v, _ in mutants.verdicts(claim, 0) if sort == "equation"
+    ]
     assert len(verdicts) > 20
     assert set(verdicts) == {"refuted"}
 
 
 @pytest.mark.parametrize("seed", range(1, 6))
 def test_true_equations_hold_on_other_seeds(seed):
-    for claim in random.Random(seed).sample(mutants.true_equations(), 3):
+    for claim in random.Random(seed).sample(EQUATIONS, 3):
         assert judged(claim, seed=seed).holds, claim.id

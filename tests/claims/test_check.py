@@ -10,7 +10,7 @@ from verify.testing import assert_formula
         ("(a + 1)^2 = a^2 + 2a + 1", {}, "proved"),
         ("sqrt(a^2) = a", {}, "refuted"),
         ("sqrt(a^2) = a", {"assume": "a > 0"}, "proved"),
-        ("exp(a) >= 1 + a", {}, "supported"),
+        ("exp(a) >= 1 + a", {}, "proved"),
         ("exp(a) > 1 + a", {}, "refuted"),
         ("integral(exp(-x^2), x, 0, inf) = sqrt(pi)/2 + 1e-25", {}, "refuted"),
         ("a = a", {"assume": ["a > 1", "a < 0"]}, "inconclusive"),

@@ -28,6 +28,7 @@ def test_variance_in_the_high_and_polarised_regimes(law, theta):
     assert agrees(recovered(LARGE, values, 1), field_constants(law, theta).V.value, 11)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("law", "flatness"), [("two_point(1/2)", 2), ("flat(3)", 3)])
 def test_critical_second_moment(law, flatness):
     sizes = [10**k for k in range(22, 31)]

@@ -42,7 +42,7 @@ def test_mass_beyond_the_reach_of_the_survey_is_still_drawn():
     law = as_law("x^(-0.99) on [0, 1]")
     assert_distribution(
         lambda size, rng: np.maximum(sample(law, size, rng), 1e-20),
-        lambda v: (v >= 1e-20) * v**0.01,
+        lambda v: (v >= 1e-20) * np.abs(v) ** 0.01,
         effect=0.006,
     )
 

@@ -9,6 +9,8 @@ import verify
     ("statement", "options", "message"),
     [
         ("sin(x) = x + O(x^3)", {}, r"unknown function 'O'.*O\*\(x\^3\)"),
+        ("Var[t] = 0", {"assume": "t = tanh(h)", "field": "normal"}, "two readings"),
+        ("Var[x] = 0", {"field": "exp(-x^2/2)"}, "written in h"),
         ("x!=0", {}, "two readings"),
         ("I_1(2t) > 0", {}, "two readings"),
         ("f(x + 1) = f(x) + 1", {}, "two readings"),

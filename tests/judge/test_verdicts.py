@@ -63,6 +63,8 @@ def test_false_claim_is_refuted(statement, options):
         ("limit(sqrt(x - 10^400)/sqrt(x), x, inf) = 1", {}),
         ("sum(zeta(k) - 1, k, 2, inf) = 1", {}),
         ("limit(gamma(x), x, n) = (n - 1)!", {"integers": "n", "assume": "n >= 1"}),
+        ("limit(1/rho, ω, 0) = inf", {"noise": "normal"}),
+        ("limit(E[abs(h)]/s, s, 0) = sqrt(2/pi)", {"field": "normal(0, s)"}),
         ("x(1 - x) <= 1/4", {}),
         ("sum(k, k, 3, 1) = 0", {}),
         ("sign(E[tanh(h)]) = 0", {"field": "normal"}),
@@ -101,6 +103,12 @@ def test_what_does_not_exist_is_said_not_to(statement, reason):
         ("binomial(1/3, x)^2 > 0", {"assume": "x > 2"}),
         ("0^(1/(1 + E[h^2])) = 0", {"field": "any"}),
         ("integral(x p, x, -inf, inf) = 0", {"noise": "cauchy"}),
+        ("E[x^2] + 1 > E[x^2]", {"noise": "cauchy"}),
+        ("limit(E[h^2], s, -1) = 1", {"field": "normal(0, s)"}),
+        ("integral(Var[h], q, 0, 2) < 0", {"field": "atoms(1: q, -1: 1 - q)"}),
+        ("limit(rho, ω, -1) < 0", {"noise": "normal"}),
+        ("at(diff(sum(k, k, 1, n), n), n, 3) = 7/2", {}),
+        ("x^(a^3 + a + 1) <= 0", {"assume": ["x >= 0", "x <= 0"]}),
         ("limit(sqrt(cos(4 pi x)), x, inf) = 1", {}),
         ("at(stationary_points, θ, theta_c + 1e-60) = 1", HALF),
     ],
@@ -116,6 +124,12 @@ def test_claim_that_fails_only_out_of_sight_is_not_proved(statement, options):
 def test_an_estimate_supports_and_never_proves(statement, options):
     judgement = check(statement, **options)
     assert (judgement.verdict, judgement.evidence) == ("supported", "converged")
+
+
+def test_a_slow_transient_is_not_taken_for_divergence():
+    assert (
+        check("limit(E[tanh(h n^0.02)^2], n, inf) = 1", field="normal(0, 0.1)").verdict != "refuted"
+    )
 
 
 def test_an_estimate_refutes_by_two_methods_and_says_so():
@@ -134,7 +148,7 @@ def test_a_verdict_says_where_it_holds_and_what_it_rests_on():
 
 
 def test_an_inequality_shows_its_smallest_margin():
-    assert "smallest margin is" in check("gamma(x) > 4/5", assume="x > 0").reason
+    assert "smallest margin is" in check("zeta(x) > 1/(x - 1)", assume="1 < x < 9").reason
 
 
 def test_a_judgement_is_true_only_if_it_holds():

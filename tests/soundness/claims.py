@@ -109,6 +109,25 @@ ALGEBRA = _rules(
     ("U^2 + W^2", "2*U*W"),
     ("exp(U)", "1 + U"),
 )
+# Each pair touches somewhere, so that a slip or a wider range breaks the inequality between them.
+BOUNDS = _rules(
+    ("cosh(U)", "exp(U^2/2)"),
+    ("log(1 + U)", "U/(1 + U) :: divide(U, 1 + U)"),
+    ("log(1 + U)", "U - U^2/2"),
+    ("tanh(U)", "U"),
+    ("sin(U)", "U - U^3/6"),
+    ("cos(U)", "1 - U^2/2"),
+    ("atan(U)", "U/sqrt(1 + U^2)"),
+    ("1 - erf(U)", "exp(-U^2)"),
+    ("U*log(U)", "U - 1"),
+    ("sqrt(U + W)", "sqrt(U) + sqrt(W)"),
+    ("(U + W)/2", "sqrt(U*W)"),
+    ("abs(atan(U) - atan(W))", "abs(U - W)"),
+    ("U*W", "U*log(U) - U + exp(W)"),
+    ("(1 + U)^W :: power(1 + U, W)", "1 + W*U"),
+    ("exp(U) + exp(W)", "2*exp((U + W)/2)"),
+    ("2^n :: power(2, n)", "n^2"),
+)
 ANALYSIS = _rules(
     ("limit(1/(1 + k*U^2), k, inf) :: 0 if sign(U) else 1", "0"),
     ("limit(atan(k*U), k, inf) :: sign(U)*pi/2", "pi/2"),
@@ -255,14 +274,14 @@ arguments = st.recursive(
 
 @st.composite
 def claims(draw):
-    rules = draw(st.sampled_from([ALGEBRA, ANALYSIS, ANALYSIS, MODELS]))
+    rules = draw(st.sampled_from([ALGEBRA, BOUNDS, BOUNDS, ANALYSIS, ANALYSIS, MODELS]))
     left, right, *laws = draw(st.sampled_from(rules))
     parts = {"U": draw(arguments), "W": draw(arguments)}
     right = draw(_drawn(_SLIPS)).of(Z=right.of(**parts))
     context = draw(_drawn(_CONTEXTS))
     relation = Relation(
         context.of(Z=left.of(**parts), **parts),
-        draw(st.sampled_from([*"===", *SIGNS])),
+        draw(st.sampled_from([*(("<=", ">=") * 2 if rules is BOUNDS else "==="), *SIGNS])),
         context.of(Z=right, **parts),
     )
     claim = Generated(relation, (), dict(*laws))

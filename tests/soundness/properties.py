@@ -14,7 +14,7 @@ from soundness.claims import SIGNS, WHOLE
 from soundness.reference import Undefined, Unknown
 
 SECONDS = 10
-_REALS = ("0", "1", "-1", "1/2", "-1/2", "2", "-3", "3/8", "7")
+_REALS = ("0", "1", "-1", "1/2", "-1/2", "2", "-3", "3/8", "7", "1/1024", "-1/64", "-31/32", "40")
 _POSITIVE = ("1/8", "1/2", "1", "3/2", "4")
 _INTEGERS = ("0", "1", "2", "-1", "-2", "5")
 _NEW_NAMES = {"a": "z", "b": "c", "m": "r", "n": "q"}

@@ -1,13 +1,19 @@
 """Substitution and differentiation."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cache
 
 from verify.algebra import functions
-from verify.algebra.facts import POSITIVE, Facts
+from verify.algebra.facts import NONZERO, POSITIVE, Facts, Signs
 from verify.algebra.forms import ONE, ZERO, Atom, Form, Polynomial, Rational, as_form, total
 from verify.algebra.functions import FUNCTIONS, PI
 from verify.errors import Undecided
+
+_SMOOTH_IF: dict[Hashable, Signs | None] = {
+    **dict.fromkeys(("exp", "cis", "atan", "erfc", "density", "ratio")),
+    **dict.fromkeys(("root", "gamma", "polygamma"), POSITIVE),
+    "log": NONZERO,
+}
 
 
 def _mapped(form: Form, power: Callable[[Atom, Rational], Form]) -> Form:
@@ -24,14 +30,17 @@ def _mapped(form: Form, power: Callable[[Atom, Rational], Form]) -> Form:
 
 
 def substituted(facts: Facts, form: Form, values: Mapping[Atom, Form]) -> Form:
-    """With forms in the place of symbols."""
+    """With forms in the place of symbols, or of other atoms that hold symbols."""
+    symbols = frozenset().union(*(atom.free for atom in values))
 
     @cache
     def power(atom: Atom, exponent: Rational) -> Form:
-        if atom.free.isdisjoint(values):
+        if atom.free.isdisjoint(symbols):
             return atom.to(exponent)
         if atom in values:
             return values[atom] ** int(exponent)
+        if not atom.args:
+            return atom.to(exponent)
         inner = {symbol: value for symbol, value in values.items() if symbol is not atom.bound}
         args = [substituted(facts, arg, inner) for arg in atom.args]
         match atom.kind:
@@ -49,7 +58,7 @@ def substituted(facts: Facts, form: Form, values: Mapping[Atom, Form]) -> Form:
                 return FUNCTIONS[kind](facts, *args) ** int(exponent)
         return Atom(atom.kind, *args, bound=atom.bound).to(exponent)
 
-    return form if form.free.isdisjoint(values) else _mapped(form, power)
+    return form if form.free.isdisjoint(symbols) else _mapped(form, power)
 
 
 def ratio(order: int, law: Form, point: Form) -> Form:
@@ -92,6 +101,30 @@ def _relative_slope(facts: Facts, atom: Atom, variable: Atom) -> Form:
         case _:
             raise Undecided("the function may have a kink, or its derivative is not known")
     return outer * slope * atom.to(-1)
+
+
+def singularities(form: Form, variable: Atom) -> Iterator[tuple[Form, Signs]]:
+    """Forms, with the signs that they need for this one to be smooth in the variable. Inner ones first."""
+    atoms = [atom for atom in form.all_atoms() if variable in atom.free and atom is not variable]
+    for atom in reversed(atoms):
+        if atom.kind not in _SMOOTH_IF:
+            raise Undecided("the function may have a kink")
+        yield from _divisors(atom.args[-1], variable)
+        if needed := _SMOOTH_IF[atom.kind]:
+            yield atom.args[-1], needed
+    yield from _divisors(form, variable)
+
+
+def _divisors(form: Form, variable: Atom) -> Iterator[tuple[Form, Signs]]:
+    inverted = {
+        atom for monomial in form.numerator for atom, e in monomial if e < 0 and atom.kind != "cis"
+    }
+    for divisor in (
+        *(atom.to() for atom in sorted(inverted, key=lambda a: a.order)),
+        Form(form.denominator),
+    ):
+        if variable in divisor.free:
+            yield divisor * divisor.conjugate() if divisor.oscillates else divisor, NONZERO
 
 
 def derivative(facts: Facts, form: Form, variable: Atom) -> Form:

@@ -9,7 +9,7 @@ from functools import partial
 from math import factorial
 
 from verify.algebra import functions
-from verify.algebra.calculus import derivative, substituted
+from verify.algebra.calculus import derivative, singularities, substituted
 from verify.algebra.facts import NEGATIVE, POSITIVE, Facts
 from verify.algebra.forms import ONE, ZERO, Atom, Form, as_form, separated, total
 from verify.algebra.functions import PI
@@ -99,15 +99,8 @@ def antidifference(facts: Facts, form: Form, k: Atom) -> Form:
 
 def _check_continuous(facts: Facts, form: Form, x: Atom) -> None:
     """A function can jump where its argument has a pole, as atan(1/x) does, and no derivative shows it."""
-    for argument in (arg for atom in form.all_atoms() if x in atom.free for arg in atom.args):
-        powers = [
-            power for monomial in argument.numerator for power in monomial if x in power[0].free
-        ]
-        divisors = [a.to() for a, e in powers if e < 0] + [
-            a.args[0] for a, _ in powers if a.kind == "log"
-        ]
-        if not all(map(facts.is_nonzero, (Form(argument.denominator), *divisors))):
-            raise _no_closed_form()
+    if not all(facts.signs(part) <= needed for part, needed in singularities(form, x)):
+        raise _no_closed_form()
 
 
 def _of_power(facts: Facts, term: Form, x: Atom) -> Form:

@@ -16,6 +16,7 @@ NONNEGATIVE, NONPOSITIVE, NONZERO = POSITIVE | NULL, NEGATIVE | NULL, POSITIVE |
 
 _DEPTH = 4
 _ELIMINATIONS = 120
+_MOST_TERMS = 24
 
 
 def sign_of(value: Rational) -> Signs:
@@ -155,7 +156,7 @@ class _Query:
         if form * fact.leading == fact * form.leading:
             return times(signs, sign_of(form.leading / fact.leading))
         found = ANY
-        if form.oscillates or fact.oscillates:
+        if form.oscillates or fact.oscillates or len(form.numerator) > _MOST_TERMS:
             return found
         for atom in sorted(form.atoms & fact.atoms, key=lambda atom: atom.order):
             linear, powers = fact.powers_of(atom), form.powers_of(atom)

@@ -17,6 +17,7 @@ from verify.algebra.forms import (
     Monomial,
     Rational,
     as_form,
+    quotient,
     total,
     whole_part,
 )
@@ -27,6 +28,7 @@ PI, EULER = Atom("pi").to(), Atom("euler").to()
 _HALF_TURN = Atom("cis", PI, relation=(1, -ONE))
 IMAGINARY = _HALF_TURN.to(HALF)
 
+_MOST_TERMS_SQUARED = 100
 _LONGEST_SHIFT = {"number": 3000, "symbol": 24}
 
 
@@ -35,11 +37,24 @@ def bernoulli(n: int) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
 
+def _by_outer_atoms(form: Form) -> list[Form]:
+    """Its terms, grouped by the atoms that its denominator lacks. Each group may cancel by itself."""
+    inner = Form(form.denominator).atoms
+    groups: dict[Monomial, dict[Monomial, Fraction]] = {}
+    for monomial, coefficient in form.numerator.items():
+        groups.setdefault(tuple(p for p in monomial if p[0] not in inner), {})[monomial] = (
+            coefficient
+        )
+    return [quotient(group, form.denominator) for group in groups.values()]
+
+
 def _summands(form: Form) -> Iterator[tuple[Fraction, Form]]:
     """Real forms that it is a sum of multiples of. So the terms that oscillate stay together."""
-    if not form.is_polynomial and not form.oscillates and (whole := whole_part(form)):
-        yield from whole.terms()
-        form -= whole
+    if not form.is_polynomial and not form.oscillates:
+        for part in _by_outer_atoms(form):
+            whole = whole_part(part)
+            yield from (*whole.terms(), *(part - whole).terms())
+        return
     waves = ZERO
     for coefficient, term in form.terms():
         if term.oscillates:
@@ -68,6 +83,8 @@ def _size(facts: Facts, factor: Form) -> Form:
     signs = facts.signs(factor)
     if signs <= NONNEGATIVE or signs <= NONPOSITIVE:
         return factor if signs <= NONNEGATIVE else -factor
+    if len(factor.numerator) > _MOST_TERMS_SQUARED:
+        raise Undecided("the formula is too large to multiply out")
     return Atom("abs", factor, relation=(2, factor * factor)).to()
 
 
@@ -139,6 +156,10 @@ def cis(facts: Facts, form: Form) -> Form:
     return result
 
 
+def _whole_term(form: Form) -> int:
+    return floor(form.numerator.get((), 0)) if form.is_polynomial else 0
+
+
 def power(facts: Facts, base: Form, exponent: Form) -> Form:
     """A negative base has whole powers only, and 0⁰ is 1."""
     if (number := exponent.rational) is not None and number.denominator == 1:
@@ -151,8 +172,11 @@ def power(facts: Facts, base: Form, exponent: Form) -> Form:
     if signs in (POSITIVE, NEGATIVE):
         size = exp(facts, exponent * log(facts, base))
         return size if signs == POSITIVE else size * cis(facts, PI * exponent)
+    whole = _whole_term(exponent)
+    # At 0, u^(a + 1) is not u·u^a if a is −1, and u^(a − 1) may have a value where u^a/u has none.
+    if whole and 0 in signs and (whole < 0 or -1 in facts.signs(exponent - whole)):
+        return Atom("pow", base, exponent).to()
     if not exponent.is_whole or base.oscillates:
-        whole = floor(exponent.numerator.get((), 0)) if exponent.is_polynomial else 0
         return Atom("pow", base, exponent - whole).to() * base**whole
     constant, powers = base.factors
     result = power(facts, as_form(constant), exponent)
@@ -352,10 +376,21 @@ FUNCTIONS: dict[Hashable, Function] = {
 """By the head of a tree."""
 
 
-def _generic(atom: Atom, exponent: Rational) -> Form:
+def _generic(facts: Facts, atom: Atom, exponent: Rational) -> Form:
     """As it is away from poles and zeros. An identity that holds there holds at them by continuity."""
     if atom.kind == "rgamma":
         return Atom("gamma", *atom.args).to(-exponent)
+    is_analytic = (
+        atom.args
+        and atom.args[0]
+        and not any(a.kind in ("abs", "sign") for a in atom.args[0].all_atoms())
+    )
+    if atom.kind == "pow" and is_analytic and (whole := _whole_term(atom.args[1])):
+        base, rest = atom.args[0], power(facts, atom.args[0], atom.args[1] - whole)
+        (monomial, coefficient), *others = rest.numerator.items()
+        if rest.is_polynomial and not others:
+            rest = prod((_generic(facts, *pair) for pair in monomial), start=as_form(coefficient))
+        return (rest * base**whole) ** int(exponent)
     if atom.kind == "pow" and atom.args[1].is_whole and atom.args[1].leading < 0:
         return Atom("pow", atom.args[0], -atom.args[1]).to(-exponent)
     return Form({((atom, exponent),): Fraction(1)})
@@ -366,7 +401,8 @@ def is_zero(facts: Facts, form: Form) -> bool:
     merged = ZERO
     for monomial, coefficient in form.numerator.items():
         rest = prod(
-            (_generic(a, e) for a, e in monomial if a.kind != "exp"), start=as_form(coefficient)
+            (_generic(facts, a, e) for a, e in monomial if a.kind != "exp"),
+            start=as_form(coefficient),
         )
         merged += rest * exp(facts, total(a.args[0] * e for a, e in monomial if a.kind == "exp"))
     groups: dict[Monomial, Form] = {}

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from time import monotonic
 
@@ -9,8 +10,9 @@ from verify.claims.claimfile import as_claim, read_ledger
 from verify.claims.models import statement_of
 from verify.deadline import OutOfTime, within
 from verify.errors import InputError, TwoReadings, Undecided
+from verify.exclusion import exclusive
 from verify.formulas.values import Value
-from verify.judge.claim import Claim, Judgement
+from verify.judge.claim import Claim, Judgement, Suggestion, Witness
 from verify.judge.judge import DEFAULT_SECONDS, Options, judge
 from verify.numerics.quantity import DEFAULT_DIGITS
 from verify.runs.progress import tracked
@@ -22,6 +24,20 @@ def _idle_options(claim: Claim, seconds: float) -> list[str]:
         return within(seconds, statement_of(claim).idle_options)
     except OutOfTime:
         raise Undecided(f"it was not read within {seconds:g} s") from None
+
+
+@exclusive
+def _suggestions(claim: Claim, witness: Witness, options: Options) -> tuple[Suggestion, ...]:
+    from verify.judge.advice import suggestions
+
+    return suggestions(statement_of(claim), witness, options)
+
+
+def _judged(claim: Claim, options: Options, spent: float = 0) -> Judgement:
+    found = judge(statement_of(claim), options, spent=spent)
+    if found.verdict != "refuted" or found.witness is None or found.correction:
+        return found
+    return replace(found, adviser=partial(_suggestions, claim, found.witness, options))
 
 
 def check(
@@ -36,15 +52,17 @@ def check(
     digits: int = DEFAULT_DIGITS,
     seed: int = 0,
     time: float = DEFAULT_SECONDS,
+    prove: bool = False,
 ) -> Judgement:
     """Judge an equation or inequality, for all values of its free symbols that meet the assumptions.
 
-    The result is true only if the claim holds. After `time` seconds it is inconclusive.
+    The result is true only if the claim holds, and with `prove` only if it is proved.
+    After `time` seconds it is inconclusive.
 
     >>> check("G = pi^4/4", noise="sech").witness.pattern
     'the right side is 8 times the left'
     """
-    options, started = Options(digits, seed, time), monotonic()
+    options, started = Options(digits, seed, time, prove), monotonic()
     entry = {
         "statement": statement,
         "field": field,
@@ -60,14 +78,19 @@ def check(
             raise InputError("; ".join(idle))
     except Undecided as failure:
         return Judgement(claim, "inconclusive", str(failure))
-    return judge(statement_of(claim), options, spent=monotonic() - started)
+    return _judged(claim, options, spent=monotonic() - started)
 
 
 def check_file(
-    path: str | Path, *, digits: int = DEFAULT_DIGITS, seed: int = 0, time: float = DEFAULT_SECONDS
+    path: str | Path,
+    *,
+    digits: int = DEFAULT_DIGITS,
+    seed: int = 0,
+    time: float = DEFAULT_SECONDS,
+    prove: bool = False,
 ) -> list[Judgement]:
     """Judge each claim of a TOML file, in at most `time` seconds each. All are read before any is judged."""
-    options, claims = Options(digits, seed, time), read_ledger(Path(path)).claims
+    options, claims = Options(digits, seed, time, prove), read_ledger(Path(path)).claims
     notes: dict[str, list[str]] = {}
     judgements: dict[str, Judgement] = {}
     try:
@@ -80,9 +103,7 @@ def check_file(
                     claim, "inconclusive", str(failure).splitlines()[0]
                 )
         for claim in tracked([claim for claim in claims if claim.id in notes], "Judging"):
-            judgements[claim.id] = replace(
-                judge(statement_of(claim), options), notes=tuple(notes[claim.id])
-            )
+            judgements[claim.id] = replace(_judged(claim, options), notes=tuple(notes[claim.id]))
     except InputError as error:
         raise InputError(f"{path}, claim {claim.id!r}: {error}") from None
     return [judgements[claim.id] for claim in claims]

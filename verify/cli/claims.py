@@ -91,6 +91,9 @@ def check(
     ] = None,
     assignments: Assignments = None,
     report: Report = None,
+    prove: Annotated[
+        bool, typer.Option("--prove", help="Only a proof passes; supported exits 3.")
+    ] = False,
     time: Time = 20,
     seed: SeedOption = 0,
     digits: Digits = 15,
@@ -102,7 +105,7 @@ def check(
     if claim.lower().endswith(".toml"):
         if field or noise or diagonal or assume or integer or assignments:
             raise InputError("the claims in a file carry their own laws, assumptions and values")
-        judgements = verify.check_file(claim, digits=digits, seed=seed, time=time)
+        judgements = verify.check_file(claim, digits=digits, seed=seed, time=time, prove=prove)
     else:
         judgements = [
             verify.check(
@@ -116,6 +119,7 @@ def check(
                 digits=digits,
                 seed=seed,
                 time=time,
+                prove=prove,
             )
         ]
     if output is Format.json:

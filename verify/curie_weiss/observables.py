@@ -1,7 +1,6 @@
 """The Curie–Weiss model as the judge sees it."""
 
-import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, lru_cache, partial
 
@@ -12,6 +11,7 @@ from derivations import critical, variance
 from derivations.curvature import critical_theta, curvature_term, h, tau, theta
 from derivations.tanh import t
 from verify.algebra.facts import NONNEGATIVE, POSITIVE
+from verify.curie_weiss import families
 from verify.curie_weiss.constants import FieldConstants
 from verify.curie_weiss.equilibrium import CRITICAL
 from verify.curie_weiss.finite import routes
@@ -37,7 +37,6 @@ from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, bits_for, derived
 
 _SPINS, _DRAWS = 10**14, 200_000
 _MOST_COUNTED = 3 * 10**6
-_RANDOM_LAWS = 4
 
 _constants = lru_cache(maxsize=1024)(FieldConstants)
 
@@ -248,20 +247,7 @@ _BIASED = (
     "atoms(2: 1/3, -1: 2/3)",
     "normal(1/2, 1)",
 )
-
-
-def _with_random_laws(laws: Sequence[str], is_symmetric: bool, seed: int) -> list[str]:
-    rng, drawn = random.Random(seed), []
-    for _ in range(_RANDOM_LAWS):
-        a, b = (sp.Rational(rng.randint(1, 30), 10) for _ in range(2))
-        chance = sp.Rational(rng.randint(1, 9), 10)
-        biased = f"atoms({(a + 3 * b) / 4}: {chance}, {-b / 7}: {1 - chance})"
-        drawn.append(f"three_point({a}, {chance})" if is_symmetric else biased)
-    return [*laws, *drawn]
-
-
-def _class(laws: Sequence[str], *properties: str) -> LawClass:
-    return LawClass(partial(_with_random_laws, laws, bool(properties)), properties)
+_EXTREME = ("constant(0)", "three_point(6, 99/100)", "flat(5)", "cauchy")
 
 
 @lru_cache(maxsize=64)
@@ -378,10 +364,25 @@ MODEL = Model(
     control="theta",
     observables={observable.name: observable for observable in _OBSERVABLES},
     classes={
-        "symmetric": _class(_SYMMETRIC, "symmetric"),
-        "centred": _class((*_SYMMETRIC[:3], *_SKEWED, *_SYMMETRIC[3:]), "centred"),
-        "biased": _class(_BIASED),
-        "any": _class((*_SYMMETRIC[:2], *_BIASED[:3], *_SKEWED, *_SYMMETRIC[2:], *_BIASED[3:])),
+        "symmetric": LawClass((*_SYMMETRIC, *_EXTREME), families.SYMMETRIC, ("symmetric",)),
+        "centred": LawClass(
+            (*_SYMMETRIC[:3], *_SKEWED, *_SYMMETRIC[3:], *_EXTREME),
+            (*families.CENTRED, *families.SYMMETRIC),
+            ("centred",),
+        ),
+        "biased": LawClass((*_BIASED, "constant(-1)", "cauchy(1, 1)"), families.BIASED),
+        "any": LawClass(
+            (
+                *_SYMMETRIC[:2],
+                *_BIASED[:3],
+                *_SKEWED,
+                *_SYMMETRIC[2:],
+                *_BIASED[3:],
+                "constant(-1)",
+                *_EXTREME,
+            ),
+            (*families.BIASED, *families.SYMMETRIC[:2]),
+        ),
     },
     landmarks=("theta_c", "theta_transition"),
     properties=lambda law: ("symmetric",) * law.is_symmetric,

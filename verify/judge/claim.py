@@ -1,8 +1,9 @@
 """What a claim is, and what a verdict on it holds."""
 
 import dataclasses
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 Verdict = Literal["proved", "supported", "refuted", "inconclusive"]
@@ -48,7 +49,25 @@ class Witness:
     left: str
     right: str
     pattern: str | None = None
-    """How the sides are related there, if it is by a simple factor or difference."""
+    """How the sides are related at every point tried, if it is by a simple factor or difference."""
+    restated: str | None = None
+    """The claim with that taken out."""
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A claim that holds, and is near to one that does not."""
+
+    kind: str
+    """What was changed: a sign, a factor, the domain, and so on."""
+    statement: str
+    assume: tuple[str, ...]
+    """Beyond the assumptions that were given."""
+    verdict: Verdict
+
+    def __str__(self) -> str:
+        extra = f", if {' and '.join(self.assume)}" if self.assume else ""
+        return f"{self.statement}{extra}  [{self.kind}; {self.verdict}]"
 
 
 @dataclass(frozen=True)
@@ -95,10 +114,21 @@ class Judgement:
     simulation: str | None = None
     notes: tuple[str, ...] = ()
     seed: int = 0
+    is_proof_needed: bool = False
+    """If so, `supported` does not pass."""
+
+    adviser: Callable[[], tuple[Suggestion, ...]] = dataclasses.field(default=tuple, compare=False)
+
+    @cached_property
+    def suggestions(self) -> tuple[Suggestion, ...]:
+        """For a refuted claim of your own. They are sought when first read."""
+        return self.adviser()
 
     @property
     def holds(self) -> bool:
-        return self.verdict in ("proved", "supported")
+        return self.verdict == "proved" or (
+            self.verdict == "supported" and not self.is_proof_needed
+        )
 
     @property
     def second_route(self) -> SecondRoute | None:

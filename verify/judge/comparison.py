@@ -69,7 +69,8 @@ def _by_algebra(evaluator: Evaluator, left: Node, right: Node) -> Enclosure | No
             form = exact.form(gap)
             if exact.is_zero(form):
                 return Enclosure(arb(0), exact.rigour)
-            if (found := exact.signed_value(form)) and found.rigour == Rigour.CERTIFIED:
+            found = exact.are_finite(0) and exact.signed_value(form)  # ∞ + 1 does not exceed ∞
+            if found and found.rigour == Rigour.CERTIFIED:
                 return found
     return None
 

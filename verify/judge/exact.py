@@ -253,8 +253,6 @@ class Exact:
             return [
                 context.with_name(node.variable, variable.to(), context.facts.binding(variable))
             ]
-        if node.head == "diff":
-            return [context.with_name(node.variable, self.form(node.args[0], context))]
         is_whole = node.head == "sequence limit"
         near = (
             self.approaching(node.args[0], s, context, is_whole=is_whole) for s in sides_of(node)

@@ -117,7 +117,7 @@ def mean(exact: "Exact", node: Binder, context: "Context") -> Form:
         return total(terms)
     h = context.fresh()
     inner = context.with_name(node.variable, h.to(), context.facts.binding(h))
-    return _of_form(
+    return mean_of_form(
         exact, exact.finite(lambda: exact.form(node.body, inner)), h, law_node, inner, context
     )
 
@@ -134,10 +134,10 @@ def as_mean(exact: "Exact", node: Binder, body: Form, x: Atom, context: "Context
     rest = body / Atom("density", exact.form(law, context), x.to()).to()
     if any(atom.kind == "density" and x in atom.free for atom in rest.all_atoms()):
         return None
-    return _of_form(exact, rest, x, law, inner, context)
+    return mean_of_form(exact, rest, x, law, inner, context)
 
 
-def _of_form(
+def mean_of_form(
     exact: "Exact", body: Form, h: Atom, law_node: Node, inner: "Context", context: "Context"
 ) -> Form:
     from verify.judge.exact import bound_atom

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from verify.judge.exact import Context, Exact
 
 Doubt = tuple[Node, Requirement | None]
-"""A part, with what it needs. A binder or a constant comes without."""
+"""A part, with what it needs. A binder, a law or a constant comes without."""
 
 
 def doubts(
@@ -22,6 +22,7 @@ def doubts(
 ) -> Iterator[Doubt]:
     """Innermost first. With `almost`, isolated points do not count, as under an integral."""
     if isinstance(node, Call) and isinstance(node.head, Laws):
+        yield from [(node, None)] * bool(node.free)  # its parameters may make it no law
         return
     if is_constant(node):
         try:

@@ -5,15 +5,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
+from time import monotonic
 from typing import Literal
 
 from verify.deadline import OutOfTime, within
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge import routes
-from verify.judge.claim import Judgement
+from verify.judge.claim import Judgement, Witness
 from verify.judge.model import observable_of
 from verify.judge.statement import Statement
-from verify.judge.tactics.findings import Counterexample, Finding, Place, Proof, Support
+from verify.judge.tactics.findings import Counterexample, Finding, Place, Proof
+from verify.judge.tactics.hunt import Hunt
+from verify.judge.tactics.inequality import Attempt
 from verify.judge.tactics.proof import by_normal_form, where_it_holds
 from verify.judge.tactics.search import Search
 from verify.judge.witness import witness
@@ -29,9 +32,13 @@ class Options:
     """How many a witness shows. The verdict does not depend on it."""
     seed: int = 0
     seconds: float = DEFAULT_SECONDS
+    needs_proof: bool = False
+    """Whether a claim that is only supported fails to pass."""
     cross_checks: bool = False
     """Whether each constant's finite-size route is run."""
     simulates: bool = False
+    family_seconds: float | None = None
+    """For the hunt in one family of atomic laws. By default a tenth of the claim's time."""
 
     def __post_init__(self) -> None:
         check_digits(self.digits)
@@ -45,12 +52,18 @@ class _Trial:
     statement: Statement
     options: Options
     search: Search
+    hunt: Hunt
+    deadline: float
     proof: Proof | None = None
+
+    @property
+    def _time_left(self) -> float:
+        return self.deadline - monotonic()
 
     def by_evaluation(self) -> Finding:
         """A claim without variables or a class is settled by its values."""
         problems = self.statement.whole()
-        is_class = len(self.statement.members(0)) > len(problems)
+        is_class = len(self.statement.members()) > len(problems)
         if is_class or any(
             p.domain.variables or (p.domain.conditions and len(problems) > 1) for p in problems
         ):
@@ -86,12 +99,41 @@ class _Trial:
         )
         return Proof("normal form", reason, all(found))
 
+    def by_inequalities(self) -> Finding:
+        if self.proof or not self.search.first:
+            return None
+        attempts = list(map(Attempt, self.statement.whole()))
+        try:
+            found = within(self._time_left / 3, lambda: [attempt.steps() for attempt in attempts])
+        except OutOfTime:
+            found = [None]
+        if None not in found:
+            steps = list(dict.fromkeys(step for each in found for step in each or ()))
+            reason = "it follows by " + "; ".join(steps or ["the signs of its parts"])
+            return Proof("inequalities", reason, all(attempt.is_exact for attempt in attempts))
+        suspects = (place for attempt in attempts for place in attempt.suspects(self.search.first))
+        failure = self.search.first_failure(suspects)
+        return failure and self.search.simplest(failure)
+
+    def by_hunting(self) -> Finding:
+        if self.proof and self.proof.method != "inequalities":
+            return None
+        try:
+            return within(
+                self._time_left * 2 / 3, partial(self.hunt.run, is_after_proof=bool(self.proof))
+            )
+        except OutOfTime:
+            self.hunt.is_cut_short = True
+            return None
+
     def run(self) -> tuple[Judgement, Place | None]:
         tactics: tuple[Callable[[], Finding], ...] = (
             self.search.first_look,
             self.by_evaluation,
             self.by_normal_form,
             self.search.to_the_end,
+            self.by_inequalities,
+            self.by_hunting,
         )
         for tactic in tactics:
             match found := tactic():
@@ -99,7 +141,7 @@ class _Trial:
                     return self._refutation(found), found.place
                 case Proof():
                     self.proof, self.search.is_after_proof = found, True
-        return self._confirmation(found if isinstance(found, Support) else None), self.search.first
+        return self._confirmation(), self.search.first
 
     def verdict(
         self, verdict: Literal["proved", "supported", "refuted", "inconclusive"], reason: str
@@ -108,8 +150,27 @@ class _Trial:
             self.statement.claim, verdict, reason, self.search.tally, seed=self.options.seed
         )
 
+    def _is_everywhere(self, shown: Witness) -> bool:
+        """Whether the pattern that was seen at the witness holds at the other points and laws too."""
+        if len(self.statement.members()) == 1 and not self.statement.whole()[0].domain.variables:
+            return True
+        if shown.restated is None:
+            return False
+        restated = replace(
+            self.statement, claim=replace(self.statement.claim, statement=shown.restated)
+        )
+        search = Search(restated, self.options.seed, self.options.seconds / 4)
+        try:
+            return not within(self._time_left / 3, search.to_the_end) and bool(search.support(0))
+        except OutOfTime:
+            return False
+
     def _refutation(self, found: Counterexample) -> Judgement:
-        shown = witness(found.relation, found.place.described(), self.options.digits)
+        shown = witness(
+            found.relation, found.place.described(), self.options.digits, self.statement.chain
+        )
+        if shown.pattern and not self._is_everywhere(shown):
+            shown = replace(shown, pattern=None, restated=None)
         if self.proof:
             reason = "a proof and a counterexample conflict, which is a fault in spinverify"
             return replace(self.verdict("inconclusive", reason), witness=shown)
@@ -125,7 +186,9 @@ class _Trial:
             witness=shown,
         )
 
-    def _confirmation(self, support: Support | None) -> Judgement:
+    def _confirmation(self) -> Judgement:
+        if self.hunt.doubt:
+            return self.verdict("inconclusive", self.hunt.doubt)
         if self.proof:
             found = self.verdict("proved", self.proof.reason)
             found = replace(
@@ -133,9 +196,11 @@ class _Trial:
                 method=self.proof.method,
                 evidence=_evidence(Rigour.CERTIFIED, self.proof.is_exact),
             )
-        elif support:
+        elif support := self.search.support(self.hunt.points):
+            reason = support.reason + "; the hunt was cut short by --time" * self.hunt.is_cut_short
             found = replace(
-                self.verdict("supported", support.reason),
+                self.verdict("supported", reason),
+                is_proof_needed=self.options.needs_proof,
                 method="search",
                 evidence=_evidence(support.rigour, False),
             )
@@ -162,7 +227,14 @@ def _evidence(rigour: Rigour, is_exact: bool) -> Literal["exact", "certified", "
 
 def judge(statement: Statement, options: Options, *, spent: float = 0) -> Judgement:
     """`spent` is how much of its time went on reading it."""
-    trial = _Trial(statement, options, Search(statement, options.seed, options.seconds))
+    search = Search(statement, options.seed, options.seconds)
+    trial = _Trial(
+        statement,
+        options,
+        search,
+        Hunt(statement, search, options.seed, options.family_seconds or options.seconds / 10),
+        monotonic() + options.seconds - spent,
+    )
     try:
         found, place = within(options.seconds - spent, trial.run)
     except OutOfTime:

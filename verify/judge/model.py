@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from fractions import Fraction
 
 import sympy as sp
 
@@ -82,9 +83,36 @@ def observable_of(node: Node) -> Observable | None:
 
 
 @dataclass(frozen=True)
+class Span:
+    """The open range of a law's parameter. None is an infinite end."""
+
+    low: Fraction | None
+    high: Fraction | None
+    reach: float
+    """How far the search goes towards the ends, in the coordinates of `chart`."""
+    usual: tuple[str, str, int]
+    """Moderate values, for simulations: the least, the largest, and the largest denominator."""
+
+
+CHANCE = Span(Fraction(0), Fraction(1), 3.1, ("1/10", "9/10", 10))
+SIZE = Span(Fraction(0), None, 2.0, ("1/4", "3", 4))
+SPREAD = Span(Fraction(0), None, 1.7, ("1/4", "2", 4))
+PLACE = Span(None, None, 2.0, ("-2", "2", 4))
+
+
+@dataclass(frozen=True)
+class Family:
+    text: Callable[..., str]
+    """The law, from a fraction for each parameter."""
+    spans: tuple[Span, ...]
+    is_atomic: bool = True
+
+
+@dataclass(frozen=True)
 class LawClass:
-    members: Callable[[int], Sequence[str]]
-    """Those that are tried, simplest first, given a seed."""
+    members: Sequence[str]
+    """The telling and the extreme ones, simplest first."""
+    families: Sequence[Family]
     properties: Collection[str] = ()
     """What every law of the class has. The judge itself knows the meaning of "symmetric"."""
 
@@ -116,6 +144,8 @@ class Model:
     """For each property, equations whose left side is a mean."""
     fast_mean: Callable[[Law, sp.Expr, int], Enclosure | None]
     """The mean of a formula in x, to so many bits, if it is of a kind that the model knows better."""
+    gram_bases: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
+    """For each property, functions whose Gram matrix bounds the observables."""
     has_density: bool = False
     """Whether claims may name the density p, its derivatives p_s and their ratios P_s to it."""
     states: Mapping[tuple[str, str], State] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from verify.algebra.facts import NONNEGATIVE, NONZERO, POSITIVE, Signs
+from verify.judge.model import Observable
 from verify.syntax.tree import Call, Node, Number, call, difference
 
 
@@ -39,6 +40,8 @@ def requirements(node: Node) -> list[Requirement]:
             return [Requirement(difference(u, 1), NONNEGATIVE)]
         case Call("tan" | "sec" | "cot" | "csc" as head, (u,)):
             return [Requirement(call("cos" if head in ("tan", "sec") else "sin", u), NONZERO)]
+        case Call(Observable(takes_control=True, takes_diagonal=has_diagonal), args):
+            return [Requirement(args[1 + has_diagonal], NONNEGATIVE)]
         case Call("zeta", (u,)):
             return [Requirement(difference(u, 1), NONZERO)]
         case Call("power", (base, exponent)):

@@ -274,6 +274,11 @@ class Scope:
                 raise error_at(node, "a mean needs a law: give a field or a noise")
             variable, inner = self._binding(self.model.variable)
             body, law = inner.resolved(node.args[0]), (self.law_call(),)
+            self._check_independent(node, variable.name, body)
+            if variable not in body.free and (others := {*map(Name, "xXhH")} & body.free):
+                other = min(name.name for name in others)
+                message = f"{other} is a constant here: this mean is written in {variable.name}"
+                raise error_at(node, message, TwoReadings)
             mean = Binder("mean", variable, body, law)
             squared = Binder("mean", variable, call("power", body, 2), law)
             return mean if head == "E" else difference(squared, call("power", mean, 2))

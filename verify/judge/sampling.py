@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from itertools import chain, count, islice, pairwise, product, zip_longest
 
 import sympy as sp
@@ -103,6 +104,7 @@ class Sampler:
     undecided: int = 0
     """How many points could not be told to meet the assumptions or not."""
     _options: dict[object, tuple[list[Node], Iterator[Node]]] = field(default_factory=dict)
+    _breaks: dict[object, list[Fraction]] = field(default_factory=dict)
     _solutions: set[Relation] = field(default_factory=set)
     """The equations at the roots that were found for them."""
 
@@ -272,23 +274,37 @@ class Sampler:
                 size = Fraction(f"{float(place):.3e}") + size if abs(place) < 1e300 else size
             yield number(round(size) if is_whole else size)
 
-    def _marks(self, variable: Name, point: Point) -> list[tuple[Fraction, Node | None]]:
-        """Each with its exact value, where a claim can be evaluated there."""
+    @cached_property
+    def _mark_formulas(self) -> dict[Name, list[Node]]:
         domain, arguments = self.problem.domain, self.problem.arguments
         gaps = [difference(r.left, r.right) for r in (*domain.conditions, *self.problem.relations)]
-        sums = [
-            part
-            for gap in gaps
-            for part in walk(gap)
-            if has_head(part, "add") and variable in part.free
-        ]
-        found = [root[0] for part in sums if (root := root_of(part, variable))]
-        landmarks = []
-        if arguments and arguments.control == variable:
-            landmarks = list(map(arguments.formula, arguments.model.landmarks))
-        constants = [c for gap in gaps for c in _constants(gap)]
+        sums = [part for gap in gaps for part in walk(gap) if has_head(part, "add")]
+        constants = [c for gap in gaps for c in _constants(gap)][: 12 if self.is_cheap else 0]
+
+        def of(variable: Name) -> list[Node]:
+            is_control = arguments and arguments.control == variable
+            landmarks = (
+                map(arguments.formula, arguments.model.landmarks)
+                if arguments and is_control
+                else ()
+            )
+            roots = (root_of(part, variable) for part in sums if variable in part.free)
+            return list(
+                dict.fromkeys([*landmarks, *(root[0] for root in roots if root), *constants])
+            )
+
+        return {variable: of(variable) for variable in domain.variables}
+
+    def breaks(self, variable: Name, point: Point) -> list[Fraction]:
+        key = variable, frozenset(point.items())
+        if key not in self._breaks:
+            self._breaks[key] = [place for place, _ in self._marks(variable, point)]
+        return self._breaks[key]
+
+    def _marks(self, variable: Name, point: Point) -> list[tuple[Fraction, Node | None]]:
+        """Each with its exact value, where a claim can be evaluated there."""
         marks: dict[Fraction, Node | None] = {}
-        for node in (*landmarks, *found, *constants[: 12 if self.is_cheap else 0]):
+        for node in self._mark_formulas[variable]:
             node = substituted(node, point)
             if not node.free and not isinstance(getattr(node, "head", None), Laws):
                 with suppress(NoValue, Undecided):

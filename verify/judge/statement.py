@@ -9,8 +9,8 @@ from verify.errors import InputError, NoValue
 from verify.judge.claim import Claim, LawTexts
 from verify.judge.domain import Domain, Point, domain_of
 from verify.judge.evaluation.evaluator import Evaluator
-from verify.judge.lowering import has_smooth_density
-from verify.judge.model import Laws, Model, Observable
+from verify.judge.lowering import has_smooth_density, is_plain
+from verify.judge.model import Family, Laws, Model, Observable
 from verify.judge.resolution import (
     Arguments,
     Relation,
@@ -45,6 +45,14 @@ class Problem:
     @property
     def sides(self) -> list[Node]:
         return [side for relation in self.relations for side in (relation.left, relation.right)]
+
+    def without_laws(self) -> "Problem":
+        """With the plain assumptions and no claim: a source of points that cost nothing."""
+        plain = tuple(r for r in self.domain.conditions if is_plain(r.left) and is_plain(r.right))
+        equations = {name: r for name, r in self.domain.equations.items() if r in plain}
+        return Problem(
+            (), replace(self.domain, conditions=plain, equations=equations, laws=()), {}, None
+        )
 
     def nodes(self) -> Iterator[Node]:
         return (node for side in self.sides for node in walk(side))
@@ -89,7 +97,7 @@ class Statement:
             for pair in product(_listed(self._given), _listed(self.claim.diagonal))
         ]
 
-    def members(self, seed: int) -> list[tuple[str | None, str | None]]:
+    def members(self) -> list[tuple[str | None, str | None]]:
         """The laws and diagonal laws that are tried."""
 
         def tried(given: LawTexts | None) -> list[str | None]:
@@ -97,10 +105,21 @@ class Statement:
             return [
                 law
                 for text in _listed(given)
-                for law in (classes[text].members(seed) if text and text in classes else [text])
+                for law in (classes[text].members if text and text in classes else [text])
             ]
 
         return list(product(tried(self._given), tried(self.claim.diagonal)))
+
+    @property
+    def families(self) -> list[Family]:
+        """Those of its classes."""
+        classes = self.model.classes if self.model else {}
+        return [
+            f
+            for text in _listed(self._given)
+            if text and text in classes
+            for f in classes[text].families
+        ]
 
     def _laws(self, text: str | None, role: str) -> Laws | None:
         if text is None or self.model is None:

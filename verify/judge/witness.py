@@ -15,7 +15,9 @@ from verify.judge.lowering import is_plain
 from verify.judge.resolution import Relation
 from verify.numerics.balls import BITS_PER_DIGIT, log2_size, to_rational
 from verify.numerics.quantity import bits_for, rounded_text
-from verify.syntax.tree import Node
+from verify.syntax.ambiguity import source
+from verify.syntax.reader import Chain
+from verify.syntax.tree import Node, has_head
 
 _UNITS = (
     sp.S.One,
@@ -35,7 +37,7 @@ def _value(evaluator: Evaluator, side: Node) -> arb:
     return evaluator(side).ball
 
 
-def witness(relation: Relation, at: Mapping[str, str], digits: int) -> Witness:
+def witness(relation: Relation, at: Mapping[str, str], digits: int, typed: Chain) -> Witness:
     least = Evaluator(max(160, bits_for(digits) + 32))
     found = None
     for evaluator in (
@@ -46,8 +48,10 @@ def witness(relation: Relation, at: Mapping[str, str], digits: int) -> Witness:
         with evaluator.precision(), suppress(Undecided):
             left, right = (_value(evaluator, side) for side in (relation.left, relation.right))
             is_apart = (left - right).is_finite() and not left.overlaps(right)
-            pattern = _pattern(left, right) if relation.sign == "=" and is_apart else None
-            found = Witness(at, shown(left, digits), shown(right, digits), pattern)
+            pattern, restated = (
+                _pattern(left, right, typed) if relation.sign == "=" and is_apart else (None, None)
+            )
+            found = Witness(at, shown(left, digits), shown(right, digits), pattern, restated)
             if not is_plain(relation.left) or (
                 (found.left != found.right or pattern) and "±" not in found.left + found.right
             ):
@@ -67,16 +71,31 @@ def shown(value: arb, digits: int) -> str:
     return f"0 ± 1e{10 * (int(log2_size(value) / BITS_PER_DIGIT) // 10 + 1)}"
 
 
-def _pattern(left: arb, right: arb) -> str | None:
+def _pattern(left: arb, right: arb, typed: Chain) -> tuple[str | None, str | None]:
+    """In words, and as the claim with its right side mended."""
+
+    def restated(change: str, *, is_factor: bool = False) -> str | None:
+        first, second, *more = map(source, typed.sides)
+        second = f"({second})" if is_factor and has_head(typed.sides[1], "add") else second
+        return None if more else f"{first} = {second}{change}"
+
     factor = None if left.contains(0) or right.contains(0) else _simple(right / left)
-    if factor not in (None, 1):
-        return f"the right side is {to_text(factor)} times the left"
+    if factor is not None and factor != 1:
+        text, inverse = to_text(factor), to_text(1 / factor)
+        change = (
+            f"/{text}"
+            if text.isdecimal()
+            else f"*{inverse}"
+            if inverse.isdecimal()
+            else f"/({text})"
+        )
+        return f"the right side is {text} times the left", restated(change, is_factor=True)
     gap = right - left
     if (difference := _simple(gap)) is not None and not (left.is_zero() or right.is_zero()):
-        return f"the right side is the left {'plus' if gap > 0 else 'minus'} {to_text(abs(difference))}"
-    return (
-        f"the right side less the left is {shown(gap, 3)}" if abs(gap) < abs(left) / 10**9 else None
-    )
+        word, sign, size = *(("plus", "-") if gap > 0 else ("minus", "+")), to_text(abs(difference))
+        return f"the right side is the left {word} {size}", restated(f" {sign} {size}")
+    is_slight = abs(gap) < abs(left) / 10**9
+    return f"the right side less the left is {shown(gap, 3)}" if is_slight else None, None
 
 
 def _simple(value: arb) -> sp.Expr | None:

@@ -61,5 +61,8 @@ def audit(
     claims = selected(ids)
     # Neighbours share their laws and integrals, so they go to the same process.
     batches = [claims[start : start + _BATCH] for start in range(0, len(claims), _BATCH)]
-    work = partial(_judged, options=Options(digits, seed, time, cross_checks=True, simulates=deep))
+    work = partial(
+        _judged,
+        options=Options(digits, seed, time, cross_checks=True, simulates=deep, family_seconds=1),
+    )
     return [j for batch in as_workers(jobs).map(work, batches, "Judging") for j in batch]

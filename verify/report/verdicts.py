@@ -61,6 +61,8 @@ def details(judgement: Judgement, *, is_printed: bool) -> Iterator[tuple[str, st
         yield from [("pattern", witness.pattern)] if witness.pattern else []
     if not witness or judgement.verdict != "refuted" or judgement.evidence == "converged":
         yield "because", judgement.reason
+    if judgement.is_proof_needed:
+        yield "not passed", "a proof was asked for, and none was found"
     if judgement.where:
         yield "where", " and ".join(judgement.where)
     if judgement.method:
@@ -85,6 +87,7 @@ def details(judgement: Judgement, *, is_printed: bool) -> Iterator[tuple[str, st
             "correction",
             f"{correction.claim.statement}{extra}  [{'holds' if correction.holds else correction.verdict}]",
         )
+    yield from (("try", str(suggestion)) for suggestion in judgement.suggestions)
     if claim.impact and witness:
         yield "impact", IMPACTS[claim.impact]
     yield from (("note", note) for note in judgement.notes)
@@ -154,6 +157,7 @@ def _as_json(judgement: Judgement) -> dict[str, object]:
         "points": vars(judgement.tally),
         "witness": judgement.witness and vars(judgement.witness),
         "correction": correction and _as_json(correction),
+        "suggestions": list(map(vars, judgement.suggestions)),
         "second_route": judgement.second_route and vars(judgement.second_route),
         "routes": list(map(vars, judgement.routes)),
         "simulation": judgement.simulation,

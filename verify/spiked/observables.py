@@ -1,6 +1,6 @@
 """The spiked models as the judge sees them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from typing import Any
 
@@ -22,7 +22,7 @@ from verify.numerics.enclosure import Enclosure, Rigour
 from verify.numerics.estimates import mean_of
 from verify.numerics.pieces import x
 from verify.numerics.quantity import Quantity
-from verify.spiked import routes
+from verify.spiked import families, routes
 from verify.spiked.constants import NoiseConstants
 from verify.spiked.finite import finite_noise
 from verify.spiked.information import product_mean
@@ -53,7 +53,7 @@ def _text(formula: sp.Expr) -> str:
 def _lemmas() -> dict[str, list[str]]:
     reduced = by_parts.reductions().items()
     by_rule = [f"{_text(E(product))} = {_text(mean)}" for product, mean in reduced if product != 1]
-    return {_BY_PARTS: by_rule, "unit variance": ["E[x^2] = 1"]}
+    return {_BY_PARTS: by_rule, "unit variance": ["E[x^2] = 1", "E[x P_1] = -1"]}
 
 
 def _properties(law: Law) -> list[str]:
@@ -184,17 +184,15 @@ def _likelihood_route(site: Site, constant: sp.Expr, *, iid: bool) -> Approach:
     return routes.second_moment(site.law, site.diagonal, site.control, constant, iid=iid)
 
 
-def _class(laws: Sequence[str], *properties: str) -> LawClass:
-    return LawClass(lambda _: laws, properties)
-
-
-_REGULAR = ("normal(0, 1)", "sech", "bimodal(4/5, 3/5)")
+_REGULAR = ("normal(0, 1)", "sech", "bimodal(4/5, 3/5)", "logistic(0, sqrt(3)/pi)")
 _IRREGULAR = (
     "normal(0, 2)",
     "logistic",
     "student_t(7)",
     "exp(-x^4)",
     "exp(-(x - 1)^2)*(2 + tanh(x))",
+    "cauchy",
+    "laplace",
 )
 _INFORMATION: dict[str, Any] = {"signs": POSITIVE, "finite_if": _BY_PARTS}
 _OBSERVABLES = (
@@ -252,12 +250,15 @@ MODEL = Model(
     control="omega",
     observables={observable.name: observable for observable in _OBSERVABLES},
     classes={
-        "regular": _class(_REGULAR, "symmetric", "unit variance", _BY_PARTS),
-        "any": _class((*_REGULAR, *_IRREGULAR)),
+        "regular": LawClass(_REGULAR, families.REGULAR, ("symmetric", "unit variance", _BY_PARTS)),
+        "any": LawClass(
+            (*_REGULAR, *_IRREGULAR), (*families.SMOOTH, *families.LOPSIDED, *families.REGULAR)
+        ),
     },
     landmarks=("1/F", "1/(2F)"),
     properties=_properties,
     lemmas=_lemmas,
     fast_mean=_mean_of_ratios,
+    gram_bases={_BY_PARTS: [("1", "P_1^2", "P_2")], "unit variance": [("x", "P_1")]},
     has_density=True,
 )

@@ -38,6 +38,8 @@ def to_text(node: Node, least: int = _SUM) -> str:
     match node:
         case Number(value):
             below = f"/{_integer(value.denominator)}" * (value.denominator > 1)
+            if below.startswith("/1e") and value.numerator % 10:
+                return f"{value.numerator}e-{below[3:]}"
             return _integer(value.numerator) + below
         case Name(name):
             return name

@@ -20,8 +20,9 @@ def assert_formula(
     integers: str | Sequence[str] = (),
     set: Mapping[str, Value] | None = None,
     time: float = DEFAULT_SECONDS,
+    prove: bool = False,
 ) -> None:
-    """Fail unless `verify.check` finds it proved or supported.
+    """Fail unless `verify.check` finds it proved or, unless `prove` is set, supported.
 
     >>> assert_formula("F = pi^2/8", noise="sech")
     """
@@ -35,6 +36,7 @@ def assert_formula(
         integers=integers,
         set=set,
         time=time,
+        prove=prove,
     )
     if not judgement.holds:
         raise AssertionError(block(judgement, is_printed=False))

@@ -1,5 +1,6 @@
 """Strategies for laws and their parameters. A law is drawn as text, ready to paste into a command."""
 
+from collections.abc import Sequence
 from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
 from typing import Literal, get_args
@@ -7,9 +8,12 @@ from typing import Literal, get_args
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
+from verify.curie_weiss import families as fields
 from verify.curie_weiss.constants import Regime, field_constants
 from verify.exclusion import exclusive
+from verify.judge.model import CHANCE, Family
 from verify.laws.adapters import LawLike, as_definite_law
+from verify.spiked import families as noises
 from verify.spiked.constants import noise_constants
 
 Kind = Literal["symmetric", "centred", "any"]
@@ -26,66 +30,30 @@ def _fractions(
     return st.sampled_from(sorted(inside, key=lambda v: (v.denominator, abs(v), v < 0)))
 
 
-_SIZES = _fractions("1/4", 3, 4)
-_SPREADS = _fractions("1/4", 2, 4)
-_PLACES = _fractions(-2, 2, 4)
-_CHANCES = _fractions("1/10", "9/10")
+_CHANCES = _fractions(*CHANCE.usual)
 
 
-def _centred_pair(up: Fraction, down: Fraction) -> str:
-    return f"atoms(atanh({up}): {down / (up + down)}, -atanh({down}): {up / (up + down)})"
+def _of_families(families: Sequence[Family], is_atomic: bool) -> list[st.SearchStrategy[str]]:
+    """The judge searches the same ones, over far wider ranges."""
+    return [
+        st.builds(family.text, *(_fractions(*span.usual) for span in family.spans))
+        for family in families
+        if family.is_atomic == is_atomic
+    ]
 
 
-def _atoms(counts: dict[Fraction, int]) -> str:
-    return (
-        "atoms("
-        + ", ".join(f"{h}: {Fraction(k, sum(counts.values()))}" for h, k in counts.items())
-        + ")"
-    )
-
-
-# For each kind, the atomic laws and then those with a density. Each list starts with the telling
-# cases: first-order transitions, τ ≥ 3, and a jump that H⁗(0) > 0 gives no hint of.
-_FIELDS: dict[Kind, tuple[list[st.SearchStrategy[str]], list[st.SearchStrategy[str]]]] = {
-    "symmetric": (
-        [
-            st.sampled_from(
-                [
-                    "two_point(1/2)",
-                    "two_point(1)",
-                    "flat(3)",
-                    "three_point(3, 1/10)",
-                    "flat(4)",
-                    "constant(0)",
-                ]
-            ),
-            st.builds("two_point({})".format, _SIZES),
-            st.builds("three_point({}, {})".format, _SIZES, _CHANCES),
-        ],
-        [
-            st.sampled_from(
-                ["normal(0, 1)", "bimodal(2, 1/2)", "logistic", "uniform(-1, 1)", "cauchy"]
-            ),
-            st.builds(
-                "{}(0, {})".format, st.sampled_from(["normal", "laplace", "logistic"]), _SPREADS
-            ),
-        ],
-    ),
-    "centred": (
-        [st.builds(_centred_pair, _CHANCES, _CHANCES)],
-        [
-            st.builds(
-                "mixture({0}: {2}, 1 - {0}: normal(0, {1}))".format,
-                _CHANCES,
-                _SPREADS,
-                st.just(_centred_pair(Fraction(1, 2), Fraction(1, 4))),
-            )
-        ],
-    ),
-    "any": (
-        [st.dictionaries(_PLACES, st.integers(1, 4), min_size=1, max_size=3).map(_atoms)],
-        [st.builds("normal({}, {})".format, _PLACES, _SPREADS)],
-    ),
+_FAMILIES = {"symmetric": fields.SYMMETRIC, "centred": fields.CENTRED, "any": fields.BIASED}
+# First-order transitions, τ ≥ 3, and a jump that H⁗(0) > 0 gives no hint of.
+_TELLING = {
+    True: [
+        "two_point(1/2)",
+        "two_point(1)",
+        "flat(3)",
+        "three_point(3, 1/10)",
+        "flat(4)",
+        "constant(0)",
+    ],
+    False: ["normal(0, 1)", "bimodal(2, 1/2)", "logistic", "uniform(-1, 1)", "cauchy"],
 }
 
 
@@ -94,13 +62,13 @@ def field_laws(kind: Kind = "any", *, atomic: bool | None = None) -> st.SearchSt
     kinds = get_args(Kind)
     if kind not in kinds:
         raise InvalidArgument(f"kind must be one of {kinds}, not {kind!r}")
-    sorts = (0, 1) if atomic is None else (int(not atomic),)
+    families = [family for each in kinds[: kinds.index(kind) + 1] for family in _FAMILIES[each]]
+    sorts = (True, False) if atomic is None else (atomic,)
     return st.one_of(
         [
             laws
             for sort in sorts
-            for each in kinds[: kinds.index(kind) + 1]
-            for laws in _FIELDS[each][sort]
+            for laws in (st.sampled_from(_TELLING[sort]), *_of_families(families, sort))
         ]
     )
 
@@ -117,14 +85,8 @@ def noise_laws(*, unit_variance: bool = False) -> st.SearchStrategy[str]:
             "mixture(3/4: normal(0, sqrt(1/2)), 1/4: normal(0, sqrt(5/2)))",
         ]
     )
-    if unit_variance:
-        return standard
     return st.one_of(
-        standard,
-        st.builds("{}(0, {})".format, st.sampled_from(["normal", "logistic"]), _SPREADS),
-        st.builds("bimodal({}, {})".format, _SPREADS, _fractions("1/2", 1, 4)),
-        st.builds("exp(-x^4 + {}*x^2)".format, _fractions(0, 2, 2)),
-        st.builds("exp(-sqrt({} + x^2))".format, _SIZES),
+        standard, *_of_families(noises.REGULAR + noises.SMOOTH * (not unit_variance), False)
     )
 
 

@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from flint import arb
-from scipy.special import logsumexp
 
 from verify.curie_weiss.condensed import NODES_PER_BIN, condensed
 from verify.curie_weiss.finite.auxiliary import Groups
@@ -92,7 +91,7 @@ class FieldSampler:
                 for tilt, size in zip(proposal, self.sizes, strict=True)
             )
             groups, counts = zip(*parts, strict=True)
-            weight = (-arb(float(logsumexp(np.tensordot(self.tilts, counts))))).exp()
+            weight = (-arb(float(np.logaddexp.reduce(np.tensordot(self.tilts, counts))))).exp()
             terms.append([weight, *(weight * value for value in row_of(*groups))])
         return [sum(column, arb(0)) for column in zip(*terms, strict=True)]
 

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logsumexp
 
 from verify.numerics.floats import Floats
 
@@ -52,7 +51,7 @@ class Tilting:
         kept: list[Floats] = []
         for tilt in self._candidates(ratios, sizes.sum(), has_sign):
             tilt = np.broadcast_to(tilt, (len(sizes), len(self.fields)))
-            tilt = tilt - logsumexp(tilt, axis=1, b=self.chances, keepdims=True)
+            tilt = tilt - np.logaddexp.reduce(tilt + np.log(self.chances), axis=1, keepdims=True)
             weights = np.exp(tilt + np.log(self.chances))
             # The symmetric Kullback–Leibler divergence, between whole fields.
             distances = (

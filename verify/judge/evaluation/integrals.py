@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from verify.errors import InputError, NoValue, Undecided
 from verify.formulas.intervals import INF
 from verify.judge.evaluation import ranges, tails, unsurveyed
-from verify.judge.lowering import Opaque
+from verify.judge.lowering import Opaque, is_plain
 from verify.judge.writing import name_of, written
 from verify.numerics import double_exponential
 from verify.numerics.enclosure import Enclosure, Rigour, exactly, infinity_of
@@ -20,7 +20,6 @@ from verify.syntax.tree import (
     INFINITY,
     MINUS_INFINITY,
     Binder,
-    any_node,
     call,
     has_head,
     number,
@@ -119,9 +118,7 @@ def _oscillating(evaluator: "Evaluator", node: Binder) -> Enclosure | None:
 
 def _numerically(evaluator: "Evaluator", node: Binder, is_valued: bool) -> Enclosure:
     """A body that may lack values is evaluated as it was typed, and not in its normal form."""
-    if not is_valued and any_node(
-        node.body, lambda p: isinstance(p, Binder) and node.variable in p.free
-    ):
+    if not is_valued and not is_plain(node.body):
         return unsurveyed.integral(evaluator, node)
     try:
         formula, lower = ranges.body_in_x(evaluator, node)

@@ -37,7 +37,7 @@ def _has_values(evaluator: "Evaluator", node: Binder, side: int) -> bool:
             if inner.facts.signs(exact.form(needed.formula, inner)).isdisjoint(needed.signs):
                 return False
         raise Undecided("the function may have values on only a part of the way to the point")
-    if not doubts:
+    if not doubts and (is_plain(node.body) or node.head == "diff"):
         return True
     octaves = min(64 + 2 * nearby.octaves(evaluator, node), nearby.MOST_OCTAVES)
     try:
@@ -136,6 +136,8 @@ def derivative(evaluator: "Evaluator", node: Binder) -> Enclosure:
         return value
     if value.infinity or evaluator(node.args[0]).infinity:
         raise NoValue("there is no derivative at or of ∞")
+    if not any(_has_values(evaluator, node, side) for side in (1, -1)):
+        raise NoValue("the function has no value near the point")
     exact = evaluator.exact()
     with suppress(Undecided):
         return exact.value(exact.derivative(node, exact.top))
@@ -146,7 +148,12 @@ def derivative(evaluator: "Evaluator", node: Binder) -> Enclosure:
 
 
 def coefficient(evaluator: "Evaluator", node: Binder) -> Enclosure:
-    return _taylor(evaluator, node, _order(evaluator, node))[-1]
+    order, exact = _order(evaluator, node), evaluator.exact()
+    # Where the function is smooth, differentiating is far quicker than expanding.
+    with suppress(Undecided, NoValue):
+        if not evaluator(node.at(node.args[0])).infinity and _has_values(evaluator, node, 1):
+            return exact.value(exact.derivative(node, exact.top)) / exactly(factorial(order))
+    return _taylor(evaluator, node, order)[-1]
 
 
 def _taylor(evaluator: "Evaluator", node: Binder, order: int) -> list[Enclosure]:

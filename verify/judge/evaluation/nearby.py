@@ -6,13 +6,14 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
+from math import ceil, prod
 from typing import TYPE_CHECKING
 
 from flint import arb, arb_poly
 
 from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
-from verify.judge.evaluation.unsurveyed import sizes_of_constants
+from verify.judge.evaluation.unsurveyed import WAVES, sizes_of_constants
 from verify.judge.model import Observable, observable_of
 from verify.numerics.balls import give_or_take, power_of_two
 from verify.numerics.enclosure import Enclosure, Rigour, as_ball, weakest
@@ -59,7 +60,15 @@ def octaves(evaluator: "Evaluator", node: Binder) -> int:
     sizes = (
         size for part in (node.body, node.args[0]) for size in sizes_of_constants(evaluator, part)
     )
-    return sum(int(size).bit_length() - 1 for size in sizes)
+    # c·n^a reaches 1 at n = c^(−1/a).
+    powers = (
+        p.args[1]
+        for p in walk(node.body)
+        if isinstance(p, Call) and p.head == "power" and not p.args[1].free
+    )
+    roots = (evaluator.with_bits(64)(power).ball for power in powers)
+    stretch = prod(ceil(float(1 / abs(root))) for root in roots if 0 < abs(root) < 1)
+    return sum(int(size).bit_length() - 1 for size in sizes) * stretch
 
 
 def body_near(node: Binder, side: int, far: int) -> Node:
@@ -75,7 +84,8 @@ def _check_steady(node: Binder) -> None:
     """Values at a few sizes cannot show a change on a logarithmic scale."""
     for part in (p for p in walk(node.body) if node.variable in p.free):
         has_logarithm = any(
-            p is not part and has_head(p, "log") and _is_explicit(p, node) for p in walk(part)
+            p is not part and has_head(p, "log", "asinh", "acosh") and _is_explicit(p, node)
+            for p in walk(part)
         )
         if has_logarithm and isinstance(part, Call) and part.head not in _RATIONAL:
             raise Undecided("it may change too slowly to be followed")
@@ -164,7 +174,7 @@ def extrapolated(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
         partial(_limit_of, _values(plain, node, side, sizes), sizes, wanted) for sizes in ladders
     )
     is_wavy = any(
-        (node.variable in p.free and has_head(p, "sin", "cos", "tan")) or _is_alternating(p)
+        (node.variable in p.free and has_head(p, *WAVES)) or _is_alternating(p)
         for p in walk(node.body)
     )
     if not (evaluator.is_confirming or is_wavy):

@@ -15,11 +15,12 @@ from verify.formulas.tape import ball
 from verify.judge import existence
 from verify.judge.evaluation.tails import fraction_of
 from verify.judge.lowering import Lowering, Opaque
+from verify.judge.model import Laws
 from verify.judge.requirements import Requirement
 from verify.judge.writing import name_of, written
 from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.zeros import zeros
-from verify.syntax.tree import Binder, Node, number, substituted
+from verify.syntax.tree import Binder, Call, Node, number, substituted
 
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
@@ -92,7 +93,9 @@ def _is_cleared(
     changes = needed and _changes(evaluator, node, needed.formula)
     try:
         for place in _trials(evaluator, node, changes or []):
-            evaluator(substituted(part, {node.variable: number(place)}))
+            there = substituted(part, {node.variable: number(place)})
+            is_law = isinstance(there, Call) and isinstance(there.head, Laws)
+            (evaluator.lowering().law if is_law else evaluator)(there)
     except Undecided:
         return False
     return changes is not None and (needed is None or _may_last(evaluator, node, needed))

@@ -29,6 +29,7 @@ from verify.syntax.tree import Binder, Call, Node, children, has_head, number, w
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
+WAVES = ("sin", "cos", "tan", "sec", "csc", "cot")
 _MODERATE = 60
 _MOST_BITS = 100
 _TERMS = 192
@@ -144,7 +145,7 @@ def _levin(sums: list[arb], terms: list[arb], order: int) -> arb:
 def total(evaluator: "Evaluator", node: Binder, start: int) -> Enclosure:
     """The terms must fall steadily, also at probes far beyond those that are added."""
     _check_moderate(evaluator, node)
-    if any(node.variable in p.free and has_head(p, "sin", "cos", "tan") for p in walk(node.body)):
+    if any(node.variable in p.free and has_head(p, *WAVES) for p in walk(node.body)):
         raise Undecided("its terms cannot be surveyed, and they oscillate")
     bits = min(evaluator.bits, 160)
 

@@ -48,4 +48,4 @@ class Support:
     rigour: Rigour
 
 
-Finding = Proof | Counterexample | Support | None
+Finding = Proof | Counterexample | None

@@ -1,17 +1,17 @@
 """Look for a counterexample: at the points that the claim names, then law by law."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from functools import partial
 from itertools import islice
+from typing import TypeVar
 
 from flint import arb
 
 from verify.deadline import OutOfTime, within
-from verify.errors import NoValue, Undecided
+from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Tally, listed
 from verify.judge.comparison import Comparison, compare
 from verify.judge.domain import Point
@@ -19,9 +19,10 @@ from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.nearby import is_of_finite_sizes
 from verify.judge.lowering import is_plain
 from verify.judge.model import observable_of
-from verify.judge.sampling import INTEGERS, REALS, Sampler
+from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem, Statement
 from verify.judge.tactics.findings import Counterexample, Finding, Place, Support
+from verify.judge.tactics.shrinking import simpler
 from verify.judge.witness import shown
 from verify.numerics.enclosure import Rigour
 from verify.syntax.printer import to_text
@@ -29,9 +30,7 @@ from verify.syntax.tree import (
     INFINITY,
     MINUS_INFINITY,
     Binder,
-    Number,
     has_head,
-    number,
     substituted,
     walk,
 )
@@ -39,9 +38,15 @@ from verify.syntax.tree import (
 _FIRST_LOOK = 2
 _THOROUGH_POINTS = 3
 _FEWER_AFTER_PROOF = 4
+_MEMBERS_AFTER_PROOF = 7
+_WELL_TRIED = 5
+_SECONDS_IF_OPTIONAL = 2
+_TOO_LONG = "a point took too long; allow more with --time"
+
+Result = TypeVar("Result")
 
 
-def _points_wanted(problem: Problem) -> int:
+def points_wanted(problem: Problem) -> int:
     """For one law. Fewer where each is costly."""
     nodes = list(problem.nodes())
     binders = [node for node in nodes if isinstance(node, Binder)]
@@ -52,7 +57,10 @@ def _points_wanted(problem: Problem) -> int:
     ):
         return 3
     if problem.arguments and not all(map(is_plain, problem.sides)):
-        return 16 if problem.arguments.law.free else 6
+        is_nested = any(
+            b.head != "mean" and any(has_head(n, "mean") for n in walk(b.body)) for b in binders
+        )
+        return 16 if problem.arguments.law.free else 4 if is_nested else 6
     is_endless = any(
         {INFINITY, MINUS_INFINITY} & {*b.args} for b in binders if b.head in ("sum", "product")
     )
@@ -92,8 +100,10 @@ class Search:
         return self._until(_FIRST_LOOK)
 
     def to_the_end(self) -> Finding:
-        if found := self._until(None):
-            return found
+        return self._until(None)
+
+    def support(self, hunted: int) -> Support | None:
+        """Once it has ended. `hunted` counts the further points that were only compared roughly."""
         tally = self.tally
         if not tally.held:
             return None
@@ -105,6 +115,8 @@ class Search:
         reason = f"it held at {_points(tally.held)}"
         if agreed := [c.digits for c in self.comparisons if c.digits is not None]:
             reason += f", to {min(*agreed, 40) // 5 * 5} digits or more"
+        if hunted:
+            reason += f", and a hunt tried {hunted} more"
         if self._closest:
             margin, place = self._closest
             at = f" at {listed(place.described())}" if place.described() else ""
@@ -118,6 +130,8 @@ class Search:
                 share = self._seconds / (
                     2 if sampler.problem.domain.variables and not is_named else 1
                 )
+                if self._statement.families and self._outcomes["held"] > _WELL_TRIED:
+                    share = self._seconds / 8
                 found = within(share, partial(self._tried, sampler, place))
             except NoValue as failure:
                 self._outcomes["undefined"] += 1
@@ -127,14 +141,64 @@ class Search:
             except (Undecided, OutOfTime) as failure:
                 self._outcomes["undecided"] += 1
                 self._misses_named |= is_named
-                self.failure = str(failure) or "a point took too long; allow more with --time"
+                self.failure = str(failure) or _TOO_LONG
                 continue
             if isinstance(found, Counterexample):
-                return found if is_named else self._shrunk(sampler, found)
+                return found if is_named else self.simplest(found)
             self._record(place, found)
             if self._outcomes["held"] == held:
                 break
         return None
+
+    def timed(self, work: Callable[[], Result], otherwise: Result) -> Result:
+        """For one point of the many that are optional."""
+        try:
+            return within(min(self._seconds / 10, _SECONDS_IF_OPTIONAL), work)
+        except (OutOfTime, NoValue, Undecided):
+            return otherwise
+
+    def _sampler(self, problem: Problem) -> Sampler:
+        return Sampler(problem, self._seed, is_cheap=False)
+
+    def attempt(self, place: Place) -> Counterexample | None:
+        """At a point that another tactic suspects."""
+        sampler = self._sampler(place.problem)
+        try:
+            is_inside = sampler.rigour_at(place.point) is not None
+            found = (
+                within(self._seconds / 4, partial(self._tried, sampler, place)) if is_inside else []
+            )
+        except NoValue:
+            return None
+        except OutOfTime:
+            raise Undecided(_TOO_LONG) from None
+        if isinstance(found, Counterexample):
+            return found
+        self._note_margins(place, found)
+        return None
+
+    def first_failure(self, places: Iterable[Place]) -> Counterexample | None:
+        for place in places:
+            with suppress(Undecided):
+                if found := self.attempt(place):
+                    return found
+        return None
+
+    def simplest(self, found: Counterexample) -> Counterexample:
+        """With simpler values, where it fails there too."""
+        problem = found.place.problem
+        sampler, most = self._sampler(problem), 20 if points_wanted(problem) > 40 else 7
+        for name in problem.domain.variables if points_wanted(problem) > 3 else ():
+            point = found.place.point
+            marks = sampler.breaks(
+                name, {other: value for other, value in point.items() if other != name}
+            )
+            values = simpler(point[name], marks, is_whole=problem.domain.is_whole(name), most=most)
+            found = (
+                self.first_failure(Place(problem, {**point, name: value}) for value in values)
+                or found
+            )
+        return found
 
     def _tried(self, sampler: Sampler, place: Place) -> Counterexample | list[Comparison]:
         comparisons = []
@@ -158,52 +222,40 @@ class Search:
         self._outcomes["held"] += 1
         self.first = self.first or place
         self.comparisons += comparisons
-        for relation, comparison in zip(place.problem.relations, comparisons, strict=True):
+        self._note_margins(place, comparisons)
+
+    def _note_margins(self, place: Place, comparisons: list[Comparison]) -> None:
+        for relation, comparison in zip(place.problem.relations, comparisons, strict=False):
             if relation.sign != "=" and comparison.gap is not None:
                 margin = abs(comparison.gap)
                 if self._closest is None or margin.mid() < self._closest[0].mid():
                     self._closest = margin, place
 
-    def _shrunk(self, sampler: Sampler, found: Counterexample) -> Counterexample:
-        """With simpler values, where it fails there too."""
-        problem = sampler.problem
-        for name in problem.domain.variables if _points_wanted(problem) > 3 else ():
-            value = found.place.point[name]
-            simple = INTEGERS if problem.domain.is_whole(name) else REALS
-            if value in simple or not isinstance(value, Number) or abs(value.value) > 1e300:
-                continue
-            for other in (
-                *simple[: None if sampler.is_cheap else 9],
-                number(Fraction(f"{float(value.value):.0e}")),
-                number(round(value.value)),
-            ):
-                point = {**found.place.point, name: other}
-                with suppress(NoValue, Undecided):
-                    if sampler.rigour_at(point) is not None and isinstance(
-                        simpler := self._tried(sampler, Place(problem, point)), Counterexample
-                    ):
-                        found = simpler
-                        break
-        return found
-
     def _all_places(self) -> Iterator[tuple[Sampler, Point, bool]]:
         statement = self._statement
-        members = statement.members(self._seed)
+        members = statement.members()
         for named in statement.claim.at:
             values = dict(named)
             problem = statement.problem(
                 values.pop("law", members[0][0]), values.pop("diagonal", members[0][1])
             )
             yield from self._of_problem(problem, statement.point(problem, values), is_named=True)
-        for laws in members:
-            problem = statement.problem(*laws)
-            if not (statement.claim.at and _points_wanted(problem) == 1 and self._outcomes["held"]):
+        for index, laws in enumerate(members):
+            if self.is_after_proof and index >= _MEMBERS_AFTER_PROOF and self._outcomes["held"]:
+                return
+            try:
+                problem = statement.problem(*laws)
+            except InputError:  # a member of a class may lack what the claim speaks of
+                if not statement.families:
+                    raise
+                continue
+            if not (statement.claim.at and points_wanted(problem) == 1 and self._outcomes["held"]):
                 yield from self._of_problem(problem, {}, is_named=False)
 
     def _of_problem(
         self, problem: Problem, fixed: Point, *, is_named: bool
     ) -> Iterator[tuple[Sampler, Point, bool]]:
-        wanted = _points_wanted(problem)
+        wanted = points_wanted(problem)
         is_cheap = not any(isinstance(n, Binder) or bool(observable_of(n)) for n in problem.nodes())
         self._samplers.append(sampler := Sampler(problem, self._seed, is_cheap and wanted > 16))
         seen: set[object] = set()
@@ -213,8 +265,17 @@ class Search:
                 seen.add(key)
                 yield sampler, point, is_named
             done = self._outcomes["held"] + self._outcomes["undecided"] - valued
-            if done >= (-(-wanted // _FEWER_AFTER_PROOF) if self.is_after_proof else wanted):
+            is_brief = self.is_after_proof or (
+                self._statement.families and _has_density(problem, point)
+            )
+            if done >= (-(-wanted // _FEWER_AFTER_PROOF) if is_brief else wanted):
                 return
+
+
+def _has_density(problem: Problem, point: Point) -> bool:
+    """Its means cost a hundred times as much as those of atoms."""
+    assert problem.arguments is not None
+    return bool(Evaluator(64).lowering().law(substituted(problem.arguments.law, point)).density)
 
 
 def _without_value(place: Place) -> Iterator[str]:

@@ -1,0 +1,80 @@
+"""Coordinates in which every scale of a domain is near.
+
+A variable's line is cut at its marks. Within a piece, its coordinate is about the logarithm of the
+logarithm of the distance to the nearer cut, so 1 − 10⁻³⁰ and 10³⁰⁰ are a few steps from the middle.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from verify.judge.domain import Point
+from verify.judge.sampling import Sampler
+from verify.syntax.tree import Name, Node, call, number
+
+FARTHEST = 7.2
+"""Its hyperbolic sine is the logarithm of 10²⁹⁰."""
+
+
+def rounded(value: Fraction, size: Fraction, digits: int) -> Fraction:
+    """To so many significant digits of the size."""
+    unit = Fraction(10) ** (
+        math.floor(math.log10(size.numerator) - math.log10(size.denominator)) + 1 - digits
+    )
+    return round(value / unit) * unit
+
+
+def within(
+    low: Fraction | None, high: Fraction | None, coordinate: float, digits: int
+) -> tuple[Fraction, Fraction]:
+    """The nearer end, and the number at this coordinate."""
+    stretch = Fraction(math.exp(math.sinh(max(-FARTHEST, min(coordinate, FARTHEST)))))
+    if low is not None and high is not None:
+        end, offset = (
+            (low, (high - low) * stretch / (1 + stretch))
+            if stretch < 1
+            else (high, (low - high) / (1 + stretch))
+        )
+    elif low is not None:
+        end, offset = low, stretch * max(Fraction(1), abs(low) / 4)
+    elif high is not None:
+        end, offset = high, -stretch * max(Fraction(1), abs(high) / 4)
+    else:
+        end, offset = Fraction(0), (stretch - 1 / stretch) / 2
+    return end, rounded(end + offset, abs(offset) or Fraction(1), digits)
+
+
+def beside(end: Fraction, value: Fraction) -> Node:
+    """The value, written as its distance from the end if that is shorter."""
+    if end.denominator >= 10**6 or not 0 < abs(value - end) < abs(end) / 10**7:
+        return number(value)
+    gap = number(abs(value - end))
+    return call("add", end, gap if value > end else call("negate", gap))
+
+
+@dataclass(frozen=True)
+class Chart:
+    sampler: Sampler
+
+    @property
+    def variables(self) -> tuple[Name, ...]:
+        return self.sampler.problem.domain.variables
+
+    def cuts(self, variable: Name, point: Point) -> list[Fraction | None]:
+        return [None, *sorted({Fraction(0), *self.sampler.breaks(variable, point)}), None]
+
+    def point(
+        self, pieces: Sequence[float], coordinates: Sequence[float], digits: int = 15
+    ) -> Point | None:
+        """Each piece is given as a share of them all, from 0 to 1. None if it is outside the domain."""
+        point: dict[Name, Node] = {}
+        for variable, piece, coordinate in zip(self.variables, pieces, coordinates, strict=True):
+            cuts = self.cuts(variable, point)
+            index = int(piece * (len(cuts) - 1))
+            end, value = within(cuts[index], cuts[index + 1], coordinate, digits)
+            is_whole = self.sampler.problem.domain.is_whole(variable)
+            point[variable] = number(round(value)) if is_whole else beside(end, value)
+            if self.sampler.rigour_at(point, variable) is None:
+                return None
+        return point

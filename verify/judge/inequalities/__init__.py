@@ -1,0 +1,1 @@
+"""Proofs of inequalities between normal forms."""

@@ -1,0 +1,178 @@
+"""Hunt for a counterexample: scan every scale of the domain and of each family of laws, minimise the margin
+from the best points, try the simple numbers next to each minimum, and ask the dominant terms at the ends.
+"""
+
+import math
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from itertools import product
+from time import process_time
+
+from verify.algebra.facts import Signs
+from verify.deadline import OutOfTime, within
+from verify.errors import NoValue, Undecided
+from verify.judge import existence
+from verify.judge.claim import listed
+from verify.judge.domain import Point
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.evaluation.tails import fraction_of
+from verify.judge.lowering import is_plain
+from verify.judge.margin import FAILS
+from verify.judge.recognition import simple_numbers
+from verify.judge.resolution import Relation
+from verify.judge.statement import Problem, Statement
+from verify.judge.tactics.findings import Counterexample, Place
+from verify.judge.tactics.search import Search
+from verify.judge.terrain import Position, Terrain, margin_at, terrains
+from verify.syntax.printer import to_text
+from verify.syntax.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Binder,
+    Name,
+    Node,
+    call,
+    difference,
+    number,
+    substituted,
+)
+
+_TOLERANCES = (Fraction(1, 300), Fraction(1, 10**6))
+_SIZES: tuple[Node, ...] = (
+    *(number(10**k) for k in (10, 30, 100, 300)),
+    *(call("power", 10, call("power", 10, k)) for k in (3, 4, 6, 9, 15, 30)),
+)
+
+
+def snapped(place: Place) -> Iterator[Place]:
+    """With simple numbers for its values. A strict claim fails exactly at a point of contact."""
+    for tolerance in _TOLERANCES:
+        options = []
+        for node in place.point.values():
+            value = fraction_of(Evaluator(128)(node).ball)
+            slack = tolerance * max(abs(value), Fraction(1, 100))
+            options.append(
+                list(simple_numbers(value - slack, value + slack))[
+                    : 3 if len(place.point) < 3 else 1
+                ]
+            )
+        yield from (
+            Place(place.problem, dict(zip(place.point, nodes, strict=True)))
+            for nodes in product(*options)
+        )
+
+
+def _fails_eventually(
+    problem: Problem, others: Point, variable: Name, end: Node, side: int
+) -> bool:
+    """With the other variables fixed, the signs on the way to an end come from exact expansions."""
+    exact = Evaluator(160).exact()
+    head = "sequence limit" if problem.domain.is_whole(variable) else "limit"
+    far = exact.contexts_within(Binder(head, variable, variable, (end,)), exact.top)[-(side < 0)]
+
+    def signs(relation: Relation) -> Signs:
+        return far.facts.signs(
+            exact.form(substituted(difference(*relation.compared[:2]), others), far)
+        )
+
+    with suppress(NoValue, Undecided):
+        return (
+            all(signs(r) <= r.compared[2] for r in problem.domain.conditions)
+            and any(signs(r).isdisjoint(r.compared[2]) for r in problem.relations)
+            and not any(
+                any(existence.doubts(exact, substituted(s, others), far)) for s in problem.sides
+            )
+        )
+    return False
+
+
+def _towards(end: Fraction | None, side: int) -> Iterator[Node]:
+    """None is the infinite end on that side."""
+    for size in _SIZES:
+        step = size if end is None else call("divide", 1, size)
+        step = step if side > 0 else call("negate", step)
+        yield call("add", end, step) if end else step
+
+
+@dataclass
+class Hunt:
+    statement: Statement
+    search: Search
+    seed: int
+    family_seconds: float
+    points: int = 0
+    is_cut_short: bool = False
+    doubt: str | None = None
+    """That it seems to fail, though no witness was confirmed."""
+
+    def run(self, *, is_after_proof: bool) -> Counterexample | None:
+        """After a proof it is a check on the prover, and only scans what is cheap."""
+        for terrain in (t for t in terrains(self.statement) if t.is_plain or not is_after_proof):
+            work = partial(self._within, terrain, descends=not is_after_proof)
+            try:
+                # Near the extremes of a field, one landscape can cost as much as all the others.
+                is_capped = terrain.family and terrain.family.is_atomic
+                found = within(self.family_seconds, work, process_time) if is_capped else work()
+            except OutOfTime:
+                found, self.is_cut_short = None, True
+            if found := found or self._at_the_ends(terrain):
+                return self.search.simplest(found)
+        return None
+
+    def _margin(self, place: Place) -> float:
+        self.points += 1
+        if all(map(is_plain, place.problem.sides)):
+            return margin_at(place)
+        return self.search.timed(lambda: margin_at(place), math.inf)
+
+    def _within(self, terrain: Terrain, *, descends: bool) -> Counterexample | None:
+        for height, position in terrain.lowest(
+            self._margin, random.Random(self.seed), descends=descends
+        ):
+            if height == FAILS and (found := self._confirmed(terrain, position)):
+                return found
+        minima = filter(None, map(terrain.place, terrain.minima))
+        return self.search.first_failure(near for place in minima for near in snapped(place))
+
+    def _confirmed(self, terrain: Terrain, position: Position) -> Counterexample | None:
+        """With as few digits, and as near to the middle of its pieces, as will do."""
+        shares = (0, 0.25, 0.5, 0.7, 0.85, 1) if terrain.effort > 10 else (1,)
+        for digits, share in (*product((1, 2), shares), (3, 1), (4, 1), (6, 1), (15, 1)):
+            place = terrain.place(
+                Position(position.pieces, tuple(share * c for c in position.coordinates)), digits
+            )
+            if place and self._margin(place) == FAILS:
+                try:
+                    if found := self.search.attempt(place):
+                        return found
+                except Undecided as failure:
+                    self.doubt = f"it seems to fail at {listed(place.described())}, but {failure}"
+                    return None
+        return None
+
+    def _at_the_ends(self, terrain: Terrain) -> Counterexample | None:
+        first, problem = self.search.first, terrain.problem
+        if not (terrain.is_plain and first):
+            return None
+        for variable in problem.domain.variables:
+            others = {name: value for name, value in first.point.items() if name != variable}
+            cuts = (
+                []
+                if problem.domain.is_whole(variable)
+                else terrain.chart((), 1).cuts(variable, others)[1:-1]
+            )
+            for cut, side in product((None, *cuts), (1, -1)):
+                end = (MINUS_INFINITY, INFINITY)[side > 0] if cut is None else number(cut)
+                if _fails_eventually(problem, others, variable, end, side):
+                    places = (Place(problem, {**others, variable: v}) for v in _towards(cut, side))
+                    if found := self.search.first_failure(places):
+                        return found
+                    limit = f"{variable.name} → {to_text(end)}"
+                    self.doubt = (
+                        f"its dominant terms say that it fails as {limit}, beyond any witness"
+                    )
+        return None

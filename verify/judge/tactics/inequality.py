@@ -1,0 +1,184 @@
+"""Prove a claim that its normal form alone does not settle."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from math import ceil, floor
+
+from verify.algebra import calculus
+from verify.algebra.facts import NULL, Facts, Signs
+from verify.algebra.forms import Atom, Form, symbol
+from verify.errors import NoValue, Undecided
+from verify.formulas.precision import working_precision
+from verify.judge.domain import Point
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.evaluation.tails import fraction_of
+from verify.judge.exact import preferences
+from verify.judge.inequalities import means
+from verify.judge.inequalities.prover import Prover, Steps
+from verify.judge.inequalities.region import Region
+from verify.judge.resolution import Relation, laws_of
+from verify.judge.sampling import Sampler
+from verify.judge.statement import Problem
+from verify.judge.tactics.findings import Place
+from verify.judge.tactics.proof import Ground
+from verify.judge.writing import name_of, written
+from verify.numerics.enclosure import Rigour
+from verify.syntax.printer import to_text
+from verify.syntax.tree import Name, Node, difference, number, substituted
+
+_SAMPLES = 60
+_MOST_SUSPECTS = 12
+
+
+@dataclass
+class Attempt:
+    """On one problem. Whole variables are let range over the reals."""
+
+    problem: Problem
+    hints: list[Point] = field(default_factory=list)
+    is_exact: bool = True
+
+    def steps(self) -> Steps | None:
+        for prefers_closed_forms in preferences(self.problem.sides):
+            with suppress(Undecided, NoValue), working_precision(256):
+                ground = Ground.of(self.problem, prefers_closed_forms=prefers_closed_forms)
+                steps: Steps = []
+                for relation in self.problem.relations:
+                    steps += self._of_relation(ground, relation)
+                if ground.exact.rigour == Rigour.CERTIFIED:
+                    self.is_exact = not ground.exact.has_measured
+                    return steps
+        return None
+
+    def suspects(self, usual: Place) -> Iterator[Place]:
+        """Where a step failed, completed from a usual point. Whole variables go to both neighbours."""
+        problem = self.problem if self._has_own_law else usual.problem
+        for hint in self.hints[:_MOST_SUSPECTS]:
+            with suppress(NoValue, Undecided):
+                point = {
+                    **usual.point,
+                    **{name: value for name, value in hint.items() if not value.free},
+                }
+                point |= {name: substituted(value, point) for name, value in hint.items()}
+                if any(value.free for value in point.values()) or point.keys() != {
+                    *problem.domain.variables
+                }:
+                    continue
+                for whole in (floor, ceil):
+                    counts = (name for name in point if problem.domain.is_whole(name))
+                    yield Place(
+                        problem,
+                        point
+                        | {
+                            n: number(whole(fraction_of(Evaluator(160)(point[n]).ball)))
+                            for n in counts
+                        },
+                    )
+
+    @property
+    def _has_own_law(self) -> bool:
+        return not any(laws_of(law).law_class for law in self.problem.domain.laws)
+
+    @property
+    def _symbols(self) -> dict[Name, Atom]:
+        return {
+            name: symbol(f"relaxed {k}") for k, name in enumerate(self.problem.domain.variables)
+        }
+
+    def _tree(self, form: Form) -> Node:
+        names: dict[Name, Node] = {name_of(atom): name for name, atom in self._symbols.items()}
+        if arguments := self.problem.arguments:
+            names[name_of(means.POINT)] = Name(arguments.model.variable)
+        return substituted(written(form), names)
+
+    def _relaxed(self, ground: Ground, form: Form, facts: Facts) -> Form:
+        whole = {atom for atom in form.free if atom.to().is_whole}
+        if any(
+            a.kind in ("cis", "binomial", "stirling2") and a.free & whole for a in form.all_atoms()
+        ):
+            raise Undecided("the formula has a meaning for whole numbers only")
+        values = {
+            own: atom.to()
+            for name, atom in self._symbols.items()
+            for own in ground.context.names[name].free
+        }
+        return calculus.substituted(facts, form, values)
+
+    def _region(self, ground: Ground) -> Region:
+        samples = []
+        for point in islice(
+            Sampler(self.problem.without_laws(), 0, is_cheap=False).points({}), _SAMPLES
+        ):
+            with suppress(Undecided, NoValue):
+                samples.append(
+                    {
+                        a: ground.exact.evaluator(point[name]).ball
+                        for name, a in self._symbols.items()
+                    }
+                )
+        region = Region(ground.exact, (), tuple(self._symbols.values()), tuple(samples))
+        for form, signs in (
+            *ground.facts.known,
+            *((equation, NULL) for equation in ground.equations),
+        ):
+            with suppress(Undecided):
+                region = region.given(self._relaxed(ground, form, region.facts), signs)
+        return region
+
+    def _goals(
+        self, ground: Ground, signs: Signs, form: Form, region: Region
+    ) -> Iterator[tuple[Form, Region, Steps]]:
+        yield form, region, []
+        if self.problem.arguments and not form.free <= {*region.variables}:
+            for goal, wider, step in means.reductions(
+                form, signs, region, self.problem.arguments, ground.context
+            ):
+                yield goal, wider, [step]
+
+    def _of_relation(self, ground: Ground, relation: Relation) -> Steps:
+        if ground.shows(relation):
+            return []
+        left, right, signs = relation.compared
+        known, form = len(ground.exact.doubts), ground.form(difference(left, right))
+        if not (ground.exact.are_finite(known) or _survives_truncation(ground, form, signs, known)):
+            raise Undecided("a part of the claim may be infinite")
+        prover = Prover(lambda part: to_text(self._tree(part)))
+        try:
+            region = self._region(ground)
+            for goal, wider, first in self._goals(
+                ground, signs, self._relaxed(ground, form, region.facts), region
+            ):
+                if (steps := prover.shows(goal, signs, wider)) is not None:
+                    return first + steps
+        finally:
+            for hint in prover.hints:
+                point = {
+                    name: self._tree(hint[atom])
+                    for name, atom in self._symbols.items()
+                    if atom in hint
+                }
+                self.hints.append(point)
+        raise Undecided("no proof was found")
+
+
+def _survives_truncation(ground: Ground, form: Form, signs: Signs, known: int) -> bool:
+    """A weak inequality passes to the limit from truncated laws, whose means are finite.
+
+    That needs a continuous formula, and no assumption on the law that truncation could break.
+    """
+    assumed = (
+        *(fact for fact, _ in ground.facts.known),
+        *ground.equations,
+        *(a.to() for a in ground.exact.rules),
+    )
+    is_unconstrained = not any(
+        a.bound or not isinstance(a.kind, str) for f in assumed for a in f.all_atoms()
+    )
+    return (
+        0 in signs
+        and is_unconstrained
+        and all(atom.kind == "mean" for atom in ground.exact.doubts[known:])
+        and not any(atom.kind in ("sign", "pow") for atom in form.atoms)
+    )

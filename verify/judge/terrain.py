@@ -1,0 +1,219 @@
+"""The ground that a hunt covers: a scan of every scale, and the minima near its best points."""
+
+import math
+import random
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+
+from verify.errors import InputError, Undecided
+from verify.judge.chart import FARTHEST, Chart, within
+from verify.judge.lowering import is_plain
+from verify.judge.margin import FAILS, log_margin
+from verify.judge.model import Family, observable_of
+from verify.judge.sampling import Sampler
+from verify.judge.statement import Problem, Statement
+from verify.judge.tactics.findings import Place
+from verify.judge.tactics.search import points_wanted
+
+Objective = Callable[[Place], float]
+
+_MODERATE = 2.65
+"""The coordinate of 10³, beyond which only plain formulas are cheap to evaluate."""
+_LAW_DIGITS = 4
+
+
+class _Found(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Position:
+    pieces: tuple[float, ...]
+    coordinates: tuple[float, ...]
+    """Those of the law's parameters come first."""
+
+
+@dataclass
+class Terrain:
+    """The domain of one problem, or those of a whole family of laws."""
+
+    statement: Statement
+    problem: Problem
+    family: Family | None = None
+    diagonal: str | None = None
+    most_points: int = 300
+    minima: list[Position] = field(default_factory=list)
+    _charts: dict[str, Chart] = field(default_factory=dict)
+
+    @property
+    def is_plain(self) -> bool:
+        sides = (
+            side
+            for r in (*self.problem.relations, *self.problem.domain.conditions)
+            for side in (r.left, r.right)
+        )
+        return self.family is None and all(map(is_plain, sides))
+
+    @property
+    def is_equation(self) -> bool:
+        return all(relation.sign == "=" for relation in self.problem.relations)
+
+    @property
+    def effort(self) -> int:
+        """How many points a scan gets."""
+        if self.family:
+            is_costly = (
+                any(map(observable_of, self.problem.nodes())) or self.problem.domain.conditions
+            )
+            return (5 if not self.family.is_atomic else 16 if is_costly else 40) // (
+                1 + 3 * self.is_equation
+            )
+        wanted = points_wanted(self.problem)
+        return (
+            self.most_points
+            if self.is_plain
+            else 0
+            if wanted <= 3
+            else min(wanted, 40) * (2 - self.is_equation)
+        )
+
+    def chart(self, coordinates: Sequence[float], digits: int) -> Chart:
+        text = ""
+        if self.family:
+            spans = zip(self.family.spans, coordinates, strict=False)
+            text = self.family.text(
+                *(within(s.low, s.high, c, min(digits, _LAW_DIGITS))[1] for s, c in spans)
+            )
+        if text not in self._charts:
+            problem = self.statement.problem(text, self.diagonal) if text else self.problem
+            self._charts[text] = Chart(Sampler(problem, 0, is_cheap=False))
+        return self._charts[text]
+
+    def place(self, position: Position, digits: int = 15) -> Place | None:
+        limit = FARTHEST if self.is_plain else _MODERATE
+        own = len(position.coordinates) - len(position.pieces)
+        reaches = [span.reach for span in self.family.spans] if self.family else []
+        coordinates = [
+            max(-r, min(c, r))
+            for c, r in zip(
+                position.coordinates, reaches + [limit] * len(position.pieces), strict=True
+            )
+        ]
+        try:
+            chart = self.chart(coordinates[:own], digits)
+        except (InputError, Undecided):
+            return None
+        point = chart.point(position.pieces, coordinates[own:], digits)
+        return None if point is None else Place(chart.sampler.problem, point)
+
+    def positions(self, rng: random.Random) -> Iterator[Position]:
+        """Along a line they are in order, and finest in the middle."""
+        variables, spans = self.problem.domain.variables, self.family.spans if self.family else ()
+        limit = FARTHEST if self.is_plain else _MODERATE
+        if len(variables) == 1 and not spans:
+            count = len(self.chart((), 1).cuts(variables[0], {})) - 1
+            pieces = [
+                p
+                for p in ((k + 0.5) / count for k in range(count))
+                if any(self.place(Position((p,), (c,))) for c in (0, -2, 2))
+            ]
+            half = max(2, self.effort // (2 * max(2, len(pieces))))
+            steps = [limit * math.sinh(2 * k / half) / math.sinh(2) for k in range(-half, half + 1)]
+            yield from (Position((piece,), (step,)) for piece in pieces for step in steps)
+            return
+        for corner in product((0.55, -0.55), repeat=len(spans)) if 0 < len(spans) < 3 else ():
+            own = (share * span.reach for share, span in zip(corner, spans, strict=True))
+            yield Position(
+                tuple(rng.random() for _ in variables), (*own, *(0.0 for _ in variables))
+            )
+        for _ in range((12 if self.is_plain else 3) * self.effort):
+            spread = rng.choice((0.7, 1.3, limit / 2))
+            own = (rng.uniform(-span.reach, span.reach) for span in spans)
+            yield Position(
+                tuple(rng.random() for _ in variables),
+                (*own, *(rng.gauss(0, spread) for _ in variables)),
+            )
+
+    def lowest(
+        self, objective: Objective, rng: random.Random, *, descends: bool = True
+    ) -> Iterator[tuple[float, Position]]:
+        """The scan's points, and then the minima that Nelder and Mead's method finds from the best."""
+        scanned: list[tuple[float, Position]] = []
+        for position in self.positions(rng):
+            if place := self.place(position, 3):
+                scanned.append((objective(place), position))
+                yield scanned[-1]
+            if len(scanned) > self.effort and (self.family or len(position.pieces) > 1):
+                break
+        if not descends:
+            return
+        heights = [math.inf, *(height for height, _ in scanned), math.inf]
+        dips = [pair for k, pair in enumerate(scanned) if heights[k] > pair[0] <= heights[k + 2]]
+        dips.sort(key=lambda pair: pair[0])
+        # A margin that vanishes at an end draws every start there, so those in the middle get a turn too.
+        central = [pair for pair in dips if max(map(abs, pair[1].coordinates)) < 2]
+        count = 1 if not self.is_plain else 3 if len(self.problem.domain.variables) == 1 else 2
+        for _, start in dict.fromkeys(
+            [*central[:count], *dips[:count]][: 2 * count - (not self.is_plain)]
+        ):
+            yield from self._descent(objective, start)
+
+    def _descent(self, objective: Objective, start: Position) -> Iterator[tuple[float, Position]]:
+        from scipy.optimize import minimize
+
+        def height(coordinates: Sequence[float]) -> float:
+            place = self.place(position := Position(start.pieces, tuple(map(float, coordinates))))
+            if (value := objective(place) if place else math.inf) == FAILS:
+                raise _Found(position)
+            return min(value, 1e300)
+
+        size, origin = len(start.coordinates), start.coordinates
+        simplex = [
+            origin,
+            *([c + 0.15 * (j == k) for j, c in enumerate(origin)] for k in range(size)),
+        ]
+        most = self.effort * size // 5 if self.is_plain else self.effort
+        try:
+            found = minimize(
+                height,
+                origin,
+                method="Nelder-Mead",
+                options={
+                    "initial_simplex": simplex,
+                    "maxfev": most,
+                    "xatol": 1e-8,
+                    "fatol": math.inf,
+                },
+            )
+        except _Found as failure:
+            yield FAILS, failure.args[0]
+        else:
+            self.minima.append(Position(start.pieces, tuple(map(float, found.x))))
+            yield found.fun, self.minima[-1]
+
+
+def terrains(statement: Statement) -> Iterator[Terrain]:
+    """Those with something to vary. An equation that is solved numerically leaves no room to move."""
+    members = statement.members()
+    # Where atoms are allowed they are enough, and far cheaper than densities.
+    if (
+        families := [family for family in statement.families if family.is_atomic]
+        or statement.families
+    ):
+        problem = statement.problem(*members[0])
+        found = [Terrain(statement, problem, family, members[0][1]) for family in families]
+    else:
+        found = [Terrain(statement, statement.problem(*laws)) for laws in members]
+    for terrain in found:
+        domain = terrain.problem.domain
+        if (
+            (terrain.family or domain.variables)
+            and not domain.equations
+            and points_wanted(terrain.problem) > 3
+        ):
+            yield terrain
+
+
+def margin_at(place: Place) -> float:
+    return min(log_margin(relation.at(place.point)) for relation in place.problem.relations)
