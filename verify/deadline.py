@@ -22,7 +22,16 @@ Result = TypeVar("Result")
 _POLL_SECONDS = 0.003
 _PATIENCE_SECONDS = 0.25
 # An exception there would leave a lock held or a setting changed, or would be swallowed.
-_NEVER_AT = (__name__, "threading", "contextlib", "weakref", "verify.formulas.precision")
+_NEVER_AT = (
+    __name__,
+    "threading",
+    "contextlib",
+    "weakref",
+    "verify.formulas.precision",
+    "verify.exclusion",
+    "z3.z3",
+    "z3.z3core",
+)
 
 
 class OutOfTime(Exception):

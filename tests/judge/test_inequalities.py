@@ -75,6 +75,25 @@ def test_a_failure_beyond_every_witness_does_not_pass():
     assert "dominant terms" in judgement.reason
 
 
+@pytest.mark.parametrize(
+    ("statement", "options"),
+    [
+        ("cos(x) != x", {}),
+        ("(exp(x) - x - 2)^2 > 0", {}),
+        ("x^2 + y^2 != 3 + sin(x y)", {}),
+        ("E[sign(h - a)] != 1/2", {"field": "uniform(-1, 1)"}),
+        ("abs(sin(n)) > 0.001", {"integers": "n", "assume": "n >= 1"}),
+        ("n^2 != 2m^2 + 1", {"integers": ["n", "m"], "assume": ["n > 3", "m > 0"]}),
+    ],
+)
+def test_a_claim_that_fails_at_isolated_points_does_not_pass(statement, options):
+    assert not check(statement, **options)
+
+
+def test_the_variable_of_a_mean_is_not_split_into_cases():
+    assert check("E[sign(h)] E[sign(h) exp(h/1000)] >= 0", field="any").verdict != "proved"
+
+
 def test_prove_lets_only_a_proof_pass(spinverify):
     unproved = ("check", "zeta(x) > 1/(x - 1)", "--assume", "1 < x < 9")
     assert [spinverify(*unproved, *flag).status for flag in ((), ("--prove",))] == [0, 3]
@@ -95,6 +114,10 @@ def test_prove_lets_only_a_proof_pass(spinverify):
         ("a^2 + b^2 > 2a b", {}, "a^2 + b^2 >= 2a b"),
         ("sin(x) >= 0.7x", {"assume": "0 <= x <= pi/2"}, "(2/pi)x"),
         ("gamma(x) >= 0.9", {"assume": "x > 0"}, "0.885603"),
+        ("1/x <= 1", {}, "if x < 0"),
+        ("1/x <= 1", {}, "if x >= 1"),
+        ("log(x) <= x/3", {}, "x/(e)"),
+        ("x^2 + y^2 >= 3x y", {}, ">= 2x y"),
         ("2^n >= n^3", {"integers": "n", "assume": "n >= 1"}, "if n >= 10"),
     ],
 )

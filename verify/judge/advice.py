@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import groupby, islice
 
 from verify.deadline import OutOfTime, within
@@ -19,19 +19,21 @@ from verify.judge.evaluation.tails import fraction_of
 from verify.judge.judge import Options, judge
 from verify.judge.margin import FAILS, log_margin
 from verify.judge.recognition import simple_numbers
-from verify.judge.resolution import Relation
+from verify.judge.resolution import Relation, Scope, reader
 from verify.judge.statement import Statement
 from verify.judge.tactics.findings import Place
 from verify.judge.terrain import Terrain, margin_at
 from verify.syntax.ambiguity import source
 from verify.syntax.edits import edits, replacing
 from verify.syntax.printer import to_text
-from verify.syntax.tree import Name, Node, Number, difference, number, walk
+from verify.syntax.tree import Call, Name, Node, Number, difference, number, substituted, walk
 
 _CONSTANT = "c_best"
 _MOST_JUDGED = 6
 _DIGITS = 6
 _EFFORT = 80
+_MOST_CHANGE = 1000
+_MOST_STRETCHES = 3
 
 
 def _decimal(value: Fraction, side: int) -> str:
@@ -92,7 +94,7 @@ class _Adviser:
         )
         with suppress(InputError):
             if judgement := judge(self._changed(claim), self.options):
-                yield Suggestion(kind, text, assume, judgement.verdict)
+                yield Suggestion(kind, text, assume, judgement.verdict, judgement.where)
 
     @cached_property
     def _terrain(self) -> Terrain | None:
@@ -130,11 +132,21 @@ class _Adviser:
             for n in walk(side)
             if isinstance(n, Number) and n.value and source(n).isascii()
         ]
-        for literal in sorted(literals, key=lambda n: -len(source(n)))[:2]:
+        exponents = {
+            id(n.args[1])
+            for side in chain.sides
+            for n in walk(side)
+            if isinstance(n, Call) and "power" in str(n.head)
+        }
+        likeliest = sorted(
+            literals, key=lambda n: ("." not in source(n), id(n) in exponents, -len(source(n)))
+        )
+        for literal in likeliest[:2]:
             with suppress(InputError):
                 general = replacing("", literal, f"{{{_CONSTANT}}}").applied(text)
                 place = self._place(self._changed(replace(self.statement.claim, statement=general)))
-                if (best := self._extreme(place, literal.value)) is not None:
+                best = self._extreme(place, literal.value)
+                if best is not None and 1 / _MOST_CHANGE < best / literal.value < _MOST_CHANGE:
                     for spelling in _spellings(best, 1 if best > literal.value else -1):
                         wrapped = (
                             spelling if spelling.replace(".", "").isdecimal() else f"({spelling})"
@@ -154,13 +166,16 @@ class _Adviser:
 
         def height(place: Place) -> float:
             value = _critical_value(relation.at(place.point), typed)
-            return math.inf if value is None else -side * float(value)
+            # Where the claim holds, a critical value on this side bounds the constant from the other.
+            if value is None or (side * (value - typed) > 0 and margin_at(place) != FAILS):
+                return math.inf
+            return -side * float(value)
 
         lowest = min(found for found, _ in self._terrain.lowest(height, random.Random(0)))
         return -side * Fraction(min(lowest, -side * float(first)))
 
     def by_a_range(self) -> Iterator[Suggestion]:
-        """The stretch of a single variable that holds the most points of a scan."""
+        """The stretches of a single variable on which a scan finds it to hold."""
         terrain = self._terrain
         if terrain is None or len(terrain.problem.domain.variables) > 1:
             return
@@ -176,12 +191,20 @@ class _Adviser:
                 middle = _between(inside, outside)
                 middle = Fraction(round(middle)) if is_whole else middle
                 inside, outside = (middle, outside) if holds(middle) else (inside, middle)
-            places = [str(inside)] if is_whole else list(_spellings(inside, -side))
-            return (
-                f"{variable.name} {'><'[side > 0]}{weak} {place}"
-                for place in places
-                for weak in ("=", "")
-            )
+            for place in [str(inside)] if is_whole else _spellings(inside, -side):
+                is_closed = is_whole or has_value(Scope().resolved(reader(place, None).formula()))
+                yield from (
+                    f"{variable.name} {'><'[side > 0]}{weak} {place}"
+                    for weak in ("=", "")[not is_closed :]
+                )
+
+        def has_value(value: Node) -> bool:
+            with suppress(NoValue, Undecided):
+                return all(
+                    Evaluator(128)(substituted(side, {variable: value}))
+                    for side in terrain.problem.sides
+                )
+            return False
 
         places = filter(
             None, (terrain.place(position, 3) for position in terrain.positions(random.Random(0)))
@@ -189,19 +212,26 @@ class _Adviser:
         values = sorted(
             {_value(place.point[variable]) for place in (*places, self._place(self.statement))}
         )
-        runs = [(is_held, list(run)) for is_held, run in groupby(values, holds)]
+        runs = [
+            (is_held, list(run))
+            for is_held, run in groupby((v for v in values if has_value(number(v))), holds)
+        ]
         held = [k for k, (is_held, run) in enumerate(runs) if is_held and len(run) > 2]
-        if held and any(len(run) > 1 for is_held, run in runs if not is_held):
-            k = max(
-                held, key=lambda k: sum(1 / (1 + abs(math.log(abs(v) or 1))) for v in runs[k][1])
-            )
+        if len(held) > _MOST_STRETCHES or not any(
+            len(run) > 1 for is_held, run in runs if not is_held
+        ):
+            return
+        for k in held:
             lower = list(edge(runs[k][1][0], runs[k - 1][1][-1])) if k else []
             upper = list(edge(runs[k][1][-1], runs[k + 1][1][0])) if k + 1 < len(runs) else []
-            for turn in range(max(len(lower), len(upper))):
-                bounds = (
-                    options[min(turn, len(options) - 1)] for options in (lower, upper) if options
-                )
-                yield from self._offered("domain", self.statement.claim.statement, *bounds)
+            turns = (
+                [options[min(turn, len(options) - 1)] for options in (lower, upper) if options]
+                for turn in range(max(len(lower), len(upper)))
+            )
+            text = self.statement.claim.statement
+            yield from islice(
+                (found for bounds in turns for found in self._offered("domain", text, *bounds)), 1
+            )
 
 
 def _value(node: Node) -> Fraction:
@@ -218,12 +248,17 @@ def _between(first: Fraction, second: Fraction) -> Fraction:
 
 
 def suggestions(statement: Statement, witness: Witness, options: Options) -> tuple[Suggestion, ...]:
-    """The simplest edit, the best constant and the range, as far as each is found within its time."""
+    """The simplest edit, the best constant and the ranges, as far as each is found within its time."""
     adviser = _Adviser(
         statement, witness, replace(options, seconds=options.seconds / 4, needs_proof=False)
     )
     found: list[Suggestion] = []
-    for search in (adviser.by_an_edit, adviser.by_the_best_constant, adviser.by_a_range):
+    searches = (
+        islice(adviser.by_an_edit(), 1),
+        islice(adviser.by_the_best_constant(), 1),
+        adviser.by_a_range(),
+    )
+    for search in searches:
         with suppress(OutOfTime, NoValue, Undecided, OverflowError):
-            found += within(options.seconds / 4, lambda: list(islice(search(), 1)))  # noqa: B023
+            within(options.seconds / 3, partial(found.extend, search))
     return tuple(found)

@@ -64,9 +64,11 @@ class Suggestion:
     assume: tuple[str, ...]
     """Beyond the assumptions that were given."""
     verdict: Verdict
+    where: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         extra = f", if {' and '.join(self.assume)}" if self.assume else ""
+        extra += f", where {' and '.join(self.where)}" if self.where else ""
         return f"{self.statement}{extra}  [{self.kind}; {self.verdict}]"
 
 

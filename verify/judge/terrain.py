@@ -15,12 +15,14 @@ from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem, Statement
 from verify.judge.tactics.findings import Place
 from verify.judge.tactics.search import points_wanted
+from verify.syntax.tree import number
 
 Objective = Callable[[Place], float]
 
 _MODERATE = 2.65
 """The coordinate of 10³, beyond which only plain formulas are cheap to evaluate."""
 _LAW_DIGITS = 4
+_WHOLE_POINTS = 600
 
 
 class _Found(Exception):
@@ -135,6 +137,16 @@ class Terrain:
                 (*own, *(rng.gauss(0, spread) for _ in variables)),
             )
 
+    def small_whole_places(self) -> Iterator[Place]:
+        """A margin is not smooth in whole numbers, so the first few hundred are simply all tried."""
+        domain, sampler = self.problem.domain, self.chart((), 1).sampler if self.is_plain else None
+        if sampler and all(map(domain.is_whole, domain.variables)):
+            top = round(_WHOLE_POINTS ** (1 / len(domain.variables)))
+            for values in sorted(product(range(top), repeat=len(domain.variables)), key=sum):
+                point = dict(zip(domain.variables, map(number, values), strict=True))
+                if sampler.rigour_at(point) is not None:
+                    yield Place(self.problem, point)
+
     def lowest(
         self, objective: Objective, rng: random.Random, *, descends: bool = True
     ) -> Iterator[tuple[float, Position]]:
@@ -173,7 +185,7 @@ class Terrain:
             origin,
             *([c + 0.15 * (j == k) for j, c in enumerate(origin)] for k in range(size)),
         ]
-        most = self.effort * size // 5 if self.is_plain else self.effort
+        most = 60 * size if self.is_plain else max(self.effort, 24 * (self.family is None))
         try:
             found = minimize(
                 height,

@@ -34,7 +34,7 @@ def _means(region: Region, form: Form, law: Form) -> list[Atom]:
             a
             for f in forms
             for a in f.all_atoms()
-            if a.kind == "mean" and a.free and a.args[1] == law
+            if a.kind == "mean" and a.free and a.free <= f.free and a.args[1] == law
         )
     )
 

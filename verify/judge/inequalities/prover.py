@@ -1,43 +1,26 @@
 """Reduce an inequality on a region to simpler ones, until each is polynomial or in one variable."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, product
-from math import prod
 
-from verify.algebra import calculus, functions, series
-from verify.algebra.facts import (
-    NEGATIVE,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
-    NULL,
-    POSITIVE,
-    Signs,
-    times,
-)
-from verify.algebra.forms import ONE, ZERO, Atom, Form, as_form, symbol
+from verify.algebra import calculus
+from verify.algebra.facts import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Signs
+from verify.algebra.forms import Atom, Form, as_form
 from verify.errors import NoValue, Undecided
 from verify.judge.inequalities import line, solver
-from verify.judge.inequalities.region import Region, root_in
+from verify.judge.inequalities.goal import Goal, kinks, limit_at, pivots
+from verify.judge.inequalities.region import Ends, root_in
 
-Places = tuple[Form | None, Form | None]
 Steps = list[str]
 """How a proof went, in words. None stands for no proof."""
+Attempt = Callable[[], Steps | None]
 
 _MOST_GOALS = 150
 _MOST_DERIVATIVES = 3
-
-
-def _all(proofs: Iterable[Callable[[], Steps | None]], *own: str) -> Steps | None:
-    steps = list(own)
-    for proof in proofs:
-        if (found := proof()) is None:
-            return None
-        steps += found
-    return steps
+_BEYOND_Z3 = ("log", "atan", "erfc", "gamma")
 
 
 @dataclass
@@ -48,19 +31,15 @@ class Prover:
     _goals: int = 0
     _failed: set[object] = field(default_factory=set)
 
-    def shows(self, form: Form, signs: Signs, region: Region, derivatives: int = 0) -> Steps | None:
-        """That the form has one of these signs wherever it has a value."""
+    def shows(self, goal: Goal) -> Steps | None:
         self._goals += 1
-        if region.is_empty or region.facts.signs(form) <= signs:
+        if goal.is_plain:
             return []
-        if 0 in signs and functions.is_zero(region.facts, form):
-            return []
-        if self._goals > _MOST_GOALS or not form.free or not region.seen(form) <= signs:
+        key = goal.form, goal.signs, goal.region.constraints
+        is_hopeless = self._goals > _MOST_GOALS or not goal.form.free or key in self._failed
+        if is_hopeless or not goal.region.seen(goal.form) <= goal.signs:
             return None
-        if (goal := (form, signs, region.constraints)) in self._failed:
-            return None
-        if signs <= NONPOSITIVE and signs != NULL:
-            form, signs = -form, times(signs, NEGATIVE)
+        goal = goal.negated() if goal.signs in (NEGATIVE, NONPOSITIVE) else goal
         for rule in (
             self._by_z3,
             self._by_cases,
@@ -69,154 +48,103 @@ class Prover:
             self._along_a_variable,
         ):
             with suppress(Undecided, NoValue):
-                if (steps := rule(form, signs, region, derivatives)) is not None:
+                if (steps := rule(goal)) is not None:
                     return steps
-        self._failed.add(goal)
+        self._failed.add(key)
         return None
 
-    def _at(
-        self,
-        variable: Atom,
-        value: Form,
-        form: Form,
-        signs: Signs,
-        region: Region,
-        derivatives: int,
-    ) -> Steps | None:
-        if (there := region.at(variable, value)).is_empty:
+    def _all(self, parts: Iterable[Goal | Attempt], *own: str) -> Steps | None:
+        steps = list(own)
+        for part in parts:
+            if (found := self.shows(part) if isinstance(part, Goal) else part()) is None:
+                return None
+            steps += found
+        return steps
+
+    def _at(self, goal: Goal, variable: Atom, value: Form) -> Steps | None:
+        if (there := goal.region.at(variable, value)).is_empty:
             return []
-        known = len(self.hints)
-        steps = self.shows(
-            calculus.substituted(there.facts, form, {variable: value}), signs, there, derivatives
+        known, form = (
+            len(self.hints),
+            calculus.substituted(there.facts, goal.form, {variable: value}),
         )
-        if steps is None:
+        if (steps := self.shows(replace(goal, form=form, region=there))) is None:
             self.hints[known:] = [{**hint, variable: value} for hint in self.hints[known:] or [{}]]
         return steps
 
-    def _renewed(self, form: Form, signs: Signs, region: Region, derivatives: int) -> Steps | None:
-        """With the form and the constraints written anew, now that more signs are known."""
-
-        def anew(old: Form) -> Form:
-            return calculus.substituted(region.facts, old, {v: v.to() for v in region.variables})
-
-        constraints = tuple(
-            (anew(f) if _kinks(f) else f, allowed) for f, allowed in region.constraints
-        )
-        return self.shows(
-            anew(form),
-            signs,
-            Region(region.exact, constraints, region.variables, region.samples),
-            derivatives,
-        )
-
-    def _split(
-        self,
-        variable: Atom,
-        place: Form,
-        form: Form,
-        signs: Signs,
-        region: Region,
-        derivatives: int,
-    ) -> Steps | None:
-        sides = (region.given(variable.to() - place, side) for side in (POSITIVE, NEGATIVE))
-        on_sides = (partial(self.shows, form, signs, side, derivatives) for side in sides)
-        return _all(
-            chain([partial(self._at, variable, place, form, signs, region, derivatives)], on_sides)
-        )
+    def _cut(self, goal: Goal, variable: Atom, place: Form) -> Steps | None:
+        sides = (goal.given(variable.to() - place, side) for side in (POSITIVE, NEGATIVE))
+        words = f"a cut at {self.text(variable.to())} = {self.text(place)}"
+        return self._all([partial(self._at, goal, variable, place), *sides], words)
 
     # The rules
 
-    def _by_z3(self, form: Form, signs: Signs, region: Region, derivatives: int) -> Steps | None:
-        if derivatives and any(
-            atom.free and atom.kind in ("log", "atan", "erfc", "gamma") for atom in form.atoms
-        ):
+    def _by_z3(self, goal: Goal) -> Steps | None:
+        if goal.derivatives and any(a.free and a.kind in _BEYOND_Z3 for a in goal.form.atoms):
             return None
-        if (values := solver.solution(form, signs, region)) is None:
+        if (values := solver.solution(goal.form, goal.signs, goal.region)) is None:
             return ["Z3"]
-        if form.free <= values.keys():
+        if goal.form.free <= values.keys():
             self.hints.append({atom: as_form(value) for atom, value in values.items()})
         return None
 
-    def _by_cases(self, form: Form, signs: Signs, region: Region, derivatives: int) -> Steps | None:
-        for (equation, allowed), variable in product(region.constraints, region.variables):
-            if (
-                allowed == NULL
-                and (root := root_in(equation, variable))
-                and region.facts.is_nonzero(root[1])
-            ):
-                return self._at(variable, root[0], form, signs, region, derivatives)
-        for atom in chain(
-            _kinks(form), *(_kinks(f) for f, _ in region.constraints if f.free & form.free)
-        ):
-            if any(f == atom.args[0] and allowed != NONZERO for f, allowed in region.constraints):
-                continue
-            cases = (NONNEGATIVE, NONPOSITIVE) if atom.kind == "abs" else (POSITIVE, NEGATIVE, NULL)
-            regions = (region.given(atom.args[0], case) for case in cases)
-            return _all(
-                (partial(self._renewed, form, signs, r, derivatives) for r in regions),
-                "cases of sign",
-            )
+    def _by_cases(self, goal: Goal) -> Steps | None:
+        constraints = goal.region.constraints
+        for (equation, signs), variable in product(constraints, goal.region.variables):
+            root = root_in(equation, variable) if signs == NULL else None
+            if root and goal.region.facts.is_nonzero(root[1]):
+                return self._at(goal, variable, root[0])
+        related = (form for form, _ in constraints if form.free & goal.form.free)
+        for atom in chain(kinks(goal.form), *map(kinks, related)):
+            if not any(form == atom.args[0] and signs != NONZERO for form, signs in constraints):
+                cases = (
+                    (NONNEGATIVE, NONPOSITIVE) if atom.kind == "abs" else (POSITIVE, NEGATIVE, NULL)
+                )
+                return self._all(
+                    (goal.given(atom.args[0], case).renewed() for case in cases), "cases of sign"
+                )
         return None
 
-    def _by_one_sign(
-        self, form: Form, signs: Signs, region: Region, derivatives: int
-    ) -> Steps | None:
-        if signs != NONZERO or len(seen := region.seen(form)) != 1:
+    def _by_one_sign(self, goal: Goal) -> Steps | None:
+        if goal.signs != NONZERO or len(seen := goal.region.seen(goal.form)) != 1:
             return None
-        return self.shows(form, seen, region, derivatives)
+        return self.shows(replace(goal, signs=seen))
 
-    def _by_factors(
-        self, form: Form, signs: Signs, region: Region, derivatives: int
-    ) -> Steps | None:
-        goals = _factor_goals(form, signs, region)
-        return (
-            _all(partial(self.shows, *goal, region, derivatives) for goal in goals)
-            if goals
-            else None
-        )
+    def _by_factors(self, goal: Goal) -> Steps | None:
+        return self._all(goals) if (goals := goal.of_factors()) else None
 
-    def _along_a_variable(
-        self, form: Form, signs: Signs, region: Region, derivatives: int
-    ) -> Steps | None:
-        if signs not in (POSITIVE, NONNEGATIVE) or not form.free <= {*region.variables}:
+    def _along_a_variable(self, goal: Goal) -> Steps | None:
+        region, free = goal.region, goal.form.free
+        if goal.signs not in (POSITIVE, NONNEGATIVE) or not free <= {*region.variables}:
             return None
-        for variable in (v for v in reversed(region.variables) if v in form.free):
-            low, high = bounds = [
-                region.bound(variable, side, is_constant=len(form.free) == 1) for side in (-1, 1)
+        for variable in (v for v in reversed(region.variables) if v in free):
+            low, high = (
+                region.bound(variable, side, is_constant=len(free) == 1) for side in (-1, 1)
+            )
+            parts = [
+                partial(self._at, goal, variable, b.place) for b in (low, high) if b and b.is_closed
             ]
-            places = low.place if low else None, high.place if high else None
-            goals = [
-                partial(self._at, variable, b.place, form, signs, region, derivatives)
-                for b in bounds
-                if b and b.is_closed
-            ]
-            rule = self._on_a_line if len(form.free) == 1 else self._by_monotonicity
-            if (
-                places[0] is None
-                or places[1] is None
-                or not region.exact.top.facts.signs(places[1] - places[0]) <= NONPOSITIVE
+            if not (
+                low and high and region.exact.top.facts.signs(high.place - low.place) <= NONPOSITIVE
             ):
-                goals.append(partial(rule, form, signs, variable, places, region, derivatives))
+                rule = self._on_a_line if len(free) == 1 else self._by_monotonicity
+                parts.append(
+                    partial(
+                        rule,
+                        goal,
+                        variable,
+                        (low.place if low else None, high.place if high else None),
+                    )
+                )
             with suppress(Undecided, NoValue):
-                if (steps := _all(goals)) is not None:
+                if (steps := self._all(parts)) is not None:
                     return steps
         return None
 
-    def _on_a_line(
-        self,
-        form: Form,
-        signs: Signs,
-        variable: Atom,
-        places: Places,
-        region: Region,
-        derivatives: int,
-    ) -> Steps | None:
-        inside, _ = region.between(variable, *places)
+    def _on_a_line(self, goal: Goal, variable: Atom, ends: Ends) -> Steps | None:
+        inside, _ = goal.region.between(variable, *ends)
         outcome = line.positivity(
-            region.exact,
-            calculus.substituted(inside.facts, form, {variable: variable.to()}),
-            variable,
-            *places,
+            inside.exact, replace(goal, region=inside).renewed().form, variable, *ends
         )
         if outcome.negative_at is not None:
             self.hints.append({variable: outcome.negative_at})
@@ -225,119 +153,48 @@ class Prover:
             return [
                 f"branch and bound in {self.text(variable.to())}, with exact expansions at the ends"
             ]
-        within = Region(
-            region.exact,
-            (*region.constraints, *inside.constraints),
-            region.variables,
-            region.samples,
-        )
-        steps = self._split(variable, outcome.cut, form, signs, within, derivatives)
-        return steps and [*steps, f"a cut at {self.text(variable.to())} = {self.text(outcome.cut)}"]
+        # The dropped constraints may exclude the cut itself, as x ≠ 0 does.
+        both = replace(inside, constraints=(*goal.region.constraints, *inside.constraints))
+        return self._cut(replace(goal, region=both), variable, outcome.cut)
 
-    def _by_monotonicity(
-        self,
-        form: Form,
-        signs: Signs,
-        variable: Atom,
-        places: Places,
-        region: Region,
-        derivatives: int,
-    ) -> Steps | None:
+    def _by_monotonicity(self, goal: Goal, variable: Atom, ends: Ends) -> Steps | None:
         """From an end, from both ends of a concave function, or from a point where the slope vanishes."""
-        if derivatives >= _MOST_DERIVATIVES:
+        if goal.derivatives >= _MOST_DERIVATIVES:
             return None
-        inside, shadow = region.between(variable, *places)
-        form = calculus.substituted(inside.facts, form, {variable: variable.to()})
-        for part, needed in calculus.singularities(form, variable):
-            if self.shows(part, needed, inside, derivatives + 1) is None:
+        inside, others = goal.region.between(variable, *ends)
+        goal = replace(goal, region=inside).renewed()
+        for part, needed in calculus.singularities(goal.form, variable):
+            if self.shows(goal.derived(part, needed)) is None:
                 return None
-            inside = inside.given(part, needed) if needed == POSITIVE else inside
-        slope, name = calculus.derivative(inside.facts, form, variable), self.text(variable.to())
+            goal = goal.given(part, needed) if needed == POSITIVE else goal
+        inside, name = goal.region, self.text(variable.to())
+        slope = calculus.derivative(inside.facts, goal.form, variable)
 
-        def at_end(side: int, wanted: Signs) -> Steps | None:
-            far, end = symbol("far"), places[side > 0]
-            place = side * far.to() if end is None else end - side * far.to(-1)
-            large = calculus.substituted(
-                series.for_large(shadow.facts, far), form, {variable: place}
-            )
-            limit = series.limit(shadow.facts, large, far)
+        def at_end(side: int, signs: Signs) -> Steps | None:
+            limit = limit_at(goal.form, variable, ends[side > 0], side, others)
             if limit.swing is not None or limit.infinity:
                 return [] if limit.swing is None and limit.infinity > 0 else None
-            return self.shows(limit.value, wanted, shadow, derivatives)
+            return self.shows(Goal(limit.value, signs, others, goal.derivatives))
 
         if len(seen := inside.seen(slope)) == 1:
-            for at_start, strictness in (
-                (signs, seen | NULL),
-                *[(NONNEGATIVE, seen)] * (0 not in signs),
+            # A strict inequality needs either a strict start or a strict slope.
+            for start, rise in (
+                (goal.signs, seen | NULL),
+                *[(NONNEGATIVE, seen)] * (0 not in goal.signs),
             ):
-                goals = (
-                    partial(at_end, -min(seen), at_start),
-                    partial(self.shows, slope, strictness, inside, derivatives + 1),
-                )
-                if (steps := _all(goals, f"monotonicity in {name}")) is not None:
+                parts: list[Goal | Attempt] = [
+                    partial(at_end, -min(seen), start),
+                    goal.derived(slope, rise),
+                ]
+                if (steps := self._all(parts, f"monotonicity in {name}")) is not None:
                     return steps
-        bend = calculus.derivative(inside.facts, slope, variable)
-        if inside.seen(bend) == NEGATIVE:
-            concave = partial(self.shows, bend, NONPOSITIVE, inside, derivatives + 1)
-            return _all(
-                [partial(at_end, -1, signs), partial(at_end, 1, signs), concave],
-                f"concavity in {name}",
-            )
-        for pivot in _pivots(slope, variable, inside):
-            needs = (need for other in pivot.free for need in calculus.singularities(pivot, other))
-            if inside.seen(variable.to() - pivot) == NONZERO and all(
-                self.shows(*need, shadow, derivatives + 1) is not None for need in needs
-            ):
-                steps = self._split(variable, pivot, form, signs, inside, derivatives)
-                return steps and [*steps, f"a cut at {name} = {self.text(pivot)}"]
-        return None
-
-
-def _factor_goals(form: Form, signs: Signs, region: Region) -> list[tuple[Form, Signs]]:
-    """The signs that its factors need, if it has several and each seems to keep one."""
-    if form.oscillates or signs == NULL:
-        return []
-    constant, powers = form.factors
-    if len(powers) == 1 and powers[0][1] == 1:
-        return []
-    goals, found = [], [1 if constant > 0 else -1]
-    for factor, exponent in powers:
-        base = factor.atom.args[0] if factor.atom and factor.atom.kind == "root" else factor
-        zero = NULL if 0 in signs or exponent < 0 else frozenset()
-        if exponent % 2 != 1 or signs == NONZERO:
-            goals.append((base, NONZERO | zero))
-        elif (
-            len(seen := region.facts.signs(base) - NULL) == 1 or len(seen := region.seen(base)) == 1
+        if inside.seen(bend := calculus.derivative(inside.facts, slope, variable)) == NEGATIVE:
+            at_ends = (partial(at_end, side, goal.signs) for side in (-1, 1))
+            return self._all([*at_ends, goal.derived(bend, NONPOSITIVE)], f"concavity in {name}")
+        for pivot in (
+            p for p in pivots(slope, variable, inside) if inside.seen(variable.to() - p) == NONZERO
         ):
-            goals.append((base, seen | zero))
-            found += seen
-        else:
-            return []
-    return goals if signs == NONZERO or prod(found) > 0 else []
-
-
-def _kinks(form: Form) -> list[Atom]:
-    """Innermost first."""
-    return [atom for atom in form.all_atoms() if atom.kind in ("abs", "sign") and atom.free][::-1]
-
-
-def _pivots(slope: Form, variable: Atom, region: Region) -> Iterator[Form]:
-    """Values of the variable at which the slope is exactly zero."""
-    guesses = [ZERO, ONE, *(side * other.to() for other in region.variables for side in (1, -1))]
-    for factor, _ in () if slope.oscillates else slope.factors[1]:
-        for atom in sorted(factor.atoms, key=lambda atom: atom.order):
-            if (root := root_in(factor, atom)) and variable not in root[0].free:
-                if atom is variable:
-                    guesses.append(root[0])
-                elif atom.kind in ("exp", "log") and atom.args[0] == variable.to() and root[0]:
-                    guesses.append(
-                        functions.FUNCTIONS["exp" if atom.kind == "log" else "log"](
-                            region.facts, root[0]
-                        )
-                    )
-    for guess in (guess for guess in guesses if variable not in guess.free):
-        with suppress(Undecided):
-            if functions.is_zero(
-                region.facts, calculus.substituted(region.facts, slope, {variable: guess})
-            ):
-                yield guess
+            needs = (need for other in pivot.free for need in calculus.singularities(pivot, other))
+            if self._all(Goal(*need, others, goal.derivatives + 1) for need in needs) is not None:
+                return self._cut(goal, variable, pivot)
+        return None

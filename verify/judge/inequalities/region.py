@@ -18,6 +18,8 @@ from verify.judge.writing import name_of, written
 
 Constraint = tuple[Form, Signs]
 Sample = Mapping[Atom, arb]
+Ends = tuple[Form | None, Form | None]
+"""Of a range. None is an infinite one."""
 
 
 @dataclass(frozen=True)

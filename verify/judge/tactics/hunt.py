@@ -6,7 +6,7 @@ import math
 import random
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
 from itertools import product
@@ -42,6 +42,10 @@ from verify.syntax.tree import (
 )
 
 _TOLERANCES = (Fraction(1, 300), Fraction(1, 10**6))
+_SHOWN_DIGITS = 4
+_INTERIOR = 3
+_STEEP = 5
+"""In the logarithm of the margin."""
 _SIZES: tuple[Node, ...] = (
     *(number(10**k) for k in (10, 30, 100, 300)),
     *(call("power", 10, call("power", 10, k)) for k in (3, 4, 6, 9, 15, 30)),
@@ -135,8 +139,42 @@ class Hunt:
         ):
             if height == FAILS and (found := self._confirmed(terrain, position)):
                 return found
-        minima = filter(None, map(terrain.place, terrain.minima))
-        return self.search.first_failure(near for place in minima for near in snapped(place))
+        minima = [
+            (position, place) for position in terrain.minima if (place := terrain.place(position))
+        ]
+        if found := self.search.first_failure(
+            near for _, place in minima for near in snapped(place)
+        ):
+            return found
+        for position, place in minima:
+            if any(0 not in r.compared[2] for r in place.problem.relations) and self._is_well(
+                terrain, position
+            ):
+                rough = terrain.place(position, _SHOWN_DIGITS) or place
+                self.doubt = (
+                    f"its sides seem to meet near {listed(rough.described())}, at no simple number"
+                )
+        return self.search.first_failure(
+            p for p in terrain.small_whole_places() if self._margin(p) == FAILS
+        )
+
+    def _is_well(self, terrain: Terrain, position: Position) -> bool:
+        """Whether the margin of the strict relations rises steeply on both sides, as it does from a zero."""
+
+        def height(axis: int, step: float) -> float:
+            moved = tuple(c + step * (k == axis) for k, c in enumerate(position.coordinates))
+            if (place := terrain.place(Position(position.pieces, moved))) is None:
+                return -math.inf
+            strict = tuple(r for r in place.problem.relations if 0 not in r.compared[2])
+            return self._margin(Place(replace(place.problem, relations=strict), place.point))
+
+        if max(map(abs, position.coordinates)) > _INTERIOR:  # there the margin may be only rounding
+            return False
+        axes, bottom = range(len(position.coordinates)), height(0, 0)
+        return any(
+            all(bottom + _STEEP < height(axis, s) < math.inf for s in (-0.02, 0.02))
+            for axis in axes
+        )
 
     def _confirmed(self, terrain: Terrain, position: Position) -> Counterexample | None:
         """With as few digits, and as near to the middle of its pieces, as will do."""

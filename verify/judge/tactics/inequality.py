@@ -16,6 +16,7 @@ from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.tails import fraction_of
 from verify.judge.exact import preferences
 from verify.judge.inequalities import means
+from verify.judge.inequalities.goal import Goal
 from verify.judge.inequalities.prover import Prover, Steps
 from verify.judge.inequalities.region import Region
 from verify.judge.resolution import Relation, laws_of
@@ -150,7 +151,7 @@ class Attempt:
             for goal, wider, first in self._goals(
                 ground, signs, self._relaxed(ground, form, region.facts), region
             ):
-                if (steps := prover.shows(goal, signs, wider)) is not None:
+                if (steps := prover.shows(Goal(goal, signs, wider))) is not None:
                     return first + steps
         finally:
             for hint in prover.hints:
