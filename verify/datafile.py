@@ -1,6 +1,7 @@
 """Read spins or a matrix from a file, as people really save them. Nothing is dropped without a note."""
 
 import csv
+import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ _Row = tuple[int, Sequence[str]]
 """A line's number, and its cells."""
 
 _MISSING = {"", "na", "n/a", "nan", "null", "none"}
+_FILLED = re.compile(r'[^\s,;"]')
 _TRUTHS = {"true": 1.0, "false": 0.0}
 
 
@@ -51,8 +53,14 @@ def _rows(path: Path, notes: list[str]) -> list[_Row]:
     except UnicodeDecodeError:
         raise InputError("it is not UTF-8 text; save it as CSV UTF-8, or as .npy") from None
     # NumPy writes its header behind a #, so such a line is read as a title or a header like any other.
-    kept = [(n, line.removeprefix("#")) for n, line in enumerate(lines, 1) if line.strip(' \t,;"#')]
-    empty = [n for n, line in enumerate(lines, 1) if line.strip(" ") and not line.strip(' \t,;"')]
+    start = next((k for k, line in enumerate(lines) if line.strip() and line[0] != "#"), 0)
+    lines[:start] = [line.removeprefix("#") for line in lines[:start]]
+    kept = [(n, line) for n, line in enumerate(lines, 1) if _FILLED.search(line)]
+    empty = [
+        n
+        for n, line in enumerate(lines, 1)
+        if re.search("[\t,;]", line) and not _FILLED.search(line)
+    ]
     if empty:
         notes.append(
             f"{len(empty)} row(s) of empty cells were left out, the first on line {empty[0]}."
@@ -171,11 +179,14 @@ def _read_text(path: Path) -> Table:
 def _array(file: Path) -> ArrayLike:
     """Mapped, so that a header that promises more than the file holds costs no memory."""
     try:
-        return np.lib.format.open_memmap(file, mode="r")
+        array = np.lib.format.open_memmap(file, mode="r")
     except (ValueError, TypeError, SyntaxError, OverflowError, TokenError):
         raise InputError(
             "it is not a whole .npy file of numbers. If it is text, rename it to .csv"
         ) from None
+    if array.offset + array.nbytes < file.stat().st_size:
+        raise InputError("it holds more than one array")
+    return array
 
 
 def _read(path: str | Path, finish: Callable[[Table], Table]) -> Table:

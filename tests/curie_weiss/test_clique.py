@@ -1,11 +1,20 @@
 import sys
+from contextlib import suppress
 from itertools import combinations
 
 import numpy as np
 import pytest
 import sympy as sp
 
-from verify import InputError, clique_errors, clique_rates, detect_clique, parse, sample_planted
+from verify import (
+    InputError,
+    Undecided,
+    clique_errors,
+    clique_rates,
+    detect_clique,
+    parse,
+    sample_planted,
+)
 from verify.curie_weiss.clique import scan
 
 SYMMETRIC, BIASED = "two_point(1/2)", "atoms(0.8: 1/2, -0.2: 1/2)"
@@ -43,7 +52,8 @@ def test_level_power_and_recovery(problem, asked, used):
 def test_p_values_are_valid_under_the_null():
     nulls = (sample_planted(BIASED, 2, 12, 0, 5, rng=run).spins for run in range(300))
     found = [
-        detect_clique(spins, 3, BIASED, 2, level=0.5, rng=run) for run, spins in enumerate(nulls)
+        detect_clique(spins, 3, BIASED, 2, level=0.5, fresh_fields=True, rng=run)
+        for run, spins in enumerate(nulls)
     ]
     p_values = np.array([float(each.p_value) for each in found])
     assert [each.reject for each in found] == list(p_values <= 0.5)
@@ -64,10 +74,8 @@ def test_level_holds_if_each_column_keeps_a_field_of_its_own(field, theta, k, m)
     rejections = 0
     for run in range(40):
         spins = sample_planted(field, theta, 12, 0, m, fixed_field=True, rng=run).spins
-        try:
+        with suppress(*(InputError, Undecided) * (field == BIASED)):
             rejections += detect_clique(spins, k, field, theta, level=0.2, rng=run).reject
-        except InputError as refusal:
-            assert (field, "do not fit" in str(refusal)) == (BIASED, True)  # noqa: PT017
     assert rejections <= 16  # 8 are expected, and this is three standard deviations more
 
 
@@ -79,6 +87,18 @@ def test_a_clique_is_still_found(field, theta, is_fixed):
     spins, clique = sample_planted(field, theta, 20, 4, 1500, fixed_field=is_fixed, rng=0)
     found = detect_clique(spins, 4, field, theta)
     assert (found.reject, found.clique) == (True, tuple(clique))
+
+
+@pytest.mark.parametrize(("k", "shift", "scatter"), [(5, 0, 0.06), (20, 0.05, 0)])
+def test_slightly_uneven_columns_do_not_pass_for_a_shifted_clique(k, shift, scatter):
+    rng, rejections = np.random.default_rng(0), 0
+    for _ in range(20):
+        means = np.tanh(np.arctanh(np.tanh(1) / 2) + shift + scatter * rng.normal(size=100))
+        with suppress(InputError, Undecided):
+            rejections += detect_clique(
+                rng.random((200, 100)) < (1 + means) / 2, k, [0, 1], 0.5
+            ).reject
+    assert rejections <= 3
 
 
 def test_one_observation_needs_the_word_that_fields_are_fresh():

@@ -33,6 +33,7 @@ def test_drawn_moments_and_mgf_cover_the_exact_sums(monkeypatch):
         (SYMMETRIC, 3, 20, "5n"),
         (BIASED, 2.2, 30, "-n/5"),
         (BIASED, 1000, 30, "-100n"),
+        ("atoms(-2: 1/5, 1/2: 2/5, 1: 2/5)", 30, 50, "n"),
         (RARE, 0.5, 6, "n"),
     ]
     exact = [finite_field(law, theta, n, z=z, digits=14) for law, theta, n, z in cases]

@@ -119,6 +119,22 @@ def test_values_that_differ_by_rounding_match(kind):
     )
 
 
+@pytest.mark.parametrize(
+    ("values", "expected"),
+    [
+        (np.full(20_000, 1e6, np.float32), {10**6: 0.5, 10**6 + 1: 0.5}),
+        (
+            np.random.default_rng(0).normal(1000.001, 0.002, 20_000).astype(np.float32),
+            stats.norm(1000, 0.002),
+        ),
+        (np.random.default_rng(0).gamma(0.05, size=20_000).round(10), stats.gamma(0.05)),
+    ],
+)
+def test_the_allowance_for_rounding_lets_no_wrong_law_pass(values, expected):
+    with pytest.raises(AssertionError):
+        assert_distribution(values, expected, effect=0.05)
+
+
 def test_the_distributions_of_the_library_can_be_passed_in():
     sums = sample_spins("normal", 1.6, 20, 30_000, fixed_field=FIELDS, rng=0).sum(axis=1)
     assert_distribution(sums, quenched_field(FIELDS, 1.6, digits=6).distribution, effect=0.03)

@@ -54,7 +54,10 @@ def _from_values(source: Any) -> Law:
     """Masked values are left out, as NumPy's own means leave them."""
     import numpy as np
 
-    given = np.ma.asarray(source)
+    try:
+        given = np.ma.asarray(source)
+    except ValueError:  # rows of different lengths
+        given = np.ma.asarray([])
     if given.ndim != 1 or not given.count() or given.dtype.kind not in "iuf":
         raise InputError(
             "a law is text, a SymPy density or variable, a scipy.stats law such as norm(0, 2), "

@@ -72,6 +72,7 @@ def scipy_law(source: Any) -> Law:
     name = f"scipy.stats.{frozen.dist.name}({', '.join(f'{k}={v}' for k, v in given.items())})"
     if any(map(np.ndim, given.values())):
         raise InputError(f"{name} is several laws; give each parameter one number")
+    given = {key: np.asarray(value).item() for key, value in given.items()}
     with np.errstate(all="ignore"):
         location, scale = given.get("loc", 0), given.get("scale", 1)
         if np.isnan(frozen.support()).any() or not np.isfinite([location, scale]).all():

@@ -43,9 +43,14 @@ def sympy_law(source: sp.Expr, names: Names) -> Law:
     spaces = list(map(stats.pspace, variables))
     if all(space.is_Finite for space in spaces):
         table = stats.density(source)
-        pairs = getattr(table, "dict", table).items()
+        if not hasattr(table := getattr(table, "dict", table), "items"):
+            raise _refusal(source, "its parameters need values")
+        atoms = [Atom(_value(at, names), _value(weight, names)) for at, weight in table.items()]
+        mass = sp.Add(*(atom.weight for atom in atoms))
+        is_rounded = mass.is_Rational and abs(mass - 1) < 1e-12
         return checked_law(
-            str(source), [Atom(_value(at, names), _value(w, names)) for at, w in pairs]
+            str(source),
+            [replace(a, weight=a.weight / mass) for a in atoms] if is_rounded else atoms,
         )
     if not all(
         space.is_Continuous and isinstance(space.domain.set, sp.Interval) for space in spaces
@@ -88,7 +93,11 @@ def _with_density(source: sp.Expr, support: sp.Set, names: Names) -> Law:
     if source not in stats.random_symbols(source):  # a convolution comes as halves that cancel
         formula = sp.expand(sp.together(formula.rewrite(sp.erf)).cancel(), power_exp=False)
     ends = (_value(end, names) for end in (support.inf, support.sup))
-    return _with_unit_mass(source, _from_branches(str(source), _value(formula, names), *ends))
+    try:
+        law = _from_branches(str(source), _value(formula, names), *ends)
+    except InputError as error:
+        raise _refusal(source, f"SymPy's formula or support is off ({error})") from None
+    return _with_unit_mass(source, law)
 
 
 def _from_branches(name: str, formula: sp.Expr, start: sp.Expr, stop: sp.Expr) -> Law:

@@ -17,7 +17,15 @@ from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.sampling import fine_panels
 from verify.numerics.floats import Floats
 from verify.runs.streams import Seed
-from verify.testing.looks import Look, Source, TooLittlePower, bernstein, check_rates, looks
+from verify.testing.looks import (
+    Look,
+    Source,
+    TooLittlePower,
+    bernstein,
+    check_rates,
+    looks,
+    not_chance,
+)
 
 
 @dataclass(frozen=True)
@@ -44,22 +52,23 @@ class _Evidence:
                     f"the values have a standard deviation of {values.std():.3g}, above sd"
                 )
 
-    def lies_beyond(self, point: float, side: int, rate: float) -> bool:
+    def lies_beyond(self, point: float, side: int, rate: float, *, for_alarm: bool = False) -> bool:
         """Whether the mean is shown to lie on this side of the point. It errs at this rate at most."""
         count, rate = len(self.look.values), rate / (1 + bool(self.own_error))
         rate /= 1 + (self.bounds is not None and self.sd is not None)
         excess = side * (self.look.values - point) - norm.isf(rate) * self.own_error
-        excess -= self.look.rounding(np.array(point))
+        excess -= 4 * self.look.precision * abs(point)
+        inflation = self.look.inflation(for_alarm=for_alarm)
         if self.bounds and count > 1:
             margin = bernstein(excess.std(ddof=1), self.bounds[1] - self.bounds[0], count, rate)
-            if excess.mean() > margin * self.look.inflation:
+            if excess.mean() > margin * inflation:
                 return True
         if self.sd is None:
             return False
         # Catoni's bound: E exp ψ(λ(X − μ)) ≤ exp(λ²σ²/2), with ψ(u) = ±log(1 + |u| + u²/2).
         scaled = excess * np.sqrt(-2 * np.log(rate) / count) / self.sd
         influence = np.sign(scaled) * np.log1p(np.abs(scaled) + scaled**2 / 2)
-        return bool(influence.sum() > -2 * np.log(rate) * self.look.inflation)
+        return bool(influence.sum() > -2 * np.log(rate) * inflation)
 
 
 def assert_mean(
@@ -102,8 +111,11 @@ def assert_mean(
         evidence.check_premises(alarm)
         count, mean = len(look.values), look.values.mean()
         summary = f"the mean of {count} values is {mean:.6g}, and {target:.6g} was expected"
-        if any(evidence.lies_beyond(target + side * bias, side, alarm) for side in (-1, 1)):
-            raise AssertionError(f"{summary}: not chance at the level {false_alarm:g}")
+        if any(
+            evidence.lies_beyond(target + side * bias, side, alarm, for_alarm=True)
+            for side in (-1, 1)
+        ):
+            raise not_chance(summary, false_alarm)
         if all(
             evidence.lies_beyond(target - side * effect, side, miss * look.share)
             for side in (-1, 1)
@@ -133,33 +145,62 @@ def assert_distribution(
     """
     __tracebackhide__ = True
     check_rates(effect, bias, false_alarm, miss)
-    cdf = _distribution_function(expected)
+    cdf, atoms = _distribution_function(expected)
     for look in looks(source, max_samples, rng, false_alarm / 2):
-        points, counts = np.unique(look.values, return_counts=True)
-        count, slack = len(look.values), look.rounding(points)
+        points, counts = np.unique(_snapped(look, atoms), return_counts=True)
+        count = len(look.values)
         upto = np.cumsum(counts) / count
-        below = cdf(np.nextafter(points - slack, -np.inf)) - (upto - counts / count)
-        gap = float(np.max([upto - cdf(points + slack), below]))
-        summary = f"the distribution function of {count} values is off by {gap:.3g}"
+        # Rounding gets the benefit of the doubt before an alarm, and only its last place before a pass.
+        gap, strict_gap = (
+            float(
+                np.max(
+                    [
+                        upto - cdf(points + slack),
+                        cdf(np.nextafter(points - slack, -np.inf)) - upto + counts / count,
+                    ]
+                )
+            )
+            for slack in (
+                (0, 0) if len(atoms) else (look.rounding(points), look.precision * np.abs(points))
+            )
+        )
+        summary = f"the distribution function of {count} values is off by {strict_gap:.3g}"
         alarm, doubt = (
-            look.inflation * np.sqrt(np.log(2 / (rate * look.share)) / (2 * count))
-            for rate in (false_alarm / 2, miss)
+            look.inflation(for_alarm=for_alarm)
+            * np.sqrt(np.log(2 / (rate * look.share)) / (2 * count))
+            for rate, for_alarm in ((false_alarm / 2, True), (miss, False))
         )
         if not gap <= bias + alarm:
-            raise AssertionError(f"{summary}: not chance at the level {false_alarm:g}")
-        if gap + doubt < effect:
+            raise not_chance(summary, false_alarm)
+        if strict_gap + doubt < effect:
             return
     raise TooLittlePower(f"too little power: {summary}, but a gap of {effect:g} is not ruled out")
 
 
+def _snapped(look: Look, atoms: Floats) -> Floats:
+    """A value counts as an atom if it is that to single precision, and far from every other."""
+    if not len(atoms):
+        return look.values
+    size, steps = np.abs(atoms).max() or 1, np.diff(atoms)
+    tolerance = min(
+        max(3e-7, 2 * look.precision) * size, steps[steps > 1e-13 * size].min(initial=np.inf) / 8
+    )
+    nearest = atoms[
+        np.maximum(np.searchsorted(atoms, look.values + tolerance, side="right") - 1, 0)
+    ]
+    return np.where(np.abs(look.values - nearest) <= tolerance, nearest, look.values)
+
+
 @exclusive
-def _distribution_function(expected: Any) -> Callable[[Floats], Floats]:
-    if hasattr(expected, "cdf"):
-        return expected.cdf
+def _distribution_function(expected: Any) -> tuple[Callable[[Floats], Floats], Floats]:
+    """With its atoms in order, if it has nothing else."""
+    if hasattr(expected, "cdf") or callable(expected):
+        return getattr(expected, "cdf", expected), np.empty(0)
     if isinstance(expected, Sequence) and expected and isinstance(expected[0], Mapping):
         expected = {next(iter(row.values())): row["probability"] for row in expected}
     if not hasattr(expected, "items"):
-        return expected if callable(expected) else fine_panels(as_definite_law(expected)).cdf
+        panels = fine_panels(law := as_definite_law(expected))
+        return panels.cdf, np.empty(0) if law.density else np.sort(panels.centres)
     points, chances = (
         np.array(sorted((float(v), float(p)) for v, p in expected.items())).reshape(-1, 2).T
     )
@@ -168,4 +209,4 @@ def _distribution_function(expected: Any) -> Callable[[Floats], Floats]:
         raise InputError(
             f"the expected probabilities must not be negative, and sum to 1, not to {totals[-1]}"
         )
-    return lambda values: totals[np.searchsorted(points, values, side="right")] / totals[-1]
+    return lambda values: totals[np.searchsorted(points, values, side="right")] / totals[-1], points

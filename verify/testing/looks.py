@@ -16,11 +16,17 @@ Source = Callable[[int, np.random.Generator], ArrayLike] | ArrayLike
 """A function that draws a given number of independent values, or an array of such values."""
 
 _FIRST_LOOK = 1000
-_BATCHES = 32
+_BATCHES = (32, 8, 3)
 
 
 class TooLittlePower(AssertionError):
     """The samples showed nothing wrong, but could not have shown the stated effect."""
+
+
+def not_chance(summary: str, level: float) -> AssertionError:
+    return AssertionError(
+        f"{summary}: not chance at the level {level:g}, if the draws are independent"
+    )
 
 
 def check_rates(effect: float, bias: float, false_alarm: float, miss: float) -> None:
@@ -48,23 +54,27 @@ class Look:
 
     @cached_property
     def rounding(self) -> Callable[[Floats], Floats]:
-        """How far a value may be from the number that it stands for."""
-        low, high = np.quantile(self.values, [0.05, 0.95])
-        span = high - low or np.ptp(self.values)
-        return lambda values: 16 * self.precision * (np.abs(values) + span) + 1e-9 * span
+        """How far a value may be from the number that it stands for, if it comes from a cancellation."""
+        size = float(np.quantile(np.abs(self.values), 0.999))
+        return lambda values: (
+            16 * self.precision * (np.abs(values) + size) + 1e-9 * min(size, np.ptp(self.values))
+        )
 
     @cached_property
     def _ranks(self) -> Floats:
         return rankdata(self.values) - (len(self.values) + 1) / 2
 
-    @cached_property
-    def inflation(self) -> float:
-        """A factor for margins: by how much batch means vary more than those of independent draws would."""
-        size = len(self.values) // _BATCHES
-        if not size or not self._ranks.any():
-            return 1.0
-        means = self._ranks[: size * _BATCHES].reshape(_BATCHES, size).mean(axis=1)
-        return max(1.0, float(means.std(ddof=1) * np.sqrt(size) / self._ranks.std()))
+    def inflation(self, *, for_alarm: bool) -> float:
+        """A factor for margins: by how much batch means vary more than those of independent draws would.
+
+        An alarm also allows for a drift too slow for the test of independence to see.
+        """
+        factors = [1.0]
+        for batches in _BATCHES[: None if for_alarm else 1]:
+            if (size := len(self.values) // batches) and self._ranks.any():
+                means = self._ranks[: size * batches].reshape(batches, size).mean(axis=1)
+                factors.append(float(means.std(ddof=1) * np.sqrt(size) / self._ranks.std()))
+        return max(factors)
 
     def check_independent(self, rate: float) -> None:
         """At each scale, take neighbouring blocks A, B and, far off, C, D.
@@ -96,10 +106,14 @@ def looks(source: Source, max_samples: int, rng: Seed, rate: float) -> Iterator[
             raise InputError(
                 f"expected {size or 'some'} values in one dimension, not shape {drawn.shape}"
             )
+        if drawn.dtype.kind == "c":
+            raise InputError("the values must be real")
         values = np.concatenate([values, drawn.compressed().astype(float)])
         if not np.isfinite(values).all():
             raise AssertionError("a sampled value is not finite")
-        precision = np.finfo(np.float32 if drawn.dtype == np.float32 else np.float64).eps
+        precision = np.finfo(
+            drawn.dtype if drawn.dtype.kind == "f" and drawn.itemsize < 8 else np.float64
+        ).eps
         look = Look(values, 1 / len(sizes), float(precision))
         look.check_independent(rate * look.share)
         yield look

@@ -13,7 +13,7 @@ from verify.curie_weiss.clique.procedures import PROCEDURES, RECOVERIES, Problem
 from verify.curie_weiss.constants import field_constants
 from verify.curie_weiss.sampler import sample_planted
 from verify.datafile import Table, as_spins, as_table
-from verify.errors import InputError, check_choice
+from verify.errors import InputError, Undecided, check_choice
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike, as_definite_law
 from verify.numerics.decision import Decision, check_level, critical_value
@@ -24,6 +24,7 @@ from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated
 from verify.runs.workers import Jobs, Workers, as_workers
 
 _MAX_COLUMNS = 20_000
+_USUAL_LEVEL = 0.05
 _OUTCOMES = ("type I error", "type II error", "exact recovery", "90% recovered")
 
 
@@ -131,6 +132,13 @@ class CliqueDetection(Decision):
                 "reject",
                 f"This test has little power here: a clique would give only about {planted:.3g}.",
             )
+        if observed > threshold and self._procedure.reads_means and not self._has_fresh_fields:
+            odds = fixed_fields.log_odds_of_a_clique(self._spins.sum(axis=0), self._problem)
+            if odds < -np.log(self._level or _USUAL_LEVEL):
+                raise Undecided(
+                    "the columns' means are off, but columns with fields of their own would explain that as "
+                    "well as a clique. If each row has a fresh field, pass --fresh-fields"
+                )
         return observed > threshold
 
     @cached_property
@@ -150,7 +158,7 @@ class CliqueDetection(Decision):
     @cached_property
     def clique(self) -> tuple[int, ...]:
         """Columns, counted from 0."""
-        if not self.reject:
+        if self._numbers[0] <= self._numbers[1]:
             self._note("clique", "The null was not rejected, so this is only the best candidate.")
         problem = replace(self._problem, is_demeaned=self._spins is not self._table.values)
         return tuple(RECOVERIES[self._recovery](self._spins, problem).tolist())

@@ -5,7 +5,7 @@ that reads column means cannot be, since the means are its signal. It needs the 
 """
 
 import numpy as np
-from scipy.stats import chi2
+from scipy.stats import betabinom, binom, chi2
 
 from verify.curie_weiss.clique.procedures import Problem, Procedure
 from verify.errors import InputError
@@ -61,3 +61,19 @@ def fixed_field_null(
             spins = np.where(np.arange(p.m)[:, None] < ups, 1.0, -1.0)
             values[draw] = procedure(rng.permuted(spins, axis=0), p)
     return values
+
+
+def log_odds_of_a_clique(sums: Floats, p: Problem) -> float:
+    """Of k columns with one shifted mean, against means that merely scatter, at the scatter that fits best.
+
+    Under any such scatter the odds exceed 1/α with a chance of at most α, by Markov's inequality.
+    """
+    ups, null = np.rint((sums + p.m) / 2), (1 + p.null_mean) / 2
+    shifted = np.linspace(null, float(p.shift > 0), 102)[1:-1, None]
+    inside = np.log(p.k / p.n) + binom.logpmf(ups, p.m, shifted)
+    outside = np.log(max(1 - p.k / p.n, 1e-300)) + binom.logpmf(ups, p.m, null)
+    clique = np.logaddexp.reduce(np.logaddexp(inside, outside).sum(axis=1)) - np.log(len(shifted))
+    mean, weights = np.clip(ups.mean() / p.m, 1e-9, 1 - 1e-9), np.geomspace(0.1, 1e7, 60)[:, None]
+    return float(
+        clique - betabinom.logpmf(ups, p.m, mean * weights, (1 - mean) * weights).sum(axis=1).max()
+    )

@@ -90,8 +90,9 @@ class Tilting:
         return Tilting(moments / chances, chances, self.theta)
 
     def _rates(self, parts: Sequence[Part], axes: Sequence[Floats]) -> Floats:
-        """The logarithm of the mean, on a grid of a, b and λ."""
-        a, b, share = np.ix_(*axes)
+        """The logarithm of the mean, on a grid of a, b and log λ."""
+        a, b, log_share = np.ix_(*axes)
+        share = np.exp(log_share)
         spins = float(sum(part.size * part.denominators for part in parts))
         rates = spins * share * (b * b - a * a) / (2 * self.theta)
         for part in parts:
@@ -107,7 +108,8 @@ class Tilting:
     ) -> Iterator[tuple[Floats, Floats, Floats]]:
         """The highest first. A condition on the sign can also put one at a = 0."""
         places = np.linspace(-self.theta, self.theta, _GRID)
-        axes = places, places, np.linspace(0, 1, 5)
+        # At λ = 0 every b would tie, and the search could not find the well that wins.
+        axes = places, places, np.linspace(-6, 0, 9)
         rates = self._rates(parts, axes)
         best = np.pad(rates.min(axis=(1, 2)), 1, constant_values=-np.inf)
         is_peak = (best[1:-1] >= best[:-2]) & (best[1:-1] > best[2:])
@@ -124,13 +126,13 @@ class Tilting:
                 a, b, share = (
                     p + s * np.linspace(-1, 1, 5) for p, s in zip(point, steps, strict=True)
                 )
-                near = a, b, np.clip(share, 0, 1)
+                near = a, b, np.minimum(share, 0)
                 zoomed = self._rates(parts, near)
                 point, steps = (
                     _least(near, zoomed, int(zoomed.min(axis=(1, 2)).argmax())),
                     steps * 0.55,
                 )
-            yield point
+            yield point[0], point[1], np.exp(point[2])
 
 
 def _least(axes: Sequence[Floats], rates: Floats, index: int) -> tuple[Floats, Floats, Floats]:
