@@ -60,10 +60,17 @@ def mean(polynomial: sp.Expr) -> sp.Expr:
 @cache
 def derivation() -> Derivation:
     named = (
-        Step(str(name), "definition", name, E(product)) for name, product in DEFINITIONS.items()
+        Step(str(name), "a name for this mean", name, E(product), "definition")
+        for name, product in DEFINITIONS.items()
     )
     reduced = (
-        Step(str(product), "the integral of (p M)' is zero for each product M", E(product), value)
+        Step(
+            str(product),
+            "the integral of (p M)' is zero for each product M",
+            E(product),
+            value,
+            source="cll (32), (34), (46)",
+        )
         for product, value in reductions().items()
         if product != 1 and value != E(product) and value not in DEFINITIONS
     )

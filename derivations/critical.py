@@ -54,25 +54,43 @@ def derivation() -> Derivation:
         (
             Step(
                 "tilt",
-                "at x* + d, with n drawn fields whose mean of t is E[t] + Z/sqrt(n)",
+                "by the central limit theorem, n drawn fields have the mean E[t] + Z/sqrt(n); at x* + d",
                 sp.Symbol("slope"),
                 _slope(),
+                kind="cited",
+                source="hlf (89)",
             ),
             Step(
                 "shift",
                 "the slope vanishes; thermal motion about that point is of lower order",
                 X ** (2 * tau - 1),
                 _odd_power(),
+                source="hlf (89)",
             ),
-            Step("V_tau", "Z is N(0, Var[t]), so this power is Gaussian", v, critical_variance()),
+            Step(
+                "V_tau",
+                "Z is N(0, Var[t]), so this power is Gaussian",
+                v,
+                critical_variance(),
+                source="hlf (89)",
+            ),
             Step(
                 "V_tau-stirling",
                 "with the curvature in Stirling numbers, at the critical theta",
                 v,
                 sp.powsimp(in_stirling).subs(theta, critical_theta()),
+                source="hlf (13)",
             ),
-            Step("density", "change of variable; it is even in X", sp.Function("f")(X), density),
+            Step(
+                "density",
+                "change of variable; it is even in X",
+                sp.Function("f")(X),
+                density,
+                source="hlf (12)",
+            ),
             Step("moment", "absolute moments, from the Gaussian's", sp.Symbol("M_p"), moment),
-            Step("second-moment", "p = 2", sp.Symbol("M_2"), moment.subs(power, 2)),
+            Step(
+                "second-moment", "p = 2", sp.Symbol("M_2"), moment.subs(power, 2), source="hlf (65)"
+            ),
         ),
     )

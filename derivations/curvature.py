@@ -9,7 +9,7 @@ import sympy as sp
 
 from derivations import tanh
 from derivations.notation import E
-from derivations.steps import Derivation, Step, show_zero
+from derivations.steps import Derivation, Step, gaussian, show_zero
 from derivations.tanh import t
 
 x = sp.Symbol("x", real=True)
@@ -22,6 +22,11 @@ _ARGUMENT = sp.sqrt(theta) * x + h
 _LOG_PARTITION = sp.log(sp.cosh(_ARGUMENT))
 
 H = _QUADRATIC - E(_LOG_PARTITION)
+
+
+def joint_exponent(mean_spin: sp.Expr) -> sp.Expr:
+    """Per spin and without the fields, of the spins together with the Gaussian variable x."""
+    return sp.sqrt(theta) * x * mean_spin - _QUADRATIC
 
 
 def _term(order: sp.Expr, tanh_derivative: sp.Expr) -> sp.Expr:
@@ -57,10 +62,15 @@ def critical_theta() -> sp.Expr:
 
 
 @cache
+def stirling_term(order: sp.Expr = tanh.n) -> sp.Expr:
+    """The derivative of H of a symbolic order, from 3 on."""
+    scale, bracket = tanh.stirling_form().subs(tanh.n, order - 1).as_independent(t)
+    return sp.powsimp(sp.refine(scale) * _term(order, bracket))
+
+
 def stirling_curvature() -> sp.Expr:
-    """H^(2τ) for symbolic τ ≥ 2."""
-    scale, bracket = tanh.stirling_form().subs(tanh.n, 2 * tau - 1).as_independent(t)
-    return sp.powsimp(sp.sign(scale) * abs(scale) * _term(2 * tau, bracket))
+    """H^(2τ), for τ ≥ 2."""
+    return stirling_term(2 * tau)
 
 
 @cache
@@ -70,6 +80,10 @@ def derivation() -> Derivation:
 
     slope = _LOG_PARTITION.diff(x).subs(sp.sinh(_ARGUMENT), t * sp.cosh(_ARGUMENT))
     show_zero(slope - _ARGUMENT.diff(x) * tanh.derivative(0).as_expr())
+    m = sp.Symbol("m")
+    coupling = sp.expand(joint_exponent(m).subs(x, gaussian(joint_exponent(m), x)[0]))
+    one_spin = sum(sp.exp(joint_exponent(spin) + h * spin) for spin in (-1, 1)) / 2
+    show_zero(one_spin - sp.exp(-_QUADRATIC) * sp.cosh(_ARGUMENT).rewrite(sp.exp))
     higher = (
         Step(f"H{j}", "differentiate again", named(j), in_moments(curvature_term(j)))
         for j in range(3, 7)
@@ -79,10 +93,35 @@ def derivation() -> Derivation:
     return Derivation(
         "The landscape H, the critical point, the curvature terms and the flatness",
         (
-            Step("H", "sum out the spins beside a Gaussian variable x", sp.Function("H")(x), H),
-            Step("H1", "with t = tanh(sqrt(theta) x + h)", named(1), curvature_term(1)),
+            Step(
+                "coupling",
+                "integrating x out of exp(n (sqrt(theta) x m - x^2/2)) gives back the coupling per spin",
+                sp.Symbol("J"),
+                coupling,
+                source="hlf (6)",
+            ),
+            Step(
+                "H",
+                "sum out each spin instead, and take minus the mean logarithm",
+                sp.Function("H")(x),
+                H,
+                source="hlf (6), (10)",
+            ),
+            Step(
+                "H1",
+                "with t = tanh(sqrt(theta) x + h)",
+                named(1),
+                curvature_term(1),
+                source="hlf (16)",
+            ),
             Step("H2", "differentiate again", named(2), curvature_term(2)),
-            Step("theta_c", "H'' vanishes at x = 0", sp.Symbol("theta_c"), critical_theta()),
+            Step(
+                "theta_c",
+                "H'' vanishes at x = 0",
+                sp.Symbol("theta_c"),
+                critical_theta(),
+                source="hlf §3",
+            ),
             *higher,
             Step(
                 "flatness",
@@ -90,6 +129,7 @@ def derivation() -> Derivation:
                 "by the Stirling form of the derivatives of tanh, for tau >= 2 it is",
                 named(2 * tau),
                 stirling_curvature(),
+                source="hlf Definition 3.5, (90)",
             ),
             Step(
                 "tricritical",

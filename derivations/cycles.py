@@ -5,7 +5,7 @@ from functools import cache
 import sympy as sp
 
 from derivations.ratio import N
-from derivations.steps import Derivation, Step
+from derivations.steps import Derivation, Step, show_zero
 
 strength = sp.Symbol("q", positive=True)
 """N times the mean square of one edge's weight tanh A."""
@@ -23,17 +23,27 @@ def derivation() -> Derivation:
     pole = remainder / sp.denom(geometric)
     residue = sp.cancel(pole * (1 - ratio))
     variance = sp.Poly(whole, strength).integrate().as_expr() - residue * sp.log(1 - ratio)
+    show_zero(sp.cancel(variance.diff(strength) - geometric))
+    show_zero(variance.subs(strength, 0))
     nu = sp.Symbol("nu")
     return Derivation(
         "The cycle sum nu",
         (
-            Step("count", "cycles of length k on N vertices", sp.Symbol("c_k"), count),
+            Step(
+                "count",
+                "cycles of length k on N vertices",
+                sp.Symbol("c_k"),
+                count,
+                kind="cited",
+                source="cll (63)",
+            ),
             Step(
                 "series",
                 "averaging over spikes leaves the product of 1 + w over cycles; their weights w "
                 "are uncorrelated, with mean square (q/N)^k, so the sum of w has variance",
                 2 * nu,
                 sp.Sum(term, (k, 3, sp.oo)),
+                source="cll (65)",
             ),
             Step(
                 "slope",
@@ -41,6 +51,12 @@ def derivation() -> Derivation:
                 sp.Derivative(2 * sp.Function("nu")(strength), strength),
                 geometric,
             ),
-            Step("nu", "log(1 + w) = w - w^2/2, so the log is N(-nu, 2 nu)", nu, variance / 2),
+            Step(
+                "nu",
+                "log(1 + w) = w - w^2/2, so the log is N(-nu, 2 nu)",
+                nu,
+                variance / 2,
+                source="cll (27)",
+            ),
         ),
     )

@@ -41,12 +41,19 @@ def derivation() -> Derivation:
     return Derivation(
         "The limit of the overlap kernel of two cliques",
         (
-            Step("b", "the curvature of one clique's landscape at 0 is 1 - b", b, coupling),
+            Step(
+                "b",
+                "the curvature of one clique's landscape at 0 is 1 - b",
+                b,
+                coupling,
+                kind="definition",
+            ),
             Step(
                 "modes",
                 "two cliques have Hessian 1 - b C, and their tilts Z have covariance Var[t] C",
                 sp.Symbol("det_C"),
                 sp.Mul(*shared.eigenvals()),
+                source="hlf (25)",
             ),
             Step(
                 "first",
@@ -60,6 +67,7 @@ def derivation() -> Derivation:
                 "their product, where both are positive",
                 sp.Symbol("kernel"),
                 limit.subs(b, coupling),
+                source="hlf (28), (29)",
             ),
         ),
     )

@@ -74,6 +74,7 @@ def derivation() -> Derivation:
                 "on each side of a minimum of order m, define w by",
                 f(u) - f(0),
                 leading * w**m,
+                kind="definition",
             ),
             Step(
                 "gamma",
@@ -86,9 +87,16 @@ def derivation() -> Derivation:
                 "m = 2, with f_k and g_k the derivatives",
                 scaled,
                 expansion(2, 2, is_interior=True),
+                source="hlf Lemma VI.3",
             ),
             Step("flat", "m = 4", scaled, expansion(4, 2, is_interior=True)),
-            Step("boundary", "m = 1, on one side only", scaled, expansion(1, 3, is_interior=False)),
+            Step(
+                "boundary",
+                "m = 1, on one side only",
+                scaled,
+                expansion(1, 3, is_interior=False),
+                source="hlf Lemma VI.4",
+            ),
         ),
     )
 
@@ -146,6 +154,7 @@ def multivariate() -> Derivation:
                 "the mean of c",
                 sp.Symbol("a_1"),
                 sp.expand(first.subs({cubic**2: square, quartic: fourth})),
+                source="hlf (32)",
             ),
         ),
     )

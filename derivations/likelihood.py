@@ -43,7 +43,9 @@ class Pair:
         return polynomial
 
 
-def _limit_law(entries: int, diagonal_information: sp.Expr, name: str, title: str) -> Derivation:
+def _limit_law(
+    entries: int, diagonal_information: sp.Expr, name: str, title: str, source: str
+) -> Derivation:
     entry = ratio.derivation()
     pair = Pair(entries)
     a = sp.Dummy()
@@ -76,33 +78,70 @@ def _limit_law(entries: int, diagonal_information: sp.Expr, name: str, title: st
                 strength,
             ),
             Step("nu", "the cycle sum at that strength", sp.Symbol("nu"), nu),
-            Step("pairs-mean", pair_reason, sp.Symbol("mu_pairs"), edges_mean),
-            Step("pairs-variance", "the same sum", sp.Symbol("sigma_pairs") ** 2, edges_variance),
+            Step(
+                "pairs-mean",
+                pair_reason,
+                sp.Symbol("mu_pairs"),
+                edges_mean,
+                source=("cll (36), (47)", "cll (81), (83)")[entries - 1],
+            ),
+            Step(
+                "pairs-variance",
+                "the same sum",
+                sp.Symbol("sigma_pairs") ** 2,
+                edges_variance,
+                source=("cll (41)", "cll (82)")[entries - 1],
+            ),
             Step(
                 "diagonal-mean",
                 "N entries, all shifted by +delta",
                 sp.Symbol("mu_d"),
                 diagonal_mean,
+                source="cll (49)",
             ),
-            Step("diagonal-variance", "the same sum", sp.Symbol("sigma_d") ** 2, diagonal_variance),
-            Step("mean", "cycles, pairs and diagonal together", mu, total_mean),
-            Step("variance", "for symmetric noise they are uncorrelated", sigma**2, total_variance),
+            Step(
+                "diagonal-variance",
+                "the same sum",
+                sp.Symbol("sigma_d") ** 2,
+                diagonal_variance,
+                source="cll (49)",
+            ),
+            Step(
+                "mean",
+                "cycles, pairs and diagonal together",
+                mu,
+                total_mean,
+                source=("cll (50)", "cll (85)")[entries - 1],
+            ),
+            Step(
+                "variance",
+                "for symmetric noise they are uncorrelated",
+                sigma**2,
+                total_variance,
+                source=("cll (51)", "cll (86)")[entries - 1],
+            ),
             Step(
                 "contiguity",
                 "the mean is minus half the variance, as E[L] = 1 demands",
                 mu + sigma**2 / 2,
                 show_zero(total_mean + total_variance / 2),
             ),
-            Step("rho", "so log L tends to N(-rho, 2 rho)", sp.Symbol(name), -total_mean),
+            Step(
+                "rho",
+                "so log L tends to N(-rho, 2 rho)",
+                sp.Symbol(name),
+                -total_mean,
+                source=source,
+            ),
         ),
     )
 
 
 @cache
 def wigner() -> Derivation:
-    return _limit_law(1, F_d, "rho", "The limit rho of the spiked Wigner model")
+    return _limit_law(1, F_d, "rho", "The limit rho of the spiked Wigner model", "cll (6)")
 
 
 @cache
 def iid() -> Derivation:
-    return _limit_law(2, F, "rho_iid", "The limit rho* of the spiked IID model")
+    return _limit_law(2, F, "rho_iid", "The limit rho* of the spiked IID model", "cll (12)")

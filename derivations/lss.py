@@ -50,8 +50,9 @@ def derivation() -> Derivation:
                 "along P_1^2, so it is at most G",
                 G_tilde,
                 sp.factor(squares / per_unit),
+                source="cll (9)",
             ),
-            Step("rho", "half of s_1 + s_2 + s_3", sp.Symbol("rho_lss"), rho),
+            Step("rho", "half of s_1 + s_2 + s_3", sp.Symbol("rho_lss"), rho, source="cll (9)"),
         ),
     )
 
@@ -90,6 +91,8 @@ def statistic(entries: int = 1) -> Derivation:
                 "of the cycles, from the means of Chebyshev traces",
                 sp.Symbol("m_0"),
                 sp.expand(cycles_mean),
+                kind="cited",
+                source="Bai and Yao",
             ),
             Step(
                 "rho",

@@ -32,10 +32,30 @@ def derivation() -> Derivation:
     return Derivation(
         "The log likelihood ratio of one entry: the terms A, B and C",
         (
-            Step("ratio", "Taylor's formula, with P_s = p^(s)/p", quotient, ratio),
+            Step(
+                "ratio", "Taylor's formula, with P_s = p^(s)/p", quotient, ratio, source="cll (21)"
+            ),
             Step("log", "through delta^4, where delta^2 = omega/N", sp.log(quotient), log_ratio),
-            Step("A", "odd powers carry the sign x_i x_j: a coupling", sp.Symbol("A"), part(1, 3)),
-            Step("B", "order 1/N: its sum over entries fluctuates", sp.Symbol("B"), part(2)),
-            Step("C", "order 1/N^2: its sum settles at its mean", sp.Symbol("C"), part(4)),
+            Step(
+                "A",
+                "odd powers carry the sign x_i x_j: a coupling",
+                sp.Symbol("A"),
+                part(1, 3),
+                source="cll (22)",
+            ),
+            Step(
+                "B",
+                "order 1/N: its sum over entries fluctuates",
+                sp.Symbol("B"),
+                part(2),
+                source="cll (22)",
+            ),
+            Step(
+                "C",
+                "order 1/N^2: its sum settles at its mean",
+                sp.Symbol("C"),
+                part(4),
+                source="cll (22)",
+            ),
         ),
     )

@@ -11,7 +11,7 @@ import sympy as sp
 from derivations import variance
 from derivations.curvature import curvature_term, h, theta
 from derivations.notation import E
-from derivations.steps import Derivation, Step
+from derivations.steps import Derivation, Step, gaussian, show_zero
 
 m = sp.Symbol("magnetisation", positive=True)
 V = sp.Symbol("V", positive=True)
@@ -30,8 +30,10 @@ def derivation() -> Derivation:
     # X = κ·D + an independent Gaussian, where D is the standardised advantage, taken where D > 0.
     d = sp.Symbol("D", real=True)
     exponent = z * kappa * d - d**2 / 2
-    centre = exponent.diff(d).subs(d, 0)
-    half_line = sp.exp(exponent.subs(d, centre)) * sp.erfc(-centre / sp.sqrt(2))
+    centre, _ = gaussian(exponent, d)
+    beyond = sp.exp(exponent.subs(d, centre)) * sp.erfc((d - centre) / sp.sqrt(2))
+    show_zero(beyond.diff(d) + 2 * sp.exp(exponent) / sp.sqrt(2 * sp.pi))
+    half_line = beyond.subs(d, 0)
     mgf = sp.powsimp(sp.exp((V - kappa**2) * z**2 / 2) * half_line).replace(
         sp.exp, lambda e: sp.exp(sp.expand(e))
     )
@@ -44,6 +46,7 @@ def derivation() -> Derivation:
                 "what one field adds to the depth of the well at +m over that at -m",
                 sp.Symbol("Delta"),
                 advantage,
+                kind="definition",
             ),
             Step(
                 "kappa",
@@ -56,6 +59,7 @@ def derivation() -> Derivation:
                 "X is kappa D plus an independent Gaussian; complete the square over D > 0",
                 E(sp.exp(z * sp.Symbol("X"))),
                 mgf,
+                source="in place of hlf (11)",
             ),
             Step("mean", "differentiate at z = 0", sp.Symbol("mu"), mean),
             Step(

@@ -1,6 +1,7 @@
 """What a derivation is: named steps, each an equation with its reason."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import sympy as sp
 
@@ -11,6 +12,14 @@ class Step:
     reason: str
     left: sp.Expr
     right: sp.Expr
+    kind: Literal["definition", "cited", "computed"] = "computed"
+    """A cited step is taken from the literature. A computed one is SymPy's work on those before it."""
+    source: str = ""
+    """The paper's equation that it corresponds to."""
+
+    @property
+    def mark(self) -> str:
+        return "; ".join(filter(None, (self.kind, self.source)))
 
     def latex(self) -> str:
         return f"{sp.latex(self.left)} = {sp.latex(self.right)}"
@@ -39,6 +48,12 @@ def show_zero(difference: sp.Expr) -> sp.Expr:
     if remainder != 0:
         raise ArithmeticError(f"a derivation does not close: {remainder} is left over")
     return remainder
+
+
+def gaussian(exponent: sp.Expr, variable: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:
+    """The mean and the variance of a density ∝ exp(exponent), by completing the square."""
+    bend, slope, _ = sp.Poly(exponent, variable).all_coeffs()
+    return -slope / (2 * bend), -1 / (2 * bend)
 
 
 def taylor_polynomial(function: sp.Expr, variable: sp.Symbol, order: int) -> sp.Expr:

@@ -68,6 +68,7 @@ def derivation() -> Derivation:
                 "in w = exp(-2u), tanh has one pole, and (w d/dw)^n = sum of S(n,k) w^k (d/dw)^k",
                 nth(n),
                 stirling_form(),
+                source="hlf (90)",
             ),
             Step(
                 "agreement",

@@ -4,9 +4,9 @@ from functools import cache
 
 import sympy as sp
 
-from derivations.curvature import curvature_term, theta
+from derivations.curvature import curvature_term, joint_exponent, x
 from derivations.notation import E, Var
-from derivations.steps import Derivation, Step
+from derivations.steps import Derivation, Step, gaussian
 from derivations.tanh import t
 
 n = sp.Symbol("n", positive=True)
@@ -26,10 +26,12 @@ def derivation() -> Derivation:
     slope = second * displacement + field_tilt()
     shift = -slope.subs(displacement, 0) / slope.diff(displacement)
     of_field = n * shift.diff(Z) ** 2 * Var(t)
-    thermal = 1 / second
+    _, thermal = gaussian(-second * displacement**2 / 2, displacement)
     V = sp.Symbol("V")
-    # Given the spins, x is Gaussian with mean √θ·m and variance 1/n.
-    balance = theta * V + 1 - (of_field + thermal)
+    m = sp.Symbol("m")
+    centre, spread = gaussian(n * joint_exponent(m), x)
+    of_spins = centre.diff(m) ** 2 * V + n * spread
+    balance = of_spins - (of_field + thermal)
     solved = -balance.subs(V, 0) / balance.diff(V)
     parts = sp.collect(sp.expand(solved), Var(t), evaluate=False)
     result = sp.Add(
@@ -41,18 +43,27 @@ def derivation() -> Derivation:
             Step("H2", "the curvature at x*", second, curvature_term(2)),
             Step(
                 "tilt",
-                "at x* + d, with n drawn fields whose mean of t is E[t] + Z/sqrt(n)",
+                "by the central limit theorem, n drawn fields have the mean E[t] + Z/sqrt(n); at x* + d",
                 sp.Symbol("slope"),
                 slope,
+                kind="cited",
+                source="hlf (86)",
             ),
             Step("shift", "the minimiser moves to where the slope vanishes", displacement, shift),
             Step("field", "Z is N(0, Var[t]); scaled by n", sp.Symbol("v_field"), of_field),
             Step("thermal", "Laplace's method, given the field", sp.Symbol("v_thermal"), thermal),
             Step(
+                "spins",
+                "given the spins, x is Gaussian; its variance, scaled by n",
+                sp.Symbol("v_x"),
+                of_spins,
+            ),
+            Step(
                 "V",
-                "given the spins, x is N(sqrt(theta) m, 1/n), so theta V + 1 = v_field + v_thermal",
+                "solve v_x = v_field + v_thermal",
                 V,
                 result,
+                source="hlf Theorem 5.1",
             ),
         ),
     )

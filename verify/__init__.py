@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from verify.curie_weiss.finite.averaged import finite_field
     from verify.curie_weiss.finite.overlap import finite_clique
     from verify.curie_weiss.finite.quenched import quenched_field
+    from verify.curie_weiss.general import field_formulas
     from verify.curie_weiss.sampler import sample_magnetisation, sample_planted, sample_spins
     from verify.datafile import read_matrix, read_spins
     from verify.formulas.parser import parse
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from verify.spiked.constants import noise_constants
     from verify.spiked.detection import detect_spike, spike_errors
     from verify.spiked.finite import finite_noise
+    from verify.spiked.general import noise_formulas
     from verify.spiked.likelihood import estimate_log_likelihood_ratio, log_likelihood_ratio
     from verify.spiked.sampler import sample_spiked
 
@@ -52,6 +54,7 @@ _HOMES = {
     "estimate_log_likelihood_ratio": "verify.spiked.likelihood",
     "extrapolate": "verify.numerics.extrapolation",
     "field_constants": "verify.curie_weiss.constants",
+    "field_formulas": "verify.curie_weiss.general",
     "field_table": "verify.report.table.constants",
     "finite_clique": "verify.curie_weiss.finite.overlap",
     "finite_field": "verify.curie_weiss.finite.averaged",
@@ -59,6 +62,7 @@ _HOMES = {
     "laplace_integral": "verify.numerics.laplace.reading",
     "log_likelihood_ratio": "verify.spiked.likelihood",
     "noise_constants": "verify.spiked.constants",
+    "noise_formulas": "verify.spiked.general",
     "noise_table": "verify.report.table.constants",
     "parse": "verify.formulas.parser",
     "plot_convergence": "verify.report.figures.convergence",
@@ -95,6 +99,7 @@ __all__ = [
     "estimate_log_likelihood_ratio",
     "extrapolate",
     "field_constants",
+    "field_formulas",
     "field_table",
     "finite_clique",
     "finite_field",
@@ -102,6 +107,7 @@ __all__ = [
     "laplace_integral",
     "log_likelihood_ratio",
     "noise_constants",
+    "noise_formulas",
     "noise_table",
     "parse",
     "plot_convergence",

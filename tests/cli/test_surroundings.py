@@ -32,3 +32,21 @@ def test_output_goes_through_a_link_and_keeps_the_mode(spinverify, tmp_path, lin
 
 def test_latin_letters_reach_latex_as_they_are():
     assert latex_text("Gauß, Erdős, Løkke, Łoś, Cramér") == "Gauß, Erdős, Løkke, Łoś, Cramér"
+
+
+def test_output_to_stdout_does_not_empty_the_file_behind_it(tmp_path):
+    (log := tmp_path / "log").write_text("earlier\n")
+    command = [
+        "table",
+        "noise",
+        "normal",
+        "--columns",
+        "F",
+        "--format",
+        "csv",
+        "--output",
+        "/dev/stdout",
+    ]
+    with log.open("a") as stdout:
+        subprocess.run([sys.executable, "-m", "verify", *command], stdout=stdout, check=True)
+    assert log.read_text().splitlines()[:2] == ["earlier", "law,F"]

@@ -203,7 +203,7 @@ def test_results_pickle_after_they_are_read():
 
 
 def test_free_parameter_gives_formulas():
-    a = sp.Symbol("a", positive=True)
+    a = sp.Symbol("a")
     assert field_constants("two_point(a)").theta_c.exact == sp.cosh(a) ** 2
     assert field_constants("uniform(-a, a)").theta_c.exact == a / sp.tanh(a)
     formula = field_constants("two_point(a)").V_tau.exact

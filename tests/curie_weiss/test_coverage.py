@@ -2,7 +2,9 @@
 
 import mpmath
 import numpy as np
+import pytest
 
+import verify
 from verify import finite_clique, finite_field
 
 SYMMETRIC, BIASED = "three_point(1, 1/2)", "atoms(-1/2: 1/5, 1/2: 1/2, 1: 3/10)"
@@ -70,3 +72,8 @@ def test_a_simulation_that_saw_no_rare_value_still_allows_for_it(spinverify):
     for row in spinverify("simulate", *arguments.split(), "--format", "json").json["estimates"]:
         estimate, exact = row["estimate"], float(row["exact"]["value"])
         assert abs(float(estimate["value"]) - exact) < 2 * estimate["error"]
+
+
+def test_an_average_that_lies_beyond_the_panels_is_not_given():
+    with pytest.raises(verify.Undecided):
+        _ = verify.finite_field("normal(-60, 5)", 1, 1, z=100).log_mgf

@@ -26,7 +26,7 @@ def is_correctly_rounded(text, expected, digits):
 
 
 def outcome(seed, index):
-    """The kind of case; right, refused or wrong; and how to see it again."""
+    """The kind of case; certified, converged, refused or wrong; and how to see it again."""
     rng = random.Random(f"{seed} {index}")
     with mpmath.workdps(200):
         case, digits = GENERATORS[index % len(GENERATORS)](rng), rng.choice((6, 15, 15, 30, 50))
@@ -46,7 +46,8 @@ def outcome(seed, index):
                     "wrong",
                     f"{asked}: {key} is {mpmath.nstr(expected, digits + 3)}, not {found[key]}",
                 )
-    return case.kind, "right", asked
+    is_proved = all(value.evidence in ("exact", "certified") for value in found.values())
+    return case.kind, "certified" if is_proved else "converged", asked
 
 
 if __name__ == "__main__":
@@ -55,7 +56,9 @@ if __name__ == "__main__":
     run = Parallel(-1, batch_size=1, return_as="generator_unordered")
     for kind, verdict, detail in run(delayed(outcome)(seed, index) for index in range(count)):
         totals[verdict] += 1
-        if verdict != "right":
+        if verdict != "certified":
             print(verdict.upper(), kind, detail, flush=True)
     print(dict(totals))
-    sys.exit(totals["wrong"] > 0 or totals["refused"] > count / 50)
+    sys.exit(
+        totals["wrong"] > 0 or totals["refused"] > count / 200 or totals["certified"] < 0.9 * count
+    )

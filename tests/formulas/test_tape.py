@@ -60,3 +60,10 @@ def test_identity_is_proved_and_near_identity_is_not():
     assert is_identically_zero(parse("sech(x)^2 + tanh(x)^2 - 1"))
     assert is_identically_zero(parse("sqrt(5 + 2sqrt(6)) - sqrt(2) - sqrt(3)"))
     assert not is_identically_zero(parse("sech(x)^2 + tanh(x)^2 - 1 - 1e-200"))
+
+
+@pytest.mark.parametrize(("text", "low", "high"), [("abs(x) - x", -1, 3), ("gamma(x) + x", 1, 40)])
+def test_a_taylor_model_does_not_reach_across_a_kink_or_an_unbounded_series(text, low, high):
+    tape = Tape([parse(text)], x)
+    found = tape.over(Interval(arb(low), arb(high)), tight=True)
+    assert all(not value > found.high for value in tape.columns([arb(low), arb(high)])[0])

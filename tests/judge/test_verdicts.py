@@ -111,6 +111,15 @@ def test_what_does_not_exist_is_said_not_to(statement, reason):
         ("x^(a^3 + a + 1) <= 0", {"assume": ["x >= 0", "x <= 0"]}),
         ("limit(sqrt(cos(4 pi x)), x, inf) = 1", {}),
         ("at(stationary_points, θ, theta_c + 1e-60) = 1", HALF),
+        ("min(1, (x^2 - 2)^2) > 0", {}),
+        ("max(0, 0.001 - (x^2 - 2)^2) <= 0.0005", {}),
+        ("limit(log((sqrt(x - 1) + sqrt(x - 2))^2/x), x, inf) = log(3)", {}),
+        ("diff(x^n, x)^2 + x^2 > 0", {"assume": "n >= 2", "integers": "n"}),
+        ("(2 - x^2)/(2 - x^2)! != 0", {"assume": "0 < x < 1.5"}),
+        (
+            "at(diff(p*p^(n - k), p), p, 0) = 0",
+            {"assume": ["n >= 10", "k >= 1"], "integers": ["n", "k"]},
+        ),
     ],
 )
 def test_claim_that_fails_only_out_of_sight_is_not_proved(statement, options):
@@ -119,11 +128,24 @@ def test_claim_that_fails_only_out_of_sight_is_not_proved(statement, options):
 
 @pytest.mark.parametrize(
     ("statement", "options"),
-    [("F > 1", {"noise": "exp(-x^4 - x^2)"}), ("integral(x^x, x, 0, 1) < 1", {})],
+    [("well_mean > 0", {**HALF, "set": {"θ": 2}}), ("integral(1/gamma(x), x, 1, inf) < 3", {})],
 )
 def test_an_estimate_supports_and_never_proves(statement, options):
     judgement = check(statement, **options)
     assert (judgement.verdict, judgement.evidence) == ("supported", "converged")
+
+
+@pytest.mark.parametrize(
+    ("statement", "options"),
+    [
+        ("x + y <= 1.414", {"assume": "x^2 + y^2 = 1"}),
+        ("E[h^3] = 0", {"field": "any", "assume": ["E[h] = 0", "E[h^2] = 1"]}),
+        ("E[h^4] <= 30", {"field": "symmetric", "assume": "E[h^2] = 1"}),
+        ("sum(1/(k*log(k)), k, 2, n) < 3", {"assume": "n >= 2"}),
+    ],
+)
+def test_a_failure_under_equalities_or_far_out_does_not_pass(statement, options):
+    assert not check(statement, **options)
 
 
 def test_a_slow_transient_is_not_taken_for_divergence():
@@ -133,7 +155,7 @@ def test_a_slow_transient_is_not_taken_for_divergence():
 
 
 def test_an_estimate_refutes_by_two_methods_and_says_so():
-    judgement = check("integral(x^x, x, 0, 1) > 1")
+    judgement = check("integral(1/gamma(x), x, 1, inf) > 3")
     assert (judgement.verdict, judgement.evidence) == ("refuted", "converged")
     assert "two methods" in judgement.reason
 

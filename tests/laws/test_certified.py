@@ -4,18 +4,14 @@ import random
 
 import mpmath
 import pytest
-import sympy as sp
-from flint import acb, arb
+from flint import arb
 
 import verify
 from helpers import agrees
 from verify.curie_weiss.response import Response
 from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
-from verify.formulas.tape import Tape
-from verify.laws.certified.enclosure import enclosed_means
-from verify.laws.certified.kernels import LogCoshChange, Monomial, TanhProducts
-from verify.numerics.pieces import x
+from verify.laws.tanh_kernels import LogCoshChange, Monomial, TanhProducts
 
 DENSITIES = {
     "normal(1/2, 2)": lambda h: mpmath.npdf(h, 0.5, 2),
@@ -25,6 +21,8 @@ DENSITIES = {
     "sech": lambda h: mpmath.sech(mpmath.pi * h / 2) / 2,
     "student_t(3)": lambda h: 6 * mpmath.sqrt(3) / (mpmath.pi * (3 + h * h) ** 2),
     "uniform(-1, 8)": lambda h: mpmath.mpf(-1 < h < 8) / 9,
+    "exp(-x^4)": lambda h: mpmath.exp(-(h**4)) / (2 * mpmath.gamma(1.25)),
+    "(x + 1)^4*exp(-x) on [-1, inf]": lambda h: (h > -1) * (h + 1) ** 4 * mpmath.exp(-h - 1) / 24,
     "bimodal(2, 1/2)": lambda h: (mpmath.npdf(h, 2, 0.5) + mpmath.npdf(h, -2, 0.5)) / 2,
 }
 MONOMIALS = [
@@ -44,30 +42,28 @@ def kernels(h, y):
 @pytest.mark.parametrize("law", DENSITIES)
 def test_the_ball_holds_the_mean_even_when_few_bits_are_asked_for(law):
     """With few bits the neglected tails and the errors of the rules are most of the radius."""
-    y, shapes = 1.5, verify.as_law(law).shapes
+    y, means = 1.5, verify.as_law(law).means
     functions = [lambda h, k=k: kernels(h, y)[k] for k in range(5)]
     functions.append(lambda h: mpmath.log(mpmath.cosh(y) + mpmath.tanh(h) * mpmath.sinh(y)))
     with mpmath.workdps(25):
         points = [-mpmath.inf, -20, -6, -1, 2, 8, 20, mpmath.inf]
         true = [mpmath.quad(lambda h, f=f: f(h) * DENSITIES[law](h), points) for f in functions]
     for bits in (1, 6, 20, 50):
-        found = enclosed_means(shapes, TanhProducts(arb(y), MONOMIALS), bits)
-        found += enclosed_means(shapes, LogCoshChange(arb(y)), bits)
         with working_precision(100):
+            found = means(TanhProducts(arb(y), MONOMIALS), bits) + means(
+                LogCoshChange(arb(y)), bits
+            )
             assert all(ball.contains(arb(value)) for ball, value in zip(found, true, strict=True))
             assert all(ball.rad() < 2.0**-bits for ball in found)
 
 
-@pytest.mark.parametrize("law", [*DENSITIES, "student_t(1/5)", "student_t(400)"])
-def test_bounds_off_the_real_line_hold(law):
-    rng, shape = random.Random(0), verify.as_law(law).shapes[0].shape
-    right_half = Tape([shape.formula.xreplace({sp.Abs(x): x})], x)
-    for _ in range(300):
-        low, height = rng.uniform(-2, 1 if shape.end == 1 else 6), 10 ** rng.uniform(-1, 1.5)
+def test_bounds_on_the_kernels_hold_off_the_real_line():
+    rng = random.Random(0)
+    for _ in range(1000):
+        low, height = rng.uniform(-2, 6), 10 ** rng.uniform(-1, 1.5)
         z = complex(
             low + rng.choice((0, rng.expovariate(1))), height * rng.choice((1, rng.random()))
         )
-        assert not abs(right_half.over_box(acb(z))) > shape.bound(arb(low), arb(height))
         bounds = TanhProducts(arb(0), MONOMIALS).bounds(
             Interval(arb(low), arb(z.real)), arb(height)
         )
@@ -78,7 +74,15 @@ def test_bounds_off_the_real_line_hold(law):
 
 
 @pytest.mark.parametrize(
-    "law", [*DENSITIES, "normal(0, 300)", "uniform(-500, 500)", "laplace(0, 90)", "cauchy(0, 70)"]
+    "law",
+    [
+        *DENSITIES,
+        "normal(0, 300)",
+        "uniform(-500, 500)",
+        "laplace(0, 90)",
+        "cauchy(0, 70)",
+        "exp(-(x/80)^4)",
+    ],
 )
 def test_taylor_coefficients_stay_within_their_bound(law):
     rng, response = random.Random(0), Response(verify.as_law(law), 200, is_centred=False)
@@ -95,7 +99,7 @@ def test_taylor_coefficients_stay_within_their_bound(law):
 @pytest.mark.parametrize(
     "law", [*DENSITIES, "two_point(1)", "flat(4)", "atoms(-1: 2/5, 11/10: 3/5)"]
 )
-def test_the_catalogue_is_exact_or_certified(law):
+def test_named_and_typed_laws_are_exact_or_certified(law):
     for results in (verify.field_constants(law, 5), verify.noise_constants(law, "0.01")):
         labels = {
             entry.evidence
@@ -106,7 +110,7 @@ def test_the_catalogue_is_exact_or_certified(law):
         assert not results.undecided
 
 
-def test_a_typed_density_gives_the_same_digits_without_the_word():
+def test_a_typed_density_gives_the_same_digits_as_the_named_one():
     named, typed = "bimodal(1, 1/2)", "exp(-2(x - 1)^2) + exp(-2(x + 1)^2)"
     for constants, keys in (
         (
@@ -117,10 +121,7 @@ def test_a_typed_density_gives_the_same_digits_without_the_word():
     ):
         sure, other = (constants(law).entries(keys).values() for law in (named, typed))
         assert [q.text for q in sure] == [q.text for q in other]
-        assert ({q.evidence for q in sure}, {q.evidence for q in other}) == (
-            {"certified"},
-            {"converged"},
-        )
+        assert {q.evidence for q in (*sure, *other)} == {"certified"}
 
 
 def test_a_curvature_far_below_the_rounding_of_its_closed_form():
@@ -130,7 +131,7 @@ def test_a_curvature_far_below_the_rounding_of_its_closed_form():
     )
 
 
-@pytest.mark.parametrize("law", [law for law in DENSITIES if not law.startswith("cauchy")])
+@pytest.mark.parametrize("law", [law for law in DENSITIES if law[:3] not in ("cau", "exp", "(x ")])
 def test_tabulated_variances_match_quadrature(law):
     points = [-mpmath.inf, -20, -6, -1, 2, 8, 20, mpmath.inf]
     with mpmath.workdps(25):

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sympy import stats
 
+import verify
 from helpers import agrees
 from verify import InputError, as_law, field_constants, noise_constants
 from verify.numerics.balls import to_mpf
@@ -103,3 +104,7 @@ def test_a_wrong_change_of_variables_would_be_noticed(monkeypatch):
 def test_double_zeros_from_cancellation(source):
     constants = noise_constants(source, digits=8)
     assert (constants.F.text, constants.G.text) == ("1.0000000", "inf")
+
+
+def test_rounding_does_not_bias_a_symmetric_scipy_law():
+    assert verify.field_constants(stats.uniform(-2 / 3, 4 / 3), 2).regime == "low"

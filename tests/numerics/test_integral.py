@@ -1,16 +1,23 @@
+import mpmath
 import pytest
 
 from helpers import agrees
 from verify import Undecided, parse
+from verify.formulas.precision import working_precision
+from verify.formulas.tape import ball
 from verify.numerics.balls import to_mpf
-from verify.numerics.integral import integral
+from verify.numerics.integral import Integrals
 from verify.numerics.pieces import Piece, analytic_pieces
 
 LINE = ("-inf", "inf")
 
 
+def integrals(formula, ends):
+    return Integrals(tuple(analytic_pieces(Piece(parse(formula), *map(parse, ends)))))
+
+
 def area(formula, ends, bits=140):
-    return integral(tuple(analytic_pieces(Piece(parse(formula), *map(parse, ends)))), bits)
+    return integrals(formula, ends).ball(bits)
 
 
 @pytest.mark.parametrize(
@@ -37,12 +44,32 @@ def area(formula, ends, bits=140):
         ("x/sinh(x)", LINE, "pi^2/2"),
         ("exp(-x - exp(-x))", LINE, "1"),
         ("exp(-x^2)*(1 + erf(5x))", LINE, "sqrt(pi)"),
+        ("erfc(x)", ("0", "inf"), "1/sqrt(pi)"),
+        ("1/(x*(1 + log(x))^2)", ("1", "inf"), "1"),
+        ("log(1 + 1/x^2)", LINE, "2pi"),
+        ("log(sin(x))", ("0", "pi"), "-pi*log(2)"),
+        ("sin(x)^2/x^2", LINE, "pi"),
+        ("sin(x)/x", LINE, "pi"),
+        ("cos(x)/(1 + x^2)", LINE, "pi/e"),
+        ("(1 - cos(x))/x^2", LINE, "pi"),
     ],
 )
-def test_integrator_finds_the_mass_itself(formula, ends, expected):
-    found = area(formula, ends)
-    assert found.rel_accuracy_bits() >= 140
-    assert agrees(to_mpf(found), parse(expected).evalf(60), 42)
+def test_integrator_finds_the_mass_itself_and_encloses_it(formula, ends, expected):
+    found = integrals(formula, ends)
+    assert found.is_proved()
+    for bits in (
+        4,
+        140,
+    ):  # with few bits, the tails and the errors of the rules are most of the radius
+        with working_precision(400):
+            assert found.ball(bits).contains(ball(parse(expected)))
+        assert found.ball(bits).rel_accuracy_bits() >= bits
+
+
+def test_a_tail_without_a_bound_is_estimated_and_says_so():
+    found = integrals("1/gamma(x)", ("0", "inf"))
+    assert not found.is_proved()
+    assert agrees(to_mpf(found.ball(64)), mpmath.quad(mpmath.rgamma, [0, 2, 5, 10, 40]), 18)
 
 
 @pytest.mark.parametrize(

@@ -2,9 +2,11 @@ import mpmath
 import pytest
 import sympy as sp
 
+import verify
 from derivations import laplace
 from helpers import agrees
 from verify import InputError, Undecided, laplace_integral, parse
+from verify.numerics.cells import Cell
 
 
 def value(text):
@@ -115,3 +117,17 @@ def test_first_multivariate_correction_matches_the_integral():
     log_value = laplace_integral(phase, n, digits=22).log_value.value
     measured = n * (log_value - mpmath.log(2 * mpmath.pi / (n * mpmath.sqrt(3))))
     assert agrees(measured, laplace.first_correction(phase, [x, y], [0, 0]).evalf(), 6)
+
+
+def test_mpmath_is_a_second_route_and_its_dissent_stops_the_digits(monkeypatch):
+    found = laplace_integral("x^2/2 - log(cosh(x))", 1000)
+    assert (found.log_value.evidence, found.second_route) == (
+        "certified",
+        "mpmath agrees to 15 digits",
+    )
+    terms = Cell.terms
+    monkeypatch.setattr(
+        Cell, "terms", lambda *given: [[term * (1 + 2.0**-40) for term in terms(*given)[0]]]
+    )
+    with pytest.raises(verify.Undecided, match="disagree"):
+        _ = laplace_integral("x^2/2 - log(cosh(x))", 1001).log_value

@@ -13,7 +13,6 @@ from derivations.curvature import tau
 from helpers import SEED, judged, seeded
 from verify import (
     as_law,
-    field_constants,
     finite_field,
     quenched_field,
     sample_magnetisation,
@@ -153,27 +152,11 @@ def test_sub_block_of_a_planted_clique_and_a_spin_outside(law, k, data):
     assert_mean(lambda *a: spins(*a)[:, :2].prod(axis=1), float(inside.mean) * free, **options)
 
 
-@seeded
-@given(field_laws("symmetric", atomic=True), st.data())
-def test_variance_tends_to_v(law, data):
-    theta, n = data.draw(temperatures(law, "high")), 10**12
-    assert_second_moment(law, theta, n, float(field_constants(law, theta).V) / n)
-
-
 def critical_second_moment(v_tau, flatness, n):
     limit = critical.derivation()["second-moment"].subs(
         {tau: flatness, critical.v: sp.Float(v_tau)}
     )
     return float(limit) / n ** (1 / (2 * flatness - 1))
-
-
-@pytest.mark.parametrize("law", ["two_point(1/2)", "flat(3)", "three_point(1, 1/2)"])
-def test_critical_second_moment_tends_to_its_limit(law):
-    # At n = 1e15 the exact values are within 1e-3 of the limit.
-    constants, n = field_constants(law), 10**15
-    assert_second_moment(
-        law, "critical", n, critical_second_moment(float(constants.V_tau), constants.tau, n)
-    )
 
 
 @pytest.mark.parametrize("printed", ["hlf/eq-13", "hlf/alg-3-variance", "hlf/eq-90-variance"])

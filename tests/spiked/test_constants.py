@@ -59,7 +59,7 @@ def test_unit_variance_is_the_same_as_rescaling_by_hand(shape):
     ],
 )
 def test_closed_forms(law, F, G):
-    names = {name: sp.Symbol(name, positive=True) for name in ("s", "nu")}
+    names = {name: sp.Symbol(name) for name in ("s", "nu")}
     constants = noise_constants(law)
     for found, expected in ((constants.F, F), (constants.G, G)):
         if expected == "oo":

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import verify
 from verify import InputError, detect_spike, log_likelihood_ratio, sample_spiked, spike_errors
 
 RIPPLED = "exp(-x^2/2 + cos(5x)/5)"
@@ -94,3 +95,12 @@ def test_monte_carlo_ratio_is_near_the_exact_one():
 def test_matrix_on_the_wrong_scale_is_refused(factor, message):
     with pytest.raises(InputError, match=message):
         detect_spike(factor * sample_spiked("sech", 0.3, 50, rng=0).matrix, "sech", 0.3)
+
+
+def test_a_simulated_threshold_is_not_shared_by_all_data():
+    first, second = verify.sample_spiked("normal", 0, 8, 2, rng=0).matrix
+    thresholds = [
+        verify.detect_spike(m, "normal", 0.5, method="pca").threshold
+        for m in (first, first, second)
+    ]
+    assert thresholds[0] == thresholds[1] != thresholds[2]

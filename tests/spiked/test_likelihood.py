@@ -63,7 +63,7 @@ def test_bad_matrix_is_refused(matrix, message):
 @pytest.mark.parametrize("options", [{}, {"prior": "sparse", "sparsity": 1.0}])
 def test_monte_carlo_estimate_is_within_its_error_of_the_exact_ratio(options):
     matrix = sample_spiked("sech", 0.3, 14, rng=0).matrix
-    estimate = estimate_log_likelihood_ratio(matrix, "sech", 0.3, draws=40_000, rng=0, **options)
+    estimate = estimate_log_likelihood_ratio(matrix, "sech", 0.3, draws=80_000, rng=0, **options)
     assert (
         abs(estimate.log_value - log_likelihood_ratio(matrix, "sech", 0.3))
         < 4 * estimate.standard_error

@@ -2,9 +2,9 @@ from functools import partial
 
 import numpy as np
 import pytest
-from hypothesis import find, given
+from hypothesis import find, given, settings
 from hypothesis import strategies as st
-from scipy import stats
+from scipy import integrate, stats
 
 from verify import (
     InputError,
@@ -174,3 +174,51 @@ def test_noise_laws_meet_the_assumptions_and_snrs_are_subcritical(law, iid, data
     constants = noise_constants(law, data.draw(subcritical_snrs(law, iid=iid)))
     assert set(constants.failed_assumptions) <= {"unit variance"}
     assert float(constants.rho_iid if iid else constants.rho) < np.inf
+
+
+@pytest.mark.parametrize(
+    ("draw", "expected"),
+    [
+        (
+            lambda n, rng: rng.choice([0.3, 0.1 + 0.2, 1], n),
+            {0.3: 1 / 3, 0.1 + 0.2: 1 / 3, 1: 1 / 3},
+        ),
+        (lambda n, rng: 2.0 ** rng.geometric(0.5, n), {2**k: 2.0**-k for k in range(1, 51)}),
+        (lambda n, rng: rng.hypergeometric(7, 13, 12, n), stats.hypergeom(20, 7, 12)),
+        (lambda n, rng: rng.binomial(10, 0.5, n) - 5, stats.binom(10, 0.5, loc=-5)),
+        (lambda n, rng: rng.poisson(3, n) + 0.1, stats.poisson(3, loc=0.1)),
+        (lambda n, rng: 1 + rng.pareto(0.05, n), "x^(-1.05) on [1, inf]"),
+    ],
+)
+def test_a_right_sampler_of_an_awkward_law_passes_and_a_moved_one_fails(draw, expected):
+    assert_distribution(draw, expected, effect=0.03)
+    with pytest.raises(AssertionError, match="not chance"):
+        assert_distribution(lambda n, rng: 10 * draw(n, rng) + 1, expected, effect=0.03)
+
+
+def test_whole_numbers_are_not_rounded_to_a_large_neighbour():
+    with pytest.raises(AssertionError, match="not chance"):
+        assert_distribution(
+            lambda n, rng: rng.choice([2, 10**7], n), {0: 0.5, 10**7: 0.5}, effect=0.03
+        )
+
+
+def test_a_wrong_step_that_undoes_itself_is_caught():
+    with pytest.raises(AssertionError, match="not chance"):
+        assert_invariant(lambda spins, rng: -spins, [2, 0], 1, effect=0.02)
+
+
+@given(field_laws() | noise_laws())
+@settings(max_examples=8)
+def test_a_drawn_law_offers_its_atoms_its_density_and_its_draws(law):
+    (values, chances), points = law.atoms, np.linspace(-1, 1, 2001)
+    inside = chances[np.abs(values) < 0.999].sum() + integrate.trapezoid(
+        law.pdf(0.999 * points), 0.999 * points
+    )
+    assert_mean(
+        lambda n, rng: np.abs(law.sample(n, rng)) < 0.999,
+        inside,
+        effect=0.03,
+        bias=1e-3,
+        bounds=(0, 1),
+    )

@@ -82,8 +82,10 @@ def _relative_slope(facts: Facts, atom: Atom, variable: Atom) -> Form:
         case "root" if facts.signs(u) == POSITIVE:
             return slope / u
         case "pow" if fixed[0].is_whole:
-            return fixed[0] * slope / u
-        case "gamma" | "rgamma":
+            # n·uⁿ/u would have no value at u = 0, where the derivative has one.
+            lower = functions.power(facts, u, fixed[0] - 1) * atom.to(-1)
+            return fixed[0] * slope * (lower if 0 in facts.signs(u) else 1 / u)
+        case "gamma" | "rgamma" if atom.kind == "gamma" or facts.signs(u) == POSITIVE:
             return slope * functions.polygamma(facts, ZERO, u) * (1 if atom.kind == "gamma" else -1)
         case "density":
             return slope * ratio(1, fixed[0], u)

@@ -143,7 +143,11 @@ class Form:
     @cached_property
     def order(self) -> bytes:
         parts = (self.numerator, self.denominator)
-        ranked = (sorted((_rank(m), hash(c)) for m, c in part.items()) for part in parts)
+        # In hexadecimal, which has no limit on its length. Python's hashes of −1 and −2 are equal.
+        ranked = (
+            sorted((_rank(m), hex(c.numerator), hex(c.denominator)) for m, c in part.items())
+            for part in parts
+        )
         return _digest(*ranked)
 
     def __repr__(self) -> str:

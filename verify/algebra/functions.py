@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
+from functools import partial, reduce
 from math import comb, factorial, floor, prod
 
 from flint import fmpq, fmpz
 
 from verify.algebra.algebraic import approximately, is_algebraic, is_algebraic_zero
-from verify.algebra.facts import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Facts
+from verify.algebra.facts import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Facts
 from verify.algebra.forms import (
     ONE,
     ZERO,
@@ -178,6 +179,9 @@ def power(facts: Facts, base: Form, exponent: Form) -> Form:
         return Atom("pow", base, exponent).to()
     if not exponent.is_whole or base.oscillates:
         return Atom("pow", base, exponent - whole).to() * base**whole
+    terms = [count * term for count, term in exponent.terms()]
+    if 0 in signs and len(terms) > 1 and any(-1 in facts.signs(term) for term in terms):
+        return Atom("pow", base, exponent).to()  # at 0, uᵃ⁻ᵇ may have a value where u⁻ᵇ has none
     constant, powers = base.factors
     result = power(facts, as_form(constant), exponent)
     for factor, multiplicity in powers:
@@ -226,11 +230,16 @@ def erfc(facts: Facts, form: Form) -> Form:
     return 2 - Atom("erfc", -form).to() if _is_mirrored(facts, form) else Atom("erfc", form).to()
 
 
-def _shifted(form: Form) -> tuple[Form, list[Form], int]:
-    """A form with its constant term in [1, 2), the whole steps from the lower of the two, and the way."""
+def _shifted(facts: Facts | None, form: Form) -> tuple[Form, list[Form], int]:
+    """A form with its constant term in [1, 2), the whole steps from the lower of the two, and the way.
+
+    Given facts, it stops before a step that may be 0: Γ(u + 1) has a value there, and u·Γ(u) has none.
+    """
     steps = floor(form.numerator.get((), 0)) - 1 if form.is_polynomial else 0
     if abs(steps) > _LONGEST_SHIFT["symbol" if form.rational is None else "number"]:
         steps = 0
+    if facts and form.free:
+        steps = next((k for k in range(steps) if 0 in facts.signs(form - k - 1)), steps)
     base = form - steps
     return base, [base + k for k in range(min(steps, 0), max(steps, 0))], 1 if steps > 0 else -1
 
@@ -244,7 +253,7 @@ def over_gamma(facts: Facts, form: Form) -> Form:
 
 
 def _over_gamma(facts: Facts, form: Form, is_regular: bool) -> Form:
-    base, between, way = _shifted(form)
+    base, between, way = _shifted(facts, form)
     if base in (1, Fraction(3, 2)):
         at_base = ONE if base == 1 else 2 / sqrt(facts, PI)
     else:
@@ -260,7 +269,7 @@ def gamma(facts: Facts, form: Form) -> Form:
 
 def polygamma(facts: Facts, order: Form, form: Form) -> Form:
     m = int(order.rational or 0)
-    base, between, way = _shifted(form)
+    base, between, way = _shifted(facts, form)
     unit = (-1) ** m * factorial(m)
     if base in (1, Fraction(3, 2)):
         at_base = -unit * zeta(facts, order + 1) if m else -EULER
@@ -378,8 +387,14 @@ FUNCTIONS: dict[Hashable, Function] = {
 
 def _generic(facts: Facts, atom: Atom, exponent: Rational) -> Form:
     """As it is away from poles and zeros. An identity that holds there holds at them by continuity."""
-    if atom.kind == "rgamma":
-        return Atom("gamma", *atom.args).to(-exponent)
+    if atom.kind in ("gamma", "rgamma"):
+        base, between, way = _shifted(None, atom.args[0])
+        whole_gamma = Atom("gamma", base).to() * prod(between, start=ONE) ** way
+        return whole_gamma ** int(exponent if atom.kind == "gamma" else -exponent)
+    if atom.kind == "polygamma":
+        steps = (as_form(k) for k in range(1, _LONGEST_SHIFT["symbol"] + 1))
+        away = reduce(lambda f, k: f.assuming(atom.args[1] - k, NONZERO), steps, facts)
+        return polygamma(away, *atom.args) ** int(exponent)
     is_analytic = (
         atom.args
         and atom.args[0]
@@ -387,13 +402,26 @@ def _generic(facts: Facts, atom: Atom, exponent: Rational) -> Form:
     )
     if atom.kind == "pow" and is_analytic and (whole := _whole_term(atom.args[1])):
         base, rest = atom.args[0], power(facts, atom.args[0], atom.args[1] - whole)
-        (monomial, coefficient), *others = rest.numerator.items()
-        if rest.is_polynomial and not others:
-            rest = prod((_generic(facts, *pair) for pair in monomial), start=as_form(coefficient))
-        return (rest * base**whole) ** int(exponent)
+        return (_all_generic(facts, rest) * base**whole) ** int(exponent)
+    if (
+        atom.kind == "pow"
+        and is_analytic
+        and atom.args[1].is_whole
+        and len(atom.args[1].numerator) > 1
+    ):
+        parts = (power(facts, atom.args[0], c * term) for c, term in atom.args[1].terms())
+        return prod(map(partial(_all_generic, facts), parts), start=ONE) ** int(exponent)
     if atom.kind == "pow" and atom.args[1].is_whole and atom.args[1].leading < 0:
         return Atom("pow", atom.args[0], -atom.args[1]).to(-exponent)
     return Form({((atom, exponent),): Fraction(1)})
+
+
+def _all_generic(facts: Facts, form: Form) -> Form:
+    """For each factor of a monomial."""
+    (monomial, coefficient), *others = form.numerator.items()
+    if others or not form.is_polynomial:
+        return form
+    return prod((_generic(facts, *pair) for pair in monomial), start=as_form(coefficient))
 
 
 def is_zero(facts: Facts, form: Form) -> bool:

@@ -6,15 +6,20 @@ from functools import partial
 from pathlib import Path
 from time import monotonic
 
+import sympy as sp
+
+from verify.claims import relations
 from verify.claims.claimfile import as_claim, read_ledger
 from verify.claims.models import statement_of
+from verify.claims.relations import RelationLike
 from verify.deadline import OutOfTime, within
 from verify.errors import InputError, TwoReadings, Undecided
 from verify.exclusion import exclusive
-from verify.formulas.values import Value
+from verify.formulas.printer import to_text
+from verify.formulas.values import Value, exact
 from verify.judge.claim import Claim, Judgement, Suggestion, Witness
 from verify.judge.judge import DEFAULT_SECONDS, Options, judge
-from verify.numerics.quantity import DEFAULT_DIGITS
+from verify.numerics.quantity import DEFAULT_DIGITS, Quantity
 from verify.runs.progress import tracked
 
 
@@ -40,13 +45,17 @@ def _judged(claim: Claim, options: Options, spent: float = 0) -> Judgement:
     return replace(found, adviser=partial(_suggestions, claim, found.witness, options))
 
 
+def _typed(value: Value) -> str:
+    return to_text(exact(value)) if isinstance(value, sp.Expr | Quantity) else str(value)
+
+
 def check(
-    statement: str,
+    statement: RelationLike,
     *,
     field: str | None = None,
     noise: str | None = None,
     diagonal: str | None = None,
-    assume: str | Sequence[str] = (),
+    assume: RelationLike | Sequence[RelationLike] = (),
     integers: str | Sequence[str] = (),
     set: Mapping[str, Value] | None = None,
     digits: int = DEFAULT_DIGITS,
@@ -57,20 +66,25 @@ def check(
     """Judge an equation or inequality, for all values of its free symbols that meet the assumptions.
 
     The result is true only if the claim holds, and with `prove` only if it is proved.
-    After `time` seconds it is inconclusive.
+    After `time` seconds it is inconclusive. The symbols of a SymPy relation keep their signs, and are
+    whole if they are integers.
 
     >>> check("G = pi^4/4", noise="sech").witness.pattern
     'the right side is 8 times the left'
     """
     options, started = Options(digits, seed, time, prove), monotonic()
+    given = list(assume) if isinstance(assume, list | tuple) else [assume]
+    signs, whole = relations.assumptions([statement, *given])
     entry = {
-        "statement": statement,
+        "statement": relations.as_text(statement),
         "field": field,
         "noise": noise,
         "diagonal": diagonal,
-        "assume": assume,
-        "integers": integers,
-        "set": {name: str(value) for name, value in (set or {}).items()},
+        "assume": [*map(relations.as_text, given), *signs],
+        "integers": [*([integers] if isinstance(integers, str) else integers), *whole]
+        if whole
+        else integers,
+        "set": {str(name): _typed(value) for name, value in (set or {}).items()},
     }
     claim = as_claim({key: value for key, value in entry.items() if value is not None}, "claim")
     try:

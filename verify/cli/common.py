@@ -144,12 +144,14 @@ def print_json(document: object) -> None:
     typer.echo(json.dumps(document, indent=2))
 
 
-def print_results(heading: Mapping[str, object], results: "Results", output: Format) -> None:
+def print_results(heading: Mapping[str, object], results: "Results", output: str) -> None:
     """Show all that could be decided, and fail if anything could not."""
     from verify.report import results as report
 
-    if output is Format.json:
+    if output == "json":
         print_json(report.as_json(heading, results))
+    elif output == "latex":
+        typer.echo(report.as_latex(results))
     else:
         typer.echo(report.as_text(heading, results))
     if results.undecided:

@@ -31,6 +31,7 @@ _FORMULAS = (
     "over",
     "claim",
     "vary",
+    "column",
 )
 
 

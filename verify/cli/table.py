@@ -57,6 +57,15 @@ ClosedForms = Annotated[
         help="Which closed forms to show beside the digits. CSV and JSON hold long ones too."
     ),
 ]
+OwnColumn = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        help='A column of your own, from anything that a side of a claim may hold: "q = E[tanh^2(h)]". '
+        "May be repeated. The usual columns are then shown only if --columns names them.",
+        metavar='"NAME = FORMULA"',
+    ),
+]
 Destination = Annotated[
     Path | None, typer.Option("--output", help="Write it to this file.", callback=checking())
 ]
@@ -117,6 +126,7 @@ def field(
             metavar="NAMES",
         ),
     ] = None,
+    column: OwnColumn = None,
     theta: OptionalTheta = None,
     assignments: Assignments = None,
     digits: Digits = 15,
@@ -138,6 +148,7 @@ def field(
             theta,
             vary=settings(vary, "--vary"),
             columns=",".join(columns) if columns else None,
+            column=column or (),
             digits=digits,
             jobs=workers,
             set=settings(assignments),
@@ -157,6 +168,7 @@ def noise(
             metavar="NAMES",
         ),
     ] = None,
+    column: OwnColumn = None,
     snr: OptionalSnr = None,
     diagonal: Diagonal = None,
     unit_variance: UnitVariance = False,
@@ -180,6 +192,7 @@ def noise(
             snr,
             vary=settings(vary, "--vary"),
             columns=",".join(columns) if columns else None,
+            column=column or (),
             diagonal=diagonal,
             unit_variance=unit_variance,
             digits=digits,

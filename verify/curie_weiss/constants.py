@@ -1,6 +1,5 @@
 """The constants of the random-field Curie–Weiss model for one field law."""
 
-from dataclasses import replace
 from functools import cached_property
 from typing import ClassVar, Literal
 
@@ -13,14 +12,15 @@ from derivations.tanh import t
 from verify.curie_weiss.equilibrium import CRITICAL, Equilibrium, Flatness
 from verify.curie_weiss.landscape import Profile, Slope
 from verify.curie_weiss.means import SHIFT, Means
+from verify.curie_weiss.phases import Family
 from verify.curie_weiss.transition import Kind, Tie
 from verify.errors import Undecided
-from verify.formulas.values import Settings, Value
+from verify.formulas.values import Settings, Value, symbols_in
 from verify.laws.adapters import LawLike, as_law
 from verify.laws.law import Law
 from verify.laws.reading import read_positive
-from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, from_exact, settle
-from verify.numerics.results import Results
+from verify.numerics.quantity import DEFAULT_DIGITS, Evidence, Quantity, from_exact, settle
+from verify.numerics.results import Results, Row
 
 Regime = Literal["high", "critical", "low", "polarised"]
 
@@ -35,6 +35,7 @@ class FieldConstants(Results):
         "V_tau": r"V(\tau)",
         "transition": r"\text{transition}",
         "theta_transition": r"\theta_{\text{transition}}",
+        "phases": r"\text{phases}",
         "theta": r"\theta",
         "regime": r"\text{regime}",
         "magnetisation": "m",
@@ -44,8 +45,11 @@ class FieldConstants(Results):
         "stationary_points": r"\text{stationary points}",
     }
 
-    def __init__(self, law: Law, theta: sp.Expr | None, digits: int) -> None:
+    def __init__(
+        self, law: Law, theta: sp.Expr | None, digits: int, symbols: tuple[sp.Symbol, ...] = ()
+    ) -> None:
         super().__init__(digits, law.max_digits)
+        self.name, self._own_symbols = law.name, symbols
         self.law, self._state = law, Equilibrium(law, theta, self.bits, self._note)
         self._is_symbolic = bool(
             law.parameters or (theta not in (None, CRITICAL) and not theta.is_number)
@@ -53,11 +57,13 @@ class FieldConstants(Results):
 
     @classmethod
     def usual_keys(cls, has_theta: bool) -> list[str]:
-        keys = list(cls.LABELS)
+        keys = [key for key in cls.LABELS if key != "phases"]
         return keys[: keys.index("well_mean" if has_theta else "theta")]
 
     def keys(self) -> list[str]:
-        return self.usual_keys(self._state.given_theta is not None)
+        usual = self.usual_keys(self._state.given_theta is not None)
+        has_phases = len(self.law.parameters) == 1 and not self._is_bell
+        return [key for key in self.LABELS if key in usual or (key == "phases" and has_phases)]
 
     # The critical point
 
@@ -116,6 +122,8 @@ class FieldConstants(Results):
                 "The field is constant, so Var tanh h = 0. The magnetisation then has the thermal "
                 "scale n^(-1/4), and V(τ) does not apply."
             )
+        if self.law.parameters and self._is_bell:
+            return None
         if self.law.parameters:
             self._note("V_tau", "It applies where 0 is the only global minimum of H at θc.")
         elif not self._state.bias and self.transition == "first-order":
@@ -125,6 +133,12 @@ class FieldConstants(Results):
     @cached_property
     def transition(self) -> Kind | None:
         """How the global minimiser first stops moving smoothly as θ grows."""
+        if self.law.parameters and self._is_bell:
+            self._note(
+                "transition",
+                "The field is symmetric and unimodal, so this and τ hold for all values.",
+            )
+            return "continuous"
         if self.law.parameters:
             self._needs_values("transition")
             return None
@@ -141,6 +155,8 @@ class FieldConstants(Results):
 
     @cached_property
     def theta_transition(self) -> Quantity | None:
+        if self.law.parameters and self._is_bell:
+            return self.theta_c
         if self.law.parameters:
             self._needs_values("theta_transition")
             return None
@@ -150,8 +166,27 @@ class FieldConstants(Results):
         where = self._state.transition.theta
         if where is None:
             return self.theta_c
-        found = settle(where, self.digits, "converged")
-        return self._labelled(found, is_rigorous=isinstance(where, Tie) and where.is_lone)
+        where(64)  # only then is it known whether the tie is between just two minima
+        evidence = self._evidence(is_proved=isinstance(where, Tie) and where.is_lone)
+        return settle(where, self.digits, evidence, by_quadrature=True)
+
+    @cached_property
+    def phases(self) -> list[Row] | None:
+        """For a family in one parameter: its stretches, with the kind of transition and τ on each."""
+        if len(self.law.parameters) != 1:
+            self._note("phases", "It needs a law with one free parameter.")
+            return None
+        (parameter,) = self.law.parameters
+        family = Family(lambda value: self.law.at({parameter: value}))
+        flatness = None if self._state.bias else self._state.origin_flatness
+        closed = flatness and flatness.means.exact(curvature_term(flatness.order).subs(theta, 1))
+        rows = list(family.stretches(closed, self.digits))
+        self._note(
+            "phases",
+            f"From {len(family.scanned)} values of {parameter}. Changes that undo each other between two "
+            "of them, or that lie beyond them, are not seen.",
+        )
+        return rows
 
     # The state at the given θ
 
@@ -189,12 +224,12 @@ class FieldConstants(Results):
                     "it is zero only if what is taken as zero is, and no proof was found"
                 )
             return from_exact(sp.S.Zero, self.digits)
-        found = settle(
+        return settle(
             lambda bits: self._state.minimiser(bits) / self._state.theta_ball(bits),
             self.digits,
-            self.law.evidence,
+            self._evidence(is_proved=not self._state.minima.digits_seen),
+            by_quadrature=bool(self.law.density),
         )
-        return self._labelled(found, is_rigorous=not self._state.minima.digits_seen)
 
     @cached_property
     def V(self) -> Quantity | None:
@@ -276,9 +311,13 @@ class FieldConstants(Results):
         """Whether the counts and kinds read so far rest on nothing that is only estimated or seen."""
         minima = vars(self._state).get("minima")
         is_tied = bool(minima and minima.digits_seen)
-        return self.law.is_enclosable and not (self._state.has_unproved_zero or is_tied)
+        return self._evidence(is_proved=not is_tied) == "certified"
 
     # What they rest on
+
+    @property
+    def _is_bell(self) -> bool:
+        return self.law.is_symmetric and self.law.is_bell
 
     @property
     def _is_constant(self) -> bool:
@@ -291,23 +330,27 @@ class FieldConstants(Results):
 
         closed = None if formula.has(CRITICAL) else means.exact(formula)
         is_numeric = not (self.law.parameters or formula.free_symbols - {t, h, SHIFT, CRITICAL})
-        found = self._result(
-            key, closed, enclose if is_numeric else None, self.law.evidence, means.provided
-        )
-        if found is None or found.evidence == "exact":
-            return found
+        if closed is None and not is_numeric:
+            closed = means.standing(formula.subs(CRITICAL, critical_theta()))
         is_placed = means is self._state.at_origin or not self._state.minima.digits_seen
-        return self._labelled(found, is_rigorous=is_placed and not formula.has(SHIFT))
+        return self._result(
+            key,
+            closed,
+            enclose if is_numeric else None,
+            lambda: self._evidence(is_proved=is_placed and not formula.has(SHIFT)),
+            means.provided,
+            by_quadrature=bool(self.law.density),
+        )
 
-    def _labelled(self, found: Quantity, *, is_rigorous: bool) -> Quantity:
+    def _evidence(self, *, is_proved: bool) -> Evidence:
         """A value is certified only if all that it rests on is proved or enclosed."""
-        is_certified = is_rigorous and self.law.is_enclosable and not self._state.has_unproved_zero
-        return replace(found, evidence="certified" if is_certified else "converged")
+        is_certified = is_proved and self.law.is_proved and not self._state.has_unproved_zero
+        return "certified" if is_certified else "converged"
 
     @cached_property
     def _flatness(self) -> Flatness | None:
         if not self._state.bias:
-            if self.law.parameters:
+            if self.law.parameters and not self._is_bell:
                 self._note("tau", "It is larger wherever the curvature vanishes.")
             return self._state.origin_flatness
         if self._state.given_theta is None:
@@ -359,4 +402,5 @@ def field_constants(
         given = CRITICAL
     elif theta is not None:
         given = read_positive("theta", theta, set)
-    return FieldConstants(as_law(law, set), given, digits)
+    symbols = symbols_in(law, theta, *(set or {}).values())
+    return FieldConstants(as_law(law, set), given, digits, symbols)

@@ -12,8 +12,9 @@ from derivations.tanh import t
 from verify.formulas.effort import is_identically_zero
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
-from verify.laws.certified.moments import TanhMoments
 from verify.laws.law import Law
+from verify.laws.standing import standing_mean
+from verify.laws.tanh_moments import TanhMoments
 from verify.numerics.balls import give_or_take, to_rational
 from verify.numerics.closed_forms import tidy
 from verify.numerics.pieces import x
@@ -46,7 +47,7 @@ class Means:
         self.law, self._shift, self._is_centred = law, shift, is_centred
         self._enclosures: dict[sp.Expr, tuple[int, arb]] = {}
         self._closed = cache(self._closed_mean)
-        self._moments = TanhMoments(law.shapes, law.atoms)
+        self._moments = TanhMoments(law)
         self.provided: set[sp.Expr] = set()
         """The conditions on free parameters of the closed forms handed out so far."""
 
@@ -70,6 +71,17 @@ class Means:
                 return None
         return tidy(expression.xreplace(values))
 
+    def standing(self, expression: sp.Expr) -> sp.Expr:
+        """For a family of laws. A mean without a closed form is left as it is."""
+        expression, values = self._through_means(expression), {}
+        for mean in expression.atoms(E):
+            formula = _in_field(mean.args[0], x)
+            if (closed := self._closed(mean.args[0])) is None:
+                shown = formula.subs(x, h).replace(sp.cosh, lambda v: 1 / sp.sech(v))
+                closed = standing_mean(self.law, shown, formula.__mul__)
+            values[mean] = closed
+        return expression.xreplace(values)
+
     def ball(self, expression: sp.Expr, bits: int, known: dict[sp.Expr, arb] | None = None) -> arb:
         expression = self._through_means(expression)
         with working_precision(bits + GUARD_BITS):
@@ -81,15 +93,9 @@ class Means:
             self._enclosures[polynomial] = bits, self._measured(polynomial, bits)
         return self._enclosures[polynomial][1]
 
-    def _at_shift(self, polynomial: sp.Expr, y: sp.Expr, bits: int) -> arb:
-        if self.law.shapes:
-            return self._moments.mean(polynomial, bits, y)
-        return self.law.mean(_in_field(polynomial, x + y), bits)
-
     def _measured(self, polynomial: sp.Expr, bits: int) -> arb:
         if self._shift is None:
-            closed = None if self.law.is_enclosable else self._closed(polynomial)
-            return self._at_shift(polynomial, sp.S.Zero, bits) if closed is None else ball(closed)
+            return self._moments.mean(polynomial, bits)
         y = self._shift(bits)
         if polynomial.has(SHIFT):
             value, slope = (
@@ -97,7 +103,7 @@ class Means:
                 for f, accuracy in ((polynomial, bits), (polynomial.diff(SHIFT), 32))
             )
             return value + give_or_take((2 * abs(slope) + y.rad()) * y.rad())
-        mean = self._at_shift(polynomial, to_rational(y), bits)
+        mean = self._moments.mean(polynomial, bits, to_rational(y))
         # In y its slope is E[sech²·P′(t)], and sech² changes by at most exp(2|Δy|).
         steepness = sum(abs(int(c)) for c in sp.Poly(polynomial.diff(t), t).all_coeffs())
         sech_squared = mean if polynomial == 1 - t**2 else self._mean(1 - t**2, bits)
@@ -105,7 +111,7 @@ class Means:
 
     def sign(self, mean: sp.Expr, bits: int) -> Sign:
         """The sign of an expression in means. Where it is zero, this tries for a proof."""
-        for precision in rising_precision(bits, self.law.evidence):
+        for precision in rising_precision(bits, by_quadrature=bool(self.law.density)):
             value = self.ball(mean, precision)
             if value > 0 or value < 0:
                 return Sign(1 if value > 0 else -1)

@@ -11,7 +11,7 @@ from derivations import critical, variance
 from derivations.curvature import critical_theta, curvature_term, h, tau, theta
 from derivations.tanh import t
 from verify.algebra.facts import NONNEGATIVE, POSITIVE
-from verify.curie_weiss import families
+from verify.curie_weiss import experiments, families
 from verify.curie_weiss.constants import FieldConstants
 from verify.curie_weiss.equilibrium import CRITICAL
 from verify.curie_weiss.finite import routes
@@ -19,23 +19,20 @@ from verify.curie_weiss.finite.averaging import composition_count
 from verify.curie_weiss.finite.given import MOMENTS, Question
 from verify.curie_weiss.finite.overlap import finite_clique
 from verify.curie_weiss.finite.temperature import temperature
-from verify.curie_weiss.sampler import sample_magnetisation
 from verify.errors import Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import ball
 from verify.formulas.values import Value
 from verify.judge.model import Case, LawClass, Model, Observable, Site, State
-from verify.laws.certified.moments import TanhMoments
 from verify.laws.law import Law
+from verify.laws.tanh_moments import TanhMoments
 from verify.numerics.approach import LIMIT, Approach
 from verify.numerics.balls import to_rational
 from verify.numerics.enclosure import Enclosure, Rigour
-from verify.numerics.estimates import mean_of, variance_of
 from verify.numerics.pieces import x
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, bits_for, derived, from_exact
 
-_SPINS, _DRAWS = 10**14, 200_000
 _MOST_COUNTED = 3 * 10**6
 
 _constants = lru_cache(maxsize=1024)(FieldConstants)
@@ -64,7 +61,8 @@ def _constant(name: str, **options: object) -> Observable:
         found = getattr(constants, name)
         return _counting(found, constants) if isinstance(found, int) else found
 
-    return Observable(name, value, label=FieldConstants.LABELS[name], **options)  # type: ignore[arg-type]
+    options |= {"label": FieldConstants.LABELS[name], "experiment": getattr(experiments, name)}
+    return Observable(name, value, **options)  # type: ignore[arg-type]
 
 
 def _at_origin_or_minimum(observable: Observable) -> Observable:
@@ -121,7 +119,7 @@ def _if_bell(formula: str) -> Callable[[Site, int], str | None]:
     return lambda site, _: formula if site.law.is_symmetric and site.law.is_bell else None
 
 
-# The finite-size routes and the simulations
+# The finite-size routes
 
 
 def _route(
@@ -150,20 +148,6 @@ def _critical_route(site: Site) -> Approach | None:
     has_two_atoms = site.law.density is None and len(site.law.atoms) == 2
     is_at_origin = has_two_atoms and constants.is_centred and constants.tau
     return routes.critical_variance(site.law, constants.tau or 1) if is_at_origin else None
-
-
-def _simulated_variance(site: Site, seed: int) -> str:
-    means = sample_magnetisation(site.law, _theta(site), _SPINS, _DRAWS, rng=seed)
-    return f"{variance_of(means * _SPINS**0.5)} at n = {_SPINS:.0e}"
-
-
-def _simulated_critical_variance(site: Site, seed: int) -> str:
-    flatness = _constants_at(site).tau or 1
-    means = sample_magnetisation(site.law, "critical", _SPINS, _DRAWS, rng=seed)
-    moment = mean_of(means**2 * _SPINS ** (1 / (2 * flatness - 1)))
-    constant = routes.critical_variance(site.law, flatness).constant
-    found = derived(constant, {LIMIT: moment}, 6) if isinstance(moment, Quantity) else moment
-    return f"{found} at n = {_SPINS:.0e}"
 
 
 # Exact values at finite size
@@ -247,18 +231,18 @@ _BIASED = (
     "atoms(2: 1/3, -1: 2/3)",
     "normal(1/2, 1)",
 )
-_EXTREME = ("constant(0)", "three_point(6, 99/100)", "flat(5)", "cauchy")
+_EXTREME = ("constant(0)", "three_point(6, 99/100)", "three_point(4, 15/16)", "flat(5)", "cauchy")
 
 
 @lru_cache(maxsize=64)
 def _moments(law: Law) -> TanhMoments:
-    return TanhMoments(law.shapes, law.atoms)
+    return TanhMoments(law)
 
 
 def _mean_in_tanh(law: Law, formula: sp.Expr, bits: int) -> Enclosure | None:
-    """For a named law, the mean of a polynomial in tanh(y + h) has a proved error."""
+    """The mean of a polynomial in tanh(y + h), from moments that are kept."""
     arguments = {call.args[0] for call in formula.atoms(sp.tanh, sp.sech, sp.cosh) if call.has(x)}
-    if not law.shapes or len(arguments) != 1 or (shift := (u := arguments.pop()) - x).has(x):
+    if not law.is_proved or len(arguments) != 1 or (shift := (u := arguments.pop()) - x).has(x):
         return None
     sech = sp.sqrt(1 - t**2)
     polynomial = formula.xreplace({sp.tanh(u): t, sp.sech(u): sech, sp.cosh(u): 1 / sech})
@@ -305,7 +289,6 @@ _OBSERVABLES = (
             is_derived=True,
             again=_from_flatness(_critical_variance),
             route=_critical_route,
-            simulation=_simulated_critical_variance,
         )
     ),
     _constant("theta_transition", signs=POSITIVE, has_value_if=(), again=_if_bell("theta_c")),
@@ -323,7 +306,6 @@ _OBSERVABLES = (
         formulas=_variance,
         # Where two wells share the mass, n·Var m has no limit.
         route=_route(lambda site: routes.variance(site.law, _theta(site)), "high", "polarised"),
-        simulation=_simulated_variance,
     ),
     _constant("well_mean", **_OF_A_WELL, route=_route(_well_mean)),
     _constant(
@@ -379,6 +361,7 @@ MODEL = Model(
                 *_SYMMETRIC[2:],
                 *_BIASED[3:],
                 "constant(-1)",
+                "atoms(3: 1/10, -1/3: 9/10)",
                 *_EXTREME,
             ),
             (*families.BIASED, *families.SYMMETRIC[:2]),

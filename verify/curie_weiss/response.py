@@ -4,28 +4,24 @@ With y = √θ·x = θ·m, the landscape is H = y²/(2θ) − Φ(y), up to a con
 so one table of its Taylor coefficients serves every temperature. Accuracy here is absolute.
 """
 
-from collections.abc import Hashable, Sequence
-from dataclasses import replace
+from collections.abc import Hashable
 from functools import cache, cached_property
 from math import factorial
-from operator import add, mul
+from operator import mul
 
 from flint import arb
 
 from derivations import tanh
-from verify.formulas.intervals import INF, Interval, absolute
+from verify.curie_weiss.smoothness import CAUCHY_BOUND, Smoothness
+from verify.formulas.intervals import Interval, absolute
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
-from verify.laws.certified.enclosure import enclosed_means
-from verify.laws.certified.kernels import Kernel, LogCoshChange, Monomial, TanhProducts
-from verify.laws.certified.smoothness import CAUCHY_BOUND, coefficient_bound
 from verify.laws.law import Law
-from verify.numerics.balls import give_or_take, log2_size, power_of_two
-from verify.numerics.pieces import Ray
-from verify.numerics.quadrature import integrate, survey_depth
+from verify.laws.means import mass_of
+from verify.laws.tanh_kernels import LogCoshChange, Monomial, TanhProducts
+from verify.numerics.balls import log2_size
+from verify.numerics.cells import Cell
 from verify.numerics.roots import NeedsPrecision
-from verify.numerics.survey import Cell, Track, survey
-from verify.numerics.tails import Columns
 
 QUADRATURE_TERMS = 8
 
@@ -51,16 +47,16 @@ class Response:
     @property
     def terms(self) -> int:
         """How long a Taylor expansion is worth its cost. Longer ones allow wider cells."""
-        if self.law.shapes:
+        if self.law.density:
             return 2 * QUADRATURE_TERMS
-        return QUADRATURE_TERMS if self.law.density or len(self.law.atoms) > 100 else 32
+        return QUADRATURE_TERMS if len(self.law.atoms) > 100 else 32
 
     def phi(self, y: arb) -> arb:
         if y.is_zero():
             return arb(0)
         key = _key(y)
         if key not in self._phi:
-            (self._phi[key],) = self._means(LogCoshChange(y), abs(y))
+            (self._phi[key],) = self.law.means(LogCoshChange(y), self.bits)
         return self._phi[key]
 
     def taylor(self, y: arb, terms: int) -> list[arb]:
@@ -74,7 +70,7 @@ class Response:
 
     def _expanded(self, y: arb, terms: int) -> list[arb]:
         monomials = [Monomial(0, 0, 1), *(Monomial(1, 1, k) for k in range(terms - 1))]
-        mean, *moments = self._means(TanhProducts(y, monomials), arb(1))
+        mean, *moments = self.law.means(TanhProducts(y, monomials), self.bits)
         coefficients = [mean] + [
             sum(map(mul, _quotient(k), moments), arb(0)) / factorial(k) for k in range(1, terms)
         ]
@@ -83,79 +79,31 @@ class Response:
                 coefficients[k] = arb(0)
         return coefficients
 
-    def _means(self, kernel: Kernel, bound: arb) -> list[arb]:
-        """Means of functions that are at most `bound`."""
-        means = [sum(column, arb(0)) for column in kernel.columns(self._values, self._weights)]
-        if self.law.density is None:
-            return means
-        if self.law.shapes:
-            return list(map(add, means, enclosed_means(self.law.shapes, kernel, self.bits)))
-
-        def integrands(ray: Ray) -> Columns:
-            tape = ray.tape([ray.formula, ray.position])
-
-            def columns(points: Sequence[arb]) -> list[list[arb]]:
-                density, fields = tape.columns(points)
-                return [density, *kernel.columns(fields, density)]
-
-            return columns
-
-        tracks = self._tracks
-        for bend in kernel.bends:
-            tracks = [_graded(track, bend) for track in tracks]
-        mass, *areas = integrate(tracks, integrands, self.bits)
-        unsurveyed = give_or_take(bound * power_of_two(-self.bits))
-        weight = ball(self.law.density_weight)
-        return [m + weight * (a / mass + unsurveyed) for m, a in zip(means, areas, strict=True)]
-
     @cached_property
-    def _tracks(self) -> list[Track]:
-        return survey(self.law.density.pieces, survey_depth(self.bits)) if self.law.density else []
+    def _smoothness(self) -> list[Smoothness]:
+        terms = self.law.density.terms if self.law.density else []
+        return [Smoothness(piece, factor * self.law.density_weight) for piece, factor in terms]
 
     def remainder(self, cell: Interval, order: int) -> arb:
-        """A bound over the cell on T's Taylor coefficient of this order.
-
-        For atoms and the catalogue it is rigorous. With any other density it is sampled, on cells no
-        wider than the law's own features.
-        """
-        if self.law.is_enclosable:
-            gaps = (absolute(Interval.around(h + cell.ball())).low for h in self._values)
-            slope = sum(
-                (w * gap.sech() ** 2 for w, gap in zip(self._weights, gaps, strict=True)), arb(0)
-            )
-            with working_precision(64 + log2_size(cell.magnitude() + 1) * 2):
-                bounds = [coefficient_bound(placed, cell, order) for placed in self.law.shapes]
-            return sum(bounds, CAUCHY_BOUND * slope.abs_upper() / order)
-        width = cell.high - cell.low
-        for feature, size in self._features:
-            distance = max(feature.low - cell.high, cell.low - feature.high)
-            if width > 1 and width > size and width > distance:
-                return INF
-        points = (cell.low, cell.ball().mid(), cell.high)
-        return 4 * max(self.taylor(y, order + 1)[order].abs_upper() for y in points)
-
-    @cached_property
-    def _features(self) -> list[tuple[Interval, arb]]:
-        """The shifts at which T can bend, each with the width over which it does."""
-        points = [*self._values]
-        stretches = []
-        for piece in self.law.density.pieces if self.law.density else ():
-            points += [ball(end) for end in (piece.start, piece.stop) if not end.is_infinite]
-        for track in self._tracks:
-            anchor, step = ball(track.ray.anchor), ball(track.ray.step)
-            for cell in track.cells:
-                where = Interval.around(-(anchor + step * cell.start.union(cell.stop)))
-                stretches.append((where, cell.resolution * abs(step) / 2))
-        return [(Interval.around(-point), arb(0)) for point in points] + stretches
+        """A bound over the cell on T's Taylor coefficient of this order."""
+        gaps = (absolute(Interval.around(h + cell.ball())).low for h in self._values)
+        slope = sum(
+            (w * gap.sech() ** 2 for w, gap in zip(self._weights, gaps, strict=True)), arb(0)
+        )
+        with working_precision(max(self.precision, 128) + log2_size(cell.magnitude() + 1) * 2):
+            bounds = [piece.coefficient(cell, order) for piece in self._smoothness]
+        return sum(bounds, CAUCHY_BOUND * slope.abs_upper() / order)
 
     def extent(self, depth: int) -> arb:
         """A distance from 0 beyond which the law has less than about 2^−depth of its mass."""
         ends = [abs(value) for value in self._values]
-        for track in survey(self.law.density.pieces, depth) if self.law.density else ():
-            anchor, step = ball(track.ray.anchor), ball(track.ray.step)
-            ends += [
-                abs(anchor + step * u) for cell in track.cells for u in (cell.start, cell.stop)
-            ]
+        for component in self.law.components:
+            cell, weight = component.branch.roots[-1], ball(component.weight)
+            while not cell.stop.is_finite() and not mass_of(cell, 32) * weight < 2.0**-depth:
+                cell = Cell(cell.branch, 2 * cell.start, cell.stop)
+                if log2_size(cell.start) > cell.branch.reach - 2:
+                    break
+            ends.append(abs(ball(component.anchor)) + abs(ball(component.step)) * cell.start.max(1))
         return max(end.upper() for end in ends)
 
 
@@ -164,21 +112,3 @@ def _key(y: arb) -> Hashable:
     if not y.is_finite():
         raise NeedsPrecision("a stationary point of H is lost in rounding error")
     return y.mid().man_exp(), y.rad().man_exp()
-
-
-def _graded(track: Track, bend: arb) -> Track:
-    """The track with its cells cut to the unit scale near this point, and doubling away from it."""
-    step = ball(track.ray.step)
-    centre, unit = ((bend - ball(track.ray.anchor)) / step).mid(), (4 / abs(step)).mid()
-    cells = []
-    pending = track.cells[::-1]
-    while pending:
-        cell = pending.pop()
-        allowed = max(unit, (cell.start - centre).mid(), (centre - cell.stop).mid())
-        middle = ((cell.start + cell.stop) / 2).mid()
-        if cell.stop - cell.start > 4 * allowed and cell.start < middle < cell.stop:
-            width = (middle - cell.start).mid()
-            pending += [Cell(middle, cell.stop, width), Cell(cell.start, middle, width)]
-        else:
-            cells.append(cell)
-    return replace(track, cells=cells)

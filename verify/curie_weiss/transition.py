@@ -85,7 +85,7 @@ def of_biased_field(landscape: Landscape, side: int) -> Transition:
 
     def theta_at_end(bits: int) -> arb:
         # T has absolute accuracy, and is tiny here if the field is nearly centred.
-        for precision in rising_precision(bits, "converged"):
+        for precision in rising_precision(bits, by_quadrature=True):
             finer = landscape.response(precision)
             with working_precision(finer.precision):
                 y = polish(_Fold(finer) if end is fold else _Imbalance(finer), end, precision).where
@@ -169,9 +169,7 @@ class _Imbalance:
 
 
 def _followed(slope: Slope, root: Root) -> Root:
-    """With a bound on the bend that is proved where the root ends up, if the law allows one."""
-    if not slope.response.law.is_enclosable:
-        return follow(slope, root)
+    """With a bound on the bend that is proved where the root ends up."""
     around = root.where.mid() * (1 + give_or_take(power_of_two(-20)))
     moved = follow(slope, replace(root, bend=slope.remainder(Interval.around(around), 2)))
     if not around.contains(moved.where):

@@ -53,6 +53,11 @@ def _head(series: Series) -> Any:
     return series[0]
 
 
+def unbounded(series: Series) -> Series:
+    """In every coefficient. A product with NaN would leave those beyond a polynomial's degree at 0."""
+    return type(series)([arb.nan()] * ctx.cap)
+
+
 def _through_ball(
     function: Callable[[arb], arb], within: Interval
 ) -> Callable[[Interval], Interval]:
@@ -134,10 +139,13 @@ def _piecewise(
 ) -> Primitive:
     """|u| and sign u: off zero they are ±u and ±1."""
 
-    def on_side(value: Any, head: Any) -> Any:
-        return value**degree * head.real.sgn() if not head.real.contains(0) else value * arb.nan()
+    def box(z: acb) -> acb:
+        return _NOT_ANALYTIC if z.real.contains(0) else z**degree * z.real.sgn()
 
-    return Primitive(ball, interval, lambda z: on_side(z, z), lambda s: on_side(s, _head(s)))
+    def series(s: Series) -> Series:
+        return unbounded(s) if _head(s).real.contains(0) else s**degree * _head(s).real.sgn()
+
+    return Primitive(ball, interval, box, series)
 
 
 def _gamma_interval(a: Interval) -> Interval:
@@ -155,7 +163,7 @@ def _gamma_series(series: Series) -> Series:
     return (
         series.gamma()
         if _head(series).rad() < 4 and _head(series).gamma().is_finite()
-        else series * arb.nan()
+        else unbounded(series)
     )
 
 
@@ -171,7 +179,7 @@ def _polygamma_series(order: Series, series: Series) -> Series:
         for _ in range(count):
             about_head = about_head.derivative()
     return (
-        about_head(type(series)([0, *series.coeffs()[1:]])) if head.real > 0 else series * arb.nan()
+        about_head(type(series)([0, *series.coeffs()[1:]])) if head.real > 0 else unbounded(series)
     )
 
 
@@ -182,7 +190,7 @@ def _to_the_right(edge: int, name: str, interval: Callable[[Interval], Interval]
         function,
         lambda a: interval(a) if a.low > edge else intervals.EVERYTHING,
         lambda z: function(z) if z.real > edge else _NOT_ANALYTIC,
-        lambda s: function(s) if _head(s).real > edge else s * arb.nan(),
+        lambda s: function(s) if _head(s).real > edge else unbounded(s),
     )
 
 
@@ -209,8 +217,9 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
     HeldExp: _EXP,
     sp.sin: _entire("sin", _through_ball(arb.sin, _UNIT)),
     sp.cos: _entire("cos", _through_ball(arb.cos, _UNIT)),
-    sp.sinh: _entire(
-        "sinh", lambda a: increasing(arb.sinh, a), lambda s: (s.exp() - (-s).exp()) / 2
+    sp.sinh: replace(
+        _entire("sinh", lambda a: increasing(arb.sinh, a), lambda s: (s.exp() - (-s).exp()) / 2),
+        least=lambda z: z.box.real.abs_lower().sinh(),
     ),
     sp.cosh: replace(
         _entire("cosh", _cosh_interval, lambda s: (s.exp() + (-s).exp()) / 2),

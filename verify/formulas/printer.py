@@ -1,5 +1,7 @@
 """Write an expression as text that both this parser and SymPy read back."""
 
+from functools import reduce
+
 import sympy as sp
 from sympy.printing.str import StrPrinter
 
@@ -18,7 +20,26 @@ class _Printer(StrPrinter):
             text = f"{name}({text}, {self.stringify(limit, ', ')})"
         return str(text)
 
-    _print_Integral = _print_Sum
+    _print_Integral = _print_Product = _print_Sum
+
+    def _print_Derivative(self, node: sp.Expr) -> str:
+        text = self._print(node.expr)
+        for variable, order in node.variable_count:
+            text = f"diff({text}, {variable}{f', {self._print(order)}' * (order != 1)})"
+        return str(text)
+
+    def _print_Limit(self, node: sp.Expr) -> str:
+        """One from a single side becomes a limit at infinity."""
+        body, variable, point, side = node.args
+        if point.is_finite and str(side) != "+-":
+            body, point = body.xreplace({variable: point + int(f"{side}1") / variable}), sp.oo
+        return f"limit({self.stringify((body, variable, point), ', ')})"
+
+    def _print_Max(self, node: sp.Expr) -> str:
+        name = type(node).__name__.lower()
+        return reduce(lambda a, b: f"{name}({a}, {b})", map(self._print, node.args))
+
+    _print_Min = _print_Max
 
 
 def to_text(expression: sp.Expr) -> str:

@@ -46,6 +46,11 @@ class Computed(sp.AtomicExpr):
     def enclosure(self) -> arb:
         raise NotImplementedError
 
+    @property
+    def is_proved(self) -> bool:
+        """Whether its enclosures are rigorous, and not estimates."""
+        return are_proved(*self.data)
+
     def _eval_evalf(self, bits: int) -> sp.Float | None:
         """SymPy takes the sign from these digits, so a ball that may be zero has none."""
         with working_precision(bits + 30):
@@ -54,6 +59,10 @@ class Computed(sp.AtomicExpr):
             return None
         mantissa, exponent = enclosure.mid().man_exp()
         return sp.Float(from_man_exp(int(mantissa), int(exponent)), precision=bits)
+
+
+def are_proved(*formulas: sp.Basic) -> bool:
+    return all(constant.is_proved for formula in formulas for constant in formula.atoms(Computed))
 
 
 def _decompose(node: sp.Expr) -> tuple[Primitive, Sequence[sp.Expr]]:
@@ -109,7 +118,7 @@ def _leaf(leaf: sp.Expr, _bits: int) -> arb:
 
 
 class Tape:
-    """Expressions, ready to be evaluated many times. Series and boxes are for one variable."""
+    """Expressions, ready to be evaluated many times. Series are for one variable."""
 
     def __init__(
         self,
@@ -184,14 +193,18 @@ class Tape:
                 values[slot] = primitive.series(*[values[i] for i in arguments])
         return values
 
-    def taylor(self, centre: arb, terms: int) -> list[arb]:
+    def taylor(self, centre: Any, terms: int) -> list[Any]:
         """The first expression's Taylor coefficients, which hold at every point of the ball."""
         series = self._series(centre, terms)[self._outputs[0]]
         return [series[k] for k in range(terms)]
 
     def over(self, cell: Interval, *, tight: bool = False) -> Interval:
         """An enclosure of the first expression over a real interval."""
-        return self._intervals([cell], self._taylor_model(cell.ball()) if tight else None)[0]
+        return self.ranges(cell, tight=tight)[0]
+
+    def ranges(self, cell: Interval, *, tight: bool = False) -> list[Interval]:
+        """The same for each expression."""
+        return self._intervals([cell], self._taylor_model(cell.ball()) if tight else None)
 
     def over_rectangle(self, *sides: Interval) -> list[Interval]:
         """An enclosure of each expression."""
@@ -207,13 +220,14 @@ class Tape:
                 values[slot] = values[slot].meet(model(slot).interval())
         return [values[slot] for slot in self._outputs]
 
-    def over_box(self, box: acb, *, tight: bool = False, off_zero: bool = False) -> acb:
-        """An enclosure over a complex box, finite only if the expression is analytic there.
+    def over_box(self, box: acb, *, tight: bool = False) -> acb:
+        """An enclosure of the first expression over a complex box, finite only if it is analytic there."""
+        return next(iter(self.over_boxes(box, tight=tight)), acb(arb.nan()))
 
-        With `off_zero`, it must have no zero there either.
-        """
-        values = self._start([box], acb)
-        model = self._taylor_model(box) if tight else None
+    def over_boxes(self, *boxes: acb, tight: bool = False) -> list[acb]:
+        """An enclosure of each expression, given a box for each variable. None unless all are analytic."""
+        values = self._start(boxes, acb)
+        model = self._taylor_model(*boxes) if tight else None
         for slot, primitive, arguments in self._steps:
             values[slot] = primitive.box(*[values[i] for i in arguments])
             if not values[slot].is_finite() and primitive.off_zero:
@@ -222,15 +236,13 @@ class Tape:
                     size = arb(0, primitive.off_zero(*sized).abs_upper())
                     values[slot] = acb(size, size)
             if not values[slot].is_finite():
-                return acb(arb.nan())
+                return []
             if model and slot in self._sensitive:
                 other = model(slot).ball()
                 if other.is_finite() and other.rad() < values[slot].rad():
                     values[slot] = other
-        if off_zero and not self._sized(self._outputs[0], values).least > 0:
-            return acb(arb.nan())
-        enclosure: acb = values[self._outputs[0]]
-        return enclosure
+        found = [values[slot] for slot in self._outputs]
+        return found if all(value.is_finite() for value in found) else []
 
     def _sized(self, slot: int, boxes: list[acb]) -> Sized:
         least = boxes[slot].abs_lower()

@@ -19,6 +19,17 @@ Value: TypeAlias = str | int | float | Fraction | Decimal | mpmath.mpf | sp.Expr
 Settings: TypeAlias = Mapping[str, Value] | None
 
 
+def with_exact_decimals(formula: sp.Expr) -> sp.Expr:
+    return formula.xreplace(
+        {number: sp.Rational(str(number)) for number in formula.atoms(sp.Float)}
+    )
+
+
+def symbols_in(*given: object) -> tuple[sp.Symbol, ...]:
+    """The caller's own, so that a formula can be handed back in them."""
+    return tuple(s for each in given if isinstance(each, sp.Basic) for s in each.atoms(sp.Symbol))
+
+
 def exact(value: Value, names: Mapping[str, sp.Expr] | None = None) -> sp.Expr:
     """A float counts as the decimal that it prints as, so 0.3 is 3/10.
 
@@ -26,10 +37,11 @@ def exact(value: Value, names: Mapping[str, sp.Expr] | None = None) -> sp.Expr:
     (3/10, pi/2)
     """
     if isinstance(value, sp.Expr):
-        decimals = {number: sp.Rational(str(number)) for number in value.atoms(sp.Float)}
         known = names or {}
         renamed = {s: known.get(s.name, symbol(s.name)) for s in value.free_symbols}
-        return value.xreplace(decimals | renamed)
+        return with_exact_decimals(value).xreplace(renamed)
+    if (closed := getattr(value, "exact", None)) is not None:  # one of our own results
+        return exact(closed, names)
     if isinstance(value, mpmath.mpf) and mpmath.isfinite(value):
         return sp.Rational(*mpmath.libmp.to_rational(value._mpf_))
     if isinstance(value, bool) or not isinstance(value, str | numbers.Real | Decimal):

@@ -93,7 +93,9 @@ class _Adviser:
             self.statement.claim, statement=text, assume=(*self.statement.claim.assume, *assume)
         )
         with suppress(InputError):
-            if judgement := judge(self._changed(claim), self.options):
+            # A claim that fails one way round is seldom true the other way, so that needs a proof.
+            options = replace(self.options, needs_proof=kind == "direction")
+            if (judgement := judge(self._changed(claim), options)) and not judgement.is_cut_short:
                 yield Suggestion(kind, text, assume, judgement.verdict, judgement.where)
 
     @cached_property

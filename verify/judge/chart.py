@@ -17,6 +17,9 @@ FARTHEST = 7.2
 """Its hyperbolic sine is the logarithm of 10²⁹⁰."""
 
 
+_MOST_ROOTS = 8
+
+
 def rounded(value: Fraction, size: Fraction, digits: int) -> Fraction:
     """To so many significant digits of the size."""
     unit = Fraction(10) ** (
@@ -70,6 +73,11 @@ class Chart:
         """Each piece is given as a share of them all, from 0 to 1. None if it is outside the domain."""
         point: dict[Name, Node] = {}
         for variable, piece, coordinate in zip(self.variables, pieces, coordinates, strict=True):
+            if variable in self.sampler.problem.domain.equations:
+                if not (roots := self.sampler.allowed(variable, point, _MOST_ROOTS)):
+                    return None
+                point[variable] = roots[int(piece * len(roots))]
+                continue
             cuts = self.cuts(variable, point)
             index = int(piece * (len(cuts) - 1))
             end, value = within(cuts[index], cuts[index + 1], coordinate, digits)

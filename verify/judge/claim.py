@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal
 
+from verify.formulas.escaping import latex_text
+
 Verdict = Literal["proved", "supported", "refuted", "inconclusive"]
 LawTexts = str | tuple[str, ...]
 """The name of a class of laws, or one law, or several."""
@@ -119,6 +121,10 @@ class Judgement:
     is_proof_needed: bool = False
     """If so, `supported` does not pass."""
 
+    is_cut_short: bool = False
+    """Whether the time ran out during the hunt for a counterexample."""
+    latex: str = dataclasses.field(default="", compare=False)
+    """The claim, typeset as it was typed."""
     adviser: Callable[[], tuple[Suggestion, ...]] = dataclasses.field(default=tuple, compare=False)
 
     @cached_property
@@ -147,6 +153,15 @@ class Judgement:
             place = f"at {listed(witness.at)}, " if witness.at else ""
             lines.append(f"{place}the left side is {witness.left} and the right is {witness.right}")
         return "\n  ".join(lines)
+
+    def _repr_latex_(self) -> str:
+        _, *lines = repr(self).splitlines()
+        claim = self.latex or rf"\text{{{latex_text(self.claim.statement)}}}"
+        rows = [
+            rf"\textbf{{{self.verdict}:}}\quad {claim}",
+            *(rf"\text{{{latex_text(line)}}}" for line in lines),
+        ]
+        return "$$\\begin{array}{l}\n" + " \\\\\n".join(rows) + "\n\\end{array}$$"
 
 
 def listed(point: Mapping[str, str]) -> str:

@@ -22,6 +22,7 @@ from verify.judge.tactics.search import Search
 from verify.judge.witness import witness
 from verify.numerics.enclosure import Rigour
 from verify.numerics.quantity import DEFAULT_DIGITS, check_digits
+from verify.syntax.printer import chain_to_latex
 
 DEFAULT_SECONDS = 20
 
@@ -147,7 +148,12 @@ class _Trial:
         self, verdict: Literal["proved", "supported", "refuted", "inconclusive"], reason: str
     ) -> Judgement:
         return Judgement(
-            self.statement.claim, verdict, reason, self.search.tally, seed=self.options.seed
+            self.statement.claim,
+            verdict,
+            reason,
+            self.search.tally,
+            seed=self.options.seed,
+            latex=chain_to_latex(self.statement.chain),
         )
 
     def _is_everywhere(self, shown: Witness) -> bool:
@@ -187,8 +193,8 @@ class _Trial:
         )
 
     def _confirmation(self) -> Judgement:
-        if self.hunt.doubt:
-            return self.verdict("inconclusive", self.hunt.doubt)
+        if self.hunt.doubt or (self.hunt.obstacle and not self.proof):
+            return self.verdict("inconclusive", self.hunt.doubt or self.hunt.obstacle)
         if self.proof:
             found = self.verdict("proved", self.proof.reason)
             found = replace(
@@ -201,6 +207,7 @@ class _Trial:
             found = replace(
                 self.verdict("supported", reason),
                 is_proof_needed=self.options.needs_proof,
+                is_cut_short=self.hunt.is_cut_short,
                 method="search",
                 evidence=_evidence(support.rigour, False),
             )

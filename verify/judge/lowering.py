@@ -149,7 +149,7 @@ def _law(laws: Laws, values: tuple[sp.Expr, ...]) -> Law:
     if laws.law_class:
         raise Undecided("a class of laws has no single value")
     try:
-        return as_law(laws.text, dict(zip(laws.parameters, values, strict=True)))
+        return laws.given or as_law(laws.text, dict(zip(laws.parameters, values, strict=True)))
     except InputError as error:
         if not values:
             raise

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
+from typing import Any
 
 import sympy as sp
 
@@ -25,6 +26,16 @@ class Site:
     landmark: str | None = None
     """The observable that the control is exactly equal to, if it was given as one."""
     arguments: tuple[sp.Expr, ...] = ()
+
+
+@dataclass(frozen=True)
+class Experiment:
+    draw: Callable[[float, int, Any], Any] = field(repr=False)
+    """From a claimed value, a count and a NumPy generator: values whose mean is the constant, if the claim
+    is right, and otherwise lies on the constant's side of the claim."""
+    effect: float
+    """The relative error that it is sure to see. Its own bias is below half of that."""
+    size: str
 
 
 @dataclass(frozen=True)
@@ -65,8 +76,8 @@ class Observable:
     """The same value by an unrelated method, to so many digits, or as a formula to evaluate."""
     route: Callable[[Site], Approach | None] | None = None
     """Exact values at growing sizes that tend to it, where they can be had."""
-    simulation: Callable[[Site, int], str] | None = None
-    """From a seed."""
+    experiment: Callable[[Site], Experiment | None] | None = None
+    """Its simulation, where that is near enough to the limit."""
     label: str = ""
     """In LaTeX."""
 
@@ -162,6 +173,8 @@ class Laws:
     text: str
     parameters: tuple[str, ...] = ()
     role: str = "law"
+    given: Law | None = None
+    """The law itself, if it was not given as text."""
 
     @property
     def law_class(self) -> LawClass | None:

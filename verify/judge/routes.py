@@ -1,6 +1,7 @@
 """Find each constant of a claim again, from exact values at growing sizes."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 
 from verify.errors import InputError, NoValue, Undecided
@@ -15,6 +16,7 @@ from verify.syntax.printer import to_text
 from verify.syntax.tree import Call, substituted, walk
 
 _EVALUATOR = Evaluator(160)
+_DRAWS = 20_000
 
 
 def constants_at(place: Place) -> list[Call]:
@@ -68,7 +70,16 @@ def second_routes(place: Place) -> Iterator[SecondRoute]:
 
 def simulation(place: Place, seed: int) -> str | None:
     """Of the main constant. It is shown, and decides nothing."""
+    from numpy.random import default_rng  # a claim without a simulation need not wait for NumPy
+
+    from verify.numerics.estimates import mean_of
+
     for node in constants_at(place)[:1]:
-        if isinstance(node.head, Observable) and node.head.simulation and _route(node):
-            return f"{node.head.name} ≈ {node.head.simulation(site_of(_EVALUATOR, node)[0], seed)}"
+        assert isinstance(node.head, Observable)
+        with suppress(InputError, NoValue, Undecided):
+            if experiment := node.head.experiment and node.head.experiment(
+                site_of(_EVALUATOR, node)[0]
+            ):
+                values = experiment.draw(float(_EVALUATOR(node).ball), _DRAWS, default_rng(seed))
+                return f"{node.head.name} ≈ {mean_of(values)} at {experiment.size}"
     return None

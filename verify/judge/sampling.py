@@ -167,13 +167,13 @@ class Sampler:
     def _nth(self, fixed: Point, free: Sequence[Name], indices: Sequence[int]) -> Point | None:
         point = dict(fixed)
         for variable, index in zip(free, indices, strict=True):
-            allowed = self._allowed(variable, point, index + 1)
+            allowed = self.allowed(variable, point, index + 1)
             if len(allowed) <= index:
                 return None
             point[variable] = allowed[index]
         return point
 
-    def _allowed(self, variable: Name, point: Point, wanted: int) -> list[Node]:
+    def allowed(self, variable: Name, point: Point, wanted: int) -> list[Node]:
         """The first values that meet the assumptions. For an equation's variable, these are its roots."""
         key = variable, frozenset(point.items())
         if key not in self._options:
@@ -197,7 +197,7 @@ class Sampler:
         point = dict(fixed)
         for variable in free:
             if variable in self.problem.domain.equations:
-                values = iter(sorted(self._allowed(variable, point, 8), key=lambda _: rng.random()))
+                values = iter(sorted(self.allowed(variable, point, 8), key=lambda _: rng.random()))
             else:
                 drawn = islice(self._drawn(variable, self._marks(variable, point), rng), 20)
                 values = (

@@ -55,11 +55,22 @@ class Terrain:
             for r in (*self.problem.relations, *self.problem.domain.conditions)
             for side in (r.left, r.right)
         )
-        return self.family is None and all(map(is_plain, sides))
+        return (
+            self.family is None and not self.problem.domain.equations and all(map(is_plain, sides))
+        )
 
     @property
     def is_equation(self) -> bool:
         return all(relation.sign == "=" for relation in self.problem.relations)
+
+    @property
+    def is_out_of_reach(self) -> bool:
+        """Whether an equality in the law's means rules out the family, but for chance hits."""
+        conditions = self.problem.domain.conditions
+        if not (self.family and any(r.sign == "=" and not r.free for r in conditions)):
+            return False
+        generic = [0.37 + 0.11 * k for k in range(len(self.family.spans))]
+        return self.chart(generic, _LAW_DIGITS).sampler.rigour_at({}) is None
 
     @property
     def effort(self) -> int:
@@ -105,6 +116,8 @@ class Terrain:
         try:
             chart = self.chart(coordinates[:own], digits)
         except (InputError, Undecided):
+            return None
+        if self.family and chart.sampler.rigour_at({}) is None:
             return None
         point = chart.point(position.pieces, coordinates[own:], digits)
         return None if point is None else Place(chart.sampler.problem, point)
@@ -206,7 +219,7 @@ class Terrain:
 
 
 def terrains(statement: Statement) -> Iterator[Terrain]:
-    """Those with something to vary. An equation that is solved numerically leaves no room to move."""
+    """Those with something to vary. A variable that an equation fixes cannot."""
     members = statement.members()
     # Where atoms are allowed they are enough, and far cheaper than densities.
     if (
@@ -220,8 +233,8 @@ def terrains(statement: Statement) -> Iterator[Terrain]:
     for terrain in found:
         domain = terrain.problem.domain
         if (
-            (terrain.family or domain.variables)
-            and not domain.equations
+            (terrain.family or len(domain.variables) > len(domain.equations))
+            and not (domain.equations and domain.laws)
             and points_wanted(terrain.problem) > 3
         ):
             yield terrain

@@ -13,7 +13,6 @@ from verify.algebra.functions import PI
 from verify.errors import Undecided
 from verify.formulas.tape import Computed
 from verify.numerics.enclosure import Rigour
-from verify.numerics.integral import Area
 from verify.syntax.names import FUNCTIONS
 from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Call, Name, Node, call, number
 
@@ -24,6 +23,10 @@ class TreeConstant(Computed):
     def enclosure(self) -> arb:
         node, evaluate = self.data
         return evaluate(node).ball
+
+    @property
+    def is_proved(self) -> bool:
+        return Given(self).rigour == Rigour.CERTIFIED
 
     def _hashable_content(self) -> tuple[str, int]:
         return repr(self.data[0]), hash(self.data)
@@ -37,16 +40,14 @@ class Given:
 
     @property
     def rigour(self) -> Rigour:
-        """A root is isolated and polished in balls. An area comes from quadrature."""
         if isinstance(self.constant, TreeConstant):
             node, evaluate = self.constant.data
             return evaluate(node).rigour
-        inner = (c for part in self.constant.data for c in part.atoms(Computed))
-        own = Rigour.ESTIMATED if isinstance(self.constant, Area) else Rigour.CERTIFIED
-        return max([own, *(Given(constant).rigour for constant in inner)])
+        return Rigour.CERTIFIED if self.constant.is_proved else Rigour.ESTIMATED
 
     def __repr__(self) -> str:
-        return f"Given({hash(self.constant)})"
+        """It orders atoms, so two constants must not share it, as their hashes may."""
+        return f"Given({hash(self.constant)}, {self.constant._hashable_content()})"
 
     def written(self, _: Sequence[str]) -> str:
         return f"{self.constant.evalf(15)}..."

@@ -7,6 +7,7 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 from verify.errors import InputError
+from verify.formulas.effort import when_sympy_fails
 from verify.formulas.values import Settings, read_settings
 from verify.laws.law import Atom, Law, checked_law
 from verify.laws.reading import read_law
@@ -28,7 +29,8 @@ def as_law(source: LawLike, settings: Settings = None) -> Law:
     elif isinstance(source, sp.Expr):
         from verify.laws.from_sympy import sympy_law
 
-        law = sympy_law(source, names)
+        with when_sympy_fails(InputError(f"{source} could not be read. Type its density instead")):
+            law = sympy_law(source, names)
     elif hasattr(source, "dist") or hasattr(source, "freeze"):
         from verify.laws.from_scipy import scipy_law
 

@@ -8,19 +8,10 @@ import sympy as sp
 from verify.errors import InputError
 from verify.formulas.limits import MAX_TERMS
 from verify.formulas.printer import to_text
-from verify.laws.certified.shapes import (
-    Laplace,
-    Logistic,
-    Normal,
-    Placed,
-    Sech,
-    Shape,
-    Student,
-    Uniform,
-)
 from verify.laws.density import Density
 from verify.laws.flat import MAX_TAU, flat_law
 from verify.laws.law import Atom, Law, checked_law
+from verify.laws.shapes import LAPLACE, LOGISTIC, NORMAL, SECH, UNIFORM, Placed, Shape, student
 from verify.numerics.balls import sign_of
 from verify.numerics.pieces import Piece, x
 
@@ -105,22 +96,22 @@ CATALOGUE: dict[str, Family] = {
         atoms=lambda a, p: [(-a, (1 - p) / 2), (sp.S.Zero, p), (a, (1 - p) / 2)],
     ),
     "flat": Family((Parameter("tau", FLATNESS),), lambda name, tau: flat_law(name, int(tau))),
-    "normal": _shifted_and_scaled(Normal(), "mean", "sd"),
-    "laplace": _shifted_and_scaled(Laplace()),
-    "logistic": _shifted_and_scaled(Logistic()),
-    "cauchy": _shifted_and_scaled(Student(sp.S.One)),
-    "sech": _continuous(shapes=lambda: [Placed(Sech())]),
-    "student_t": _continuous(Parameter("nu", DEGREES), shapes=lambda nu: [Placed(Student(nu))]),
+    "normal": _shifted_and_scaled(NORMAL, "mean", "sd"),
+    "laplace": _shifted_and_scaled(LAPLACE),
+    "logistic": _shifted_and_scaled(LOGISTIC),
+    "cauchy": _shifted_and_scaled(student(sp.S.One)),
+    "sech": _continuous(shapes=lambda: [Placed(SECH)]),
+    "student_t": _continuous(Parameter("nu", DEGREES), shapes=lambda nu: [Placed(student(nu))]),
     "uniform": _continuous(
         Parameter("a"),
         Parameter("b"),
-        shapes=lambda a, b: [Placed(Uniform(), (a + b) / 2, (b - a) / 2)],
+        shapes=lambda a, b: [Placed(UNIFORM, (a + b) / 2, (b - a) / 2)],
     ),
     "bimodal": _continuous(
         Parameter("a"),
         Parameter("sd", POSITIVE),
         shapes=lambda a, sd: [
-            Placed(Normal(), mean, sd, sp.Rational(1, len({-a, a})))
+            Placed(NORMAL, mean, sd, sp.Rational(1, len({-a, a})))
             for mean in dict.fromkeys((-a, a))
         ],
     ),

@@ -13,9 +13,12 @@ from verify.errors import InputError, Undecided
 from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
-from verify.formulas.tape import Tape, ball
-from verify.laws.certified.shapes import Placed
+from verify.formulas.tape import Tape, are_proved, ball
+from verify.laws.means import Component
+from verify.laws.shapes import Placed, student
 from verify.laws.symmetry import centre_of_symmetry, is_plainly_even
+from verify.numerics.balls import sign_of
+from verify.numerics.cells import branch
 from verify.numerics.closed_forms import (
     ClosedForm,
     closed_integral,
@@ -23,7 +26,7 @@ from verify.numerics.closed_forms import (
     tidy,
     total,
 )
-from verify.numerics.integral import Area, diverges, integral, roughly
+from verify.numerics.integral import Area, Integrals, integrals, roughly
 from verify.numerics.pieces import Piece, Ray, analytic_pieces, x
 from verify.numerics.zeros import in_order, precedes, zeros
 
@@ -65,14 +68,58 @@ class Density:
         return (replace(piece, start=sp.S.Zero),)
 
     def mass(self, bits: int) -> arb:
-        return integral(self.pieces, bits) if self.known_mass is None else ball(self.known_mass)
+        return self.integrals.ball(bits) if self.known_mass is None else ball(self.known_mass)
+
+    @property
+    def integrals(self) -> Integrals:
+        return integrals(self.pieces)
+
+    @cached_property
+    def terms(self) -> list[tuple[Piece, sp.Expr]]:
+        """Analytic pieces, which may overlap, each with its constant factor. They add up to mass 1."""
+        mass = self.known_mass or sp.Add(*(Area(p.formula, p.start, p.stop) for p in self.parts))
+        terms = []
+        for piece in (piece for part in self.parts for piece in analytic_pieces(part)):
+            factor, formula = piece.formula.as_independent(x, as_Add=False)
+            sign = sign_of(factor)
+            terms.append((replace(piece, formula=sign * formula), sign * factor / mass))
+        return terms
+
+    @cached_property
+    def components(self) -> list[Component]:
+        """They add up to mass 1. All laws of one shape share its cells."""
+        if not self.shapes:
+            return [
+                Component(branch(ray, (ray.formula,), False), ray.anchor, ray.step, factor)
+                for piece, factor in self.terms
+                for ray in piece.rays()
+            ]
+        components = []
+        for placed in self.shapes:
+            formula = placed.shape.formula.xreplace({abs(x): x})
+            half = branch(
+                Ray(formula, sp.S.Zero, sp.S.One, placed.shape.end == 1), (formula,), False
+            )
+            weight = placed.weight / self.known_mass
+            components += [
+                Component(half, placed.centre, k * placed.scale, weight) for k in (-1, 1)
+            ]
+        return components
+
+    @cached_property
+    def is_proved(self) -> bool:
+        """Whether the means of kernels over it are enclosed, and not estimated."""
+        return all(
+            are_proved(*c[1:], *c.branch.formulas) and all(end.is_enclosed for end in c.branch.ends)
+            for c in self.components
+        )
 
     def check(self) -> None:
         if self.shapes:
             return
         if not self.pieces:
             raise InputError("not a law: the density is zero everywhere")
-        if diverges(self.pieces):
+        if self.integrals.infinity() is not None:
             raise InputError("not a law: the density has infinite mass")
 
     def scaled_to(self, weight: sp.Expr) -> "Density":
@@ -89,6 +136,20 @@ class Density:
             tuple(replace(p, formula=p.formula * weight / mass) for p in self.parts),
             weight,
             tuple(replace(p, weight=p.weight * weight / mass) for p in self.shapes),
+        )
+
+    def replaced(self, change: Callable[[sp.Expr], sp.Expr]) -> "Density":
+        """With this done to each formula and number in it."""
+        return Density(
+            tuple(Piece(*map(change, (p.formula, p.start, p.stop))) for p in self.parts),
+            self.known_mass and change(self.known_mass),
+            tuple(
+                Placed(
+                    student(change(p.shape.degrees)) if p.shape.degrees else p.shape,
+                    *map(change, (p.centre, p.scale, p.weight)),
+                )
+                for p in self.shapes
+            ),
         )
 
     def agrees(self, mass: sp.Expr) -> bool:
@@ -112,6 +173,10 @@ class Density:
             return False
         if len({p.centre for p in self.shapes}) == 1:
             return True
+        if any(sp.Tuple(p.formula, p.start, p.stop).free_symbols - {x} for p in self.parts):
+            (part, *others), distance = self.parts, sp.Dummy(positive=True)
+            slope = part.formula.subs(x, self.centre + distance).diff(distance)
+            return not others and bool(slope.is_nonpositive)
         right = [piece for piece in self.pieces if precedes(self.centre, piece.stop)]
         if len(right) != 1 or precedes(self.centre, right[0].start):
             return False

@@ -63,22 +63,37 @@ _QUANTILES = np.linspace(0.05, 0.95, 7)
 _TOLERANCE = 1e-7
 
 
-def scipy_law(source: Any) -> Law:
+def parameters(source: Any) -> tuple[Any, dict[str, Any], float, float]:
+    """The frozen law, its shapes by name, its location and its scale."""
     if not hasattr(source, "dist") and source.numargs:
         raise InputError(f"give scipy.stats.{source.name} its parameters: {source.shapes}")
     frozen = source if hasattr(source, "dist") else source.freeze()
     keys = (frozen.dist.shapes or "").replace(",", " ").split()
     given = dict(zip([*keys, "loc", "scale"], frozen.args, strict=False)) | frozen.kwds
-    name = f"scipy.stats.{frozen.dist.name}({', '.join(f'{k}={v}' for k, v in given.items())})"
+    name = f"scipy.stats.{frozen.dist.name}"
     if any(map(np.ndim, given.values())):
-        raise InputError(f"{name} is several laws; give each parameter one number")
+        raise InputError(f"this {name} is several laws; give each parameter one number")
     given = {key: np.asarray(value).item() for key, value in given.items()}
+    location, scale = given.pop("loc", 0), given.pop("scale", 1)
     with np.errstate(all="ignore"):
-        location, scale = given.get("loc", 0), given.get("scale", 1)
         if np.isnan(frozen.support()).any() or not np.isfinite([location, scale]).all():
-            raise InputError(f"{name} is not a law: a parameter is out of its range")
+            raise InputError(f"this {name} is not a law: a parameter is out of its range")
+    return frozen, given, location, scale
+
+
+def scipy_law(source: Any) -> Law:
+    frozen, shapes, location, scale = parameters(source)
+    given = shapes | {"loc": location} if location else shapes
+    given = given | {"scale": scale} if scale != 1 else given
+    name = f"scipy.stats.{frozen.dist.name}({', '.join(f'{k}={v}' for k, v in given.items())})"
+    with np.errstate(all="ignore"):
+        shift, (low, high) = exact(location), frozen.support()
+        if location and low == -high and np.isfinite(high):  # two roundings must not bias it
+            shift = (
+                -exact(scale) * sum(exact(float(end)) for end in frozen.dist.support(**shapes)) / 2
+            )
         read = _discrete if hasattr(frozen, "pmf") else _continuous
-        return read(name, frozen, {key: given[key] for key in keys}, exact(location), exact(scale))
+        return read(name, frozen, shapes, shift, exact(scale))
 
 
 def _check(name: str, what: str, ours: Any, theirs: Any, size: float = 0) -> None:

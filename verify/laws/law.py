@@ -3,23 +3,25 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
+from operator import add
 
 import sympy as sp
-from flint import arb
+from flint import arb, ctx
 
 from verify.errors import InputError, Undecided
 from verify.formulas.effort import is_identically_zero
 from verify.formulas.limits import check_count
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
-from verify.formulas.tape import Computed, Tape, ball
-from verify.laws.certified.shapes import Placed
+from verify.formulas.tape import Computed, Tape, are_proved, ball
 from verify.laws.density import Density
+from verify.laws.means import Component, Kernel, kernel_means
+from verify.laws.shapes import Placed
 from verify.numerics.balls import sign_of, to_rational
 from verify.numerics.closed_forms import ClosedForm, tidy, total
-from verify.numerics.integral import integral, shared_precision
+from verify.numerics.integral import Integrals, integrals, shared_precision
 from verify.numerics.pieces import Piece, analytic_pieces, x
-from verify.numerics.quantity import GUARD_BITS, MAX_DIGITS, Evidence
+from verify.numerics.quantity import GUARD_BITS, MAX_DIGITS
 
 MOST_ATOMS_WRITTEN_OUT = 24
 CONFIRMATION_BITS = 128
@@ -75,15 +77,11 @@ class Law:
     def shapes(self) -> tuple[Placed, ...]:
         return self.density.shapes if self.density else ()
 
-    @property
-    def is_enclosable(self) -> bool:
-        """Whether it is made of atoms and the catalogue's shapes alone."""
-        return self.density is None or bool(self.shapes)
-
-    @property
-    def evidence(self) -> Evidence:
-        """That of `mean`."""
-        return "converged" if self.density else "certified"
+    @cached_property
+    def is_proved(self) -> bool:
+        """Whether `means` gives enclosures. If not, a tail or a constant in the law is only estimated."""
+        numbers = (number for atom in self.atoms for number in (atom.value, atom.weight))
+        return are_proved(*numbers) and (self.density is None or self.density.is_proved)
 
     @cached_property
     def centre(self) -> sp.Expr | None:
@@ -106,6 +104,10 @@ class Law:
         return self.centre is not None and has_one_mode
 
     def atom_balls(self) -> tuple[list[arb], list[arb]]:
+        return self._atom_balls(ctx.prec)
+
+    @lru_cache(maxsize=64)  # noqa: B019
+    def _atom_balls(self, _bits: int) -> tuple[list[arb], list[arb]]:
         return [ball(a.value) for a in self.atoms], [ball(a.weight) for a in self.atoms]
 
     def mean(self, formula: sp.Expr, bits: int) -> arb:
@@ -115,14 +117,32 @@ class Law:
             (terms,) = Tape([formula], x).columns(values)
             result = sum((w * term for w, term in zip(weights, terms, strict=True)), arb(0))
             if self.density:
-                weighted = (replace(p, formula=p.formula * formula) for p in self.density.pieces)
-                area = integral(
-                    tuple(piece for p in weighted for piece in analytic_pieces(p)), bits
-                )
+                area = self._integrals(formula).ball(bits)
                 if not area.is_finite():
                     return area
                 result += ball(self.density_weight) * area / self.density.mass(bits)
             return result
+
+    def _integrals(self, formula: sp.Expr) -> Integrals:
+        pieces = self.density.pieces if self.density else ()
+        weighted = (replace(p, formula=p.formula * formula) for p in pieces)
+        return integrals(tuple(piece for p in weighted for piece in analytic_pieces(p)))
+
+    def is_mean_proved(self, formula: sp.Expr) -> bool:
+        return self.is_proved and all(self._integrals(f).is_proved() for f in (formula, sp.S.One))
+
+    @cached_property
+    def components(self) -> list[Component]:
+        """Of the density, with the weight that it has in this law."""
+        components = self.density.components if self.density else []
+        return [c._replace(weight=c.weight * self.density_weight) for c in components]
+
+    def means(self, kernel: Kernel, bits: int) -> list[arb]:
+        """Faster than `mean`, where many are wanted of functions with known bounds."""
+        means = [sum(column, arb(0)) for column in kernel.columns(*self.atom_balls())]
+        if self.density is None:
+            return means
+        return list(map(add, means, kernel_means(self.components, kernel, bits)))
 
     def variance(self, bits: int) -> arb:
         with working_precision(bits + GUARD_BITS):
@@ -139,6 +159,22 @@ class Law:
         if not (spread.is_finite() and spread > 0):
             raise InputError("this law cannot be rescaled: its variance is not a positive number")
         return sp.sqrt(self.closed_variance.value if self.closed_variance else _Variance(self))
+
+    def of_unit_variance(self) -> "Law":
+        unit = self.standard_deviation()
+        atoms = tuple(Atom(atom.value / unit, atom.weight) for atom in self.atoms)
+        density = self.density and Density(
+            tuple(
+                Piece(
+                    unit * p.formula.xreplace({x: unit * x}),
+                    *(e if e.is_infinite else e / unit for e in (p.start, p.stop)),
+                )
+                for p in self.density.parts
+            ),
+            self.density.known_mass,
+            tuple(replace(p, centre=p.centre / unit, scale=p.scale / unit) for p in self.shapes),
+        )
+        return Law(f"{self.name}, of unit variance", atoms, density, self.max_digits)
 
     @cached_property
     def closed_variance(self) -> ClosedForm | None:
@@ -208,12 +244,13 @@ class Law:
             for call in part.formula.atoms(sp.gamma, sp.factorial):
                 check_count(call.args[0].subs(values))
         atoms = [Atom(a.value.subs(values), a.weight.subs(values)) for a in self.atoms]
-        density = self.density and Density(
-            tuple(
-                Piece(*(e.subs(values) for e in (p.formula, p.start, p.stop)))
-                for p in self.density.parts
-            )
-        )
+        density = self.density and self.density.replaced(lambda number: number.subs(values))
+        if any(
+            sign_of(number) <= 0
+            for p in (density.shapes if density else ())
+            for number in (p.scale, p.weight)
+        ):
+            raise InputError("not a law: a scale or a weight is not positive")
         return checked_law(self.name, atoms, density)
 
 
@@ -222,6 +259,10 @@ class _Variance(Computed):
 
     def enclosure(self) -> arb:
         return _variance(self.data[0], shared_precision())
+
+    @property
+    def is_proved(self) -> bool:
+        return bool(self.data[0].is_mean_proved(x**2))
 
     def _hashable_content(self) -> tuple[str, int]:
         return self.data[0].name, id(self.data[0])

@@ -69,6 +69,11 @@ def read_law(text: str, names: Mapping[str, sp.Expr]) -> Law:
     >>> read_law("three_point(2, 1/3)", {}).atoms[1]
     Atom(value=0, weight=1/3)
     """
+    if text.strip() in ("any", "symmetric", "centred", "regular"):
+        raise InputError(
+            f"{text.strip()} is a class, and one law is needed here. For its formulas use the command field "
+            "or noise, or verify.field_formulas or verify.noise_formulas"
+        )
     return _law(law_tree(text, names), names)
 
 

@@ -1,8 +1,8 @@
 """Draw from a law, in double precision.
 
 A density is sampled by rejection from piecewise Chebyshev interpolants. The law of the draws is
-within about 1e-11 of the true one in total variation. What lies beyond the survey's reach, next to
-a singular end or far out in a tail, is drawn as the nearest point within reach.
+within about 1e-11 of the true one in total variation. What lies beyond the scales 2^±990, next to
+a singular end or far out in a tail, is drawn as one point.
 """
 
 from collections.abc import Iterator
@@ -20,15 +20,15 @@ from verify.formulas.values import Settings
 from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.density import Density
 from verify.laws.law import Law
-from verify.numerics.balls import power_of_two
+from verify.numerics.balls import power_of_two, split_point
+from verify.numerics.cells import Cell
 from verify.numerics.floats import Floats, as_float
-from verify.numerics.quadrature import integrate
-from verify.numerics.scales import search_precision
-from verify.numerics.survey import Track, survey
 from verify.runs.streams import Seed
 
 _TERMS = 12
 _TOLERANCE = 1e-14
+_OCTAVES = 990
+"""Nearly the range of a double."""
 _FINE = 2000
 _NODES = chebyshev.chebpts1(_TERMS)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, _TERMS - 1))
@@ -161,48 +161,38 @@ def fine_panels(law: Law) -> Panels:
 
 @lru_cache(maxsize=64)
 def _density_panels(density: Density) -> Panels:
-    tracks = survey(density.pieces, 64)
-    with working_precision(search_precision(tracks[0].reach)):
-        mass = density.mass(60)
-        panels = [panel for track in tracks for panel in _panels(track, mass)]
+    cells = density.integrals.cells(60)
+    with working_precision(max(cell.precision for cell, _ in cells)):
+        whole = density.mass(60)
+        panels = [panel for cell, (mass,) in cells for panel in _panels(cell, mass, whole)]
     centres, halves, polynomials = (np.array(column) for column in zip(*panels, strict=True))
     return Panels(centres, halves, polynomials.T.copy())
 
 
-def _panels(track: Track, mass: arb) -> Iterator[tuple[float, float, Floats]]:
+def _panels(cell: Cell, mass: arb, whole: arb) -> Iterator[tuple[float, float, Floats]]:
     """Each with the polynomial whose mean over s is the panel's probability."""
-    ray = track.ray
+    ray, octaves = cell.branch.ray, _OCTAVES
     tape, anchor, step = ray.tape([ray.formula]), ball(ray.anchor), ball(ray.step)
-    pending = [(cell.start, cell.stop) for cell in track.cells]
-    covered = 0.0
-    while pending:
+    low = max(cell.start, power_of_two(-octaves)) if cell.start > 0 or cell.end else cell.start
+    high = min(cell.stop, power_of_two(octaves))
+    pending, left = [(low, high)] * (low < high), float(mass / whole)
+    while pending and left > _TOLERANCE:
         start, stop = pending.pop()
-        polynomial = _interpolant(tape, start, stop, abs(step) / mass)
-        if np.abs(polynomial[-2:]).sum() > _TOLERANCE or np.abs(polynomial[1:]).sum() > max(
-            polynomial[0] / 3, 1e-4
+        polynomial = _interpolant(tape, start, stop, abs(step) / whole)
+        if (
+            0 < 4 * start < stop
+            or np.abs(polynomial[-2:]).sum() > _TOLERANCE
+            or np.abs(polynomial[1:]).sum() > max(polynomial[0] / 3, 1e-4)
         ):
-            middle = ((start + stop) / 2).mid()
-            pending += [(start, middle), (middle, stop)]
+            middle = split_point(start, stop)
+            pending += [(start, middle), (middle, stop)][:: -1 if start >= 1 else 1]
         elif polynomial.any():
-            covered += _MEANS @ polynomial
-            yield (
-                float(anchor + step * (start + stop) / 2),
-                float(step * (stop - start) / 2),
-                polynomial,
-            )
-    ends = [end for cell in track.cells for end in (cell.start, cell.stop)]
-    edges = [
-        edge for edge in (power_of_two(-track.reach), power_of_two(track.reach)) if edge in ends
-    ]
-    for edge in edges:
-        inner = replace(track, ray=replace(ray, is_bounded=edge < 1), is_regular_at_anchor=edge > 1)
-        beyond = float(integrate([inner], lambda _: tape.columns, 50)[0] / mass) - covered
-        if beyond > 10 * _TOLERANCE:
-            yield (
-                float(np.clip(float(anchor + step * edge), -1e300, 1e300)),
-                0.0,
-                np.eye(_TERMS)[0] * beyond,
-            )
+            left -= _MEANS @ polynomial
+            centre, half = anchor + step * (start + stop) / 2, step * (stop - start) / 2
+            yield float(centre), float(half), polynomial
+    if left > 10 * _TOLERANCE and (low, high) != (cell.start, cell.stop):
+        edge = anchor + step * (high if cell.start >= 1 else low)
+        yield float(np.clip(float(edge), -1e300, 1e300)), 0.0, np.eye(_TERMS)[0] * left
 
 
 def _interpolant(tape: Tape, start: arb, stop: arb, scale: arb) -> Floats:

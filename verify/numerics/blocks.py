@@ -4,7 +4,6 @@ The range is halved, largest possible mass first, until each block is negligible
 arithmetic, short enough to add up, or so smooth that a Gauss rule for sums has a negligible error.
 """
 
-import heapq
 from collections.abc import Callable
 
 from flint import acb, arb
@@ -13,6 +12,7 @@ from verify.errors import Undecided
 from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape
+from verify.numerics.agenda import Agenda
 from verify.numerics.balls import give_or_take, power_of_two
 from verify.numerics.summation import rule
 
@@ -21,6 +21,10 @@ _MOST_TERMS = 400_000
 _MOST_BLOCKS = 20_000
 # The Bernstein ellipse with this ρ lies within 1.5 half-lengths along the line, and 1.11 off it.
 _RHO = 2.6
+_TOO_MANY = "a sum has too many terms that matter"
+
+_Block = tuple[arb, int, int]
+"""A bound on its mass, its start and its length."""
 
 
 class Blocks:
@@ -37,16 +41,15 @@ class Blocks:
     def between(self, start: int, stop: int) -> tuple[arb, arb]:
         """The sum over start ≤ k < stop, and a bound on that of the absolute values."""
         total, size = arb(0), arb(0)
-        queue: list[tuple[arb, int, int]] = []
+        queue: Agenda[_Block] = Agenda(_MOST_BLOCKS, _TOO_MANY)
         with working_precision(self._bits + 3 * max(-start, stop).bit_length() + 64):
             while start < stop:
                 length = 1 << (stop - start).bit_length() - 1
                 self._push(queue, start, length)
                 start += length
-            while queue:
-                negative_bound, start, length = heapq.heappop(queue)
-                if -negative_bound <= self.tolerance / 64:
-                    found = give_or_take(negative_bound), -negative_bound
+            for bound, start, length in queue:
+                if bound <= self.tolerance / 64:
+                    found = give_or_take(bound), bound
                 elif (resolved := self._resolved(start, length)) is not None:
                     found = resolved
                     self.mass = max(self.mass, found[1].abs_lower())
@@ -57,16 +60,16 @@ class Blocks:
                 total, size = total + found[0], size + found[1]
         return total, size
 
-    def _push(self, queue: list[tuple[arb, int, int]], start: int, length: int) -> None:
+    def _push(self, queue: Agenda[_Block], start: int, length: int) -> None:
         self._blocks += 1
         if self._blocks > _MOST_BLOCKS or self._terms > _MOST_TERMS:
-            raise Undecided("a sum has too many terms that matter")
+            raise Undecided(_TOO_MANY)
         cell = Interval(arb(start), arb(start + length - 1))
         for is_tight in (False, True):
             bound = Interval.around(self._tape.over(cell, tight=is_tight).magnitude() * length).high
             if bound <= self.tolerance / 64 or length <= _SHORT:
                 break
-        heapq.heappush(queue, (-bound, start, length))
+        queue.add(bound, (bound, start, length))
 
     def _resolved(self, start: int, length: int) -> tuple[arb, arb] | None:
         error = arb(0)

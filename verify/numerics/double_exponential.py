@@ -1,9 +1,8 @@
 """The double-exponential (tanh-sinh) rule. It shares no node with Gauss's, so each can check the other."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import count, pairwise
 
-import sympy as sp
 from flint import arb, ctx
 
 from verify.errors import Undecided
@@ -12,7 +11,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
 from verify.numerics.balls import give_or_take, power_of_two
 from verify.numerics.pieces import Piece, Ray
-from verify.numerics.survey import Track
+from verify.numerics.scales import reach
 
 Integrand = Callable[[arb], arb]
 
@@ -62,8 +61,8 @@ def tanh_sinh(function: Integrand, start: arb, stop: arb, bits: int, size: arb) 
     return None
 
 
-def _along(ray: Ray, factor: sp.Expr = sp.S.One) -> Integrand:
-    tape = ray.tape([sp.Mul(ray.formula, factor, evaluate=False)])
+def _along(ray: Ray) -> Integrand:
+    tape = ray.tape([ray.formula])
 
     def value(u: arb) -> arb:
         wanted = ctx.prec // 2
@@ -95,26 +94,23 @@ def _mass(function: Integrand, start: arb, stop: arb) -> arb:
     return max(function(place).abs_lower() for place in places) * (stop - start)
 
 
-def second_integral(tracks: Sequence[Track], bits: int, factor: sp.Expr = sp.S.One) -> arb:
-    """The finite integral of what was surveyed, times a factor. The survey only says where to cut."""
-    with working_precision(2 * bits + tracks[0].reach):
-        size, parts = arb(0), []
-        for track in tracks:
-            function = _along(track.ray, factor)
-            masses = [_mass(function, cell.start, cell.stop) for cell in track.cells]
-            size = max([size, *(mass.abs_lower() for mass in masses)])
-            parts.append((track, function, masses))
-        total = arb(0)
-        for track, function, masses in parts:
+def second_integral(stretches: Mapping[Ray, Sequence[tuple[arb, arb]]], bits: int) -> arb:
+    """The finite integral along these rays. The first method's cells only say where to cut."""
+    with working_precision(2 * bits + max(reach(ray.formula) for ray in stretches)):
+        functions = {ray: _along(ray) for ray in stretches}
+        masses = (_mass(functions[ray], *ends) for ray, each in stretches.items() for ends in each)
+        size, total = max((mass.abs_lower() for mass in masses), default=arb(0)), arb(0)
+        for ray, cells in stretches.items():
             # A light stretch needs no cuts, but is kept apart, lest its length hide a peak beside it.
             runs = [[arb(0)]]
-            for cell, mass in zip(track.cells, masses, strict=True):
-                if mass > size * power_of_two(-bits):
-                    if cell.start > runs[-1][-1]:
-                        runs += [[runs[-1][-1], cell.start], [cell.start]]
-                    runs[-1].append(cell.stop)
-            runs.append([runs[-1][-1], arb(1) if track.ray.is_bounded else INF])
-            total += sum(_between(function, run, bits, size) for run in runs if run[-1] > run[0])
+            for start, stop in cells:
+                if start > runs[-1][-1]:
+                    runs += [[runs[-1][-1], start], [start]]
+                runs[-1].append(stop)
+            runs.append([runs[-1][-1], arb(1) if ray.is_bounded else INF])
+            total += sum(
+                _between(functions[ray], run, bits, size) for run in runs if run[-1] > run[0]
+            )
         return total
 
 

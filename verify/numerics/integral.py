@@ -1,56 +1,105 @@
-"""The integral of one formula."""
+"""Integrals of formulas over analytic pieces."""
 
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property, lru_cache
 
 import sympy as sp
 from flint import arb, ctx
 
 from verify.formulas.intervals import INF
-from verify.formulas.tape import Computed
-from verify.numerics.pieces import Piece, analytic_pieces
-from verify.numerics.quadrature import integrate, survey_depth
-from verify.numerics.scales import reach
-from verify.numerics.survey import Demands, survey
-from verify.numerics.tails import explosion, probe
+from verify.formulas.tape import Computed, are_proved
+from verify.numerics.cells import Branch, Cell, branch
+from verify.numerics.pieces import Piece, Ray, analytic_pieces
+from verify.numerics.quadrature import Survey, integrate
+
+Integrands = Callable[[sp.Expr], Sequence[sp.Expr]]
+"""Several formulas, from that of a piece."""
 
 
-def integral(pieces: tuple[Piece, ...], bits: int, *, cancelling_bits: int = 0) -> arb:
-    """The integral over analytic pieces, to 2^−bits of that of its absolute value.
+class Integrals:
+    """Several that share their cells and nodes. `cancels` says that large terms in them cancel."""
 
-    `cancelling_bits` is how much the terms of the formula are known to cancel.
-    """
-    if not pieces:
-        return arb(0)
-    if signs := {explosion(ray) for piece in pieces for ray in piece.rays()} - {0}:
-        return sum((sign * INF for sign in signs), arb(0))
-    tracks = survey(pieces, survey_depth(bits), Demands(cancels=cancelling_bits > 0))
-    return integrate(
-        tracks, lambda ray: ray.tape([ray.formula]).columns, bits, extra_bits=cancelling_bits
-    )[0]
+    def __init__(
+        self,
+        pieces: Sequence[Piece],
+        integrands: Integrands = lambda f: [f],
+        *,
+        cancels: bool = False,
+    ) -> None:
+        self._all = [
+            branch(ray, tuple(integrands(piece.formula)), cancels)
+            for piece in pieces
+            for ray in piece.rays()
+        ]
+        self._count = len(integrands(sp.S.One))
+        self.infinity = cache(self._infinity)
+        self.survey = lru_cache(maxsize=8)(self._survey)
+
+    def _infinity(self, index: int = 0) -> arb | None:
+        """±∞ if this one diverges, or NaN if it does so both ways. It is far quicker than its value."""
+        signs = {end.divergence(index) for each in self._all for end in each.ends} - {0}
+        return sum((sign * INF for sign in signs), arb(0)) if signs else None
+
+    @cached_property
+    def _finite(self) -> list[int]:
+        return [i for i in range(self._count) if self.infinity(i) is None]
+
+    @cached_property
+    def branches(self) -> list[Branch]:
+        """Of those that converge."""
+        return [
+            branch(each.ray, tuple(each.formulas[i] for i in self._finite), each.cancels)
+            for each in self._all
+        ]
+
+    def is_proved(self, index: int = 0) -> bool:
+        """Whether its ball is an enclosure. If not, an end or a constant in it is only estimated."""
+        if not all(are_proved(b.formulas[index], b.ray.anchor, b.ray.step) for b in self._all):
+            return False
+        if index in self._finite:
+            return all(end.is_enclosed for each in self.branches for end in each.ends)
+        return all(end.is_proved(index) for each in self._all for end in each.ends)
+
+    def _survey(self, bits: int) -> Survey:
+        if not self._all:
+            return Survey([arb(0)] * self._count, [])
+        return integrate([root for each in self.branches for root in each.roots], bits)
+
+    def cells(self, bits: int) -> list[tuple[Cell, list[arb]]]:
+        """Those that matter, each with its integrals."""
+        return [(part.region, part.integrals) for part in self.survey(bits).parts]  # type: ignore[misc]
+
+    def stretches(self, bits: int) -> dict[Ray, list[tuple[arb, arb]]]:
+        """For each ray in order, the ends of the finite cells that matter."""
+        found: dict[Ray, list[tuple[arb, arb]]] = {each.ray: [] for each in self._all}
+        for cell, _ in sorted(self.cells(bits), key=lambda pair: pair[0].start):
+            found[cell.branch.ray] += [] if cell.end else [(cell.start, cell.stop)]
+        return found
+
+    def ball(self, bits: int, index: int = 0) -> arb:
+        """To about 2^−bits of the integral of the absolute value."""
+        if (infinity := self.infinity(index)) is not None:
+            return infinity
+        return self.survey(bits).integrals[self._finite.index(index)]
 
 
-def diverges(pieces: tuple[Piece, ...]) -> bool:
-    """Whether the integral is seen to be infinite at some end. It is far quicker than its value."""
-    octaves = reach(*(part for p in pieces for part in (p.formula, p.start, p.stop)))
-    return any(
-        explosion(ray)
-        or probe(ray.tape([ray.formula]).columns, octaves, direction, 32).divergence(0)
-        for piece in pieces
-        for ray in piece.rays()
-        for direction in ((-1,) if ray.is_bounded else (-1, 1))
-    )
+integrals = lru_cache(maxsize=256)(Integrals)
 
 
 class Area(Computed):
     """The integral of a formula between two points, as a constant."""
 
+    @property
+    def is_proved(self) -> bool:
+        return _of_piece(*self.data).is_proved()
+
     def enclosure(self) -> arb:
-        return _area(Piece(*self.data), shared_precision())
+        return _of_piece(*self.data).ball(shared_precision())
 
 
 class _RoughArea(Area):
     def enclosure(self) -> arb:
-        return _area(Piece(*self.data), 128)
+        return _of_piece(*self.data).ball(128)
 
 
 def roughly(formula: sp.Expr) -> sp.Expr:
@@ -64,5 +113,5 @@ def shared_precision() -> int:
 
 
 @lru_cache(maxsize=64)
-def _area(piece: Piece, bits: int) -> arb:
-    return integral(tuple(analytic_pieces(piece)), bits)
+def _of_piece(formula: sp.Expr, start: sp.Expr, stop: sp.Expr) -> Integrals:
+    return Integrals(list(analytic_pieces(Piece(formula, start, stop))))

@@ -1,20 +1,23 @@
 """Cut a formula at its kinks and singular points, and view each piece from both of its ends."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import pairwise
 
 import sympy as sp
+from flint import arb
 
 from verify.errors import InputError, Undecided
 from verify.formulas.effort import when_sympy_fails
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
-from verify.formulas.tape import Tape, ball
+from verify.formulas.tape import Computed, Tape, ball
 from verify.formulas.vocabulary import symbol
 from verify.numerics.balls import is_plainly_positive, sign_of
-from verify.numerics.scales import reach, search_precision
+from verify.numerics.dominance import Dominance
+from verify.numerics.scales import LEAST_REACH, reach, search_precision
 from verify.numerics.zeros import MAX_ZEROS, degree, is_small_polynomial, within_reach, zeros
 
 x = symbol("x")
@@ -84,7 +87,7 @@ class Ray:
     def position(self) -> sp.Expr:
         return self.anchor + self.step * u
 
-    def _in_u(self, formulas: Iterable[sp.Expr]) -> dict[sp.Expr, sp.Expr]:
+    def in_u(self, formulas: Iterable[sp.Expr]) -> dict[sp.Expr, sp.Expr]:
         """x, and the sums that would cancel near the anchor unless they were expanded in u."""
         position = self.position
         rewritten = {x: position}
@@ -99,7 +102,7 @@ class Ray:
 
     def local(self, formula: sp.Expr) -> sp.Expr:
         """A formula in u."""
-        return formula.xreplace(self._in_u([formula]))
+        return formula.xreplace(self.in_u([formula]))
 
     def tape(self, formulas: Sequence[sp.Expr]) -> Tape:
         return _compiled(self, tuple(formulas))
@@ -113,7 +116,7 @@ def _polynomial_sums(node: sp.Expr) -> frozenset[sp.Expr]:
 
 @lru_cache(maxsize=512)
 def _compiled(ray: Ray, formulas: tuple[sp.Expr, ...]) -> Tape:
-    return Tape(formulas, u, replacing=ray._in_u(formulas))
+    return Tape(formulas, u, replacing=ray.in_u(formulas))
 
 
 def _vanishes_where_singular(node: sp.Expr) -> sp.Expr | None:
@@ -142,8 +145,10 @@ def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Ite
             )
         for part in piece.cut_at(found.points):
             if isinstance(node, sp.Abs | sp.sign):
-                sign = replace(part, formula=argument).inner_sign()
-                written_out = sign * argument if isinstance(node, sp.Abs) else sp.Integer(sign)
+                sign = sp.Integer(replace(part, formula=argument).inner_sign())
+                if not _keeps_sign_at_ends(replace(piece, formula=argument)):
+                    sign *= _Presumed()
+                written_out = sign * argument if isinstance(node, sp.Abs) else sign
                 part = replace(part, formula=part.formula.xreplace({node: written_out}))
             yield from analytic_pieces(part, done | {node})
         return
@@ -151,6 +156,32 @@ def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Ite
     _check_poles_of_gamma(piece)
     if piece.formula != 0:
         yield piece
+
+
+class _Presumed(Computed):
+    """The factor 1, which marks a formula as resting on a search that could have missed a zero."""
+
+    is_positive = True
+    is_proved = False
+
+    def enclosure(self) -> arb:
+        return arb(1)
+
+
+@lru_cache(maxsize=256)
+def _keeps_sign_at_ends(piece: Piece) -> bool:
+    """Whether it is proved to have no zero nearer to an end than the search for zeros goes."""
+    if degree(piece.formula, x) <= 2:
+        return True
+    with working_precision(search_precision(reach(piece.formula))), suppress(InputError, Undecided):
+        for end, inwards in ((piece.start, sp.S.One), (piece.stop, -sp.S.One)):
+            anchor, direction = (sp.S.Zero, 1) if end.is_infinite else (end, -1)
+            ray = Ray(piece.formula, anchor, -direction * inwards, False)
+            dominance = Dominance(u, direction, ray.in_u([piece.formula]), LEAST_REACH // 2)
+            if not dominance.range_of(piece.formula).excludes_zero():
+                return False
+        return True
+    return False
 
 
 def _check_real(piece: Piece) -> None:

@@ -1,11 +1,12 @@
 """A number as users get it: correctly rounded, with its closed form and its evidence."""
 
 import math
+import operator
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Context, Decimal
-from numbers import Integral
-from typing import Literal, get_args
+from numbers import Integral, Real
+from typing import Literal, NoReturn, get_args
 
 import mpmath
 import sympy as sp
@@ -18,7 +19,9 @@ from verify.formulas.escaping import latex_number
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import ball
-from verify.numerics.balls import BITS_PER_DIGIT, give_or_take, to_mpf
+from verify.formulas.values import exact
+from verify.numerics.arithmetic import Numeric, Operation, significant_digits
+from verify.numerics.balls import BITS_PER_DIGIT, give_or_take, sign_of, to_mpf
 
 Evidence = Literal["exact", "certified", "converged", "statistical"]
 Encloser = Callable[[int], arb]
@@ -27,23 +30,20 @@ Encloser = Callable[[int], arb]
 DEFAULT_DIGITS = 15
 MAX_DIGITS = 1000
 GUARD_BITS = 20
-SPARE_BITS: dict[Evidence, int] = {
-    "exact": 40_000,
-    "certified": 40_000,
-    "converged": 700,
-    "statistical": 0,
-}
+_SPARE_BITS = 40_000
+_SPARE_BITS_OF_QUADRATURE = 700
 """How much precision may be added against cancellation. Quadrature pays far more for it."""
 
 # Within this many digits of a tie, both neighbours are as near as the digits can say.
 _TIE_DIGITS = 15
 
 
-@dataclass(frozen=True)
-class Quantity:
+@dataclass(frozen=True, eq=False)
+class Quantity(Numeric):
     """A result: its rounded `text`, its `value` in mpmath, its `exact` form if known, and its evidence.
 
-    `value` and `text` are None only for a formula in free parameters.
+    `value` and `text` are None only for a formula in free parameters. It can be used as a number:
+    arithmetic gives another, with the digits that survive.
     """
 
     value: mpmath.mpf | None
@@ -57,6 +57,74 @@ class Quantity:
         if self.value is None:
             raise TypeError(f"{self} has free parameters")
         return float(self.value)
+
+    def __hash__(self) -> int:
+        return hash(self.exact if self.value is None else float(self))
+
+    def __bool__(self) -> bool:
+        return self.value is None or bool(self.value)
+
+    @property
+    def _digits(self) -> int:
+        return significant_digits(self.text or "") or DEFAULT_DIGITS
+
+    @exclusive
+    def _combined(self, operation: Operation, other: object) -> "Quantity":
+        if (second := _as_quantity(other, self._digits)) is None:
+            return NotImplemented
+        if self.value is None or second.value is None:
+            parts = (q.exact if q.exact is not None else sp.Float(q.text) for q in (self, second))
+            return from_exact(operation(*parts), self._digits)
+        a, b = sp.Dummy(real=True), sp.Dummy(real=True)
+        known = [q._digits for q in (self, second) if q.exact is None and q.error is None]
+        digits = min(
+            known,
+            default=max(self._digits, second._digits)
+            if isinstance(other, Quantity)
+            else self._digits,
+        )
+        if not (mpmath.isfinite(self.value) and mpmath.isfinite(second.value)):
+            found = _as_quantity(operation(float(self), float(second)), digits)
+            return _no_value() if found is None else found
+        formula = operation(a, b)
+        if formula.subs({a: mpmath.sign(self.value), b: mpmath.sign(second.value)}).has(
+            sp.zoo, sp.nan
+        ):
+            raise ZeroDivisionError("division by zero")
+        try:
+            return derived(formula, {a: self, b: second}, digits)
+        except (InputError, Undecided):
+            with working_precision(bits_for(digits) + 64):
+                value = ball(formula, {a: self.ball(), b: second.ball()})
+                return (
+                    with_error(0.0, float(value.abs_upper()), "converged")
+                    if value.is_finite()
+                    else _no_value()
+                )
+
+    @exclusive
+    def _compared(self, operation: Operation, other: object) -> bool:
+        """With a float, as floats. Otherwise exactly, or else by the values with their guard digits."""
+        if isinstance(other, float) and self.value is not None:
+            return bool(operation(float(self), other))
+        if (second := _as_quantity(other, self._digits)) is None:
+            return NotImplemented
+        if self.value is None or second.value is None:
+            return self.exact == second.exact if operation is operator.eq else NotImplemented
+        if self.exact is not None and second.exact is not None:
+            return bool(operation(sign_of(self.exact - second.exact), 0))
+        return bool(
+            operation(*((0, 0) if self.text == second.text else (self.value, second.value)))
+        )
+
+    @exclusive
+    def _decimal(self, digits: int) -> Decimal:
+        float(self)  # refuses a formula
+        if digits > self._digits and self.error is None:
+            if self.exact is None:
+                raise Undecided(f"{self} is known to {self._digits} digits, not {digits}")
+            return from_exact(self.exact, check_digits(digits))._decimal(digits)
+        return Decimal(mpmath.nstr(self.value, self._digits + 6))
 
     @exclusive
     def __str__(self) -> str:
@@ -83,7 +151,8 @@ class Quantity:
     def as_json(self) -> dict[str, str | float | None]:
         exact = None if self.exact is None else to_text(self.exact)
         error = {} if self.error is None else {"error": self.error}
-        return {"value": self.text, "exact": exact, "evidence": self.evidence, **error}
+        latex = {} if self.text else {"latex": self.latex()}
+        return {"value": self.text, "exact": exact, "evidence": self.evidence, **error, **latex}
 
     @exclusive
     def latex(self) -> str:
@@ -98,6 +167,20 @@ class Quantity:
 
     def _repr_latex_(self) -> str:
         return f"${self.latex()}$"
+
+
+def _no_value() -> NoReturn:
+    raise ValueError("the result is not a real number")
+
+
+def _as_quantity(number: object, digits: int) -> Quantity | None:
+    if isinstance(number, Quantity):
+        return number
+    if not isinstance(number, Real | Decimal | mpmath.mpf) or number != number:
+        return None
+    if abs(number) == math.inf:
+        return infinite("exact", 1 if number > 0 else -1)  # type: ignore[operator]
+    return from_exact(exact(int(number) if isinstance(number, bool) else number), digits)
 
 
 def infinite(evidence: Evidence, sign: int = 1) -> Quantity:
@@ -118,13 +201,13 @@ def bits_for(digits: int) -> int:
     return int(digits * BITS_PER_DIGIT) + GUARD_BITS
 
 
-def rising_precision(bits: int, evidence: Evidence) -> Iterator[int]:
+def rising_precision(bits: int, *, by_quadrature: bool) -> Iterator[int]:
     """The precisions at which a question is tried before it is given up."""
-    extra = 0
-    while extra < SPARE_BITS[evidence]:
+    extra, most = 0, _SPARE_BITS_OF_QUADRATURE if by_quadrature else _SPARE_BITS
+    while extra < most:
         yield bits + extra
         extra = 3 * extra + 64
-    yield bits + SPARE_BITS[evidence]
+    yield bits + most
 
 
 def _written(rounded: Decimal, scale: int, digits: int) -> str:
@@ -156,10 +239,16 @@ def rounded_text(value: arb, digits: int) -> str | None:
 
 
 def settle(
-    enclose: Encloser, digits: int, evidence: Evidence, exact: sp.Expr | None = None
+    enclose: Encloser,
+    digits: int,
+    evidence: Evidence,
+    exact: sp.Expr | None = None,
+    *,
+    by_quadrature: bool = False,
 ) -> Quantity:
     """Raise the precision until the digits are known."""
-    for bits in rising_precision(bits_for(digits), evidence):
+    is_costly = by_quadrature or evidence not in ("exact", "certified")
+    for bits in rising_precision(bits_for(digits), by_quadrature=is_costly):
         with working_precision(bits + GUARD_BITS):
             value = enclose(bits)
             if text := rounded_text(value, digits):
@@ -222,7 +311,7 @@ def _without_saturation(expression: sp.Expr) -> sp.Expr:
 
 
 def from_exact(expression: sp.Expr, digits: int) -> Quantity:
-    if expression.free_symbols:
+    if expression.free_symbols or expression.has(sp.Integral):
         return Quantity(None, None, expression, "exact")
     if expression.is_infinite:
         return infinite("exact", int(sp.sign(expression)))

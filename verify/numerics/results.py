@@ -1,6 +1,6 @@
 """A set of named results that are computed only when they are read."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 from types import MethodType
 from typing import TYPE_CHECKING, ClassVar, Self, TypeAlias
@@ -34,6 +34,8 @@ class Results:
     """The LaTeX name of each key, in the order in which they are shown."""
 
     _arguments: tuple[object, ...]
+    _own_symbols: tuple[sp.Symbol, ...] = ()
+    """The caller's, in which formulas are handed back."""
 
     def __new__(cls, *arguments: object) -> Self:
         results = super().__new__(cls)
@@ -56,7 +58,7 @@ class Results:
 
     def __reduce__(self) -> tuple[object, ...]:
         """Pickle what was asked and what has been answered. The work in between holds Arb balls."""
-        kept = (*self.LABELS, "_notes", "_undecided")
+        kept = (*self.LABELS, "_notes", "_undecided", "_waiting")
         return type(self), self._arguments, {key: v for key, v in vars(self).items() if key in kept}
 
     def __init__(self, digits: int, max_digits: int = MAX_DIGITS) -> None:
@@ -64,6 +66,7 @@ class Results:
         self.bits = bits_for(self.digits)
         self._notes: dict[str, list[str]] = {}
         self._undecided: dict[str, str] = {}
+        self._waiting: set[str] = set()
         if self.digits < digits:
             self._note(
                 "digits", f"The input has double precision, so {max_digits} digits are shown."
@@ -78,14 +81,29 @@ class Results:
 
     def _needs_values(self, key: str) -> None:
         self._note(key, "It needs a value for each parameter.")
+        self._waiting.add(key)
+
+    def absence(self, key: str) -> str:
+        """Why this result is None, in a word or two."""
+        if key in self._undecided:
+            return "cannot tell"
+        return "depends on the parameters" if key in self._waiting else "undefined"
+
+    def _formula(self, formula: sp.Expr) -> Quantity:
+        """In symbols that assume nothing, as those of `sympy.symbols` do, unless the caller gave others."""
+        own = {symbol.name: symbol for symbol in self._own_symbols}
+        plain = {s: own.get(s.name, sp.Symbol(s.name)) for s in formula.atoms(sp.Symbol)}
+        return from_exact(formula.xreplace(plain), self.digits)
 
     def _result(
         self,
         key: str,
         closed: sp.Expr | None,
         enclose: Encloser | None,
-        evidence: Evidence,
+        evidence: Callable[[], Evidence],
         provided: Collection[sp.Expr] = (),
+        *,
+        by_quadrature: bool,
     ) -> Quantity | None:
         """From the closed form if there is one, else from the enclosure. Free parameters have none."""
         if closed is not None and closed.free_symbols:
@@ -96,11 +114,11 @@ class Results:
                     key,
                     f"The formula is derived where these are positive: {', '.join(conditions)}.",
                 )
-            return from_exact(closed, self.digits)
+            return self._formula(closed)
         if enclose is None:
-            self._note(key, "No closed form was found, so it needs a value for each parameter.")
+            self._needs_values(key)
             return None
-        return settle(enclose, self.digits, evidence)
+        return settle(enclose, self.digits, evidence(), by_quadrature=by_quadrature)
 
     def entries(self, keys: Iterable[str] | None = None) -> dict[str, Entry]:
         """These results, or all. One that cannot be decided is None here and is listed in `undecided`."""
@@ -135,9 +153,17 @@ class Results:
         listed = ", ".join(f"{key}={entry}" for key, entry in self.entries().items())
         return f"{type(self).__name__}({listed})"
 
+    def latex(self) -> str:
+        """An `aligned` environment, which needs amsmath and amssymb."""
+        rows = (
+            f"{self.LABELS[key]} &{'=' if isinstance(entry, Quantity | int) else ':'} "
+            + _latex(self.absence(key) if entry is None else entry)
+            for key, entry in self.entries().items()
+        )
+        return "\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}"
+
     def _repr_latex_(self) -> str:
-        rows = (f"{self.LABELS[key]} &: {_latex(entry)}" for key, entry in self.entries().items())
-        return "$$\\begin{aligned}\n" + " \\\\\n".join(rows) + "\n\\end{aligned}$$"
+        return f"$${self.latex()}$$"
 
 
 def _without_positive_factors(condition: sp.Expr) -> sp.Expr:
@@ -154,4 +180,4 @@ def _latex(entry: Entry) -> str:
         return rf"\begin{{array}}{{{'l' * len(entry[0])}}}" + r" \\ ".join(lines) + r"\end{array}"
     if isinstance(entry, tuple):
         entry = "; ".join(map(str, entry)) or "none"
-    return rf"\text{{{latex_text('undefined' if entry is None else str(entry))}}}"
+    return rf"\text{{{latex_text('' if entry is None else str(entry))}}}"

@@ -5,11 +5,10 @@ zero. By Rolle's theorem each lower derivative is then monotone between the zero
 so its own zeros are bracketed. That finds flat and nearly double zeros as surely as simple ones.
 """
 
-import heapq
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import count, pairwise
+from itertools import pairwise
 from math import comb
 from typing import Protocol
 
@@ -18,6 +17,7 @@ from flint import arb, ctx
 from verify.errors import Undecided
 from verify.formulas.intervals import INF, Interval, absolute
 from verify.formulas.tape import Tape
+from verify.numerics.agenda import Agenda
 from verify.numerics.balls import give_or_take, log2_size, power_of_two, split_point
 
 MAX_CELLS = 4000
@@ -77,13 +77,11 @@ def isolate(
     function: Smooth, span: Interval, terms: int = 8, cells: int = MAX_CELLS
 ) -> Iterator[Root]:
     """The zeros in the closed interval, roughly in order of distance from 0."""
-    order = count()
-    queue = [(arb(0), next(order), span)]
+    complaint = "the zeros of a function could not be told apart"
+    agenda: Agenda[Interval] = Agenda(cells, complaint)
+    agenda.add(arb(0), span)
     found: list[Root] = []
-    for _ in range(cells):
-        if not queue:
-            return
-        *_, cell = heapq.heappop(queue)
+    for cell in agenda:
         if function.excludes_zero(cell):
             continue
         # A tiny cell that is still unresolved may hold a zero flatter than the expansion is long.
@@ -92,14 +90,13 @@ def isolate(
         if roots is None:
             middle = split_point(*cell)
             if not cell.low < middle < cell.high:
-                break
+                raise Undecided(complaint)
             for half in (Interval(cell.low, middle), Interval(middle, cell.high)):
-                heapq.heappush(queue, (absolute(half).low.mid(), next(order), half))
+                agenda.add(-absolute(half).low.mid(), half)
         for root in roots or ():
             if not any(root.where.overlaps(other.where) for other in found):
                 found.append(root)
                 yield root
-    raise Undecided("the zeros of a function could not be told apart")
 
 
 def polish(function: Smooth, root: Root, bits: int) -> Root:

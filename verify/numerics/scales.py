@@ -11,13 +11,14 @@ from verify.formulas.printer import to_text
 from verify.formulas.tape import ball
 from verify.numerics.balls import height
 
+LEAST_REACH = 100
 MOST_OCTAVES = 3000
 _LOGARITHMS = (sp.log, sp.asinh, sp.acosh)
 
 
 def reach(*expressions: sp.Expr) -> int:
     """Features are sought between the scales 2^−reach and 2^reach."""
-    return 100 + 2 * height(*expressions) + max(map(_slow_octaves, expressions), default=0)
+    return LEAST_REACH + 2 * height(*expressions) + max(map(_slow_octaves, expressions), default=0)
 
 
 def search_precision(bits_of_reach: int) -> int:

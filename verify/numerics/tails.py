@@ -1,4 +1,4 @@
-"""What lies beyond the survey, towards a singular anchor or infinity.
+"""A look at an end for which no bound is proved, towards a singular anchor or infinity.
 
 The integrand is probed at u = 2^(±T) for T = reach, 2·reach, 4·reach, ... There |f|·u·T measures the
 mass out to the next probe. It collapses if the tail is a convergent power, halves for 1/(u log²u),
@@ -7,18 +7,14 @@ and does not fall if the integral diverges.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 
-import sympy as sp
 from flint import arb
 
 from verify.errors import Undecided
 from verify.formulas.precision import working_precision
-from verify.formulas.primitives import HeldExp
 from verify.numerics.balls import power_of_two
-from verify.numerics.pieces import Ray
-from verify.numerics.scales import reach, search_precision
+from verify.numerics.scales import search_precision
 
 Columns = Callable[[Sequence[arb]], list[list[arb]]]
 """Several integrands, each evaluated at all the given points."""
@@ -50,10 +46,10 @@ class Tail:
             is_divergent = later > -power_of_two(-self.reach) and slowing < slack
         return (1 if last[-1] > 0 else -1) if is_divergent else 0
 
-    def stretch(self, tolerances: dict[int, arb]) -> list[arb]:
+    def stretch(self, tolerances: Sequence[arb]) -> list[arb]:
         """The probes between which there is mass that matters."""
         matters = [
-            any(not abs(masses[i]) <= tolerance for i, tolerance in tolerances.items())
+            any(not abs(masses[i]) <= tolerance for i, tolerance in enumerate(tolerances))
             for masses in self.masses
         ]
         if matters and matters[-1]:
@@ -94,27 +90,3 @@ def _evaluated(columns: Columns, point: arb, bits: int, may_cancel: int) -> list
             if all(value.rel_accuracy_bits() > bits // 2 or abs(value) < tiny for value in values):
                 return values
     return None
-
-
-@lru_cache(maxsize=512)
-def explosion(ray: Ray) -> int:
-    """The sign of a formula whose exponential factor outgrows every power towards an end, or else 0.
-
-    Such a formula overflows before the probes can see that its integral diverges.
-    """
-    factors = sp.Mul.make_args(ray.formula)
-    exponent = sp.Add(*(f.args[0] for f in factors if isinstance(f, sp.exp | HeldExp)))
-    rest = sp.Mul(*(f for f in factors if not isinstance(f, sp.exp | HeldExp)))
-    octaves = reach(ray.formula)
-    with working_precision(2 * search_precision(octaves)):
-        for direction in (-1,) if ray.is_bounded else (-1, 1):
-            points = [power_of_two(direction * k * octaves) for k in (1, 2)]
-            near, far = ray.tape([exponent]).columns(points)[0]
-            if near > 1000 * octaves and far > 4 * near:
-                others = ray.tape([rest]).columns(points)[0]
-                if all(
-                    abs(other).log() > -log / 2
-                    for other, log in zip(others, (near, far), strict=True)
-                ):
-                    return 1 if others[1] > 0 else -1
-    return 0

@@ -29,6 +29,11 @@ _MOST_WORK = 600_000
 class Zero(Computed):
     """The zero of a formula in a known small ball: a Root, held as exact numbers."""
 
+    @property
+    def is_proved(self) -> bool:
+        """That a zero is multiple is only ever seen."""
+        return bool(self.data[4] == 1) and super().is_proved
+
     def enclosure(self) -> arb:
         formula, variable, centre, radius, multiplicity, bend = self.data
         root = Root(ball(centre) + give_or_take(ball(radius)), int(multiplicity), ball(bend))

@@ -11,7 +11,9 @@ from verify.report.results import WIDTH
 def as_text(derivation: Derivation) -> str:
     blocks = [derivation.title]
     for number, step in enumerate(derivation.steps, 1):
-        reason = fill(f"{number}. {step.name}: {step.reason}", WIDTH, subsequent_indent="   ")
+        reason = fill(
+            f"{number}. {step.name} [{step.mark}]: {step.reason}", WIDTH, subsequent_indent="   "
+        )
         blocks.append(
             f"{reason}\n{indent(f'{to_text(step.left)} = {to_text(step.right)}', '     ')}"
         )
@@ -20,7 +22,8 @@ def as_text(derivation: Derivation) -> str:
 
 def as_latex(derivation: Derivation) -> str:
     items = (
-        f"\\item {latex_text(step.reason)}\n  \\[ {step.latex()} \\]" for step in derivation.steps
+        f"\\item {latex_text(step.reason)} \\emph{{({latex_text(step.mark)})}}\n  \\[ {step.latex()} \\]"
+        for step in derivation.steps
     )
     return "\n".join(
         [
@@ -37,6 +40,8 @@ def as_json(derivation: Derivation) -> dict[str, object]:
         {
             "name": step.name,
             "reason": step.reason,
+            "kind": step.kind,
+            "source": step.source or None,
             "left": to_text(step.left),
             "right": to_text(step.right),
             "latex": step.latex(),

@@ -2,8 +2,9 @@
 
 import os
 import shutil
+import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -40,12 +41,22 @@ def _can_swap(target: Path) -> bool:
     return is_plain and (own.st_uid, own.st_gid) == (folder.st_uid, folder.st_gid)
 
 
+def _own_stream(path: Path) -> int | None:
+    """The descriptor of stdout or stderr, if the path leads there. Opening it again would empty it."""
+    for descriptor in (1, 2):
+        with suppress(OSError):
+            if os.path.samestat(os.fstat(descriptor), path.stat()):
+                return descriptor
+    return None
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """A draft, whose content reaches the path only if all goes well. Links and modes stay as they are."""
     try:
         target = Path(os.path.realpath(path))
-        swaps = (target.exists() or not path.exists()) and _can_swap(target)
+        stream = _own_stream(path)
+        swaps = not stream and (target.exists() or not path.exists()) and _can_swap(target)
         with TemporaryDirectory(prefix=".draft", dir=target.parent if swaps else None) as folder:
             yield (draft := Path(folder, f"draft{path.suffix.lower()}"))
             if swaps:
@@ -53,7 +64,11 @@ def replacing(path: Path) -> Iterator[Path]:
                     shutil.copymode(target, draft)
                 draft.replace(target)
             else:
-                with draft.open("rb") as source, path.open("wb") as destination:
+                sys.stdout.flush()
+                with (
+                    draft.open("rb") as source,
+                    open(stream or path, "wb", closefd=not stream) as destination,
+                ):
                     shutil.copyfileobj(source, destination)
     except OSError as error:
         raise InputError(f"{path} cannot be written: {error.strerror}") from None

@@ -21,6 +21,11 @@ def _plain(entry: Entry) -> object:
     return entry.as_json() if isinstance(entry, Quantity) else entry
 
 
+def as_latex(results: Results) -> str:
+    notes = (f"% {key}: {' '.join(note.split())}" for key, note in results.notes.items())
+    return "\n".join([r"\[", results.latex(), r"\]", *notes])
+
+
 def aligned(cells: list[list[str]]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
@@ -36,9 +41,7 @@ def as_text(heading: Mapping[str, object], results: Results) -> str:
     margin = max(map(len, [*heading, *entries])) + 2
     lines = [f"{key:{margin}}{value}" for key, value in heading.items()]
     for key, entry in entries.items():
-        lines.append(
-            f"{key:{margin}}{'cannot tell' if key in results.undecided else _shown(entry)}"
-        )
+        lines.append(f"{key:{margin}}{results.absence(key) if entry is None else _shown(entry)}")
     by_text: dict[str, list[str]] = {}
     for key, note in results.notes.items():
         by_text.setdefault(note, []).append(key)
@@ -55,7 +58,7 @@ def _shown(entry: Entry) -> str:
     if isinstance(entry, tuple):
         return ", ".join(map(str, entry)) or "none"
     if not isinstance(entry, Quantity):
-        return "undefined" if entry is None else str(entry)
+        return str(entry)
     if entry.text is None or entry.exact is None or entry.exact == 0:
         return f"{entry}  [{entry.evidence}]"
     return f"{entry}  [{entry.evidence}: {to_text(entry.exact)}]"

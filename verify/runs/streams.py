@@ -1,5 +1,6 @@
 """A simulation as blocks of draws, each block with a random stream of its own."""
 
+import zlib
 from collections.abc import Callable
 from functools import partial
 from typing import Any, TypeAlias
@@ -23,6 +24,12 @@ def as_seed(rng: Seed) -> int:
 def stream(seed: int, *place: int) -> np.random.Generator:
     """Streams at different places are independent."""
     return np.random.default_rng(np.random.SeedSequence(seed, spawn_key=place))
+
+
+def stream_for(data: NDArray[Any], rng: Seed) -> np.random.Generator:
+    """One that varies with the data. A fixed seed alone would give every data set the same threshold,
+    with the same sampling error, and a simulated level would then hold for no user."""
+    return stream(as_seed(rng), zlib.crc32(np.ascontiguousarray(data, dtype=float).data))
 
 
 def blocks(count: int, least: int = 1) -> list[tuple[int, int]]:

@@ -1,36 +1,39 @@
 """The constants of spiked Wigner and IID matrices for one noise law."""
 
 from collections.abc import Iterable
-from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import ClassVar
 
 import sympy as sp
 from flint import arb
 
 from derivations import error, likelihood, lss
-from derivations.by_parts import F, G, K
+from derivations.by_parts import DEFINITIONS, F, G, K
 from derivations.likelihood import F_d
 from derivations.ratio import omega
 from derivations.steps import Derivation
 from verify.errors import InputError, Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
-from verify.formulas.values import Settings, Value
+from verify.formulas.values import Settings, Value, symbols_in
 from verify.laws.adapters import LawLike, as_law
 from verify.laws.law import Law
 from verify.laws.reading import read_positive
+from verify.laws.standing import standing_mean
 from verify.numerics.balls import sign_of
 from verify.numerics.closed_forms import tidy
+from verify.numerics.pieces import x
 from verify.numerics.quantity import (
     DEFAULT_DIGITS,
     GUARD_BITS,
+    Evidence,
     Quantity,
     from_exact,
     infinite,
     rising_precision,
 )
 from verify.numerics.results import Results
+from verify.spiked.general import integrand
 from verify.spiked.information import Information, weight
 from verify.spiked.model import Model
 from verify.spiked.regularity import failed_assumptions
@@ -58,10 +61,17 @@ class NoiseConstants(Results):
     }
 
     def __init__(
-        self, law: Law, diagonal: Law | None, snr: sp.Expr | None, unit_variance: bool, digits: int
+        self,
+        law: Law,
+        diagonal: Law | None,
+        snr: sp.Expr | None,
+        unit_variance: bool,
+        digits: int,
+        symbols: tuple[sp.Symbol, ...] = (),
     ) -> None:
         super().__init__(digits, min(law.max_digits, (diagonal or law).max_digits))
         self.law, self.diagonal, self.snr, self.unit_variance = law, diagonal, snr, unit_variance
+        self.name, self._own_symbols = law.name, symbols
         own = _information(law)
         self._sources = {
             F: (own, F),
@@ -171,7 +181,9 @@ class NoiseConstants(Results):
             if source.law.density and not source.law.atoms
             else "The law has atoms.",
         )
-        return infinite("converged" if source.closed(mean) is None else "exact")
+        if source.closed(mean) is not None:
+            return infinite("exact")
+        return infinite("certified" if source.is_certain(mean) else "converged")
 
     def _limit(self, key: str, model: Derivation, *, is_error: bool) -> Quantity | None:
         if self.snr is None:
@@ -201,7 +213,7 @@ class NoiseConstants(Results):
         if not self._is_numeric(strength):
             self._note("parameters", "A formula for ρ holds below the threshold of detection.")
             return False
-        for bits in rising_precision(self.bits, "converged"):
+        for bits in rising_precision(self.bits, by_quadrature=True):
             value = self._ball(strength, bits)
             if value > 1 or value < 1:
                 return value > 1
@@ -243,6 +255,27 @@ class NoiseConstants(Results):
             formula.xreplace({name: tidy(v) for name, v in values.items() if v is not None})
         ), provided
 
+    def _standing(self, key: str, formula: sp.Expr) -> sp.Expr:
+        """For a family of laws. A mean without a closed form is left as it is."""
+        self._note(
+            key,
+            "P_k is the k-th derivative of the density over the density. A jump or a kink is not counted.",
+        )
+        values = {omega: self.snr} if formula.has(omega) else {}
+        for name in self._names(formula):
+            source, mean = self._sources[name]
+            if (closed := self._exact(name)[0]) is not None:
+                values[name] = closed
+                continue
+            shown = DEFINITIONS[mean] if source.law is self.law else sp.Symbol("P_1d") ** 2
+            values[name] = standing_mean(source.law, shown, partial(integrand, mean))
+            if self._is_rescaled(name):
+                first, second = (standing_mean(self.law, x**k, (x**k).__mul__) for k in (1, 2))
+                values[name] *= (
+                    second - (first if self.law.centre is None else self.law.centre) ** 2
+                ) ** (weight(mean) // 2)
+        return formula.xreplace(values)
+
     def _ball(self, formula: sp.Expr, bits: int) -> arb:
         with working_precision(bits + GUARD_BITS):
             values = {omega: ball(self.snr)} if formula.has(omega) else {}
@@ -258,16 +291,25 @@ class NoiseConstants(Results):
 
     def _quantity(self, key: str, formula: sp.Expr) -> Quantity | None:
         closed, provided = self._exact(formula)
+        if closed is None and not self._is_numeric(formula):
+            closed = self._standing(key, formula)
         enclose = (lambda bits: self._ball(formula, bits)) if self._is_numeric(formula) else None
-        found = self._result(key, closed, enclose, "converged", provided)
-        if found is None or found.evidence == "exact":
-            return found
+        return self._result(
+            key, closed, enclose, lambda: self._evidence(formula), provided, by_quadrature=True
+        )
+
+    def _evidence(self, formula: sp.Expr) -> Evidence:
         is_certain = all(
-            source.is_certain(mean) and (not self._is_rescaled(name) or self.law.closed_variance)
+            source.is_certain(mean)
+            and (
+                not self._is_rescaled(name)
+                or self.law.closed_variance
+                or self.law.is_mean_proved(x**2)
+            )
             for name, (source, mean) in self._sources.items()
             if formula.has(name)
         )
-        return replace(found, evidence="certified") if is_certain else found
+        return "certified" if is_certain else "converged"
 
 
 def constants_of(model: Model, digits: int = DEFAULT_DIGITS) -> NoiseConstants:
@@ -299,4 +341,5 @@ def noise_constants(
         None if snr is None else read_positive("snr", snr, set, or_zero=True),
         unit_variance,
         digits,
+        symbols_in(law, snr, diagonal, *(set or {}).values()),
     )

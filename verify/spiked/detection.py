@@ -19,7 +19,7 @@ from verify.numerics.floats import Floats, as_float
 from verify.numerics.quantity import Quantity, from_exact
 from verify.numerics.results import Row
 from verify.runs.progress import tracked
-from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated
+from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated, stream_for
 from verify.runs.workers import Jobs, Workers, as_workers
 from verify.spiked.model import Model, Prior, draw_spikes, read_model
 from verify.spiked.procedures import MONTE_CARLO_DRAWS, PROCEDURES, Problem
@@ -96,7 +96,11 @@ class SpikeDetection(Decision):
         rng: Seed,
         digits: int,
     ) -> None:
-        self._matrix, self._problem, self._rng = table.values, problem, np.random.default_rng(rng)
+        self._matrix, self._problem, self._rng = (
+            table.values,
+            problem,
+            stream_for(table.values, rng),
+        )
         self.method, reason = _chosen(problem, len(table.values), method)
         self._best_threshold = PROCEDURES[self.method].threshold(problem)
         super().__init__(

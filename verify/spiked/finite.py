@@ -22,7 +22,7 @@ from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike
 from verify.laws.law import Law
 from verify.numerics.balls import give_or_take, power_of_two
-from verify.numerics.integral import integral
+from verify.numerics.integral import integrals
 from verify.numerics.pieces import Piece, x
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, from_exact, infinite, settle
 from verify.numerics.results import Results
@@ -57,7 +57,7 @@ def shifted_overlap(law: Law, first: sp.Expr, second: sp.Expr, bits: int) -> arb
             return INF
         if left * right != 0:
             parts.append(Piece(_with_one_exponent(left * right / below), start, stop))
-    area = integral(tuple(parts), bits)
+    area = integrals(tuple(parts)).ball(bits)
     return area / law.density.mass(bits) if area.is_finite() else INF
 
 

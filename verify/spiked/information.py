@@ -1,6 +1,5 @@
 """The means F, G and K of products of P_s = p^(s)/p, for one noise law."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 
@@ -15,16 +14,16 @@ from verify.formulas.differentiation import derivative_ratio
 from verify.formulas.intervals import INF
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
-from verify.laws.certified.moments import TanhMoments
-from verify.laws.certified.shapes import Normal, Placed, Shape, Student
+from verify.laws.catalogue import named_law
 from verify.laws.density import Density
 from verify.laws.law import CONFIRMATION_BITS, Law
+from verify.laws.shapes import NORMAL, Shape, student
+from verify.laws.tanh_moments import TanhMoments
 from verify.numerics.closed_forms import ClosedForm
+from verify.numerics.integral import Integrals
 from verify.numerics.pieces import Piece, Ray, u, x
-from verify.numerics.quadrature import integrate, survey_depth
 from verify.numerics.quantity import GUARD_BITS
-from verify.numerics.survey import Demands, survey
-from verify.spiked.regularity import first_break, sharpness
+from verify.spiked.regularity import first_break, is_proved_to_join
 
 _ORDERS = {symbol: order for order, symbol in P.items()}
 _NU = sp.Symbol("nu", positive=True)
@@ -50,34 +49,54 @@ def _integrand(density: sp.Expr, variable: sp.Symbol, product: sp.Expr) -> sp.Ex
     return sp.Mul(density, written_out(product), evaluate=False)
 
 
-def _means(
-    density: Density, pieces: tuple[Piece, ...], products: Sequence[sp.Expr], bits: int
-) -> list[arb]:
-    most = weight(G)
-    # A feature of width w weighs up to w^−4 more in G than in the mass.
-    depth = survey_depth(bits + most * sharpness(pieces))
-    mass, *areas = integrate(
-        survey(pieces, depth, Demands(most, is_divisor=density.is_cut_at_every_zero)),
-        lambda ray: (
-            ray.tape([ray.formula, *(_integrand(ray.formula, x, p) for p in products)]).columns
-        ),
-        bits,
-    )
-    with working_precision(bits + GUARD_BITS):
-        return [area / mass if area.is_finite() else INF for area in areas]
+class RatioMeans:
+    """The means of formulas in the P_s, which share their nodes. Jumps and kinks are not counted."""
+
+    def __init__(self, law: Law, products: tuple[sp.Expr, ...]) -> None:
+        assert law.density is not None
+        mirrored = {symbol: (-1) ** order * symbol for order, symbol in P.items()}
+        is_even = all(product.xreplace(mirrored) == product for product in products)
+        is_cut = law.density.is_cut_at_every_zero
+
+        def integrands(density: sp.Expr) -> list[sp.Expr]:
+            if is_cut:
+                return [density, *(_integrand(density, x, product) for product in products)]
+            return [density, *(_cancelled(density, product) for product in products)]
+
+        self._integrals = Integrals(
+            law.density.half_if_even if is_even else law.density.pieces, integrands
+        )
+
+    def ball(self, index: int, bits: int) -> arb:
+        if self._integrals.infinity(index + 1) is not None:
+            return INF
+        with working_precision(bits + GUARD_BITS):
+            return self._integrals.ball(bits, index + 1) / self._integrals.ball(bits)
+
+    def is_proved(self, index: int) -> bool:
+        return self._integrals.is_proved(index + 1)
+
+    def diverges_by_proof(self, index: int) -> bool:
+        return self._integrals.infinity(index + 1) is not None and self.is_proved(index)
 
 
-@lru_cache(maxsize=4096)
-def product_mean(law: Law, product: sp.Expr, bits: int) -> arb:
-    """The mean of any formula in the P_s, for a smooth density."""
-    assert law.density is not None
-    return _means(law.density, law.density.pieces, [product], bits)[0]
+ratio_means = lru_cache(maxsize=256)(RatioMeans)
+
+
+def _cancelled(density: sp.Expr, product: sp.Expr) -> sp.Expr:
+    """Multiplied out, so that endless zeros of the density cancel the poles of its ratios."""
+    c, v = sp.Wild("c", exclude=[x]), sp.Wild("v")
+    for function, shift in ((sp.cos, 0), (sp.sin, sp.pi / 2)):
+        for sign, square in ((1, sp.cos), (-1, sp.sin)):
+            squared = 2 * square((v - shift) / 2, evaluate=False) ** 2
+            density = density.replace(c + sign * c * function(v), c * squared, exact=True)
+    return sp.expand(_integrand(density, x, product).doit(), power_exp=False)
 
 
 class Information:
     def __init__(self, law: Law) -> None:
         self.law = law
-        self._enclosures: dict[sp.Symbol, tuple[int, arb]] = {}
+        self._is_sharing = True
         self.closed = cache(self._closed)
 
     @cached_property
@@ -86,47 +105,56 @@ class Information:
         if len(self.law.shapes) != 2 or self.law.atoms:
             return None
         left, right = self.law.shapes
-        if left != replace(right, centre=left.centre) or left.shape != Normal():
+        if left != replace(right, centre=left.centre) or left.shape != NORMAL:
             return None
         given = {bimodal.a: abs(right.centre - left.centre) / 2, bimodal.s: left.scale}
         ratio = given[bimodal.a] / left.scale
-        return None if ratio == 0 else (TanhMoments([Placed(Normal(), ratio**2, ratio)]), given)
+        if ratio == 0:
+            return None
+        return TanhMoments(named_law("normal", "normal", [ratio**2, ratio])), given
 
     def is_certain(self, name: sp.Symbol) -> bool:
         """Whether the mean has a closed form, if only ∞, or else `ball` truly encloses it."""
-        return self._two_normals is not None or self.closed(name) is not None
+        if self._two_normals or self.closed(name) is not None:
+            return self.law.is_proved
+        assert self.law.density is not None
+        if name not in self._without_deltas:
+            return ratio_means(self.law, (DEFINITIONS[name],)).diverges_by_proof(0)
+        means, index = self._means(name)
+        return means.diverges_by_proof(index) or (
+            means.is_proved(index)
+            and is_proved_to_join(self.law.density, _HIGHEST_DERIVATIVE[name])
+        )
+
+    @cached_property
+    def _without_deltas(self) -> list[sp.Symbol]:
+        """At a jump p′ holds a delta function, and at a kink p″ does."""
+        if self.law.density is None or self.law.atoms:
+            return []
+        broken = first_break(self.law.density, 2)
+        return [n for n, order in _HIGHEST_DERIVATIVE.items() if broken is None or order <= broken]
+
+    def _means(self, name: sp.Symbol) -> tuple[RatioMeans, int]:
+        names = self._without_deltas if self._is_sharing else [name]
+        return ratio_means(self.law, tuple(DEFINITIONS[n] for n in names)), names.index(name)
 
     def ball(self, name: sp.Symbol, bits: int) -> arb:
-        """By quadrature, or +∞. At a jump p′ holds a delta function, and at a kink p″ does."""
-        density = self.law.density
-        if density is None or self.law.atoms:
-            return INF
+        """By quadrature, or +∞."""
         if self._two_normals:
             moments, given = self._two_normals
             with working_precision(bits + GUARD_BITS):
                 values = {symbol: ball(value) for symbol, value in given.items()}
                 return moments.mean(bimodal.derivation()[str(name)].args[0], bits, given=values)
-        broken = first_break(density, 2)
-        finite = [
-            n for n, order in _HIGHEST_DERIVATIVE.items() if broken is None or order <= broken
-        ]
-        if name not in finite:
+        if name not in self._without_deltas:
             return INF
-        if self._enclosures.get(name, (0,))[0] < bits:
-            try:
-                self._integrate(finite, bits)
-            except Undecided:
-                # They share their nodes, but one that converges too slowly must not sink the others.
-                self._integrate([name], bits)
-        return self._enclosures[name][1]
-
-    def _integrate(self, names: Sequence[sp.Symbol], bits: int) -> None:
-        assert self.law.density is not None
-        means = _means(
-            self.law.density, self.law.density.half_if_even, [DEFINITIONS[n] for n in names], bits
-        )
-        for name, mean in zip(names, means, strict=True):
-            self._enclosures[name] = bits, mean
+        try:
+            means, index = self._means(name)
+            return means.ball(index, bits)
+        except Undecided:
+            if not self._is_sharing:
+                raise
+            self._is_sharing = False  # one that converges too slowly must not sink the others
+            return self.ball(name, bits)
 
     def _closed(self, name: sp.Symbol) -> ClosedForm | None:
         """A confirmed closed form. With free parameters it may be ∞."""
@@ -170,8 +198,8 @@ class Information:
 def _of_standard(shape: Shape, name: sp.Symbol) -> ClosedForm | None:
     density = Density((Piece(shape.formula, -sp.oo, sp.oo),), sp.S.One)
     form = Information(Law("standard", (), density)).closed(name)
-    if form is None and isinstance(shape, Student) and shape.nu != _NU:
+    if form is None and shape.degrees not in (None, _NU):
         # The search does not take very large exponents, but does take a symbol.
-        family = _of_standard(Student(_NU), name)
-        return family and ClosedForm(family.value.subs(_NU, shape.nu))
+        family = _of_standard(student(_NU), name)
+        return family and ClosedForm(family.value.subs(_NU, shape.degrees))
     return form

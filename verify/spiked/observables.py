@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import cache, lru_cache, partial
 from typing import Any
 
-import numpy as np
 import sympy as sp
 
 from derivations import by_parts, error, likelihood, lss
@@ -15,19 +14,16 @@ from verify.algebra.facts import NONNEGATIVE, POSITIVE
 from verify.formulas.printer import to_text
 from verify.judge.lowering import has_smooth_density
 from verify.judge.model import Case, LawClass, Model, Observable, Ratio, Site
-from verify.laws.certified.shapes import Logistic, Normal, Sech, Student
 from verify.laws.law import Law
 from verify.numerics.approach import Approach
 from verify.numerics.enclosure import Enclosure, Rigour
-from verify.numerics.estimates import mean_of
 from verify.numerics.pieces import x
 from verify.numerics.quantity import Quantity
-from verify.spiked import families, routes
+from verify.spiked import experiments, families, routes
 from verify.spiked.constants import NoiseConstants
 from verify.spiked.finite import finite_noise
-from verify.spiked.information import product_mean
+from verify.spiked.information import ratio_means
 
-_ROWS, _MATRICES = 22, 5000
 _BY_PARTS = "by parts"
 """That p is smooth and positive, and that every product of its ratios has a mean."""
 
@@ -57,21 +53,21 @@ def _lemmas() -> dict[str, list[str]]:
 
 
 def _properties(law: Law) -> list[str]:
-    is_smooth = all(
-        isinstance(placed.shape, Normal | Logistic | Sech | Student) for placed in law.shapes
-    )
+    is_smooth = all(placed.shape.is_smooth for placed in law.shapes)
     return ["symmetric"] * law.is_symmetric + [_BY_PARTS] * bool(
         law.shapes and is_smooth and not law.atoms
     )
 
 
 def _mean_of_ratios(law: Law, formula: sp.Expr, bits: int) -> Enclosure | None:
-    """Only the density is surveyed, since intervals cannot follow a ratio far into the tails."""
+    """The mean of a polynomial in the P_s, which needs no normalising constant."""
     product = formula.xreplace({Ratio(order, x): symbol for order, symbol in P.items()})
     if product.has(x) or not product.is_polynomial(*P.values()) or not has_smooth_density(law):
         return None
-    mean = product_mean(law, product, bits)
-    return Enclosure(mean, Rigour.ESTIMATED) if mean.is_finite() else None
+    means = ratio_means(law, (product,))
+    if not (mean := means.ball(0, bits)).is_finite():
+        return None
+    return Enclosure(mean, Rigour.CERTIFIED if means.is_proved(0) else Rigour.ESTIMATED)
 
 
 def _by_definition(order: int) -> Callable[[Site, int], str | None]:
@@ -97,6 +93,13 @@ def _if_smooth(approach: Callable[[Site], Approach]) -> Callable[[Site], Approac
         return approach(site) if is_smooth and site.control != 0 else None
 
     return route
+
+
+_EXPERIMENTS = {
+    "": (partial(experiments.rho, iid=False), partial(experiments.error, iid=False)),
+    "_iid": (partial(experiments.rho, iid=True), partial(experiments.error, iid=True)),
+    "_lss": (experiments.rho_lss, experiments.error_lss),
+}
 
 
 def _limits(
@@ -137,24 +140,10 @@ def _limits(
             is_derived=True,
             formulas=partial(cases, is_error),
             route=partial(route, is_error),
-            simulation=None if suffix == "_lss" else partial(_simulated, is_error, bool(suffix)),
+            experiment=_EXPERIMENTS[suffix][is_error],
         )
         for is_error in (False, True)
     ]
-
-
-def _simulated(is_error: bool, iid: bool, site: Site, seed: int) -> str:
-    from verify.spiked.likelihood import log_likelihood_ratio
-    from verify.spiked.sampler import sample_spiked
-
-    def logs(snr: sp.Expr, stream: int) -> np.ndarray:
-        options = {"iid": iid, "diagonal": site.diagonal}
-        matrices = sample_spiked(site.law, snr, _ROWS, _MATRICES, rng=stream, **options).matrix  # type: ignore[arg-type]
-        return np.asarray(log_likelihood_ratio(matrices, site.law, site.control, **options))  # type: ignore[arg-type]
-
-    null = logs(sp.S.Zero, seed)
-    values = 1.0 * (null > 0) + (logs(site.control, seed + 1) <= 0) if is_error else -null
-    return f"{mean_of(values, step=is_error)} at N = {_ROWS}"
 
 
 def _second_moment(site: Site, digits: int) -> Quantity | None:
@@ -200,6 +189,7 @@ _OBSERVABLES = (
         "F",
         **_INFORMATION,
         again=_by_definition(1),
+        experiment=experiments.F,
         route=_if_smooth(lambda s: routes.information(s.law)),
     ),
     _constant(
@@ -207,6 +197,7 @@ _OBSERVABLES = (
         "F",
         **_INFORMATION,
         is_of_diagonal=True,
+        experiment=experiments.F,
         formulas=lambda: [Case("F")],
         route=_if_smooth(lambda s: routes.information(s.law)),
     ),
@@ -214,6 +205,7 @@ _OBSERVABLES = (
         "G",
         **_INFORMATION,
         again=_by_definition(2),
+        experiment=experiments.G,
         route=_if_smooth(lambda s: routes.second_information(s.law)),
     ),
     _constant(
@@ -223,6 +215,7 @@ _OBSERVABLES = (
         is_derived=True,
         formulas=cache(lambda: [Case(_text(lss.derivation()["G_tilde"]))]),
         route=_if_smooth(lambda s: routes.spectral_information(s.law)),
+        experiment=experiments.G_tilde,
     ),
     *_limits("", likelihood.wigner, partial(_likelihood_route, iid=False)),
     *_limits("_iid", likelihood.iid, partial(_likelihood_route, iid=True)),

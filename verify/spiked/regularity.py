@@ -1,29 +1,32 @@
 """How a density behaves at its joints and in its tails, and which assumptions of cll it fails."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from itertools import pairwise
 
 import sympy as sp
 from flint import arb
 
+from verify.errors import InputError, Undecided
 from verify.formulas.differentiation import derivative_ratio
+from verify.formulas.intervals import INF, Interval
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape, ball
 from verify.laws.density import Density
 from verify.laws.law import Law
-from verify.numerics.balls import height, power_of_two
+from verify.numerics.balls import power_of_two
+from verify.numerics.dominance import Dominance, s
 from verify.numerics.integral import roughly
-from verify.numerics.pieces import Piece, x
+from verify.numerics.pieces import Piece, Ray, u, x
 from verify.numerics.quantity import bits_for
-from verify.numerics.scales import reach
-from verify.numerics.survey import survey
-from verify.numerics.zeros import zeros
+from verify.numerics.scales import reach, search_precision
 
 SMOOTH_ORDERS = 8
 """A density counts as smooth if this many derivatives join up."""
 _MOMENT_DIGITS = 30
-_GROWING = (sp.exp, sp.cosh, sp.sinh, sp.gamma)
+_SLOWEST = sp.Rational(1, 4)
+"""If F is finite, p is Hölder continuous with the exponent ½, and if G is, so is p′."""
 
 
 def _joints(pieces: tuple[Piece, ...]) -> Iterator[tuple[sp.Expr, sp.Expr, sp.Expr]]:
@@ -68,19 +71,26 @@ def first_break(density: Density, orders: int) -> int | None:
     return min(breaks, default=None)
 
 
-def sharpness(pieces: tuple[Piece, ...]) -> int:
-    """The bits by which a feature can be narrower than 1."""
-    return height(*(part for piece in pieces for part in (piece.formula, *_steep_slopes(piece))))
+@lru_cache(maxsize=256)
+def is_proved_to_join(density: Density, orders: int) -> bool:
+    """Whether the derivatives below this order are shown to be continuous at every joint."""
+    return all(
+        _meet(*(Ray(f.diff(x, order), point, step, False) for f, step in sides))
+        for point, left, right in _joints(density.pieces)
+        for sides in [((left, -sp.S.One), (right, sp.S.One))]
+        for order in range(orders)
+    )
 
 
-def _steep_slopes(piece: Piece) -> Iterator[sp.Expr]:
-    """Where an argument such as exp(x²)·(x − 20) passes through zero, no constant shows how fast."""
-    arguments = [call.args[0] for call in piece.formula.atoms(sp.Function)]
-    arguments += [p.base for p in piece.formula.atoms(sp.Pow) if p.exp.is_Rational and p.exp < 0]
-    for product in {node for argument in arguments for node in argument.atoms(sp.Mul)}:
-        growing, rest = sp.sift(product.args, lambda f: f.has(*_GROWING) and f.has(x), binary=True)
-        for point in zeros(sp.Mul(*rest), x, piece.start, piece.stop).points if growing else ():
-            yield sp.Mul(*growing).subs(x, point)
+def _meet(left: Ray, right: Ray) -> bool:
+    """Whether the difference of two formulas is O(u^ε) towards their common anchor."""
+    difference = left.local(left.formula) - right.local(right.formula)
+    octaves = reach(left.formula, right.formula, left.anchor)
+    with working_precision(search_precision(octaves)), suppress(InputError, Undecided):
+        dominance = Dominance(u, -1, {}, octaves)
+        formula = dominance.formula(dominance.of(difference) * dominance.of(u**-_SLOWEST))
+        return Tape([formula], s).over(Interval(arb(octaves), INF)).magnitude().is_finite()
+    return False
 
 
 def _vanishes_somewhere(density: Density) -> bool:
@@ -115,7 +125,7 @@ def _is_power_law(exponents: list[arb]) -> bool:
 
 
 def _is_symmetric(law: Law, density: Density) -> bool:
-    """Proved so, or else seen to be at every cell of the survey."""
+    """Proved so, or else seen to be at every cell of its integral."""
     if law.centre is not None:
         return law.is_symmetric
 
@@ -124,11 +134,9 @@ def _is_symmetric(law: Law, density: Density) -> bool:
         return sum((ball(piece.formula, {x: point}) for piece in inside), arb(0))
 
     with working_precision(256):
+        cells = (cell for cell, _ in density.integrals.cells(128) if not cell.end)
         points = [
-            ball(track.ray.anchor)
-            + ball(track.ray.step) * (cell.start + cell.stop * arb.pi()) / (1 + arb.pi())
-            for track in survey(density.pieces, 128)
-            for cell in track.cells
+            ball(cell.branch.ray.position, {u: cell.points([1 / arb.pi()])[0]}) for cell in cells
         ]
         return all(value(point).overlaps(value(-point)) for point in points)
 

@@ -106,7 +106,8 @@ class RatioSimulation(Simulation):
         one = from_exact(sp.S.One, self.digits)
         with np.errstate(over="ignore"):
             # Var₀L is exact. Var₁L is that of the lognormal law with the same first two moments.
-            square = np.exp(float(second or 2 * float(rho or np.inf)))
+            limit = np.inf if rho is None else 2 * float(rho)
+            square = np.exp(limit if second is None else float(second))
             spread = float(np.sqrt(np.maximum(square - 1, 0)))
             return [
                 row("E0 log L", mean_of(null), None, self._shown(rho, -VALUE)),

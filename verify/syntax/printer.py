@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from verify.syntax.names import CONSTANTS, GREEK
+from verify.syntax.names import CONSTANTS, FUNCTIONS, GREEK
 from verify.syntax.reader import Chain
 from verify.syntax.tree import Binder, Call, Name, Node, Number, children, has_head
 
@@ -167,6 +167,42 @@ def to_latex(node: Node) -> str:
     assert isinstance(node, Call)
     name = str(node.head).replace("_", r"\_")
     return rf"\operatorname{{{name}}}\left({', '.join(map(to_latex, node.args))}\right)"
+
+
+def _within_a_mixture(law: Node) -> str:
+    written = law_to_latex(law)
+    is_named = written.startswith(r"\text") and not has_head(
+        children(law)[0] if children(law) else law, "mixture"
+    )
+    return written if is_named else rf"\left({written}\right)"
+
+
+def law_to_latex(node: Node) -> str:
+    """For a law as it was read. A density is shown up to a constant."""
+    assert isinstance(node, Call)
+    if node.head != "law":
+        return rf"\text{{{str(node.head).replace('_', '-')}}}"
+    body, *ends = node.args
+    if not isinstance(body, Call) or body.head in (
+        *FUNCTIONS,
+        *_LEVELS,
+        *_TEMPLATES,
+        "power_of_function",
+    ):
+        support = rf"\text{{ on }} [{', '.join(map(to_latex, ends))}]" if ends else ""
+        return rf"\propto {_bracketed(body, 'add') if not ends else to_latex(body)}{support}"
+    if body.head == "mixture":
+        terms = (
+            rf"{_bracketed(weight, 'add')}\,{_within_a_mixture(law)}"
+            for weight, law in map(children, body.args)
+        )
+        return " + ".join(terms)
+    if body.head == "atoms":
+        pairs = ((at, children(weight)[0]) for at, weight in map(children, body.args))
+        return " + ".join(
+            rf"{_bracketed(weight, 'add')}\,\delta_{{{to_latex(at)}}}" for at, weight in pairs
+        )
+    return rf"{law_to_latex(Call(body.head))}\left({', '.join(map(to_latex, body.args))}\right)"
 
 
 def chain_to_latex(chain: Chain) -> str:

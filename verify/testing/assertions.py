@@ -4,7 +4,7 @@ An assertion fails when the sample is too far from what is expected to be chance
 departure as large as `effect` is ruled out. If the samples run out first, it raises TooLittlePower.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, SupportsFloat
 
@@ -12,11 +12,10 @@ import numpy as np
 from scipy.stats import norm
 
 from verify.errors import InputError
-from verify.exclusion import exclusive
-from verify.laws.adapters import LawLike, as_definite_law
-from verify.laws.sampling import fine_panels
+from verify.laws.adapters import LawLike
 from verify.numerics.floats import Floats
 from verify.runs.streams import Seed
+from verify.testing.expected import read_expected
 from verify.testing.looks import (
     Look,
     Source,
@@ -94,6 +93,7 @@ def assert_mean(
     """
     __tracebackhide__ = True
     check_rates(effect, bias, false_alarm, miss)
+    bounds = None if bounds is None else (float(bounds[0]), float(bounds[1]))
     if bounds is not None and not bounds[0] <= bounds[1]:
         raise InputError(f"bounds must be (lowest, highest), not {bounds}")
     if sd is not None and not 0 < sd < np.inf:
@@ -145,25 +145,9 @@ def assert_distribution(
     """
     __tracebackhide__ = True
     check_rates(effect, bias, false_alarm, miss)
-    cdf, atoms = _distribution_function(expected)
+    law = read_expected(expected)
     for look in looks(source, max_samples, rng, false_alarm / 2):
-        points, counts = np.unique(_snapped(look, atoms), return_counts=True)
-        count = len(look.values)
-        upto = np.cumsum(counts) / count
-        # Rounding gets the benefit of the doubt before an alarm, and only its last place before a pass.
-        gap, strict_gap = (
-            float(
-                np.max(
-                    [
-                        upto - cdf(points + slack),
-                        cdf(np.nextafter(points - slack, -np.inf)) - upto + counts / count,
-                    ]
-                )
-            )
-            for slack in (
-                (0, 0) if len(atoms) else (look.rounding(points), look.precision * np.abs(points))
-            )
-        )
+        (gap, strict_gap), count = law.gaps(look), len(look.values)
         summary = f"the distribution function of {count} values is off by {strict_gap:.3g}"
         alarm, doubt = (
             look.inflation(for_alarm=for_alarm)
@@ -175,38 +159,3 @@ def assert_distribution(
         if strict_gap + doubt < effect:
             return
     raise TooLittlePower(f"too little power: {summary}, but a gap of {effect:g} is not ruled out")
-
-
-def _snapped(look: Look, atoms: Floats) -> Floats:
-    """A value counts as an atom if it is that to single precision, and far from every other."""
-    if not len(atoms):
-        return look.values
-    size, steps = np.abs(atoms).max() or 1, np.diff(atoms)
-    tolerance = min(
-        max(3e-7, 2 * look.precision) * size, steps[steps > 1e-13 * size].min(initial=np.inf) / 8
-    )
-    nearest = atoms[
-        np.maximum(np.searchsorted(atoms, look.values + tolerance, side="right") - 1, 0)
-    ]
-    return np.where(np.abs(look.values - nearest) <= tolerance, nearest, look.values)
-
-
-@exclusive
-def _distribution_function(expected: Any) -> tuple[Callable[[Floats], Floats], Floats]:
-    """With its atoms in order, if it has nothing else."""
-    if hasattr(expected, "cdf") or callable(expected):
-        return getattr(expected, "cdf", expected), np.empty(0)
-    if isinstance(expected, Sequence) and expected and isinstance(expected[0], Mapping):
-        expected = {next(iter(row.values())): row["probability"] for row in expected}
-    if not hasattr(expected, "items"):
-        panels = fine_panels(law := as_definite_law(expected))
-        return panels.cdf, np.empty(0) if law.density else np.sort(panels.centres)
-    points, chances = (
-        np.array(sorted((float(v), float(p)) for v, p in expected.items())).reshape(-1, 2).T
-    )
-    totals = np.cumsum([0.0, *chances])
-    if abs(totals[-1] - 1) > 1e-5 or (chances < 0).any():
-        raise InputError(
-            f"the expected probabilities must not be negative, and sum to 1, not to {totals[-1]}"
-        )
-    return lambda values: totals[np.searchsorted(points, values, side="right")] / totals[-1], points

@@ -70,9 +70,9 @@ def assert_invariant(
     """Assert that an update step leaves the Curie–Weiss law with these fields unchanged.
 
     `step(spins, rng)` gets rows of exact draws, and updates each row independently, in place or in a
-    copy that it returns. It is applied `steps` times. `effect` is the largest change in the chance of an
-    event: a spin being up, two neighbours agreeing, or Σs, |Σs| or Σhs being below a level. The rates are
-    those of `assert_mean`.
+    copy that it returns. The law is compared after one step and after `steps`. `effect` is the largest
+    change in the chance of an event: a spin being up, two neighbours agreeing, or Σs, |Σs| or Σhs being
+    below a level. The rates are those of `assert_mean`.
 
     >>> assert_invariant(lambda spins, rng: -spins, [0, 0, 0], theta=1.5, effect=0.05, steps=1)
     """
@@ -91,22 +91,27 @@ def assert_invariant(
         return verify.sample_spins(law, theta, len(values), size, fixed_field=values, rng=generator)
 
     events = _Events(values, drawn(1000))
-    gained, lost = np.zeros((2, len(events.names)))
+    gained, lost = np.zeros((2, 2 * len(events.names)))
     count, has_moved, rows = 0, False, max(1, _SPINS_AT_ONCE // len(values))
     for size in sizes:
         for done in range(0, size, rows):
             start = drawn(min(rows, size - done))
-            end = _advanced(step, start, repeats, generator)
-            before, after = events(start), events(end)
+            first = _advanced(step, start, 1, generator)  # an error may undo itself at the next
+            end = _advanced(step, first, repeats - 1, generator)
+            before, after = np.tile(events(start), 2), np.hstack([events(first), events(end)])
             gained, lost = (
                 gained + (after > before).sum(axis=0),
                 lost + (after < before).sum(axis=0),
             )
-            count, has_moved = count + len(start), has_moved or bool((end != start).any())
+            count, has_moved = (
+                count + len(start),
+                has_moved or bool((first != start).any() or (end != start).any()),
+            )
         # Under invariance an event is gained as often as it is lost: McNemar's exact test.
         chances = 2 * binom.cdf(np.minimum(gained, lost), gained + lost, 0.5)
         shifts, worst = (gained - lost) / count, int(chances.argmin())
-        summary = f"over {count} chains, the chance that {events.names[worst]} changed by {shifts[worst]:.3g}"
+        event = events.names[worst % len(events.names)]
+        summary = f"over {count} chains, the chance that {event} changed by {shifts[worst]:.3g}"
         if chances[worst] < false_alarm / (len(sizes) * len(chances)):
             raise AssertionError(f"{summary}: not chance at the level {false_alarm:g}")
         margins = bernstein(

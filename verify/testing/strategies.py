@@ -5,18 +5,49 @@ from decimal import ROUND_FLOOR, Context
 from fractions import Fraction
 from typing import Literal, get_args
 
+import numpy as np
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
+from numpy.typing import ArrayLike
 
 from verify.curie_weiss import families as fields
 from verify.curie_weiss.constants import Regime, field_constants
 from verify.exclusion import exclusive
 from verify.judge.model import CHANCE, Family
 from verify.laws.adapters import LawLike, as_definite_law
+from verify.laws.sampling import atom_table, sample_law
+from verify.numerics.floats import Floats, as_float, logarithm
+from verify.runs.streams import Seed
 from verify.spiked import families as noises
 from verify.spiked.constants import noise_constants
 
 Kind = Literal["symmetric", "centred", "any"]
+
+
+class DrawnLaw(str):
+    """The text of a law, which also offers what NumPy code needs of it."""
+
+    __slots__ = ()
+
+    @property
+    def atoms(self) -> tuple[Floats, Floats]:
+        """Their values and their chances. Both are empty for a law with a density alone."""
+        return exclusive(lambda: atom_table(as_definite_law(self)))()
+
+    @exclusive
+    def pdf(self, points: ArrayLike) -> Floats:
+        """Its integral is the chance that the atoms leave."""
+        law, places = as_definite_law(self), np.asarray(points, float)
+        if law.density is None:
+            return np.zeros(places.shape)[()]
+        scale = as_float(law.density_weight) / float(law.density.mass(60))
+        return (
+            scale * np.exp(logarithm(law.density.pieces, places.ravel())).reshape(places.shape)[()]
+        )
+
+    @exclusive
+    def sample(self, size: int | tuple[int, ...], rng: Seed = None) -> Floats:
+        return sample_law(self, size, rng=rng)
 
 
 def _fractions(
@@ -57,7 +88,7 @@ _TELLING = {
 }
 
 
-def field_laws(kind: Kind = "any", *, atomic: bool | None = None) -> st.SearchStrategy[str]:
+def field_laws(kind: Kind = "any", *, atomic: bool | None = None) -> st.SearchStrategy[DrawnLaw]:
     """Field laws of a kind. "centred" means E tanh h = 0. `atomic` chooses atoms or a density."""
     kinds = get_args(Kind)
     if kind not in kinds:
@@ -70,10 +101,10 @@ def field_laws(kind: Kind = "any", *, atomic: bool | None = None) -> st.SearchSt
             for sort in sorts
             for laws in (st.sampled_from(_TELLING[sort]), *_of_families(families, sort))
         ]
-    )
+    ).map(DrawnLaw)
 
 
-def noise_laws(*, unit_variance: bool = False) -> st.SearchStrategy[str]:
+def noise_laws(*, unit_variance: bool = False) -> st.SearchStrategy[DrawnLaw]:
     """Smooth, positive, symmetric densities with all moments. The bimodal ones have G̃ well below G."""
     standard = st.sampled_from(
         [
@@ -87,7 +118,7 @@ def noise_laws(*, unit_variance: bool = False) -> st.SearchStrategy[str]:
     )
     return st.one_of(
         standard, *_of_families(noises.REGULAR + noises.SMOOTH * (not unit_variance), False)
-    )
+    ).map(DrawnLaw)
 
 
 @exclusive

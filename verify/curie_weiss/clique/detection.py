@@ -20,7 +20,7 @@ from verify.numerics.decision import Decision, check_level, critical_value
 from verify.numerics.estimates import ErrorRates, rate_row
 from verify.numerics.floats import Floats
 from verify.numerics.results import Row
-from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated
+from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated, stream_for
 from verify.runs.workers import Jobs, Workers, as_workers
 
 _MAX_COLUMNS = 20_000
@@ -99,7 +99,7 @@ class CliqueDetection(Decision):
         return self._procedure(self._spins, self._problem)
 
     def _null_values(self, level: float) -> Floats:
-        procedure, problem, rng = self._procedure, self._problem, np.random.default_rng(self._rng)
+        procedure, problem, rng = self._procedure, self._problem, stream_for(self._spins, self._rng)
         if not (self._has_fresh_fields or procedure.reads_means):
             count = procedure.null_count(level, is_costly=True)
             return fixed_fields.shuffled_null(procedure, problem, count, self._spins, rng)

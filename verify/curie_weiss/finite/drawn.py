@@ -25,6 +25,7 @@ Row = list[arb]
 
 _CHUNK = 2**18
 _USUAL_PROPOSALS = 4
+_RIM, _MOST_AT_THE_RIM = 1e-12, 1e-3
 _ROUNDING = 1e-12
 """Fields are drawn in double precision."""
 
@@ -78,7 +79,12 @@ class FieldSampler:
         fields = np.clip(panels.centres, -3 * theta - 1e4, 3 * theta + 1e4)
         tilting = Tilting(fields, panels.chances / panels.chances.sum(), theta)
         sizes = tuple(part.size for part in ratios[0])
-        return cls(law, sizes, tilting.proposals(ratios, has_sign=has_sign), reach)
+        tilts = tilting.proposals(ratios, has_sign=has_sign)
+        # The panels end where the law's mass is lost in rounding, and the tilted mass must not reach there.
+        is_rim = (tilting.chances < _RIM) & (panels.halves != 0)
+        if (np.exp(tilts[..., is_rim]) @ tilting.chances[is_rim]).max() > _MOST_AT_THE_RIM:
+            raise Undecided("fields with a chance below 1e-12 carry the average")
+        return cls(law, sizes, tilts, reach)
 
     def round(self, row_of: Callable[..., Row], rng: np.random.Generator) -> Row:
         """The total weight, and the weighted sum of the rows. These take the field of each part."""

@@ -12,10 +12,8 @@ from verify.judge.lowering import Opaque, is_plain
 from verify.judge.writing import name_of, written
 from verify.numerics import double_exponential
 from verify.numerics.enclosure import Enclosure, Rigour, exactly, infinity_of
-from verify.numerics.integral import integral as quadrature
+from verify.numerics.integral import integrals
 from verify.numerics.pieces import Piece, analytic_pieces
-from verify.numerics.quadrature import survey_depth
-from verify.numerics.survey import survey
 from verify.syntax.tree import (
     INFINITY,
     MINUS_INFINITY,
@@ -129,14 +127,19 @@ def _numerically(evaluator: "Evaluator", node: Binder, is_valued: bool) -> Enclo
         pieces = tuple(analytic_pieces(Piece(lower.without_ratios(formula), *ends)))
     except InputError:
         raise Undecided("the integrand may have no real value on a part of the range") from None
-    area = quadrature(pieces, bits)
+    quadrature = integrals(pieces)
+    area = quadrature.ball(bits)
     if area.is_nan():
         raise NoValue("the integral diverges in both directions")
+    if not pieces:
+        return exactly(0).weakened(lower.rigour)
+    if quadrature.is_proved():
+        return Enclosure(area, lower.rigour)
     first = Enclosure(area, Rigour.ESTIMATED)
-    if not (evaluator.is_confirming and pieces):
-        return first if pieces else exactly(0).weakened(lower.rigour)
+    if not evaluator.is_confirming:
+        return first
     if infinity_of(area):
         second = double_exponential.divergence(pieces) * INF
     else:
-        second = double_exponential.second_integral(survey(pieces, survey_depth(bits)), bits)
+        second = double_exponential.second_integral(quadrature.stretches(bits), bits)
     return first.confirmed_by(Enclosure(second, Rigour.ESTIMATED)).weakened(lower.rigour)

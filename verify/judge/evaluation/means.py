@@ -8,15 +8,12 @@ import sympy as sp
 
 from verify.errors import InputError, NoValue
 from verify.formulas.tape import ball
-from verify.judge.evaluation import integrals, ranges
+from verify.judge.evaluation import ranges
 from verify.judge.lowering import Opaque
 from verify.judge.resolution import laws_of
 from verify.judge.writing import from_sympy
-from verify.numerics.double_exponential import second_integral
 from verify.numerics.enclosure import Enclosure, Rigour
 from verify.numerics.pieces import x
-from verify.numerics.quadrature import survey_depth
-from verify.numerics.survey import survey
 from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Call, Node, call
 
 if TYPE_CHECKING:
@@ -67,14 +64,8 @@ def mean(evaluator: "Evaluator", node: Binder) -> Enclosure:
     fast = laws_of(law_node).model.fast_mean(law, formula, evaluator.bits)
     if fast is None or not _has_values(evaluator, line):
         return by_integrals().weakened(lower.rigour)
-    if fast.rigour == Rigour.ESTIMATED and evaluator.is_confirming and not law.atoms:
-        bits, factors = (
-            min(evaluator.bits, integrals.MOST_BITS),
-            (of_body.without_ratios(formula), sp.S.One),
-        )
-        tracks = survey(law.density.pieces, survey_depth(bits))
-        weighted, mass = (second_integral(tracks, bits, factor) for factor in factors)
-        fast = fast.confirmed_by(Enclosure(weighted / mass, Rigour.ESTIMATED))
+    if fast.rigour == Rigour.ESTIMATED and evaluator.is_confirming:
+        return by_integrals().weakened(lower.rigour)
     return fast.weakened(lower.rigour, of_body.rigour)
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 
+from flint import arb
+
 from verify.algebra.forms import Atom, Form
 from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import Interval
@@ -14,9 +16,11 @@ from verify.judge.exact import Exact
 from verify.judge.inequalities.ends import End
 from verify.judge.inequalities.region import tape_of
 from verify.judge.recognition import simple_numbers
+from verify.numerics.agenda import Agenda
 from verify.numerics.balls import log2_size, split_point
 
 _MOST_CELLS = 6000
+_UNSETTLED = "branch and bound did not settle it"
 _FINEST = 200
 _SUSPECT_WIDTHS = (3, 6, 12, 24, 40)
 """In bits. A cell that is still open at these may hold a zero."""
@@ -73,11 +77,9 @@ def positivity(
     with working_precision(320 + 6 * max(0, nearness)):
         if start > stop:
             return Outcome()
-        cells = [Interval(start.lower(), stop.upper())]
-        for _ in range(_MOST_CELLS):
-            if not cells:
-                return Outcome()
-            cell = cells.pop()
+        agenda: Agenda[tuple[int, Interval]] = Agenda(_MOST_CELLS, _UNSETTLED)
+        agenda.add(arb(0), (0, Interval(start.lower(), stop.upper())))
+        for depth, cell in agenda:
             if _is_above_zero(tape, cell):
                 continue
             middle = split_point(*cell)
@@ -88,9 +90,10 @@ def positivity(
                 for cut in _zeros_within(exact, tape, cell, (low, high)):
                     return Outcome(cut=cut)
             if fineness > _FINEST + nearness:
-                break
-            cells += [Interval(cell.low, middle), Interval(middle, cell.high)]
-    raise Undecided("branch and bound did not settle it")
+                raise Undecided(_UNSETTLED)
+            for half in (Interval(middle, cell.high), Interval(cell.low, middle)):
+                agenda.add(arb(depth + 1), (depth + 1, half))  # depth first, to reach a zero soon
+    return Outcome()
 
 
 def _is_above_zero(tape: Tape, cell: Interval) -> bool:

@@ -43,6 +43,7 @@ from verify.syntax.tree import (
 
 _TOLERANCES = (Fraction(1, 300), Fraction(1, 10**6))
 _SHOWN_DIGITS = 4
+_FAR = (10**5, 10**9)
 _INTERIOR = 3
 _STEEP = 5
 """In the logarithm of the margin."""
@@ -113,9 +114,20 @@ class Hunt:
     doubt: str | None = None
     """That it seems to fail, though no witness was confirmed."""
 
+    obstacle: str = ""
+    """Why a class of laws could not be hunted in."""
+
     def run(self, *, is_after_proof: bool) -> Counterexample | None:
         """After a proof it is a check on the prover, and only scans what is cheap."""
-        for terrain in (t for t in terrains(self.statement) if t.is_plain or not is_after_proof):
+        grounds = [t for t in terrains(self.statement) if t.is_plain or not is_after_proof]
+        if (
+            not (reached := [terrain for terrain in grounds if not terrain.is_out_of_reach])
+            and grounds
+        ):
+            self.obstacle = (
+                "it held for the few laws tried, but no family of laws meets its equalities"
+            )
+        for terrain in reached:
             work = partial(self._within, terrain, descends=not is_after_proof)
             try:
                 # Near the extremes of a field, one landscape can cost as much as all the others.
@@ -123,7 +135,7 @@ class Hunt:
                 found = within(self.family_seconds, work, process_time) if is_capped else work()
             except OutOfTime:
                 found, self.is_cut_short = None, True
-            if found := found or self._at_the_ends(terrain):
+            if found := found or self._at_the_ends(terrain) or self._far_out(terrain):
                 return self.search.simplest(found)
         return None
 
@@ -190,6 +202,44 @@ class Hunt:
                 except Undecided as failure:
                     self.doubt = f"it seems to fail at {listed(place.described())}, but {failure}"
                     return None
+        return None
+
+    def _far_out(self, terrain: Terrain) -> Counterexample | None:
+        """Sums and integrals are scanned on moderate scales. A few points go further, if they are quick."""
+        first, problem = self.search.first, terrain.problem
+        if (
+            terrain.is_plain
+            or terrain.family
+            or terrain.is_equation
+            or problem.domain.equations
+            or not first
+        ):
+            return None
+
+        def places() -> Iterator[Place]:
+            for size, variable in product(_FAR, problem.domain.variables):
+                others = {name: value for name, value in first.point.items() if name != variable}
+                cuts = (
+                    []
+                    if problem.domain.is_whole(variable)
+                    else terrain.chart((), 1).cuts(variable, others)
+                )
+                near = (
+                    cut + Fraction(side, size)
+                    for cut in cuts
+                    if cut is not None
+                    for side in (1, -1)
+                )
+                for value in (Fraction(size), Fraction(-size), *near):
+                    place = Place(problem, {**others, variable: number(value)})
+                    is_inside = terrain.chart((), 1).sampler.rigour_at(place.point) is not None
+                    if is_inside and self._margin(place) == FAILS:
+                        yield place
+
+        with suppress(OutOfTime):
+            return within(
+                self.family_seconds / 2, lambda: self.search.first_failure(places()), process_time
+            )
         return None
 
     def _at_the_ends(self, terrain: Terrain) -> Counterexample | None:

@@ -11,22 +11,27 @@ from verify.formulas.precision import working_precision
 from verify.formulas.primitives import HeldExp
 from verify.formulas.tape import ball
 from verify.numerics.balls import log2_size, to_rational
-from verify.numerics.integral import integral
+from verify.numerics.integral import Integrals
 from verify.numerics.laplace import series
 from verify.numerics.laplace.minima import Minimum, local_minima
+from verify.numerics.laplace.second_route import agrees_with_mpmath
 from verify.numerics.laplace.value import LaplaceIntegral
 from verify.numerics.pieces import Piece, analytic_pieces, x
-from verify.numerics.quantity import GUARD_BITS, Encloser, Quantity, from_exact, settle
+from verify.numerics.quantity import Encloser, Evidence, Quantity, bits_for, from_exact, settle
 from verify.numerics.results import Row
 from verify.numerics.scales import reach, search_precision
 from verify.numerics.zeros import Zero, precedes
 
 _ERROR_DIGITS = 3
+_MILD_N = 30
+"""Up to this, the terms of n·f cancel too little to need Taylor models."""
+_MOST_MPMATH_DIGITS = 100
 _LIFT = sp.EulerGamma
 
 
 class LineIntegral(LaplaceIntegral):
     LABELS: ClassVar[dict[str, str]] = LaplaceIntegral.LABELS | {
+        "second_route": r"\text{second route}",
         "minima": r"\text{minima}",
         "series": r"\text{series}",
     }
@@ -41,6 +46,16 @@ class LineIntegral(LaplaceIntegral):
 
     def keys(self) -> list[str]:
         return [key for key in self.LABELS if key != "series" or self._order is not None]
+
+    @cached_property
+    def second_route(self) -> str:
+        """What mpmath finds on the same cells. If it disagrees, the value is undecided."""
+        digits = min(self.digits, _MOST_MPMATH_DIGITS)
+        self._scaled(self.bits)  # refuses an integral that diverges
+        bits = min(self.bits, bits_for(digits))
+        if agrees_with_mpmath(self._integrals, bits, 2 * log2_size(ball(self.n))):
+            return f"mpmath agrees to {digits} digits"
+        return "mpmath agrees on the cells on which its rule converges, but not all do"
 
     @cached_property
     def minima(self) -> list[Row]:
@@ -161,10 +176,17 @@ class LineIntegral(LaplaceIntegral):
             for part in piece.cut_at(sorted(c for c in cuts if _is_well_inside(c, piece, self.n)))
         )
 
-    def _integrated(self, bits: int) -> arb:
+    @cached_property
+    def _integrals(self) -> Integrals:
         if not self._pieces:
             raise InputError("the amplitude is zero")
-        return integral(self._pieces, bits, cancelling_bits=log2_size(ball(self.n)) + GUARD_BITS)
+        return Integrals(self._pieces, cancels=bool(self.n > _MILD_N))
+
+    def _evidence(self) -> Evidence:
+        return "certified" if self.second_route and self._integrals.is_proved() else "converged"
+
+    def _integrated(self, bits: int) -> arb:
+        return self._integrals.ball(bits)
 
 
 def _shortened(value: arb, n: sp.Expr) -> sp.Rational:

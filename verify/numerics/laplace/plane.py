@@ -5,9 +5,8 @@ enclosed over the rectangle, shows one to be negligible or to hold no hidden fea
 Gauss rule is then refined on it.
 """
 
-import heapq
 from collections.abc import Iterator
-from itertools import count, product
+from itertools import product
 from operator import mul
 
 import sympy as sp
@@ -20,6 +19,7 @@ from verify.formulas.primitives import HeldExp
 from verify.formulas.tape import Tape
 from verify.formulas.vocabulary import symbol
 from verify.numerics import gauss
+from verify.numerics.agenda import Agenda
 from verify.numerics.balls import give_or_take, height, power_of_two, split_point
 from verify.numerics.laplace.value import LaplaceIntegral
 from verify.numerics.pieces import x
@@ -122,8 +122,8 @@ class PlaneIntegral(LaplaceIntegral):
                 raise InputError("the integral diverges")
 
     def _survey(self, bits: int) -> tuple[list[Rectangle], arb]:
-        order = count()
-        queue: list[tuple[arb, int, Rectangle, arb, int | None]] = []
+        complaint = "the mass lies along too long a ridge or tail to follow"
+        agenda: Agenda[tuple[arb, Rectangle, arb, int | None]] = Agenda(MAX_RECTANGLES, complaint)
         kept: list[tuple[Rectangle, arb]] = []
         mass, far, negligible = arb(0), power_of_two(self._reach), power_of_two(-bits - 12)
 
@@ -147,22 +147,21 @@ class PlaneIntegral(LaplaceIntegral):
                     or (weights[1] == weights[0] and cell[1].ball().rad() > cell[0].ball().rad())
                 )
             sample = (abs(amplitude_value) * (-exponent_value).exp() * area).abs_lower()
-            heapq.heappush(queue, (-bound, next(order), cell, sample, axis))
+            agenda.add(bound, (bound, cell, sample, axis))
 
         push(self._domain)
-        for _ in range(MAX_RECTANGLES):
-            if not queue or -queue[0][0] <= mass * negligible:
-                return [cell for cell, bound in kept if bound > mass * negligible], mass
-            negative_bound, _, cell, sample, axis = heapq.heappop(queue)
+        for bound, cell, sample, axis in agenda:
+            if bound <= mass * negligible:
+                break
             if axis is not None:
                 for half in _halves(cell, axis):
                     push(half)
             elif any(side.magnitude() == far for side in cell):
-                break
+                raise Undecided(complaint)
             else:
-                kept.append((cell, -negative_bound))
+                kept.append((cell, bound))
                 mass = max(mass, sample)
-        raise Undecided("the mass lies along too long a ridge or tail to follow")
+        return [cell for cell, bound in kept if bound > mass * negligible], mass
 
     def _refined(self, cell: Rectangle, tolerance: arb, bits: int, depth: int = 0) -> Iterator[arb]:
         previous = self._rule(cell, gauss.LADDER[0], bits)

@@ -36,7 +36,7 @@ def laplace_integral(
     `order` asks for Laplace's series with that many corrections.
 
     >>> laplace_integral("x - log(x)", 1000, over=(0, "inf"), digits=10).log_value
-    <-1002.534856 (converged)>
+    <-1002.534856 (certified)>
     """
     names = read_settings(set)
     size = exact(n, names)

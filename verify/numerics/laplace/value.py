@@ -10,7 +10,7 @@ from verify.errors import InputError, Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
 from verify.numerics.balls import log2_size
-from verify.numerics.quantity import GUARD_BITS, Quantity, rising_precision, settle
+from verify.numerics.quantity import GUARD_BITS, Evidence, Quantity, rising_precision, settle
 from verify.numerics.results import Results
 
 
@@ -29,6 +29,10 @@ class LaplaceIntegral(Results):
         """The integral times exp(n·floor)."""
         raise NotImplementedError
 
+    def _evidence(self) -> Evidence:
+        """It is asked before any digit is shown."""
+        return "converged"
+
     def _scaled(self, bits: int) -> arb:
         if self._best[0] < bits:
             self._best = bits, self._integrated(bits)
@@ -44,7 +48,7 @@ class LaplaceIntegral(Results):
             with working_precision(bits + GUARD_BITS + log2_size(ball(self.n))):
                 return abs(self._nonzero(bits)).log() - ball(self.n * self._floor)
 
-        return settle(enclose, self.digits, "converged")
+        return settle(enclose, self.digits, self._evidence(), by_quadrature=True)
 
     @cached_property
     def sign(self) -> int:
@@ -54,7 +58,7 @@ class LaplaceIntegral(Results):
         return -1
 
     def _nonzero(self, bits: int) -> arb:
-        for precision in rising_precision(bits, "converged"):
+        for precision in rising_precision(bits, by_quadrature=True):
             if not (value := self._scaled(precision)).contains(0):
                 return value
         raise Undecided(

@@ -7,11 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from verify.curie_weiss.phases import Junction, junction
+from verify.curie_weiss.phases import Family, Junction
 from verify.errors import InputError, Undecided
 from verify.formulas.escaping import latex_name
 from verify.formulas.tape import ball
 from verify.formulas.values import Settings, Value
+from verify.laws.adapters import as_law
 from verify.numerics.floats import as_float
 from verify.numerics.quantity import rounded_text
 from verify.report.figures.style import BLUE, RED, label, legend, panels, plain
@@ -52,8 +53,9 @@ def plot_phase_diagram(
                 f"at {name} = {value}, {record.in_words()}"
             )
     kinds = {value: row["transition"] for value, row in zip(values, rows, strict=True)}
+    fields = Family(lambda value: as_law(family, {name: value, **(set or {})}))
     junctions = [
-        junction(family, name, first, second, set)
+        fields.junction(first, second)
         for pair in pairwise(values)
         for first, second in (pair, pair[::-1])
         if (kinds[first], kinds[second]) == ("continuous", "first-order")

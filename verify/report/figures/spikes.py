@@ -116,13 +116,13 @@ def plot_errors(
     curves = [
         (
             "derived limit of the LR test, Rademacher prior",
-            [float(c.error or "nan") for c in limits],
+            [float("nan" if c.error is None else c.error) for c in limits],
             "black",
             "-",
         ),
         (
             "limit of the LSS test",
-            [float(c.error_lss or "nan") for c in limits],
+            [float("nan" if c.error_lss is None else c.error_lss) for c in limits],
             GREEN,
             (0, (1, 2)),
         ),

@@ -1,9 +1,10 @@
 """A table once it is computed: plain data, from which every format is written."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import TypeAlias, TypedDict
+from itertools import groupby
+from typing import Literal, TypeAlias, TypedDict
 
 import sympy as sp
 
@@ -95,6 +96,57 @@ class Record:
 
     def in_words(self) -> str:
         return " ".join(f"{', '.join(keys)}: {note}" for note, keys in self.remarks().items())
+
+
+ClosedForms = Literal["short", "all", "none"]
+
+_LONGEST = {"short": 24, "all": 10**6, "none": 0}
+
+
+@dataclass(frozen=True)
+class Sheet:
+    labels: Mapping[str, str]
+    """The columns in order, each with its name in LaTeX."""
+    records: Sequence[Record]
+    closed_forms: ClosedForms
+
+    def shows_closed_form(self, cell: Number) -> bool:
+        is_short = len(cell["exact"] or "") <= _LONGEST[self.closed_forms]
+        return cell["value"] is None or (is_short and has_closed_form(cell))
+
+    def lines(
+        self, text: Callable[[str], str], number: Callable[[str | None, Number | None], str]
+    ) -> list[list[str]]:
+        """The cells, given how to write text, and how to write digits with a closed form."""
+
+        def written(record: Record, key: str) -> str:
+            cell = record.cells[key]
+            if isinstance(cell, dict):
+                return number(cell["value"], cell if self.shows_closed_form(cell) else None)
+            if isinstance(cell, list):
+                return text(", ".join(cell) or "none")
+            return text(record.absence(key) if cell is None else str(cell))
+
+        return [[written(record, key) for key in self.labels] for record in self.records]
+
+    def notes(self) -> dict[tuple[tuple[str, ...], str], list[int]]:
+        """For some columns and a note on them, the rows that have it."""
+        rows: dict[tuple[tuple[str, ...], str], list[int]] = {}
+        for row, record in enumerate(self.records):
+            for note, keys in record.remarks().items():
+                rows.setdefault((tuple(keys), " ".join(note.split())), []).append(row)
+        return rows
+
+    def footnotes(self) -> Iterator[str]:
+        for (columns, note), where in self.notes().items():
+            yield f"{', '.join(columns)} [{self._listed(where)}]: {note}"
+
+    def _listed(self, rows: list[int]) -> str:
+        if len(rows) == len(self.records):
+            return "every row"
+        runs = groupby(enumerate(rows), lambda pair: pair[1] - pair[0])
+        places = ([self.records[row].place for _, row in run] for _, run in runs)
+        return "; ".join(f"{p[0]} to {p[-1]}" if len(p) > 2 else "; ".join(p) for p in places)
 
 
 def as_python(cell: Cell, digits: int) -> float | Decimal | int | str | None:

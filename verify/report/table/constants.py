@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import product
-from typing import get_args
+from typing import TYPE_CHECKING, get_args
 
 import sympy as sp
 
@@ -17,14 +17,26 @@ from verify.formulas.printer import to_text
 from verify.formulas.values import Settings, Value, parameter_name
 from verify.laws.adapters import LawLike, as_law
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, check_digits
-from verify.numerics.results import Entry, Results
-from verify.report.table.cells import Cell, Computed, Record, as_python, grid_cell, number
-from verify.report.table.formats import FORMATS, ClosedForms, Sheet
+from verify.numerics.results import Entry
+from verify.report.table.cells import (
+    Cell,
+    ClosedForms,
+    Computed,
+    Record,
+    Sheet,
+    as_python,
+    grid_cell,
+    number,
+)
+from verify.report.table.formats import FORMATS
 from verify.report.table.grid import Grid, GridPoint, grid_points
 from verify.runs.workers import Jobs, as_workers
 from verify.spiked.constants import NoiseConstants, noise_constants
 from verify.syntax.names import spelled_out
 from verify.syntax.reader import names_in
+
+if TYPE_CHECKING:
+    from verify.report.table.columns import OwnColumns
 
 
 class ConstantTable(list[dict[str, float | Decimal | int | str | None]]):
@@ -55,13 +67,18 @@ class ConstantTable(list[dict[str, float | Decimal | int | str | None]]):
 @dataclass(frozen=True)
 class _Request:
     kind: type[FieldConstants] | type[NoiseConstants]
-    constants: Callable[..., Results]
+    constants: Callable[..., FieldConstants | NoiseConstants]
     control_names: tuple[str, ...]
     """The spellings of θ or ω."""
     control: Value | None
     options: Mapping[str, object]
     settings: Mapping[str, Value]
     columns: Sequence[str] = ()
+    own: "OwnColumns | None" = None
+
+    @property
+    def keys(self) -> list[str]:
+        return [*self.columns, *(self.own.formulas if self.own else ())]
 
     def row(self, task: tuple[LawLike, GridPoint]) -> Computed:
         law, point = task
@@ -70,7 +87,7 @@ class _Request:
             self.settings
         )
         row: Computed = {
-            "cells": dict.fromkeys(self.columns),
+            "cells": dict.fromkeys(self.keys),
             "notes": {},
             "undecided": [],
             "failed": [],
@@ -78,16 +95,25 @@ class _Request:
         try:
             control = "critical" if control == CRITICAL else control
             results = self.constants(law, control, set=settings, **self.options)
-            row["cells"] = {
+            row["cells"] |= {
                 key: _cell(entry) for key, entry in results.entries(self.columns).items()
             }
             row["notes"] = results.notes_on(self.columns)
             row["undecided"] = list(results.undecided_among(self.columns))
+            if self.own:
+                given = (
+                    {}
+                    if control is None
+                    else {self.control_names[-1]: "theta_c" if control == "critical" else control}
+                )
+                self.own.fill(
+                    row, results, {n: v for n, v in settings.items() if n not in given} | given
+                )
         except (InputError, Undecided) as error:
-            row["failed" if isinstance(error, InputError) else "undecided"] = list(self.columns)
+            row["failed" if isinstance(error, InputError) else "undecided"] = self.keys
             row["notes"] = {"input": str(error).partition("\n")[0]}
         except Exception as fault:  # it must not cost the other rows
-            row["undecided"] = list(self.columns)
+            row["undecided"] = self.keys
             row["notes"] = {"input": f"This row met a fault in spinverify: {fault!r}"}
         return row
 
@@ -105,19 +131,19 @@ def _columns(
     has_control = (
         request.control is not None or control in varied or request.control_names[-1] in varied
     )
+    if given is None and request.own:
+        return []
     if given is None:
         return [key for key in kind.usual_keys(has_control) if key not in {control} & {*varied}]
     typed = given.split(",") if isinstance(given, str) else given
     columns = list(dict.fromkeys(spelled_out(name.strip()) for name in typed if name.strip()))
     # The law and the grid are always shown.
     columns = [key for key in columns if key in kind.LABELS or key not in ("law", *varied)]
-    for key in columns or [""]:
-        if key not in kind.LABELS:
-            close = difflib.get_close_matches(key, kind.LABELS, n=1)
+    for key in columns or [""] * (not request.own):
+        if key not in (known := [name for name in kind.LABELS if name != "phases"]):
+            close = difflib.get_close_matches(key, known, n=1)
             hint = f"did you mean {close[0]}? " if close else ""
-            raise InputError(
-                f"no column is named {key!r}; {hint}there are {', '.join(kind.LABELS)}"
-            )
+            raise InputError(f"no column is named {key!r}; {hint}there are {', '.join(known)}")
         if not has_control and key not in kind.usual_keys(False):
             raise InputError(f"the column {key} needs a value of {control}")
     return [key for key in columns if key not in {control} & {*varied}]
@@ -129,6 +155,7 @@ def _check_varied(request: _Request, laws: Sequence[LawLike], varied: Sequence[s
     if len(controls) + (request.control is not None) > 1:
         raise InputError(f"{request.control_names[0]} is given twice")
     sources = [*laws, request.control, request.options.get("diagonal"), *request.settings.values()]
+    sources += request.own.formulas.values() if request.own else ()
     used = {name for s in sources if isinstance(s, str) for name in names_in(s)}
     used |= {str(v) for s in sources if isinstance(s, sp.Basic) for v in s.atoms(sp.Symbol)}
     for name in varied:
@@ -153,18 +180,28 @@ def _table(
     laws: LawLike | Sequence[LawLike],
     vary: Grid,
     columns: str | Sequence[str] | None,
+    column: str | Sequence[str],
     digits: int,
     jobs: Jobs,
 ) -> ConstantTable:
     named = [_named(law) for law in (laws if isinstance(laws, list | tuple) else [laws])]
     points = grid_points(vary, len(named))
     varied = list(points[0])
+    if column:
+        from verify.report.table.columns import OwnColumns  # the judge is slow to import
+
+        names = [*varied, *map(parameter_name, request.settings)]
+        model = "field" if request.kind is FieldConstants else "noise"
+        own = OwnColumns.read(
+            model, [column] if isinstance(column, str) else column, names, request.kind.LABELS
+        )
+        request = replace(request, own=own)
     _check_varied(request, [law for law, *_ in named], varied)
     options = {**request.options, "digits": check_digits(digits)}
     request = replace(request, columns=_columns(request, columns, varied), options=options)
     diagonal = options.get("diagonal")
     identity = [
-        ["table", request.columns, request.control, request.settings, points],
+        ["table", request.columns, column, request.control, request.settings, points],
         [definition for *_, definition in named],
         options | ({} if diagonal is None else {"diagonal": _named(diagonal)[2]}),
     ]
@@ -187,7 +224,11 @@ def _table(
         heading: latex_name(name) for name, heading in headings.items()
     }
     return ConstantTable(
-        labels | {key: request.kind.LABELS[key] for key in request.columns}, records, digits
+        labels
+        | {key: request.kind.LABELS[key] for key in request.columns}
+        | dict(request.own.labels if request.own else {}),
+        records,
+        digits,
     )
 
 
@@ -197,19 +238,21 @@ def field_table(
     *,
     vary: Grid = None,
     columns: str | Sequence[str] | None = None,
+    column: str | Sequence[str] = (),
     digits: int = DEFAULT_DIGITS,
     jobs: Jobs = 1,
     set: Settings = None,
 ) -> ConstantTable:
     """The results of `field_constants`, a row for each law and each point of the grid.
 
-    `vary` maps θ, or a law's parameter, to a list of values or a range such as "0.1:0.9:0.1".
+    `vary` maps θ, or a law's parameter, to a list of values or a range such as "0.1:0.9:0.1". `columns` picks
+    results by name. `column` adds your own, each as "NAME = FORMULA", with what a claim's side may hold.
 
     >>> field_table("flat(n)", vary={"n": "2:3"}, columns="theta_c")[1]
     {'law': 'flat(n)', 'n': 3.0, 'theta_c': 1.5, 'notes': ''}
     """
     request = _Request(FieldConstants, field_constants, ("theta",), theta, {}, set or {})
-    return _table(request, laws, vary, columns, digits, jobs)
+    return _table(request, laws, vary, columns, column, digits, jobs)
 
 
 def noise_table(
@@ -218,6 +261,7 @@ def noise_table(
     *,
     vary: Grid = None,
     columns: str | Sequence[str] | None = None,
+    column: str | Sequence[str] = (),
     diagonal: LawLike | None = None,
     unit_variance: bool = False,
     digits: int = DEFAULT_DIGITS,
@@ -227,4 +271,4 @@ def noise_table(
     """The same for `noise_constants`. In `vary`, the SNR is "snr" or "omega"."""
     options = {"diagonal": diagonal, "unit_variance": unit_variance}
     request = _Request(NoiseConstants, noise_constants, ("snr", "omega"), snr, options, set or {})
-    return _table(request, laws, vary, columns, digits, jobs)
+    return _table(request, laws, vary, columns, column, digits, jobs)

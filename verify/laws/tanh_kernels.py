@@ -3,35 +3,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from operator import mul
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from flint import arb
+from flint import arb, ctx
 
 from verify.formulas import intervals
 from verify.formulas.intervals import INF, ONE, ZERO, Interval
-from verify.laws.certified.shapes import sech_bound
 
 _TWO = arb(2)
-
-
-class Kernel(Protocol):
-    """Several functions of h at once."""
-
-    @property
-    def bends(self) -> list[arb]:
-        """They vary on the unit scale near these points, and are nearly flat or straight elsewhere."""
-
-    def columns(self, fields: Sequence[arb], weights: Sequence[arb]) -> list[list[arb]]:
-        """Each function at each field, times its weight."""
-
-    def over(self, fields: Interval) -> list[Interval]:
-        """Their ranges on a real interval, which may be endless."""
-
-    def units(self, fields: Interval) -> list[arb]:
-        """The sizes there against which their accuracy is measured."""
-
-    def bounds(self, fields: Interval, height: arb) -> list[arb]:
-        """Of their sizes within this height of the interval. Infinite unless they are analytic there."""
 
 
 class Monomial(NamedTuple):
@@ -46,9 +25,18 @@ def _shifted(fields: Interval, y: arb) -> Interval:
     return intervals.add(fields, Interval.around(y))
 
 
+def _sech_bound(gap: arb, height: arb) -> arb:
+    """Of |sech z| for |Re z| ≥ gap and |Im z| ≤ height, from |cosh z|² = sinh²(Re z) + cos²(Im z)."""
+    # Arb cannot tell sinh of a huge number from zero, and a smaller gap only weakens the bound.
+    rise = min(max(gap.lower(), ZERO), arb((1, ctx.prec // 2))).sinh()
+    turn = height.upper().cos() if height < arb.pi() / 2 else ZERO
+    square = (rise * rise + turn * turn).lower()
+    return square.rsqrt().upper() if square > 0 else INF
+
+
 def _tanh_bound(v: Interval, height: arb) -> tuple[arb, arb]:
     """Bounds on |sech| and |tanh|, since tanh² = 1 − sech² and |sinh z| ≤ sinh |z|."""
-    sech = sech_bound(intervals.absolute(v).low, height)
+    sech = _sech_bound(intervals.absolute(v).low, height)
     size, tanh = v.magnitude() + height, (1 + sech * sech).sqrt().upper()
     return sech, min(tanh, (size.sinh() * sech).upper()) if size < 1 else tanh
 
@@ -75,12 +63,7 @@ class TanhProducts:
 
     y: arb
     monomials: Sequence[Monomial]
-    is_relative: bool = False
-    """Whether a small mean is wanted to as many digits as a large one."""
-
-    @property
-    def bends(self) -> list[arb]:
-        return [-self.y]
+    unit: arb = ONE
 
     def columns(self, fields: Sequence[arb], weights: Sequence[arb]) -> list[list[arb]]:
         factors = list(zip(*(_factors_at(h + self.y) for h in fields), strict=True)) or [()] * 3
@@ -113,16 +96,6 @@ class TanhProducts:
                 ranges.append(intervals.multiply(positive, intervals.integer_power(tanh, m.tanh)))
         return ranges
 
-    def units(self, fields: Interval) -> list[arb]:
-        if not self.is_relative:
-            return [ONE] * len(self.monomials)
-        below, above, tanh = self._factors(fields)
-        least = intervals.absolute(tanh).low
-        return [
-            least * least if m == (0, 0, 2) else below.low**m.below * above.low**m.above
-            for m in self.monomials
-        ]
-
     def bounds(self, fields: Interval, height: arb) -> list[arb]:
         v = _shifted(fields, self.y)
         sech, tanh = _tanh_bound(v, height)
@@ -142,8 +115,8 @@ class LogCoshChange:
     y: arb
 
     @property
-    def bends(self) -> list[arb]:
-        return [ZERO, -self.y]
+    def unit(self) -> arb:
+        return max(abs(self.y).upper(), ONE)
 
     def _at(self, h: arb) -> arb:
         """Without forming either term."""
@@ -158,9 +131,6 @@ class LogCoshChange:
 
     def over(self, fields: Interval) -> list[Interval]:
         return [Interval.around(self._at(fields.low).union(self._at(fields.high)))]
-
-    def units(self, fields: Interval) -> list[arb]:
-        return [max(abs(self.y).upper(), ONE)]
 
     def bounds(self, fields: Interval, height: arb) -> list[arb]:
         """Going up from the real line, each term changes no faster than tanh is large."""

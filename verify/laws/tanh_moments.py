@@ -1,6 +1,5 @@
 """The means of polynomials in t = tanh(y + h)."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 
 import sympy as sp
@@ -9,10 +8,10 @@ from flint import arb
 from derivations.tanh import t
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
-from verify.laws.certified.enclosure import enclosed_means
-from verify.laws.certified.kernels import Monomial, TanhProducts
-from verify.laws.certified.shapes import Placed
-from verify.laws.law import Atom
+from verify.laws.law import Law
+from verify.laws.means import kernel_means
+from verify.laws.tanh_kernels import Monomial, TanhProducts
+from verify.numerics.balls import sign_of
 from verify.numerics.quantity import GUARD_BITS
 
 _SIMPLE = {1 - t: Monomial(1, 0, 0), 1 + t: Monomial(0, 1, 0), t**2: Monomial(0, 0, 2)}
@@ -35,8 +34,8 @@ def _terms(polynomial: sp.Expr) -> dict[Monomial, sp.Expr]:
 class TanhMoments:
     """The monomials that are usually wanted share their nodes, and are kept."""
 
-    def __init__(self, shapes: Sequence[Placed], atoms: Sequence[Atom] = ()) -> None:
-        self._shapes, self._atoms = shapes, atoms
+    def __init__(self, law: Law) -> None:
+        self._law = law
         self._known: dict[tuple[sp.Expr, Monomial], tuple[int, arb]] = {}
 
     def mean(
@@ -56,16 +55,17 @@ class TanhMoments:
 
     def _means(self, monomials: list[Monomial], y: sp.Expr, bits: int) -> dict[Monomial, arb]:
         with working_precision(bits + GUARD_BITS + y.p.bit_length()):
-            kernel = TanhProducts(ball(y), monomials, is_relative=True)
-        is_even = y == 0 and all(placed.centre == 0 for placed in self._shapes)
-        areas = enclosed_means(self._shapes, kernel, bits, (1,) if is_even else (-1, 1))
-        means = dict(zip(monomials, areas, strict=True))
-        if is_even:  # h → −h swaps 1 − t with 1 + t, and turns the sign of t
-            means = {
-                m: means[m] + (-1) ** m.tanh * means[Monomial(m.above, m.below, m.tanh)]
-                for m in means
-            }
-        columns = kernel.columns(
-            [ball(a.value) for a in self._atoms], [ball(a.weight) for a in self._atoms]
-        )
-        return {m: sum(column, means[m]) for m, column in zip(monomials, columns, strict=True)}
+            kernel = TanhProducts(ball(y), monomials, unit=arb(0))
+        components = self._law.components
+        density = self._law.density
+        if not (
+            y == 0 and density and density.centre == 0 and all(c.anchor == 0 for c in components)
+        ):
+            return dict(zip(monomials, self._law.means(kernel, bits), strict=True))
+        # Half of the density is enough: h → −h swaps 1 − t with 1 + t, and turns the sign of t.
+        areas = kernel_means([c for c in components if sign_of(c.step) > 0], kernel, bits)
+        half = dict(zip(monomials, areas, strict=True))
+        return {
+            m: sum(column, half[m] + (-1) ** m.tanh * half[Monomial(m.above, m.below, m.tanh)])
+            for m, column in zip(monomials, kernel.columns(*self._law.atom_balls()), strict=True)
+        }

@@ -1,0 +1,47 @@
+import pytest
+import sympy as sp
+
+import verify
+
+x, k, n = sp.Symbol("x"), sp.Symbol("k"), sp.Symbol("n", integer=True, positive=True)
+a = sp.Symbol("a", positive=True)
+
+
+@pytest.mark.parametrize(
+    ("relation", "verdict"),
+    [
+        (sp.Eq(sp.Sum(k, (k, 1, n)), n * (n + 1) / 2), "proved"),
+        (sp.Eq(sp.sqrt(x**2), x), "refuted"),
+        (sp.log(1 + a) < a, "proved"),
+        (sp.log(1 + x) < x, "refuted"),
+        (sp.Eq(sp.Derivative(sp.exp(2 * x), x, 2), 4 * sp.exp(2 * x)), "proved"),
+        (sp.Eq(sp.Limit(abs(x) / x, x, 0, "-"), -1), "proved"),
+        (sp.Gt(sp.Integral(sp.exp(-(x**2)), (x, 0, sp.oo)), 0.89, evaluate=False), "refuted"),
+        (sp.Max(x, a, 1) + x**2 >= 1, "proved"),
+    ],
+)
+def test_a_sympy_relation_is_judged_with_what_its_symbols_assume(relation, verdict):
+    assert verify.check(relation).verdict == verdict
+
+
+def test_assumptions_may_be_sympy_relations_too():
+    assert verify.check(x**2 > x, assume=x > 1).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [
+        sp.Eq(x, x),
+        sp.Eq(sp.Function("u")(x + 1), x),
+        sp.Symbol("e") > 2,
+        sp.Eq(sp.Integral(x, x), x),
+    ],
+)
+def test_what_would_be_misread_is_refused(relation):
+    with pytest.raises(verify.InputError):
+        verify.check(relation)
+
+
+def test_a_verdict_is_typeset_in_a_notebook():
+    shown = verify.check("sqrt(a^2) = a")._repr_latex_()
+    assert r"\textbf{refuted:}\quad \sqrt{{a}^{2}} = a" in shown

@@ -1,0 +1,83 @@
+"""Results as Python numbers."""
+
+import math
+from fractions import Fraction
+
+import mpmath
+import numpy as np
+import pytest
+import sympy as sp
+
+import verify
+from helpers import agrees
+
+
+@pytest.fixture(scope="module")
+def theta_c():
+    return verify.field_constants("normal").theta_c
+
+
+def true_theta_c():
+    return 1 / mpmath.quad(
+        lambda h: mpmath.npdf(h) / mpmath.cosh(h) ** 2, mpmath.linspace(-12, 12, 9)
+    )
+
+
+def test_arithmetic_keeps_a_closed_form():
+    noise = verify.noise_constants("sech")
+    assert (noise.G / noise.F**2).exact == 2
+    assert (1 - 0.5 * noise.F).exact == 1 - sp.pi**2 / 16
+    assert abs(-noise.F) == noise.F
+
+
+def test_arithmetic_shows_only_the_digits_that_survive(theta_c):
+    gap = theta_c - 1.65096
+    assert 6 <= len(gap.text.partition("e")[0]) - 1 <= 10
+    assert agrees(mpmath.mpf(gap.text), true_theta_c() - mpmath.mpf("1.65096"), 6)
+    assert abs(theta_c - theta_c) < 1e-13
+    assert (theta_c - theta_c).error is not None
+
+
+def test_comparisons(theta_c):
+    assert 1.65 < theta_c < Fraction(5, 3) < math.inf
+    assert theta_c == pytest.approx(float(true_theta_c()), rel=1e-14)
+    assert float(true_theta_c()) == pytest.approx(theta_c, rel=1e-14)
+    assert theta_c != pytest.approx(1.66)
+    assert verify.noise_constants("normal").G == 2
+    assert {verify.noise_constants("normal").F: "found"}[1] == "found"
+    assert not verify.field_constants("normal", 1).magnetisation
+
+
+def test_format_specs_never_show_a_digit_that_is_not_known(theta_c):
+    assert f"{theta_c:.3f} {theta_c:8.2e} {theta_c:>18}" == f"1.651 1.65e+00   {theta_c.text}"
+    assert f"{verify.noise_constants('sech').F:.30f}" == mpmath.nstr(mpmath.pi**2 / 8, 31)
+    with pytest.raises(verify.Undecided, match="15 digits"):
+        format(theta_c, ".20f")
+
+
+def test_numpy_sees_floats(theta_c):
+    assert np.array([theta_c, theta_c]).dtype == float
+    assert np.sqrt(theta_c) == math.sqrt(theta_c)
+    assert (theta_c * np.ones(2)).tolist() == [float(theta_c)] * 2
+
+
+def test_python_s_own_errors(theta_c):
+    with pytest.raises(ZeroDivisionError):
+        _ = theta_c / 0
+    with pytest.raises(ValueError, match="not a real number"):
+        _ = (-theta_c) ** 0.5
+    with pytest.raises(TypeError):
+        _ = theta_c + "1"
+
+
+def test_a_result_can_be_passed_back_in():
+    critical = verify.field_constants("two_point(1/2)").theta_c
+    assert verify.field_constants("two_point(1/2)", critical).regime == "critical"
+
+
+@pytest.mark.parametrize("own", [None, sp.Symbol("a"), sp.Symbol("a", positive=True)])
+def test_a_formula_is_in_the_user_s_own_symbol(own):
+    a, h = own or sp.Symbol("a"), sp.Symbol("h")
+    law = "exp(-a h^2)" if own is None else sp.exp(-a * h**2)
+    information = verify.noise_constants(law).F.exact
+    assert (information.subs(a, 3), information.diff(a)) == (6, 2)

@@ -1,1 +1,0 @@
-"""Means over the catalogue's densities, as true enclosures with the tails included."""

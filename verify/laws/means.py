@@ -1,0 +1,166 @@
+"""The means of a kernel over a density. The density's cells are kept, so a new kernel costs little."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from operator import mul
+from typing import NamedTuple, Protocol
+
+import sympy as sp
+from flint import arb
+
+from verify.formulas.intervals import INF, ONE, ZERO, Interval
+from verify.formulas.precision import working_precision
+from verify.formulas.tape import ball
+from verify.numerics import gauss
+from verify.numerics.balls import log2_size
+from verify.numerics.cells import SAMPLES, Branch, Cell, Ellipse, rough_size
+from verify.numerics.quadrature import integrate
+
+
+class Kernel(Protocol):
+    """Several functions of h at once, which vary on the unit scale near h = −y."""
+
+    @property
+    def y(self) -> arb: ...
+
+    @property
+    def unit(self) -> arb:
+        """The size against which their accuracy is measured. If it is 0, that is each mean's own."""
+
+    def columns(self, fields: Sequence[arb], weights: Sequence[arb]) -> list[list[arb]]:
+        """Each function at each field, times its weight."""
+
+    def over(self, fields: Interval) -> list[Interval]:
+        """Their ranges on a real interval, which may be endless."""
+
+    def bounds(self, fields: Interval, height: arb) -> list[arb]:
+        """Of their sizes within this height of the interval. Infinite unless they are analytic there."""
+
+
+class Component(NamedTuple):
+    """A share of a density: the weight times a branch's one integrand, at h = anchor + step·u."""
+
+    branch: Branch
+    anchor: sp.Expr
+    step: sp.Expr
+    weight: sp.Expr
+
+
+@dataclass(frozen=True)
+class _Setting:
+    kernel: Kernel
+    anchor: arb
+    step: arb
+    weight: arb
+    spread: int
+    """The bits it takes to tell fields a unit apart however far out they are, and to square them."""
+
+    def fields(self, cell: Cell) -> Interval:
+        near = self.anchor + self.step * cell.start
+        if not cell.stop.is_finite():
+            return Interval(near.lower(), INF) if self.step > 0 else Interval(-INF, near.upper())
+        far = self.anchor + self.step * cell.stop
+        return Interval(min(near.lower(), far.lower()), max(near.upper(), far.upper()))
+
+    def columns(self, points: Sequence[arb], weights: Sequence[arb]) -> list[list[arb]]:
+        return self.kernel.columns([self.anchor + self.step * u for u in points], weights)
+
+
+def _rounded_up(bits: int) -> int:
+    """So that work is reused."""
+    return -(-bits // 32) * 32
+
+
+@lru_cache(maxsize=1024)
+def mass_of(cell: Cell, bits: int) -> arb:
+    return integrate([cell], bits).integrals[0]
+
+
+@lru_cache(maxsize=256)
+def _rule(cell: Cell, degree: int, bits: int) -> tuple[list[arb], list[arb]]:
+    """Nodes and weights for the density."""
+    with working_precision(bits):
+        return cell.points(gauss.rule(degree, bits)[0]), cell.terms(degree, bits)[0]
+
+
+@dataclass
+class _Weighted:
+    """A cell of a density, times the kernel."""
+
+    cell: Cell
+    setting: _Setting
+    is_estimated = False
+
+    def __post_init__(self) -> None:
+        cell, setting = self.cell, self.setting
+        self._precision = 64 + setting.spread + cell.start.bits()
+        has_no_bound = cell.end and not cell.end.is_enclosed
+        with working_precision(self._precision):
+            most = mass_of(cell, 32) if has_no_bound else cell.bounds[0]
+            self._most = Interval.around(most * setting.weight).high
+            self._ranges = setting.kernel.over(setting.fields(cell))
+            self.bounds = [Interval.around(r.magnitude() * self._most).high for r in self._ranges]
+        self._ellipses: dict[float, Ellipse | None] = {}
+
+    @property
+    def halves(self) -> list["_Weighted"]:
+        return [_Weighted(half, self.setting) for half in self.cell.halves]
+
+    @cached_property
+    def sizes(self) -> list[arb]:
+        if self.setting.kernel.unit > 0:
+            return [ZERO] * len(self.bounds)
+        with working_precision(self._precision):
+            columns = self.setting.columns(self.cell.points(SAMPLES), self.cell.samples[0])
+            return [rough_size(column) * self.setting.weight for column in columns]
+
+    def ellipse(self, rho: float) -> Ellipse | None:
+        if rho not in self._ellipses:
+            self._ellipses[rho] = (own := self.cell.ellipse(rho)) and self._with_kernel(own)
+        return self._ellipses[rho]
+
+    def _with_kernel(self, own: Ellipse) -> Ellipse | None:
+        setting = self.setting
+        with working_precision(self._precision):
+            box = setting.anchor + setting.step * own.box
+            heights = setting.kernel.bounds(Interval.around(box.real), box.imag.abs_upper())
+            errors = [own.errors[0] * setting.weight * height for height in heights]
+        return Ellipse(own.box, errors) if all(map(arb.is_finite, errors)) else None
+
+    def sums(self, degree: int, bits: int) -> list[arb]:
+        bits = _rounded_up(bits + self.setting.spread)
+        with working_precision(bits):
+            columns = self.setting.columns(*_rule(self.cell, degree, bits))
+            return [sum(column, ZERO) * self.setting.weight for column in columns]
+
+    def shortcut(
+        self, allowed: Sequence[arb], bits: int
+    ) -> tuple[list[arb], list["_Weighted"]] | None:
+        """Where the kernel is flat, as in both tails: its range times the mass."""
+
+        def is_flat(ranges: list[Interval], slack: float = 0) -> bool:
+            widths = (r.high - r.low - r.magnitude() * slack for r in ranges)
+            return all(w * self._most <= limit for w, limit in zip(widths, allowed, strict=True))
+
+        # The ranges so far have few bits, so they can only show that it is not flat.
+        if not is_flat(self._ranges, 2**-40):
+            return None
+        with working_precision(self._precision + bits):
+            if not is_flat(ranges := self.setting.kernel.over(self.setting.fields(self.cell))):
+                return None
+            mass = mass_of(self.cell, _rounded_up(bits)) * self.setting.weight
+            return list(map(mul, map(Interval.ball, ranges), [mass] * len(ranges))), []
+
+
+def kernel_means(components: Sequence[Component], kernel: Kernel, bits: int) -> list[arb]:
+    with working_precision(64):
+        sizes = [ball(number) for c in components for number in (c.anchor, c.step, 1 / c.step)]
+        spread = 2 * max(log2_size(abs(size) + ONE) for size in (*sizes, kernel.y))
+    with working_precision(bits + 96 + 2 * spread):
+        roots = [
+            _Weighted(root, _Setting(kernel, ball(c.anchor), ball(c.step), ball(c.weight), spread))
+            for c in components
+            for root in c.branch.roots
+        ]
+    return integrate(roots, bits, kernel.unit).integrals

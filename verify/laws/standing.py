@@ -1,0 +1,53 @@
+"""A mean that has no closed form, left standing in a formula for a family of laws."""
+
+from collections.abc import Callable
+
+import sympy as sp
+from sympy.printing.printer import Printer
+
+from derivations.notation import E
+from verify.laws.law import Law
+from verify.numerics.pieces import x
+
+
+class StandingMean(sp.Function):
+    """It prints as its first argument, E[...], and computes as its second, which is in integrals."""
+
+    nargs = 2
+    is_real = True
+
+    @classmethod
+    def eval(cls, _: sp.Expr, value: sp.Expr) -> sp.Expr | None:
+        return None if value.free_symbols else value
+
+    @property
+    def free_symbols(self) -> set[sp.Symbol]:
+        return set(self.args[1].free_symbols)
+
+    def doit(self, **_: object) -> sp.Expr:
+        return self.args[1]
+
+    def _eval_derivative(self, parameter: sp.Symbol) -> sp.Expr:
+        return self.args[1].diff(parameter)
+
+    def _sympystr(self, printer: Printer) -> str:
+        return str(printer._print(self.args[0]))
+
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
+        return str(self.args[0]._latex(printer, exp))
+
+
+def standing_mean(law: Law, shown: sp.Expr, integrand: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
+    """`integrand` is of the density, or of an atom's weight. Overlapping parts are added up first."""
+    atoms = (integrand(atom.weight).subs(x, atom.value) for atom in law.atoms)
+    if law.density is None:
+        return StandingMean(E(shown), sp.Add(*atoms))
+    on_range: dict[tuple[sp.Expr, sp.Expr], sp.Expr] = {}
+    for part in law.density.parts:
+        on_range[part.start, part.stop] = on_range.get((part.start, part.stop), 0) + part.formula
+
+    def total(function: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
+        return sp.Add(*(sp.Integral(function(f), (x, *ends)) for ends, f in on_range.items()))
+
+    mass = law.density.known_mass or total(lambda density: density)
+    return StandingMean(E(shown), sp.Add(*atoms, law.density_weight * total(integrand) / mass))

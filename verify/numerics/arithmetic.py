@@ -1,0 +1,79 @@
+"""What lets a result be used as a Python number."""
+
+import math
+import numbers
+import operator
+import re
+from collections.abc import Callable
+from decimal import Decimal
+from typing import Any
+
+Operation = Callable[[Any, Any], Any]
+
+
+def _binary(operation: Operation) -> tuple[Operation, Operation]:
+    return (
+        lambda self, other: self._combined(operation, other),
+        lambda self, other: self._combined(lambda b, a: operation(a, b), other),
+    )
+
+
+def _comparison(operation: Operation) -> Operation:
+    return lambda self, other: self._compared(operation, other)
+
+
+def _through_float(function: Any) -> Callable[..., Any]:
+    return lambda self, *arguments: function(float(self), *arguments)
+
+
+def significant_digits(text: str) -> int:
+    """Of the first number in a formatted text."""
+    mantissa = re.search(r"[\d.,_]*\d", text)
+    return len(re.sub(r"\D", "", mantissa[0]).lstrip("0")) if mantissa else 0
+
+
+@numbers.Real.register
+class Numeric:
+    """A subclass gives `_combined`, `_compared`, `_decimal` and `__float__`."""
+
+    def __float__(self) -> float:
+        raise NotImplementedError
+
+    def _decimal(self, digits: int) -> Decimal:
+        """With guard digits, if it is known to so many."""
+        raise NotImplementedError
+
+    __add__, __radd__ = _binary(operator.add)
+    __sub__, __rsub__ = _binary(operator.sub)
+    __mul__, __rmul__ = _binary(operator.mul)
+    __truediv__, __rtruediv__ = _binary(operator.truediv)
+    __pow__, __rpow__ = _binary(operator.pow)
+    __eq__, __lt__, __le__, __gt__, __ge__ = map(
+        _comparison, (operator.eq, operator.lt, operator.le, operator.gt, operator.ge)
+    )
+    __floordiv__, __mod__ = map(_through_float, (operator.floordiv, operator.mod))
+    __floor__, __ceil__, __trunc__ = map(_through_float, (math.floor, math.ceil, math.trunc))
+    __int__, __complex__, __round__ = map(_through_float, (int, complex, round))
+
+    def __neg__(self) -> Any:
+        return self * -1
+
+    def __pos__(self) -> Any:
+        return self
+
+    def __abs__(self) -> Any:
+        return -self if self < 0 else self
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
+        import numpy as np
+
+        return np.array(float(self), dtype=dtype)
+
+    def __format__(self, spec: str) -> str:
+        """A spec without a precision or a type pads the usual text."""
+        if re.fullmatch(r"(.?[<>^])?\d*", spec):
+            return format(str(self), spec)
+        digits = significant_digits(format(self._decimal(0), spec).lstrip("0"))
+        value = self._decimal(digits)
+        is_double = digits <= 15 and (not value or abs(value.adjusted()) < 300)
+        return format(float(value) if is_double else value, spec)

@@ -1,0 +1,148 @@
+"""The integrals beyond a point, towards a singular anchor or infinity.
+
+They are enclosed if the formulas can be written as exp(E)·g with a bounded g. If not, they are estimated.
+"""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from itertools import pairwise
+
+import sympy as sp
+from flint import arb
+
+from verify.errors import InputError, Undecided
+from verify.formulas.differentiation import product
+from verify.formulas.intervals import INF, Interval
+from verify.formulas.precision import working_precision
+from verify.formulas.tape import Tape, ball
+from verify.numerics.balls import give_or_take, log2_size, sign_of
+from verify.numerics.dominance import LOG_S, Dominance, Factored, s
+from verify.numerics.double_exponential import tanh_sinh
+from verify.numerics.enclosure import infinity_of
+from verify.numerics.pieces import Ray, u
+from verify.numerics.scales import search_precision
+from verify.numerics.tails import probe
+
+_UNKNOWN = arb.nan()
+
+
+class _Envelope:
+    """Of one integrand in s."""
+
+    def __init__(self, dominance: Dominance, integrand: Factored) -> None:
+        self.formula, exponent = dominance.formula(integrand), integrand.exponent
+        self.rates = (
+            [exponent.get(term, sp.S.Zero) for term in (s, LOG_S)]
+            if set(exponent) <= {s, LOG_S}
+            else None
+        )
+        """a and b, if exp(E) is exp(as)·s^b."""
+        times_square = integrand * Factored(sp.S.One, {LOG_S: sp.Integer(2)})
+        self.rest = integrand.rest if self.rates else dominance.formula(times_square)
+        self._tape = Tape([self.rest], s)
+        if self.rates and self.rates[1] != 0:  # two factors are bounded better on boxes than one
+            powers = (Factored(sp.S.One, {term: c}) for term, c in exponent.items())
+            self.formula = product(self.rest, *map(dominance.formula, powers))
+
+    def beyond(self, start: arb) -> arb:
+        """The integral from here on. It is ±∞ if that is proved, and NaN if no bound is found."""
+        if self.rest == 0:
+            return arb(0)
+        rest = self._tape.over(Interval(start, INF))
+        endless = (INF if rest.low > 0 else -INF) if rest.excludes_zero() else _UNKNOWN
+        if self.rates is None:  # compare with 1/s², and then with a constant
+            if rest.magnitude().is_finite():
+                return rest.ball() / start
+            return (
+                endless
+                if Tape([self.formula], s).over(Interval(start, INF)).excludes_zero()
+                else _UNKNOWN
+            )
+        rate, power = self.rates
+        if (sign_of(rate) or sign_of(power + 1)) >= 0:
+            return endless
+        a, b = -ball(rate), ball(power + 1)
+        if rate == 0:
+            return rest.ball() * start**b / -b
+        return (
+            rest.ball() * ((-a * start).exp() if power == 0 else (a * start).gamma_upper(b)) / a**b
+        )
+
+
+class End:
+    """The direction is −1 towards the anchor, and 1 towards infinity. Then u = exp(direction·s)."""
+
+    def __init__(self, ray: Ray, formulas: Sequence[sp.Expr], direction: int, reach: int) -> None:
+        self.direction, self.reach, self._ray, self._formulas = direction, reach, ray, formulas
+        self.dominance = Dominance(u, direction, ray.in_u(formulas), reach)
+        self.envelopes: list[_Envelope | None] = []
+        self._far_values: list[arb] = []
+        with working_precision(search_precision(reach)):
+            for formula in formulas:
+                envelope, value = None, _UNKNOWN
+                with suppress(InputError, Undecided):
+                    envelope = _Envelope(self.dominance, self.dominance.of(product(u, formula)))
+                    value = envelope.beyond(arb(reach) / 2)
+                self.envelopes.append(envelope)
+                self._far_values.append(value)
+
+    def is_proved(self, index: int) -> bool:
+        """Whether this integral is enclosed, or shown to be infinite."""
+        return self._far_values[index].is_finite() or bool(infinity_of(self._far_values[index]))
+
+    @cached_property
+    def is_enclosed(self) -> bool:
+        return all(value.is_finite() for value in self._far_values)
+
+    def divergence(self, index: int) -> int:
+        """The sign of this integral, if it is infinite, and else 0."""
+        if self.is_proved(index):
+            return infinity_of(self._far_values[index])
+        columns = self._ray.tape([self._formulas[index]]).columns
+        return probe(columns, self.reach, self.direction, 32).divergence(0)
+
+    @cached_property
+    def in_s(self) -> Tape | None:
+        """The integrands in s. Unlike those in u, their powers are analytic on wide complex boxes."""
+        formulas = [envelope.formula for envelope in self.envelopes if envelope]
+        return Tape(formulas, s) if self.is_enclosed else None
+
+    def beyond(self, edge: arb) -> list[arb]:
+        """Enclosures of the integrals from this u on. One that is not finite says nothing."""
+        start = (self.direction * edge.log()).lower()
+        if not (start >= 1 and self.is_enclosed):
+            return [_UNKNOWN] * len(self._formulas)
+        # Each is enclosed from anywhere in a ball about log u, so the ball's own width is allowed for.
+        width = (self.direction * edge.log()).upper() - start
+        slivers = self.in_s.ranges(Interval(start, (start + width).upper())) if self.in_s else []
+        return [
+            envelope.beyond(start) + give_or_take(sliver.magnitude() * width)
+            for envelope, sliver in zip(self.envelopes, slivers, strict=True)
+            if envelope
+        ]
+
+    def estimated(self, tolerances: Sequence[arb], bits: int) -> list[arb]:
+        """The integrals beyond u = 2^±reach, as far out as probes show them to matter."""
+        tape = self._ray.tape(self._formulas)
+        tail = probe(tape.columns, self.reach, self.direction, bits)
+        if not tail.points:
+            raise Undecided("a tail or an endpoint could not be evaluated")
+        totals = list(map(give_or_take, tolerances))
+        for ends in pairwise(tail.stretch(tolerances)):
+            with working_precision(
+                2 * bits + search_precision(self.reach) + log2_size(ends[1].log())
+            ):
+                low, high = sorted(end.log() for end in ends)
+                for i, tolerance in enumerate(tolerances):
+                    part = tanh_sinh(
+                        lambda v, i=i: tape.at(v.exp())[i] * v.exp(),  # type: ignore[misc]
+                        low,
+                        high,
+                        bits,
+                        tolerance * 2**bits,
+                    )
+                    if part is None:
+                        raise Undecided("a tail or an endpoint could not be followed")
+                    totals[i] += part
+        return totals

@@ -1,0 +1,120 @@
+"""The law that a sample is compared with, in any of the forms in which users hold one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from verify.errors import InputError
+from verify.exclusion import exclusive
+from verify.laws.adapters import as_definite_law
+from verify.laws.from_scipy import parameters
+from verify.laws.sampling import fine_panels
+from verify.numerics.floats import Floats
+from verify.testing.looks import Look
+
+_SAME = 1e-13
+"""Atoms this near, relative to their size or a typical one, differ only by rounding."""
+
+
+def _gap(
+    values: Floats, upto: Callable[[Floats], Floats], below: Callable[[Floats], Floats]
+) -> float:
+    """Between two distribution functions. The expected one is given at a point, and just before it."""
+    points, counts = np.unique(values, return_counts=True)
+    seen = np.cumsum(counts) / len(values)
+    return float(np.max([seen - upto(points), below(points) - seen + counts / len(values)]))
+
+
+@dataclass(frozen=True)
+class _Function:
+    cdf: Callable[[Floats], Floats]
+
+    def gaps(self, look: Look) -> tuple[float, float]:
+        """Rounding gets the benefit of the doubt before an alarm, and only its last place before a pass."""
+
+        def given(slack: Callable[[Floats], Floats]) -> float:
+            return _gap(
+                look.values,
+                lambda points: self.cdf(points + slack(points)),
+                lambda points: self.cdf(np.nextafter(points - slack(points), -np.inf)),
+            )
+
+        return given(look.rounding), given(lambda points: look.precision * np.abs(points))
+
+
+@dataclass(frozen=True)
+class _Atoms:
+    points: Floats
+    """In order."""
+    chances: Floats
+
+    def gaps(self, look: Look) -> tuple[float, float]:
+        totals = np.cumsum([0.0, *self.chances]) / self.chances.sum()
+        typical = np.abs(self.points[np.searchsorted(totals[1:], [0.01, 0.99])]).max()
+        is_apart = np.diff(self.points) > _SAME * (np.abs(self.points[1:]) + typical)
+        points, totals = self.points[np.append(is_apart, True)], totals[np.r_[True, is_apart, True]]
+        # A value counts as an atom if it is that up to rounding, and far from every other.
+        nearest = np.searchsorted((points[1:] + points[:-1]) / 2, look.values)
+        spacing = np.minimum(np.diff(points, prepend=-np.inf), np.diff(points, append=np.inf))
+        tolerance = np.minimum(
+            look.rounding(points) + _SAME * (np.abs(points) + typical), spacing / 8
+        )
+        is_atom = np.abs(look.values - points[nearest]) <= tolerance[nearest]
+        gap = _gap(
+            np.where(is_atom, points[nearest], look.values),
+            lambda values: totals[np.searchsorted(points, values, side="right")],
+            lambda values: totals[np.searchsorted(points, values, side="left")],
+        )
+        return gap, gap
+
+
+@dataclass(frozen=True)
+class _Lattice:
+    """On the whole numbers, shifted. Between those SciPy's distribution functions cannot be relied on."""
+
+    law: Any
+    location: float = 0
+
+    def gaps(self, look: Look) -> tuple[float, float]:
+        shifted = look.values - self.location
+        is_atom = np.abs(shifted - np.round(shifted)) <= np.minimum(
+            look.rounding(look.values), 1 / 8
+        )
+        gap = _gap(
+            np.where(is_atom, np.round(shifted), shifted),
+            lambda values: self.law.cdf(np.floor(values)),
+            lambda values: self.law.cdf(np.ceil(values) - 1),
+        )
+        return gap, gap
+
+
+@exclusive
+def read_expected(expected: Any) -> _Function | _Atoms | _Lattice:
+    if hasattr(expected, "pmf"):
+        if not hasattr(expected, "icdf"):
+            with suppress(InputError):  # it has too many values to list
+                return read_expected(as_definite_law(expected))
+            frozen, shapes, location, _ = parameters(expected)
+            return _Lattice(frozen.dist(**shapes), location)
+        if expected.pmf(expected.icdf(0.5)) > 0:
+            return _Lattice(expected)
+    if hasattr(expected, "cdf") or callable(expected):
+        return _Function(getattr(expected, "cdf", expected))
+    if isinstance(expected, Sequence) and expected and isinstance(expected[0], Mapping):
+        expected = {next(iter(row.values())): row["probability"] for row in expected}
+    if hasattr(expected, "items"):
+        pairs = [(float(value), float(chance)) for value, chance in expected.items()]
+    else:
+        panels = fine_panels(law := as_definite_law(expected))
+        if law.density:
+            return _Function(panels.cdf)
+        pairs = list(zip(panels.centres, panels.chances, strict=True))
+    points, chances = np.array(sorted(pairs)).reshape(-1, 2).T
+    if abs(chances.sum() - 1) > 1e-5 or (chances < 0).any():
+        raise InputError(
+            f"the expected probabilities must not be negative, and sum to 1, not to {chances.sum()}"
+        )
+    return _Atoms(points, chances)
