@@ -208,5 +208,5 @@ def test_free_parameter_gives_formulas():
     assert field_constants("uniform(-a, a)").theta_c.exact == a / sp.tanh(a)
     formula = field_constants("two_point(a)").V_tau.exact
     assert agrees(formula.subs(a, sp.S.Half).evalf(30), "5.69386670355496119981590", 20)
-    assert field_constants("normal(0, s)").theta_c is None
+    assert str(field_constants("normal(0, s)").theta_c) == "1/E[sech(h)**2]"
     assert field_constants("normal(0, s)", set={"s": 1}).theta_c.text == "1.65096731686793"

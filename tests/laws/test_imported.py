@@ -107,4 +107,4 @@ def test_double_zeros_from_cancellation(source):
 
 
 def test_rounding_does_not_bias_a_symmetric_scipy_law():
-    assert verify.field_constants(stats.uniform(-2 / 3, 4 / 3), 2).regime == "low"
+    assert verify.field_constants(scipy.stats.uniform(-2 / 3, 4 / 3), 2).regime == "low"

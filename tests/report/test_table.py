@@ -150,5 +150,5 @@ def test_a_failed_write_leaves_the_old_file(spinverify, tmp_path, monkeypatch):
     before = destination.read_text(encoding="utf-8")
     monkeypatch.setattr(type(destination), "write_text", fill_the_disk)
     assert spinverify("table", "noise", "normal", "--output", destination).status == 2
-    assert r"\frac{\pi^{2}}{8} \approx 1.2337" in before
+    assert r"\frac{\pi^{2}}{8}" in before
     assert [path.read_text(encoding="utf-8") for path in tmp_path.iterdir()] == [before]

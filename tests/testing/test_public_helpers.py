@@ -192,7 +192,8 @@ def test_noise_laws_meet_the_assumptions_and_snrs_are_subcritical(law, iid, data
 )
 def test_a_right_sampler_of_an_awkward_law_passes_and_a_moved_one_fails(draw, expected):
     assert_distribution(draw, expected, effect=0.03)
-    with pytest.raises(AssertionError, match="not chance"):
+    # Values that span sixty decades may all be rounding, so there it fails for want of power.
+    with pytest.raises(AssertionError, match=r"distribution function .* is off by"):
         assert_distribution(lambda n, rng: 10 * draw(n, rng) + 1, expected, effect=0.03)
 
 

@@ -114,7 +114,8 @@ def looks(source: Source, max_samples: int, rng: Seed, rate: float) -> Iterator[
         precision = np.finfo(
             drawn.dtype if drawn.dtype.kind == "f" and drawn.itemsize < 8 else np.float64
         ).eps
-        if (values == values.astype(np.float32)).all() and (values % 2**-10).any():
+        is_single = (np.frexp(values)[0] % 2**-24 == 0).all()
+        if is_single and (values % 2**-10).any():
             precision = max(precision, np.finfo(np.float32).eps)  # single precision, widened later
         look = Look(values, 1 / len(sizes), float(precision))
         look.check_independent(rate * look.share)

@@ -201,7 +201,7 @@ def _table(
     request = replace(request, columns=_columns(request, columns, varied), options=options)
     diagonal = options.get("diagonal")
     identity = [
-        ["table", request.columns, column, request.control, request.settings, points],
+        ["table", [*request.columns, *column], request.control, request.settings, points],
         [definition for *_, definition in named],
         options | ({} if diagonal is None else {"diagonal": _named(diagonal)[2]}),
     ]
