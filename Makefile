@@ -21,7 +21,7 @@ test: install
 	$(BIN)/pytest --numprocesses auto
 
 test-deep: install
-	SPINVERIFY_SEED=$(SEED) $(BIN)/pytest --numprocesses auto --hypothesis-profile deep tests/properties
+	SPINVERIFY_SEED=$(SEED) $(BIN)/pytest --numprocesses auto --hypothesis-profile deep -m "" tests/properties
 	$(BIN)/pytest --numprocesses auto -m slow
 
 soundness: install

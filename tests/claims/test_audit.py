@@ -13,12 +13,20 @@ from verify.papers.ledger import CLAIMS
 VERDICTS = json.loads(Path(__file__).with_name("verdicts.json").read_text(encoding="utf-8"))
 
 
-# Each of these takes exact values up to n = 10²⁴ to a limit.
+# Most of these take exact values up to n = 10²⁴ to a limit.
 SLOW = [
     "hlf/eq-11-variance",
     "hlf/eq-11-joint-mean",
     "hlf/eq-12-fourth-moment",
     "hlf/sec-II.ix-variance",
+    "hlf/eq-11-joint-variance",
+    "hlf/def-3.5-centred",
+    "hlf/alg-2-range",
+    "hlf/thm-3.6-one-sample",
+    "hlf/thm-4.1-one-sample",
+    "hlf/lemma-V.1-first",
+    "hlf/lemma-V.1-second",
+    "cll/eq-7-optimal",
 ]
 QUICK = [identifier for identifier in CLAIMS if identifier not in SLOW]
 # Neighbours share their laws and integrals, so they are judged together.

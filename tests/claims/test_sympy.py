@@ -45,3 +45,24 @@ def test_what_would_be_misread_is_refused(relation):
 def test_a_verdict_is_typeset_in_a_notebook():
     shown = verify.check("sqrt(a^2) = a")._repr_latex_()
     assert r"\textbf{refuted:}\quad \sqrt{{a}^{2}} = a" in shown
+
+
+def test_a_limit_from_one_side_ignores_what_its_variable_assumes():
+    q = sp.Symbol("q", negative=True)
+    assert verify.check(sp.Eq(sp.Limit(abs(q + 1) / (q + 1), q, -1, "+"), 1, evaluate=False))
+
+
+@pytest.mark.parametrize(
+    "side",
+    [
+        sp.Symbol("w", imaginary=True),
+        sp.Symbol("w", commutative=False),
+        sp.Symbol("w", irrational=True),
+        sp.Symbol("x+1"),
+        x + sp.Symbol("x", positive=True),
+        sp.Sum(k, (k, 3, 1)),
+    ],
+)
+def test_what_a_claim_would_read_otherwise_is_refused(side):
+    with pytest.raises(verify.InputError):
+        verify.check(sp.Eq(side, 1, evaluate=False))

@@ -108,3 +108,9 @@ def test_derive_marks_each_step(spinverify):
         for build in DERIVATIONS.values()
         for step in build().steps
     )
+
+
+def test_a_standing_mean_sees_a_narrow_peak_and_refuses_a_jump():
+    theta_c = verify.field_constants("bimodal(a, 1/10000)").theta_c.exact
+    assert float(theta_c.subs("a", 5).evalf(15)) == pytest.approx(sp.cosh(5.0) ** 2, rel=1e-6)
+    assert "F" in verify.noise_constants("mixture(1/2: normal, 1/2: uniform(-a, a))").undecided

@@ -200,3 +200,34 @@ def test_a_debugger_keeps_its_place():
         assert sys.gettrace() is tracer
     finally:
         sys.settrace(previous)
+
+
+@pytest.mark.parametrize(
+    ("claim", "options"),
+    [
+        ("x = 2", {"assume": "x^(1/2)*x^(3/2) = 4"}),
+        ("x = 2", {"assume": "(x - 1)^2*(x - 2)/(x - 1) = 0"}),
+        ("integral(exp(-abs(log(x) - 100))/x, x, 0, inf) = 2", {}),
+        ("integral(x^(-2)*exp(log(x)^1.1/3), x, 1, inf) = inf", {}),
+        ("integral(sign(sign(log(x) - 100) + 1/2)/(x*log(x)^2), x, e, inf) = -0.98", {}),
+    ],
+)
+def test_roots_without_a_value_and_changes_far_out_do_not_refute(claim, options):
+    assert check(claim, **options)
+
+
+@pytest.mark.parametrize(
+    ("claim", "options"),
+    [
+        ("limit(sign(E[atan(n - h)*erfc(n - h)]), n, inf) = 1", {"field": "cauchy"}),
+        ("exp(-E[abs(h)]) > 0", {"field": "any", "assume": "E[min(h, 0)] = 0"}),
+        ("sign(erfc(1e20/3)) = 0", {}),
+    ],
+)
+def test_what_fails_for_a_heavy_tail_or_a_tiny_number_is_not_proved(claim, options):
+    assert check(claim, **options, time=2).verdict != "proved"
+
+
+def test_an_assumption_may_not_differentiate_what_another_ties():
+    with pytest.raises(verify.InputError, match="two readings"):
+        check("s = 0", assume=["y = x^2", "s = diff(y, x)"])

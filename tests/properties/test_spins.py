@@ -96,6 +96,7 @@ def test_fresh_fields_from_a_density(law, theta):
     )
 
 
+@pytest.mark.slow
 @seeded
 @given(TWO_ATOMS, st.integers(3, 15), st.data())
 def test_magnetisation_at_huge_n(law, exponent, data):

@@ -42,7 +42,8 @@ def substituted(facts: Facts, form: Form, values: Mapping[Atom, Form]) -> Form:
         if not atom.args:
             return atom.to(exponent)
         inner = {symbol: value for symbol, value in values.items() if symbol is not atom.bound}
-        args = [substituted(facts, arg, inner) for arg in atom.args]
+        within = facts.binding(atom.bound) if atom.bound else facts
+        args = [substituted(within, arg, inner) for arg in atom.args]
         match atom.kind:
             case "exp":
                 return functions.exp(facts, args[0] * exponent)

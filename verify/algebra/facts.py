@@ -118,7 +118,8 @@ class _Query:
     def _of_atom(self, atom: Atom, depth: int) -> Signs:
         if atom.kind not in ("abs", "sign", "atan", "log", "gamma", "pow", "mean", "density"):
             return getattr(atom.kind, "signs", ANY)
-        inner = self.signs(atom.args[0], depth) if atom.kind != "density" else POSITIVE
+        query = _Query(self._facts.binding(atom.bound)) if atom.bound else self
+        inner = query.signs(atom.args[0], depth) if atom.kind != "density" else POSITIVE
         match atom.kind:
             case "abs":
                 return _raised(inner, 2)

@@ -22,6 +22,7 @@ _SIGNS = {
     "nonpositive": "<=",
     "nonzero": "!=",
 }
+_KINDS = ("integer", "real", "finite")
 
 
 def as_text(relation: RelationLike) -> str:
@@ -29,35 +30,39 @@ def as_text(relation: RelationLike) -> str:
         raise InputError(
             f"this was already evaluated, to {relation}. Pass evaluate=False to Eq, Lt or Le, or write a text"
         )
+    if isinstance(relation, sp.Basic) and not isinstance(relation, Relational):
+        raise InputError(f"{relation} is not one equation or inequality")
     if not isinstance(relation, Relational):
         return relation  # what is not text is refused with the other options
     unreadable = [
-        *relation.atoms(AppliedUndef, sp.core.numbers.ImaginaryUnit, sp.Dummy),
-        *(s for s in relation.atoms(sp.Symbol) if s.name in CONSTANTS),
+        *relation.atoms(AppliedUndef, sp.Piecewise, sp.core.numbers.ImaginaryUnit, sp.Dummy),
+        *relation.atoms(sp.MatrixSymbol),
+        *(s for s in relation.atoms(sp.Symbol) if s.name in CONSTANTS or not s.name.isidentifier()),
         *(i for i in relation.atoms(sp.Integral) if any(len(limit) < 3 for limit in i.limits)),
     ]
     if unreadable:
-        raise InputError(f"{unreadable[0]} cannot stand in a claim about real numbers")
+        raise InputError(f"{unreadable[0]} cannot stand in a claim")
+    for binder in relation.atoms(sp.Sum, sp.Product):
+        if any((stop - start + 1).is_negative for _, start, stop in binder.limits):
+            raise InputError(
+                f"{binder} ends before it starts, which SymPy and claims read differently"
+            )
     left, right = (to_text(with_exact_decimals(side)) for side in relation.args)
     return f"{left} {relation.rel_op.replace('==', '=')} {right}"
 
 
 def assumptions(relations: Iterable[RelationLike]) -> tuple[list[str], list[str]]:
     """The signs of their symbols, and the names of those that are whole."""
-    symbols = sorted(
-        {s for r in relations if isinstance(r, Relational) for s in r.free_symbols}, key=str
-    )
-    signs = (
-        next((f"{s} {sign} 0" for name, sign in _SIGNS.items() if getattr(s, f"is_{name}")), None)
-        for s in symbols
-    )
-    parities = [
-        s
-        for s in symbols
-        if s.is_even or s.is_odd or s.is_prime or (s.is_rational and not s.is_integer)
-    ]
-    if parities:
-        raise InputError(
-            f"of what {parities[0]} assumes, a claim can use only its sign and that it is whole"
-        )
-    return list(filter(None, signs)), [s.name for s in symbols if s.is_integer]
+    symbols = {s for r in relations if isinstance(r, Relational) for s in r.free_symbols}
+    signs, whole = [], []
+    for symbol in sorted(symbols, key=str):
+        if sum(other.name == symbol.name for other in symbols) > 1:
+            raise InputError(f"two different symbols have the name {symbol}")
+        used = {name: True for name in (*_SIGNS, *_KINDS) if getattr(symbol, f"is_{name}")}
+        if sp.Symbol(symbol.name, **used) != symbol:
+            raise InputError(
+                f"of what {symbol} assumes, a claim can use only its sign and that it is whole"
+            )
+        signs += [f"{symbol} {sign} 0" for name, sign in _SIGNS.items() if name in used][:1]
+        whole += [symbol.name] * ("integer" in used)
+    return signs, whole

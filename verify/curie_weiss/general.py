@@ -16,7 +16,6 @@ from derivations.curvature import (
     theta,
 )
 from derivations.notation import E, Var
-from derivations.skew import m
 from derivations.tanh import t
 from verify.errors import check_choice
 from verify.formulas.values import whole_number
@@ -57,7 +56,9 @@ class GeneralField(Results):
         if at_origin:
             zeros = {E(t**power): 0 for power in range(self._order + 1) if self._is_zero(power)}
             formula = formula.xreplace(zeros | ({Var(t): E(t**2)} if self._is_centred else {}))
-        return self._formula(formula.xreplace({t: sp.tanh(h if at_origin else theta * m + h)}))
+        return self._formula(
+            formula.xreplace({t: sp.tanh(h if at_origin else theta * sp.Symbol("m") + h)})
+        )
 
     @cached_property
     def theta_c(self) -> Quantity:

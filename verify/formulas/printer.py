@@ -31,9 +31,10 @@ class _Printer(StrPrinter):
     def _print_Limit(self, node: sp.Expr) -> str:
         """One from a single side becomes a limit at infinity."""
         body, variable, point, side = node.args
+        text = self._print(body)
         if point.is_finite and str(side) != "+-":
-            body, point = body.xreplace({variable: point + int(f"{side}1") / variable}), sp.oo
-        return f"limit({self.stringify((body, variable, point), ', ')})"
+            text, point = f"at({text}, {variable}, {self._print(point)} {side} 1/{variable})", sp.oo
+        return f"limit({text}, {self.stringify((variable, point), ', ')})"
 
     def _print_Max(self, node: sp.Expr) -> str:
         name = type(node).__name__.lower()

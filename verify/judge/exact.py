@@ -59,6 +59,7 @@ class Exact:
         self.has_measured = False
         self.doubts: list[Atom] = []
         """The values met so far that may be infinite."""
+        self._ever_doubted: set[Atom] = set()
         self.rules: dict[Atom, Form] = {}
         self.laws_with_rules: set[Form] = set()
         self.top = Context(Facts(self._measure), {})
@@ -132,10 +133,10 @@ class Exact:
         return Atom(node.head, *args).to()
 
     def atom(self, atom: Atom, *, is_finite: bool) -> Form:
-        if atom in self.rules:
-            return self.rules[atom]
-        self.doubts += [atom] * (not is_finite)
-        return atom.to()
+        self._ever_doubted |= set() if is_finite else {atom}
+        form = self.rules.get(atom, atom.to())
+        self.doubts += [part for part in form.atoms if part in self._ever_doubted]
+        return form
 
     def are_finite(self, first: int) -> bool:
         """The doubtful values from this one on. One that is a constant can be looked at."""

@@ -77,7 +77,7 @@ def observed(exact: "Exact", node: Call, context: "Context") -> Form:
     assert isinstance(observable, Observable)
     atom = Atom(observable, *(exact.form(arg, context) for arg in node.args))
     if atom in exact.rules:
-        return exact.rules[atom]
+        return exact.atom(atom, is_finite=True)
     cases = observable.formulas()
     if not atom.free and not observable.parameters and (exact.prefers_closed_forms or not cases):
         site = written(atom.to())

@@ -317,6 +317,16 @@ class Sampler:
                         marks.setdefault(fraction_of(value.ball), node if is_plain(node) else None)
         return list(marks.items())
 
+    def _has_value(self, node: Node) -> bool:
+        """As it was typed. SymPy's simpler form of an equation may have more roots."""
+        try:
+            return not _ROUGH(node).infinity
+        except NoValue:
+            return False
+        except Undecided:
+            self.undecided += 1
+            return False
+
     def _roots(self, variable: Name, point: Point) -> list[Node]:
         equation = self.problem.domain.equations[variable].at(point)
         gap, lower = difference(equation.left, equation.right), _ROUGH.lowering()
@@ -339,7 +349,9 @@ class Sampler:
         except (NoValue, Undecided):
             self.undecided += 1
             return []
-        roots = list(map(from_sympy, found))
+        roots = [
+            r for r in map(from_sympy, found) if self._has_value(substituted(gap, {variable: r}))
+        ]
         for end in (number(0), *(node for _, node in self._marks(variable, point) if node)):
             with suppress(NoValue, Undecided):
                 if (

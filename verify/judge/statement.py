@@ -147,11 +147,11 @@ class Statement:
             {*self._integers, *(n for text in self.claim.assume for n in names_in(text))} - {"E"},
             bool(self.model and self.model.control in names_in(" ".join(texts))),
         )
-        assumptions = [
-            relation
-            for text in self.claim.assume
-            for relation in scope.relations(reader(text, self.model, self._settings).chain())
-        ]
+        chains = [reader(text, self.model, self._settings).chain() for text in self.claim.assume]
+        each = list(map(scope.relations, chains))
+        assumptions = [relation for relations in each for relation in relations]
+        for chain, own in zip(chains, each, strict=True):  # this only refuses
+            replace(scope, ties=_ties([r for r in assumptions if r not in own])).relations(chain)
         relations = replace(scope, ties=_ties(assumptions)).relations(self.chain)
         consequences: list[Relation] = []
         arguments = None

@@ -27,7 +27,7 @@ from verify.numerics.closed_forms import (
     total,
 )
 from verify.numerics.integral import Area, Integrals, integrals, roughly
-from verify.numerics.pieces import Piece, Ray, analytic_pieces, x
+from verify.numerics.pieces import Piece, Ray, all_zeros, analytic_pieces, x
 from verify.numerics.zeros import in_order, precedes, zeros
 
 _ZEROS_KEPT = 4
@@ -228,7 +228,7 @@ class Density:
 
 def _positive_pieces(piece: Piece) -> Iterator[Piece]:
     """The piece cut at its zeros, once it is shown to be nowhere negative."""
-    found = zeros(piece.formula, x, piece.start, piece.stop)
+    found = all_zeros(piece)
     for part in sorted(
         piece.cut_at(found.points), key=lambda part: abs(ball(part.inner_point())).mid()
     ):

@@ -7,7 +7,20 @@ from sympy.printing.printer import Printer
 
 from derivations.notation import E
 from verify.laws.law import Law
+from verify.numerics.integral import Area
 from verify.numerics.pieces import x
+
+
+class _Integral(sp.Integral):
+    """SymPy's own quadrature misses narrow peaks."""
+
+    def _eval_evalf(self, bits: int) -> sp.Float | None:
+        (variable, *ends), *others = self.limits
+        return (
+            None
+            if self.free_symbols or others
+            else Area(self.function.doit().xreplace({variable: x}), *ends)._eval_evalf(bits)
+        )
 
 
 class StandingMean(sp.Function):
@@ -47,7 +60,7 @@ def standing_mean(law: Law, shown: sp.Expr, integrand: Callable[[sp.Expr], sp.Ex
         on_range[part.start, part.stop] = on_range.get((part.start, part.stop), 0) + part.formula
 
     def total(function: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
-        return sp.Add(*(sp.Integral(function(f), (x, *ends)) for ends, f in on_range.items()))
+        return sp.Add(*(_Integral(function(f), (x, *ends)) for ends, f in on_range.items()))
 
     mass = law.density.known_mass or total(lambda density: density)
     return StandingMean(E(shown), sp.Add(*atoms, law.density_weight * total(integrand) / mass))

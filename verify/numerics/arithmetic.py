@@ -64,6 +64,10 @@ class Numeric:
     def __abs__(self) -> Any:
         return -self if self < 0 else self
 
+    def _mpmath_(self, _precision: int, _rounding: str) -> Any:
+        float(self)  # refuses a formula
+        return self.value  # type: ignore[attr-defined]
+
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Any:
         import numpy as np
 
@@ -73,6 +77,7 @@ class Numeric:
         """A spec without a precision or a type pads the usual text."""
         if re.fullmatch(r"(.?[<>^])?\d*", spec):
             return format(str(self), spec)
+        spec = re.sub(r"^([^.]*)([eEfFgG%])$", r"\1.6\2", spec)  # the default of floats
         digits = significant_digits(format(self._decimal(0), spec).lstrip("0"))
         value = self._decimal(digits)
         is_double = digits <= 15 and (not value or abs(value.adjusted()) < 300)

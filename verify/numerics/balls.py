@@ -100,3 +100,10 @@ def height(*expressions: sp.Expr) -> int:
             if size.is_finite() and not size.is_zero():
                 total += abs(log2_size(size) - 1)
     return min(total, 4000)
+
+
+def only_integer(value: arb) -> int | None:
+    """The one in a narrow ball. Arb's own `unique_fmpz` aborts the process on an extreme exponent."""
+    if not (value.rad() < 0.25 and abs(value) < power_of_two(10**5) and value.contains_integer()):
+        return None
+    return int((value.mid() + 0.5).mid().floor().mid().fmpz())

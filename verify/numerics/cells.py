@@ -133,7 +133,7 @@ class Cell:
             if self._is_tight and not self.branch.cancels:
                 plain = [each.magnitude() for each in tape.ranges(span)]
                 if all(p < _WORTHWHILE_GAIN * size for p, size in zip(plain, sizes, strict=True)):
-                    self._is_tight, self._halvings = False, 0
+                    self._halvings = 0
             return [Interval.around(2 * half * size).high for size in sizes]
 
     @cached_property

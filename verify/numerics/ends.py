@@ -25,6 +25,7 @@ from verify.numerics.scales import search_precision
 from verify.numerics.tails import probe
 
 _UNKNOWN = arb.nan()
+_LATE_STARTS = (arb(2**20), arb(2**200), arb((1, 2**20)))
 
 
 class _Envelope:
@@ -84,6 +85,9 @@ class End:
                 with suppress(InputError, Undecided):
                     envelope = _Envelope(self.dominance, self.dominance.of(product(u, formula)))
                     value = envelope.beyond(arb(reach) / 2)
+                    # The dominant term may take over late, and a divergence counts from anywhere.
+                    late = () if value.is_finite() else map(envelope.beyond, _LATE_STARTS)
+                    value = next(filter(infinity_of, late), value)
                 self.envelopes.append(envelope)
                 self._far_values.append(value)
 

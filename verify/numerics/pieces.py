@@ -15,15 +15,16 @@ from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import Computed, Tape, ball
 from verify.formulas.vocabulary import symbol
-from verify.numerics.balls import is_plainly_positive, sign_of
+from verify.numerics.balls import is_plainly_positive, power_of_two, sign_of
 from verify.numerics.dominance import Dominance
-from verify.numerics.scales import LEAST_REACH, reach, search_precision
-from verify.numerics.zeros import MAX_ZEROS, degree, is_small_polynomial, within_reach, zeros
+from verify.numerics.scales import LEAST_REACH, MOST_OCTAVES, reach, search_precision
+from verify.numerics.zeros import MAX_ZEROS, Zeros, degree, is_small_polynomial, within_reach, zeros
 
 x = symbol("x")
 """The variable of every formula that is integrated."""
 u = sp.Symbol("u", positive=True)
 """The coordinate along a ray."""
+_PROBES = 160
 
 
 @dataclass(frozen=True)
@@ -138,19 +139,26 @@ def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Ite
         if argument is None or not argument.has(x) or node in done:
             continue
         _check_real(replace(piece, formula=argument))
-        found = zeros(argument, x, piece.start, piece.stop)
+        found = all_zeros(replace(piece, formula=argument))
         if not found.is_complete:
             raise Undecided(
-                f"the zeros of {to_text(argument)} could not all be found (the limit is {MAX_ZEROS})"
+                f"the zeros of {to_text(argument)} could not all be found. The limits are {MAX_ZEROS} "
+                f"zeros, and the scale 2^±{MOST_OCTAVES}"
             )
+        is_kink = isinstance(node, sp.Abs | sp.sign)
+        parts: list[Piece] = []
         for part in piece.cut_at(found.points):
-            if isinstance(node, sp.Abs | sp.sign):
+            if is_kink:
                 sign = sp.Integer(replace(part, formula=argument).inner_sign())
-                if not _keeps_sign_at_ends(replace(piece, formula=argument)):
-                    sign *= _Presumed()
                 written_out = sign * argument if isinstance(node, sp.Abs) else sign
                 part = replace(part, formula=part.formula.xreplace({node: written_out}))
-            yield from analytic_pieces(part, done | {node})
+            parts += analytic_pieces(part, done | {node})
+        # A pole that was missed still spoils the bounds, but a kink that was written out does not.
+        if is_kink and not found.is_proved:
+            if not parts:
+                raise Undecided(f"the sign of {to_text(argument)} is not known near an end")
+            parts = [replace(part, formula=_Presumed() * part.formula) for part in parts]
+        yield from parts
         return
     _check_real(piece)
     _check_poles_of_gamma(piece)
@@ -168,20 +176,40 @@ class _Presumed(Computed):
         return arb(1)
 
 
-@lru_cache(maxsize=256)
-def _keeps_sign_at_ends(piece: Piece) -> bool:
-    """Whether it is proved to have no zero nearer to an end than the search for zeros goes."""
-    if degree(piece.formula, x) <= 2:
-        return True
-    with working_precision(search_precision(reach(piece.formula))), suppress(InputError, Undecided):
-        for end, inwards in ((piece.start, sp.S.One), (piece.stop, -sp.S.One)):
-            anchor, direction = (sp.S.Zero, 1) if end.is_infinite else (end, -1)
-            ray = Ray(piece.formula, anchor, -direction * inwards, False)
-            dominance = Dominance(u, direction, ray.in_u([piece.formula]), LEAST_REACH // 2)
-            if not dominance.range_of(piece.formula).excludes_zero():
-                return False
-        return True
+@lru_cache(maxsize=1024)
+def all_zeros(piece: Piece) -> Zeros:
+    """Also those that its constants do not point to, such as that of log x − 100."""
+    found = zeros(piece.formula, x, piece.start, piece.stop)
+    if found.is_proved or not found.is_complete:
+        return found
+    octaves, is_proved = LEAST_REACH, True
+    for end, inwards in ((piece.start, sp.S.One), (piece.stop, -sp.S.One)):
+        anchor, direction = (sp.S.Zero, 1) if end.is_infinite else (end, -1)
+        ray = Ray(piece.formula, anchor, -direction * inwards, False)
+        with working_precision(search_precision(reach(piece.formula))):
+            if not _keeps_sign(ray, direction, octaves):
+                if (octaves := max(octaves, _last_change(ray, direction))) > MOST_OCTAVES:
+                    return replace(found, is_complete=False)
+                is_proved &= _keeps_sign(ray, direction, octaves)
+    if octaves > LEAST_REACH:
+        found = zeros(piece.formula, x, piece.start, piece.stop, octaves)
+    return replace(found, is_proved=is_proved)
+
+
+def _keeps_sign(ray: Ray, direction: int, octaves: int) -> bool:
+    """Whether it is proved to have no zero beyond u = 2^±octaves."""
+    with suppress(InputError, Undecided):
+        dominance = Dominance(u, direction, ray.in_u([ray.formula]), 2 * octaves // 3)
+        return dominance.range_of(ray.formula).excludes_zero()
     return False
+
+
+def _last_change(ray: Ray, direction: int) -> int:
+    """The octaves beyond which probes at doubly exponential distances see no change of sign."""
+    scales = [LEAST_REACH << k for k in range(_PROBES)]
+    (values,) = ray.tape([ray.formula]).columns([power_of_two(direction * k) for k in scales])
+    signs = [(k, v > 0) for k, v in zip(scales, values, strict=True) if v > 0 or v < 0]
+    return max((k for (_, before), (k, after) in pairwise(signs) if before != after), default=0)
 
 
 def _check_real(piece: Piece) -> None:

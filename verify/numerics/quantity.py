@@ -176,6 +176,8 @@ def _no_value() -> NoReturn:
 def _as_quantity(number: object, digits: int) -> Quantity | None:
     if isinstance(number, Quantity):
         return number
+    if isinstance(number, sp.Expr) and number.is_number and number.is_real:
+        return from_exact(exact(number), digits)
     if not isinstance(number, Real | Decimal | mpmath.mpf) or number != number:
         return None
     if abs(number) == math.inf:

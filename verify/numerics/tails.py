@@ -19,6 +19,7 @@ from verify.numerics.scales import search_precision
 Columns = Callable[[Sequence[arb]], list[list[arb]]]
 """Several integrands, each evaluated at all the given points."""
 
+_LEAST_PROBES = 24
 _MAX_PROBES = 320
 
 
@@ -72,7 +73,7 @@ def probe(columns: Columns, start: int, direction: int, bits: int) -> Tail:
         with working_precision(search_precision(start)):
             masses.append([value * point * octaves for value in values])
             # Far enough that a slower term would show, however small its coefficient.
-            if doubling and all(
+            if doubling >= _LEAST_PROBES and all(
                 new.contains(0) or abs(new) < abs(old) * power_of_two(-bits - start)
                 for old, new in zip(*masses[-2:], strict=True)
             ):

@@ -1,6 +1,7 @@
 """The real zeros of a formula, as exact constants."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cmp_to_key, lru_cache
 
@@ -45,6 +46,15 @@ class Zeros:
     points: tuple[sp.Expr, ...]
     is_complete: bool
     """If not, there may be no end to them, and these are the ones nearest to 0."""
+    is_proved: bool = False
+    """That none lies nearer to an end than the search went."""
+
+
+_NONE = Zeros((), True, True)
+
+
+def _joined(points: Iterable[sp.Expr], found: list[Zeros]) -> Zeros:
+    return Zeros(tuple(points), all(z.is_complete for z in found), all(z.is_proved for z in found))
 
 
 def precedes(a: sp.Expr, b: sp.Expr) -> bool:
@@ -66,19 +76,22 @@ def in_order(points: set[sp.Expr]) -> list[sp.Expr]:
 
 
 @lru_cache(maxsize=1024)
-def zeros(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zeros:
-    """The zeros strictly between two points, between which the formula is analytic."""
+def zeros(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, octaves: int = 0) -> Zeros:
+    """The zeros strictly between two points, between which the formula is analytic.
+
+    They are sought on the scales that its constants set, and at least out to 2^±octaves.
+    """
     if (
         not formula.has(x)
         or is_plainly_positive(formula)
         or formula.is_positive
         or formula.is_negative
     ):
-        return Zeros((), True)
+        return _NONE
     if formula.is_Pow and formula.exp.is_negative:
-        return Zeros((), True)
+        return _NONE
     if isinstance(formula, sp.exp | sp.cosh | sp.sech | sp.erfc | sp.gamma | sp.factorial):
-        return Zeros((), True)
+        return _NONE
     if formula.is_Pow:
         factors = [formula.base]
     elif isinstance(formula, sp.sinh | sp.tanh | sp.erf | sp.atan | sp.asinh):
@@ -88,10 +101,9 @@ def zeros(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zero
     elif formula.is_Mul:
         factors = list(formula.args)
     else:
-        return _of_sum(formula, x, start, stop)
-    found = [zeros(factor, x, start, stop) for factor in factors]
-    points = in_order({point for each in found for point in each.points})
-    return Zeros(tuple(points), all(each.is_complete for each in found))
+        return _of_sum(formula, x, start, stop, octaves)
+    found = [zeros(factor, x, start, stop, octaves) for factor in factors]
+    return _joined(in_order({point for each in found for point in each.points}), found)
 
 
 @lru_cache(maxsize=4096)
@@ -112,7 +124,7 @@ def is_small_polynomial(formula: sp.Expr, x: sp.Symbol) -> bool:
     return degree(formula, x) <= 24
 
 
-def _of_sum(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zeros:
+def _of_sum(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, octaves: int) -> Zeros:
     points: set[sp.Expr] = set()
     unsolved = [formula]
     if is_small_polynomial(formula, x):
@@ -122,10 +134,10 @@ def _of_sum(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Ze
                 unsolved.append(factor.as_expr())
             elif factor.degree() == 1 or sign_of(sp.expand(factor.discriminant())) >= 0:
                 points |= set(sp.roots(factor))
-    found = [_searched(part, x, start, stop) for part in unsolved]
+    found = [_searched(part, x, start, stop, octaves) for part in unsolved]
     points |= {point for each in found for point in each.points}
     inside = (p for p in in_order(points) if precedes(start, p) and precedes(p, stop))
-    return Zeros(tuple(inside), all(each.is_complete for each in found))
+    return _joined(inside, found)
 
 
 def within_reach(start: sp.Expr, stop: sp.Expr, bits_of_reach: int) -> Interval:
@@ -151,8 +163,8 @@ def as_constant(formula: sp.Expr, x: sp.Symbol, root: Root) -> sp.Expr:
     return Zero(formula, x, centre, radius, sp.Integer(root.multiplicity), bend)
 
 
-def _searched(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr) -> Zeros:
-    bits_of_reach = reach(formula, start, stop)
+def _searched(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, octaves: int) -> Zeros:
+    bits_of_reach = max(reach(formula, start, stop), octaves)
     points: list[sp.Expr] = []
     with working_precision(search_precision(bits_of_reach)):
         span = within_reach(start, stop, bits_of_reach)

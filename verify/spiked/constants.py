@@ -43,6 +43,17 @@ _FIRST_LOOK = 128
 _ALWAYS = ("F", "F_d", "G", "G_tilde", "failed_assumptions")
 
 
+def _is_smooth_enough(law: Law, mean: sp.Symbol) -> bool:
+    """For the integral to count all of the mean. F does not see a kink."""
+    parts = law.density.parts if law.density else ()
+    breaks = (sp.sign,) if weight(mean) == 2 else (sp.sign, sp.Abs)
+    return not law.atoms and all(
+        (part.start, part.stop) == (-sp.oo, sp.oo)
+        and not any(b.has(x) for b in part.formula.atoms(*breaks))
+        for part in parts
+    )
+
+
 class NoiseConstants(Results):
     """The information constants of a noise; with an SNR ω, also the limits of three tests."""
 
@@ -257,16 +268,17 @@ class NoiseConstants(Results):
 
     def _standing(self, key: str, formula: sp.Expr) -> sp.Expr:
         """For a family of laws. A mean without a closed form is left as it is."""
-        self._note(
-            key,
-            "P_k is the k-th derivative of the density over the density. A jump or a kink is not counted.",
-        )
+        self._note(key, "P_k is the k-th derivative of the density over the density.")
         values = {omega: self.snr} if formula.has(omega) else {}
         for name in self._names(formula):
             source, mean = self._sources[name]
             if (closed := self._exact(name)[0]) is not None:
                 values[name] = closed
                 continue
+            if not _is_smooth_enough(source.law, mean):
+                raise Undecided(
+                    "the density may jump or have a kink, so give its parameters values"
+                )
             shown = DEFINITIONS[mean] if source.law is self.law else sp.Symbol("P_1d") ** 2
             values[name] = standing_mean(source.law, shown, partial(integrand, mean))
             if self._is_rescaled(name):

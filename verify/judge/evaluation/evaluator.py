@@ -16,6 +16,7 @@ from verify.judge.lowering import Lowering, is_plain
 from verify.judge.model import Observable
 from verify.judge.requirements import requirements
 from verify.judge.writing import Given
+from verify.numerics.balls import only_integer
 from verify.numerics.enclosure import Enclosure, Imprecise, Rigour, exactly
 from verify.syntax.tree import Binder, Call, Node, Number, difference, number
 
@@ -92,15 +93,15 @@ class Evaluator:
         if (
             value.fraction is not None
             or value.infinity
-            or (whole := value.ball.unique_fmpz()) is None
+            or (whole := only_integer(value.ball)) is None
         ):
             return value
         exact = self.exact()
         try:
-            is_equal = exact.is_zero(exact.form(difference(node, number(int(whole)))))
+            is_equal = exact.is_zero(exact.form(difference(node, number(whole))))
         except (Undecided, NoValue):
             return value
-        return exactly(int(whole)).weakened(exact.rigour) if is_equal else value
+        return exactly(whole).weakened(exact.rigour) if is_equal else value
 
     def _value(self, node: Node) -> Enclosure:
         if isinstance(node, Number):

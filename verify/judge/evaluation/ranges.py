@@ -18,8 +18,7 @@ from verify.judge.lowering import Lowering, Opaque
 from verify.judge.model import Laws
 from verify.judge.requirements import Requirement
 from verify.judge.writing import name_of, written
-from verify.numerics.pieces import Piece, analytic_pieces, x
-from verify.numerics.zeros import zeros
+from verify.numerics.pieces import Piece, all_zeros, analytic_pieces, x
 from verify.syntax.tree import Binder, Call, Node, number, substituted
 
 if TYPE_CHECKING:
@@ -60,7 +59,7 @@ def _changes(evaluator: "Evaluator", node: Binder, formula: Node) -> list[Fracti
     try:
         lowered, lower = body_in_x(evaluator, replace(node, body=formula))
         pieces = list(analytic_pieces(Piece(lower.without_ratios(lowered), *map(lower, node.args))))
-        found = [zeros(piece.formula, x, piece.start, piece.stop) for piece in pieces]
+        found = list(map(all_zeros, pieces))
     except (InputError, Undecided):
         return None
     places = {

@@ -84,13 +84,12 @@ def _fails_eventually(
             exact.form(substituted(difference(*relation.compared[:2]), others), far)
         )
 
+    sides = (*problem.sides, *problem.domain.definitions.values())
     with suppress(NoValue, Undecided):
         return (
             all(signs(r) <= r.compared[2] for r in problem.domain.conditions)
             and any(signs(r).isdisjoint(r.compared[2]) for r in problem.relations)
-            and not any(
-                any(existence.doubts(exact, substituted(s, others), far)) for s in problem.sides
-            )
+            and not any(any(existence.doubts(exact, substituted(s, others), far)) for s in sides)
         )
     return False
 

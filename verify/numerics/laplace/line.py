@@ -1,11 +1,14 @@
 """∫ g·exp(−n·f) over the line or an interval."""
 
-from functools import cached_property
+from contextlib import suppress
+from functools import cached_property, partial
+from time import process_time
 from typing import ClassVar
 
 import sympy as sp
 from flint import arb
 
+from verify.deadline import OutOfTime, within
 from verify.errors import InputError, Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.primitives import HeldExp
@@ -26,6 +29,7 @@ _ERROR_DIGITS = 3
 _MILD_N = 30
 """Up to this, the terms of n·f cancel too little to need Taylor models."""
 _MOST_MPMATH_DIGITS = 100
+_MPMATH_SECONDS_PER_DIGIT = 0.1
 _LIFT = sp.EulerGamma
 
 
@@ -53,9 +57,11 @@ class LineIntegral(LaplaceIntegral):
         digits = min(self.digits, _MOST_MPMATH_DIGITS)
         self._scaled(self.bits)  # refuses an integral that diverges
         bits = min(self.bits, bits_for(digits))
-        if agrees_with_mpmath(self._integrals, bits, 2 * log2_size(ball(self.n))):
-            return f"mpmath agrees to {digits} digits"
-        return "mpmath agrees on the cells on which its rule converges, but not all do"
+        work = partial(agrees_with_mpmath, self._integrals, bits, 2 * log2_size(ball(self.n)))
+        with suppress(OutOfTime):
+            if within(digits * _MPMATH_SECONDS_PER_DIGIT + 1, work, process_time):
+                return f"mpmath agrees to {digits} digits"
+        return "mpmath agrees on the cells on which its rule converges in time, but not all do"
 
     @cached_property
     def minima(self) -> list[Row]:
@@ -111,16 +117,16 @@ class LineIntegral(LaplaceIntegral):
                 "series", "Each term is to be multiplied by exp(-n·f) at the lowest minimum."
             )
             unit = (-n * (floor - self._minima[0].height())).exp()
-            true, partial = self._scaled(bits), arb(0)
+            true, so_far = self._scaled(bits), arb(0)
             rows: list[Row] = []
             for power, term in list(terms.items())[: self._order + 1]:
-                partial += term
+                so_far += term
                 rows.append(
                     {
                         "power of n": str(-power),
                         "term": self._digits_of(term * unit, self.digits),
-                        "log_value": self._digits_of(abs(partial).log() - n * floor, self.digits),
-                        "relative error": self._digits_of(partial / true - 1, _ERROR_DIGITS),
+                        "log_value": self._digits_of(abs(so_far).log() - n * floor, self.digits),
+                        "relative error": self._digits_of(so_far / true - 1, _ERROR_DIGITS),
                     }
                 )
         return rows

@@ -221,7 +221,8 @@ def _table(
             Record(", ".join(place), cells, row["notes"], row["undecided"], row["failed"])
         )
     labels = {"law": r"\text{law}"} | {
-        heading: latex_name(name) for name, heading in headings.items()
+        heading: latex_name("omega" if name == "snr" else name)
+        for name, heading in headings.items()
     }
     return ConstantTable(
         labels
