@@ -33,9 +33,7 @@ def test_general_formulas_give_the_constants_of_a_flat_field():
 
 @pytest.mark.parametrize("order", [3, 4, 7])
 def test_the_stirling_form_is_the_derivative_of_any_order(order):
-    formula = verify.field_formulas("any").derivative.exact.subs(
-        {n: order, theta: 2, "magnetisation": 1}
-    )
+    formula = verify.field_formulas("any").derivative.exact.subs({n: order, theta: 2, "m": 1})
     expected = mpmath.diff(
         lambda x: -mpmath.log(mpmath.cosh(mpmath.sqrt(2) * x + 0.5)), mpmath.sqrt(2), order
     )

@@ -86,6 +86,6 @@ def test_a_zero_that_is_only_seen_gives_no_digits():
 
 
 def test_a_step_made_steep_by_a_function_is_not_passed_over():
-    """The step lies where the mass is exp(−64), and yet adds (4 − 3 log 3)/√π to F."""
-    found = verify.noise_constants("exp(-x^2)*(2 + tanh(exp(x^2)*(x - 8)))").F
-    assert agrees(found, 2 + (4 - 3 * mpmath.log(3)) / mpmath.sqrt(mpmath.pi), 15)
+    """The step lies where the mass is exp(−64), and yet adds 9(4 − 3 log 3)/√π to F."""
+    found = verify.noise_constants("exp(-x^2)*(2 + tanh(9exp(x^2)*(x - 8)))").F
+    assert agrees(found, 2 + 9 * (4 - 3 * mpmath.log(3)) / mpmath.sqrt(mpmath.pi), 15)

@@ -225,7 +225,7 @@ def test_roots_without_a_value_and_changes_far_out_do_not_refute(claim, options)
     ],
 )
 def test_what_fails_for_a_heavy_tail_or_a_tiny_number_is_not_proved(claim, options):
-    assert check(claim, **options, time=2).verdict != "proved"
+    assert verify.check(claim, **options, time=2).verdict != "proved"
 
 
 def test_an_assumption_may_not_differentiate_what_another_ties():

@@ -37,7 +37,8 @@ def as_text(relation: RelationLike) -> str:
     unreadable = [
         *relation.atoms(AppliedUndef, sp.Piecewise, sp.core.numbers.ImaginaryUnit, sp.Dummy),
         *relation.atoms(sp.MatrixSymbol),
-        *(s for s in relation.atoms(sp.Symbol) if s.name in CONSTANTS or not s.name.isidentifier()),
+        *(s for s in relation.atoms(sp.Symbol) if s.name in CONSTANTS),
+        *(s for s in relation.free_symbols if not s.name.isidentifier()),
         *(i for i in relation.atoms(sp.Integral) if any(len(limit) < 3 for limit in i.limits)),
     ]
     if unreadable:

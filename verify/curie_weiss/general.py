@@ -68,13 +68,13 @@ class GeneralField(Results):
 
     @cached_property
     def magnetisation(self) -> Quantity:
-        self._note("magnetisation", "It is the solution of this equation at which H is least.")
+        self._note("magnetisation", "It is m, the solution of this equation at which H is least.")
         return self._written(E(t), at_origin=False)
 
     @cached_property
     def derivative(self) -> Quantity:
         """That of H of any order n ≥ 3, in Stirling numbers."""
-        where = "x = 0" if self._is_centred else "the minimiser x = sqrt(θ)·magnetisation"
+        where = "x = 0" if self._is_centred else "the minimiser x = sqrt(θ)·m"
         self._note("derivative", f"Of H, at {where}, of any order n ≥ 3.")
         return self._written(stirling_term())
 
