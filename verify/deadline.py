@@ -27,6 +27,7 @@ _NEVER_AT = (
     "threading",
     "contextlib",
     "weakref",
+    "_weakrefset",
     "verify.formulas.precision",
     "verify.exclusion",
     "z3.z3",
