@@ -20,6 +20,7 @@ nav:
   - index.md
   - How to:
       - check.md
+      - paper.md
       - tables.md
       - figures.md
       - testing.md
@@ -29,6 +30,7 @@ nav:
       - runs.md
   - Reference:
       - syntax.md
+      - claims.md
       - models.md
       - evidence.md
       - performance.md

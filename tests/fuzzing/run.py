@@ -24,11 +24,17 @@ def _check_file(text):
         verify.check_file(Path(folder, "claims.toml"))
 
 
+def _check_with_definitions(text):
+    claim, *definitions = text.split(";")
+    verify.check(claim, let=definitions, time=5)
+
+
 TARGETS = (
     *[(lambda rng: texts.formula(rng, ["x", "a"], 4), verify.parse)] * 4,
     *[(texts.law, verify.as_law)] * 2,
     (texts.statement, verify.check),
     (texts.claims_file, _check_file),
+    *[(texts.papers_words, _check_with_definitions)] * 2,
 )
 
 

@@ -4,6 +4,7 @@ import dataclasses
 
 from verify.judge.claim import Claim
 from verify.syntax.names import FUNCTIONS
+from verify.syntax.rules import CLAIM_FUNCTIONS
 
 NUMBERS = [*map(str, (0, 1, 2, 3, -1, 10, 999, 10000)), "1/2", "0.1", "7/3", "pi", "e", "inf"]
 NUMBERS += ["1e-9", "1e9", "1e300", "1e-300"]
@@ -22,6 +23,7 @@ SLIPS += [
     "atoms(",
     "x",
 ]
+SLIPS += ["[[", "'", " as n -> ", "→", "≲", "O(", "P(", "+"]
 PAIRED = ["normal", "uniform", "bimodal", "three_point", "cauchy"]
 LAWS = [
     "normal",
@@ -116,6 +118,40 @@ def statement(rng, names=("a", "n")):
         )
 
     return f"{side()} {rng.choice(('=', '=', '<', '>=', '≠', '≈'))} {side()}"
+
+
+def papers_words(rng):
+    """A claim with the words that only claims have, and its definitions."""
+
+    def plain(*names):
+        return formula(rng, ["a", *names], rng.choice((0, 1, 2)))
+
+    def special():
+        name = rng.choice(sorted(CLAIM_FUNCTIONS))
+        arguments = ", ".join(plain() for _ in range(CLAIM_FUNCTIONS[name][0]))
+        return name + "'" * rng.choice((0, 0, 0, 1)) + f"({arguments})"
+
+    def matrix():
+        return f"[[{plain()}, {plain()}], [{plain()}, {plain()}]]"
+
+    binder = rng.choice(("root", "minimum", "maximum", "argmin", "argmax"))
+    order = f"{plain('n')} + {rng.choice('Oo')}({plain('n')})"
+    relation = rng.choice((f"= {order}", f"<= {order}", f"{rng.choice('~≲≳≍')} {plain('n')}"))
+    approach = f"as n -> {rng.choice(NUMBERS)}{rng.choice(('', '', '+', '-'))}"
+    variable = f"z ~ {rng.choice(LAWS)}"
+    claim, definition = rng.choice(
+        (
+            (f"{special()} = {special()}", None),
+            (f"{special()} > {plain()}", None),
+            (f"{binder}({plain('x', 'x')}, x, {plain()}, {plain()}) = {plain()}", None),
+            (f"{plain('n', 'n')} {relation} {approach}", None),
+            (f"{rng.choice(('det', 'tr'))}({matrix()} {matrix()}^{plain()}) = {plain()}", None),
+            (f"f{chr(39) * rng.randrange(3)}({plain()}) = {plain()}", f"f(x) = {plain('x', 'x')}"),
+            (f"{rng.choice(('E', 'Var'))}[z + {plain('z')}] >= {plain()}", variable),
+            (f"P(z < {plain('z')}) = {plain()}", variable),
+        )
+    )
+    return claim + (f"; {definition}" if definition else "")
 
 
 def claims_file(rng):

@@ -11,7 +11,7 @@ import verify
 import verify.testing
 from verify.numerics.results import Results
 from verify.papers.ledger import PAPERS
-from verify.report.documents import markdown
+from verify.report.documents import Report, markdown
 
 DOCS = Path(__file__).parents[2] / "docs"
 DIGITS = 6
@@ -37,12 +37,12 @@ def commands(page):
 
 def errata(judgements):
     refuted = [judgement for judgement in judgements if judgement.verdict == "refuted"]
-    return HEADING + markdown(refuted, PAPERS, "Errata")
+    return HEADING + markdown(Report(refuted, PAPERS, title="Errata"))
 
 
 def erratum(judgement):
     """Its section of the errata."""
-    return markdown([judgement], PAPERS).split("\n## ")[1]
+    return markdown(Report([judgement], PAPERS)).split("\n## ")[1]
 
 
 def catalogue():

@@ -3,11 +3,12 @@
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from functools import cache
 
-from verify.algebra import functions
+from verify.algebra import functions, special
 from verify.algebra.facts import NONZERO, POSITIVE, Facts, Signs
 from verify.algebra.forms import ONE, ZERO, Atom, Form, Polynomial, Rational, as_form, total
 from verify.algebra.functions import FUNCTIONS, PI
 from verify.errors import Undecided
+from verify.syntax.rules import row_of
 
 _SMOOTH_IF: dict[Hashable, Signs | None] = {
     **dict.fromkeys(("exp", "cis", "atan", "erfc", "density", "ratio")),
@@ -55,6 +56,8 @@ def substituted(facts: Facts, form: Form, values: Mapping[Atom, Form]) -> Form:
                 return functions.power(facts, *args) ** int(exponent)
             case "gamma" if exponent < 0 and args[0].rational is not None:
                 return functions.over_gamma(facts, args[0]) ** -int(exponent)
+            case str(kind) if row_of(kind):
+                return special.applied(facts, kind, *args) ** int(exponent)
             case kind if kind in FUNCTIONS:
                 return FUNCTIONS[kind](facts, *args) ** int(exponent)
         return Atom(atom.kind, *args, bound=atom.bound).to(exponent)
@@ -98,6 +101,8 @@ def _relative_slope(facts: Facts, atom: Atom, variable: Atom) -> Form:
             outer = -2 * functions.exp(facts, -u * u) / functions.sqrt(facts, PI)
         case "polygamma":
             outer = functions.polygamma(facts, fixed[0] + 1, u)
+        case kind if row_of(kind):
+            outer = special.slope(facts, atom)
         case "ratio":
             order, law = int(fixed[0].rational or 0), fixed[1]
             outer = ratio(order + 1, law, u) - ratio(1, law, u) * atom.to()
@@ -110,10 +115,13 @@ def singularities(form: Form, variable: Atom) -> Iterator[tuple[Form, Signs]]:
     """Forms, with the signs that they need for this one to be smooth in the variable. Inner ones first."""
     atoms = [atom for atom in form.all_atoms() if variable in atom.free and atom is not variable]
     for atom in reversed(atoms):
-        if atom.kind not in _SMOOTH_IF:
+        is_special = row_of(atom.kind) and not any(variable in arg.free for arg in atom.args[:-1])
+        if atom.kind not in _SMOOTH_IF and not is_special:
             raise Undecided("the function may have a kink")
         yield from _divisors(atom.args[-1], variable)
-        if needed := _SMOOTH_IF[atom.kind]:
+        if is_special:
+            yield from special.singularities(atom)
+        elif needed := _SMOOTH_IF[atom.kind]:
             yield atom.args[-1], needed
     yield from _divisors(form, variable)
 

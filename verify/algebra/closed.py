@@ -11,7 +11,7 @@ from math import factorial
 from verify.algebra import functions
 from verify.algebra.calculus import derivative, singularities, substituted
 from verify.algebra.facts import NEGATIVE, POSITIVE, Facts
-from verify.algebra.forms import ONE, ZERO, Atom, Form, as_form, separated, total
+from verify.algebra.forms import ONE, ZERO, Atom, Form, as_form, separated, symbol, total
 from verify.algebra.functions import PI
 from verify.errors import Undecided
 
@@ -34,22 +34,37 @@ def _by_kernel(form: Form, variable: Atom) -> dict[Form, Form]:
     return parts
 
 
-def _poles(facts: Facts, rational: Form, variable: Atom) -> Iterator[tuple[Form, Form, int]]:
+def _valued(facts: Facts, form: Form) -> Form:
+    """Itself, if it does not divide by what may be zero, as it does where two poles may meet."""
+    if form and not all(
+        facts.is_nonzero(factor) for factor, exponent in form.factors[1] if exponent < 0
+    ):
+        raise _no_closed_form()
+    return form
+
+
+def _poles(
+    facts: Facts, rational: Form, variable: Atom, *, skips_quadratics: bool = False
+) -> Iterator[tuple[Form, Form, int]]:
     """Partial fractions c/(x − root)^order, as c, x − root and the order."""
     roots = []
     for factor, multiplicity in rational.factors[1]:
         if multiplicity < 0 and variable in factor.free:
             linear = factor.powers_of(variable)
+            if skips_quadratics and linear and max(linear) == 2:
+                continue
             if not linear or max(linear) != 1 or not facts.is_nonzero(linear[1]):
                 raise _no_closed_form()
             roots.append((-linear.get(0, ZERO) / linear[1], -int(multiplicity)))
-    for index, (root, multiplicity) in enumerate(roots):
-        if not all(facts.is_nonzero(root - other) for other, _ in roots[:index]):
-            raise _no_closed_form()
+    for root, multiplicity in roots:
         distance = variable.to() - root
         regular = rational * distance**multiplicity
         for j in range(multiplicity):
-            yield substituted(facts, regular, {variable: root}), distance, multiplicity - j
+            yield (
+                _valued(facts, substituted(facts, regular, {variable: root})),
+                distance,
+                multiplicity - j,
+            )
             regular = derivative(facts, regular, variable) / (j + 1)
 
 
@@ -86,11 +101,15 @@ def antidifference(facts: Facts, form: Form, k: Atom) -> Form:
         ratio = next_of(kernel) / kernel
         if k in ratio.free or not (ratio == 1 or facts.is_nonzero(ratio - 1)):
             raise _no_closed_form()
-        for c, distance, order in _poles(facts, rational, k) if kernel == 1 else ():
+        for c, distance, order in _poles(facts, rational, k) if ratio in (1, -1) else ():
             if facts.signs(distance) != POSITIVE:
                 raise _no_closed_form()
-            psi = functions.polygamma(facts, as_form(order - 1), distance)
-            result += c * psi * Fraction((-1) ** (order - 1), factorial(order - 1))
+            psi = partial(functions.polygamma, facts, as_form(order - 1))
+            alternating = (
+                (psi(distance / 2) - psi((distance + 1) / 2)) / 2**order if ratio != 1 else None
+            )
+            pole = kernel * (psi(distance) if alternating is None else alternating)
+            result += c * pole * Fraction((-1) ** (order - 1), factorial(order - 1))
             rational -= c / distance**order
         polynomial, _ = _solved(partial(step_with, ratio), -(ratio == 1), rational, k)
         result += polynomial * kernel
@@ -124,7 +143,8 @@ def _slope_with(facts: Facts, rate: Form, x: Atom, polynomial: Form) -> Form:
 def antiderivative(facts: Facts, form: Form, x: Atom) -> Form:
     """One that is continuous on the open range.
 
-    For rational functions with real poles, powers, and polynomials times exp of a quadratic.
+    For rational functions with at most one pair of complex poles, powers, and polynomials times
+    exp of a quadratic.
     """
     result = ZERO
     for kernel, rational in _by_kernel(form, x).items():
@@ -140,7 +160,9 @@ def antiderivative(facts: Facts, form: Form, x: Atom) -> Form:
             raise _no_closed_form()
         if powers and not facts.is_nonzero(powers[degree]):
             raise _no_closed_form()
-        for c, distance, order in _poles(facts, rational, x) if kernel == 1 else ():
+        for c, distance, order in (
+            _poles(facts, rational, x, skips_quadratics=True) if kernel == 1 else ()
+        ):
             if facts.signs(distance) not in (POSITIVE, NEGATIVE):
                 raise _no_closed_form()
             is_log = order == 1
@@ -148,11 +170,29 @@ def antiderivative(facts: Facts, form: Form, x: Atom) -> Form:
                 functions.log(facts, distance) if is_log else distance ** (1 - order) / (1 - order)
             )
             rational -= c / distance**order
+        if kernel == 1 and x in Form(rational.denominator).free:
+            angle = _over_quadratic(facts, rational, x)
+            result, rational = result + angle, rational - derivative(facts, angle, x)
         polynomial, rest = _solved(partial(_slope_with, facts, rate, x), degree, rational, x)
         result += polynomial * kernel
         if rest:
             result += rest * _gaussian(facts, kernel, -powers[1] / 2, powers.get(0, ZERO), x)
     return result
+
+
+def _over_quadratic(facts: Facts, rational: Form, x: Atom) -> Form:
+    """The logarithm and the arctangent in the antiderivative of a polynomial over x² + 2bx + c."""
+    below = Form(rational.denominator).powers_of(x) or {}
+    if max(below, default=0) != 2 or not facts.is_nonzero(below[2]):
+        raise _no_closed_form()
+    quadratic, b = Form(rational.denominator) / below[2], below.get(1, ZERO) / below[2] / 2
+    gap = quadratic - (x.to() + b) ** 2
+    if facts.signs(gap) != POSITIVE:
+        raise _no_closed_form()
+    rest = _solved(quadratic.__mul__, 2, rational * quadratic, x)[1].powers_of(x) or {}
+    slope, width = rest.get(1, ZERO), functions.sqrt(facts, gap)
+    angle = functions.atan(facts, (x.to() + b) / width) * (rest.get(0, ZERO) - slope * b) / width
+    return angle + slope * functions.log(facts, quadratic) / 2
 
 
 def _gaussian(facts: Facts, kernel: Form, a: Form, b: Form, x: Atom) -> Form:
@@ -165,10 +205,14 @@ def _gaussian(facts: Facts, kernel: Form, a: Form, b: Form, x: Atom) -> Form:
 
 
 def euler_integral(facts: Facts, form: Form, x: Atom) -> Form:
-    """The integral over x > 0 of terms c·x^(s − 1)·exp(−b·x^p)."""
-    result = ZERO
-    for term, coefficient in separated(form, x).items():
-        _check_continuous(facts, term, x)
+    """The integral over x > 0 of terms c·x^(s − 1)·exp(−b·x^p)·logᵐ x, or c·x^(s − 1)·(1 + b·x^p)^−r."""
+    result, log, order = ZERO, functions.log(facts, x.to()), symbol("exponent")
+    for whole, coefficient in separated(form, x).items():
+        m = max(whole.powers_of(Atom("log", x.to())) or [0])
+        _check_continuous(facts, term := whole / log**m, x)
+        if not m and (found := beta_integral(facts, term, x, None)) is not None:
+            result += coefficient * found
+            continue
         elasticity = separated(x.to() * derivative(facts, term, x) / term, x)
         s = elasticity.pop(ONE, ZERO) + 1
         if len(elasticity) != 1 or term.oscillates:
@@ -181,5 +225,56 @@ def euler_integral(facts: Facts, form: Form, x: Atom) -> Form:
         if facts.signs(b) != POSITIVE or facts.signs(s) != POSITIVE:
             raise _no_closed_form()
         c = coefficient * substituted(facts, term, {x: ONE}) * functions.exp(facts, b)
-        result += c * functions.gamma(facts, s / p) * functions.power(facts, b, -s / p) / p
+        moving = facts.assuming(order.to(), POSITIVE)
+        moment = (
+            functions.gamma(moving, order.to() / p)
+            * functions.power(moving, b, -order.to() / p)
+            / p
+        )
+        for _ in range(m):
+            moment = derivative(moving, moment, order)
+        result += c * substituted(facts, moment, {order: s})
+    return result
+
+
+def beta_integral(facts: Facts, term: Form, x: Atom, stop: Form | None) -> Form | None:
+    """From 0, of c·x^(s − 1)·(1 + b·x^p)^−r: to infinity, or to the zero of the bracket."""
+    if term.oscillates:
+        return None
+    _check_continuous(facts, term, x)
+    elasticity = x.to() * derivative(facts, term, x) / term  # s − 1 − r·p·u/(1 + u), for u = b·x^p
+    below = separated(Form(elasticity.denominator), x)
+    if len(below) != 2 or ONE not in below:
+        return None
+    ((power, factor),) = ((part, c) for part, c in below.items() if part != ONE)
+    u, p = factor * power / below[ONE], x.to() * derivative(facts, power, x) / power
+    above = separated(elasticity * (1 + u), x)
+    if x in p.free or facts.signs(p) != POSITIVE or not above.keys() <= {ONE, power}:
+        return None
+    s = above.get(ONE, ZERO) + 1
+    r = (s - 1 - above.get(power, ZERO) * power / u) / p
+    other = r - s / p if stop is None else 1 - r
+    ends_there = (
+        facts.signs(u) == POSITIVE if stop is None else not 1 + substituted(facts, u, {x: stop})
+    )
+    if not (ends_there and facts.signs(s) == facts.signs(other) == POSITIVE):
+        return None
+    point = {x: ONE if stop is None else stop / 2}
+    there, size = (substituted(facts, part, point) for part in (u, x.to() * term))
+    scale = (
+        size
+        * functions.power(facts, 1 + there, r)
+        * functions.power(facts, functions.absolute(facts, there), -s / p)
+    )
+    first, second, both = (functions.gamma(facts, a) for a in (s / p, other, s / p + other))
+    return scale * first * second / both / p
+
+
+def to_a_zero(facts: Facts, form: Form, x: Atom, stop: Form) -> Form:
+    """The integral from 0 of terms c·x^(s − 1)·(1 − (x/stop)^p)^r."""
+    result = ZERO
+    for term, coefficient in separated(form, x).items():
+        if (found := beta_integral(facts, term, x, stop)) is None:
+            raise _no_closed_form()
+        result += coefficient * found
     return result

@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import reduce
+from typing import Any
 
 from verify.algebra.forms import ZERO, Atom, Form, Rational, total
+from verify.syntax.rules import row_of
 
 Signs = frozenset[int]
 Oracle = Callable[[Form], Signs]
@@ -44,12 +46,24 @@ class Facts:
     known: tuple[tuple[Form, Signs], ...] = ()
     scope: tuple[tuple[Atom, Oracle | None], ...] = ()
     """The bound symbols, outermost first. One that tends to a point has an oracle for forms near it."""
+    expanded: Callable[[Any, Atom], Any] | None = None
+    """From an `Expansion`, the series of an integral. That takes numerical work, as `measure` does."""
     _answers: dict[Form, Signs] = field(default_factory=dict, init=False, compare=False)
 
     def assuming(self, form: Form, signs: Signs) -> "Facts":
         if form.is_whole and signs in (POSITIVE, NEGATIVE):
             form, signs = form - min(signs), signs | NULL
-        return replace(self, known=(*self.known, (form, signs)))
+        known = [(form, signs)]
+        for atom in (atom for atom in form.atoms if atom.kind == "abs" and atom.free):
+            line = form.powers_of(atom) or {}
+            slope = line[1].rational if max(line, default=0) == 1 else None
+            if (
+                slope and times(signs, sign_of(slope)) <= NONPOSITIVE
+            ):  # |u| < c bounds u on both sides
+                known += [
+                    (line.get(0, ZERO) + side * slope * atom.args[0], signs) for side in (1, -1)
+                ]
+        return replace(self, known=(*self.known, *known))
 
     def binding(self, symbol: Atom, oracle: Oracle | None = None) -> "Facts":
         return replace(self, scope=(*self.scope, (symbol, oracle)))
@@ -102,6 +116,12 @@ class _Query:
         if form.atom:
             return self._of_atom(form.atom, depth)
         found = ANY
+        if (
+            (zeta := (form / form.leading + 1).atom)
+            and zeta.kind == "zeta"
+            and self._of_atom(zeta, depth) == POSITIVE
+        ):
+            return sign_of(form.leading)  # there ζ exceeds 1
         if form.is_polynomial and len(form.numerator) > 1:
             parts = _by_symbols(form).items()
             terms = (times(self.signs(m, depth), self.signs(c, depth)) for m, c in parts)
@@ -116,6 +136,25 @@ class _Query:
         return found
 
     def _of_atom(self, atom: Atom, depth: int) -> Signs:
+        if row_of(atom.kind):
+            from verify.algebra.special import is_positive  # it is written in these facts
+
+            return POSITIVE if is_positive(self._facts, atom) else ANY
+        if atom.kind in ("zeta", "polygamma"):
+            order = atom.args[0].rational if atom.kind == "polygamma" else 1
+            is_known = (
+                order and self.signs(atom.args[-1] - (atom.kind == "zeta"), depth) == POSITIVE
+            )
+            return ANY if not is_known else POSITIVE if order and order % 2 else NEGATIVE
+        if atom.kind == "floor":
+            lowest, highest = (self.signs(atom.args[0] - k, depth) for k in (0, 1))
+            return (
+                NONNEGATIVE
+                if lowest <= NONNEGATIVE
+                else NONPOSITIVE
+                if highest == NEGATIVE
+                else ANY
+            )
         if atom.kind not in ("abs", "sign", "atan", "log", "gamma", "pow", "mean", "density"):
             return getattr(atom.kind, "signs", ANY)
         query = _Query(self._facts.binding(atom.bound)) if atom.bound else self
@@ -127,7 +166,7 @@ class _Query:
                 size = atom.args[0] if inner <= NONNEGATIVE else atom.args[0] ** 2
                 return self.signs(size - 1, depth)
             case "gamma":
-                return POSITIVE if inner == POSITIVE else ANY
+                return POSITIVE if inner == POSITIVE else NONZERO
             case "pow":
                 return inner | POSITIVE if inner <= NONNEGATIVE else ANY
             case "mean":

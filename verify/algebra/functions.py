@@ -3,13 +3,12 @@
 import math
 from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
-from functools import partial, reduce
 from math import comb, factorial, floor, prod
 
 from flint import fmpq, fmpz
 
 from verify.algebra.algebraic import approximately, is_algebraic, is_algebraic_zero
-from verify.algebra.facts import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, POSITIVE, Facts
+from verify.algebra.facts import NEGATIVE, NONNEGATIVE, NONPOSITIVE, POSITIVE, Facts
 from verify.algebra.forms import (
     ONE,
     ZERO,
@@ -30,7 +29,7 @@ _HALF_TURN = Atom("cis", PI, relation=(1, -ONE))
 IMAGINARY = _HALF_TURN.to(HALF)
 
 _MOST_TERMS_SQUARED = 100
-_LONGEST_SHIFT = {"number": 3000, "symbol": 24}
+LONGEST_SHIFT = {"number": 3000, "symbol": 24}
 
 
 def bernoulli(n: int) -> Fraction:
@@ -157,7 +156,7 @@ def cis(facts: Facts, form: Form) -> Form:
     return result
 
 
-def _whole_term(form: Form) -> int:
+def whole_term(form: Form) -> int:
     return floor(form.numerator.get((), 0)) if form.is_polynomial else 0
 
 
@@ -173,7 +172,7 @@ def power(facts: Facts, base: Form, exponent: Form) -> Form:
     if signs in (POSITIVE, NEGATIVE):
         size = exp(facts, exponent * log(facts, base))
         return size if signs == POSITIVE else size * cis(facts, PI * exponent)
-    whole = _whole_term(exponent)
+    whole = whole_term(exponent)
     # At 0, u^(a + 1) is not u·u^a if a is −1, and u^(a − 1) may have a value where u^a/u has none.
     if whole and 0 in signs and (whole < 0 or -1 in facts.signs(exponent - whole)):
         return Atom("pow", base, exponent).to()
@@ -207,7 +206,7 @@ def sqrt(facts: Facts, form: Form) -> Form:
     return power(facts, form, as_form(HALF))
 
 
-def _is_mirrored(facts: Facts, form: Form) -> bool:
+def is_mirrored(facts: Facts, form: Form) -> bool:
     """Of a form and its negative, whether the other is the one to use as an argument."""
     signs = facts.signs(form)
     return signs <= NONPOSITIVE or (not signs <= NONNEGATIVE and form.leading < 0)
@@ -221,22 +220,22 @@ def atan(facts: Facts, form: Form) -> Form:
         angle = PI * Fraction(math.atan(approximately(form)) / math.pi).limit_denominator(60)
         if is_algebraic_zero(sin(facts, angle) - form * cos(facts, angle)):
             return angle
-    return -Atom("atan", -form).to() if _is_mirrored(facts, form) else Atom("atan", form).to()
+    return -Atom("atan", -form).to() if is_mirrored(facts, form) else Atom("atan", form).to()
 
 
 def erfc(facts: Facts, form: Form) -> Form:
     if not form:
         return ONE
-    return 2 - Atom("erfc", -form).to() if _is_mirrored(facts, form) else Atom("erfc", form).to()
+    return 2 - Atom("erfc", -form).to() if is_mirrored(facts, form) else Atom("erfc", form).to()
 
 
-def _shifted(facts: Facts | None, form: Form) -> tuple[Form, list[Form], int]:
+def shifted(facts: Facts | None, form: Form) -> tuple[Form, list[Form], int]:
     """A form with its constant term in [1, 2), the whole steps from the lower of the two, and the way.
 
     Given facts, it stops before a step that may be 0: Γ(u + 1) has a value there, and u·Γ(u) has none.
     """
     steps = floor(form.numerator.get((), 0)) - 1 if form.is_polynomial else 0
-    if abs(steps) > _LONGEST_SHIFT["symbol" if form.rational is None else "number"]:
+    if abs(steps) > LONGEST_SHIFT["symbol" if form.rational is None else "number"]:
         steps = 0
     if facts and form.free:
         steps = next((k for k in range(steps) if 0 in facts.signs(form - k - 1)), steps)
@@ -253,7 +252,7 @@ def over_gamma(facts: Facts, form: Form) -> Form:
 
 
 def _over_gamma(facts: Facts, form: Form, is_regular: bool) -> Form:
-    base, between, way = _shifted(facts, form)
+    base, between, way = shifted(facts, form)
     if base in (1, Fraction(3, 2)):
         at_base = ONE if base == 1 else 2 / sqrt(facts, PI)
     else:
@@ -268,8 +267,12 @@ def gamma(facts: Facts, form: Form) -> Form:
 
 
 def polygamma(facts: Facts, order: Form, form: Form) -> Form:
+    if order.rational is None or not order.is_whole or order.rational < 0:
+        if form == 1 and order.is_whole and facts.signs(order) == POSITIVE:
+            return cis(facts, PI * (order + 1)) * gamma(facts, order + 1) * zeta(facts, order + 1)
+        return Atom("any polygamma", order, form).to()
     m = int(order.rational or 0)
-    base, between, way = _shifted(facts, form)
+    base, between, way = shifted(facts, form)
     unit = (-1) ** m * factorial(m)
     if base in (1, Fraction(3, 2)):
         at_base = -unit * zeta(facts, order + 1) if m else -EULER
@@ -298,7 +301,7 @@ def binomial(facts: Facts, n: Form, k: Form) -> Form:
         count = int(k.rational)
         if n.is_whole and n.rational is not None and n.rational >= 0 and count <= 3000:
             return as_form(comb(int(n.rational), count))
-        if count <= _LONGEST_SHIFT["symbol" if n.rational is None else "number"]:
+        if count <= LONGEST_SHIFT["symbol" if n.rational is None else "number"]:
             return prod((n - j for j in range(count)), start=ONE) / factorial(count)
     is_fraction = n.rational is not None and not n.is_whole
     if k.is_whole and facts.signs(k) <= NONNEGATIVE and (is_fraction or facts.signs(n) == NEGATIVE):
@@ -307,6 +310,23 @@ def binomial(facts: Facts, n: Form, k: Form) -> Form:
     if facts.signs(n + 1) == POSITIVE:
         return gamma(facts, n + 1) * over_gamma(facts, k + 1) * over_gamma(facts, n - k + 1)
     return Atom("binomial", n, k).to()
+
+
+def rising(facts: Facts, x: Form, n: Form) -> Form:
+    """x(x + 1)…(x + n − 1), and for any other n the ratio of Γ's."""
+    if facts.signs(x) == POSITIVE == facts.signs(x + n):
+        return gamma(facts, x + n) / gamma(facts, x)
+    if n.is_whole and facts.signs(n) <= NONNEGATIVE:
+        return binomial(facts, x + n - 1, n) * gamma(facts, n + 1)
+    return Atom("rf", x, n).to()
+
+
+def integer_part(_: Facts, form: Form) -> Form:
+    if form.rational is not None:
+        return as_form(floor(form.rational))
+    whole = total(floor(c) * term for c, term in form.terms() if term.is_whole)
+    rest = form - whole
+    return whole if rest.rational is not None else whole + Atom("floor", rest).to()
 
 
 def stirling2(_: Facts, n: Form, k: Form) -> Form:
@@ -378,64 +398,11 @@ FUNCTIONS: dict[Hashable, Function] = {
     "loggamma": lambda f, u: log(f, gamma(f, u)),
     "factorial": lambda f, u: gamma(f, u + 1),
     "polygamma": polygamma,
+    "any polygamma": polygamma,
+    "rf": rising,
+    "floor": integer_part,
     "zeta": zeta,
     "binomial": binomial,
     "stirling2": stirling2,
 }
 """By the head of a tree."""
-
-
-def _generic(facts: Facts, atom: Atom, exponent: Rational) -> Form:
-    """As it is away from poles and zeros. An identity that holds there holds at them by continuity."""
-    if atom.kind in ("gamma", "rgamma"):
-        base, between, way = _shifted(None, atom.args[0])
-        whole_gamma = Atom("gamma", base).to() * prod(between, start=ONE) ** way
-        return whole_gamma ** int(exponent if atom.kind == "gamma" else -exponent)
-    if atom.kind == "polygamma":
-        steps = (as_form(k) for k in range(1, _LONGEST_SHIFT["symbol"] + 1))
-        away = reduce(lambda f, k: f.assuming(atom.args[1] - k, NONZERO), steps, facts)
-        return polygamma(away, *atom.args) ** int(exponent)
-    is_analytic = (
-        atom.args
-        and atom.args[0]
-        and not any(a.kind in ("abs", "sign") for a in atom.args[0].all_atoms())
-    )
-    if atom.kind == "pow" and is_analytic and (whole := _whole_term(atom.args[1])):
-        base, rest = atom.args[0], power(facts, atom.args[0], atom.args[1] - whole)
-        return (_all_generic(facts, rest) * base**whole) ** int(exponent)
-    if (
-        atom.kind == "pow"
-        and is_analytic
-        and atom.args[1].is_whole
-        and len(atom.args[1].numerator) > 1
-    ):
-        parts = (power(facts, atom.args[0], c * term) for c, term in atom.args[1].terms())
-        return prod(map(partial(_all_generic, facts), parts), start=ONE) ** int(exponent)
-    if atom.kind == "pow" and atom.args[1].is_whole and atom.args[1].leading < 0:
-        return Atom("pow", atom.args[0], -atom.args[1]).to(-exponent)
-    return Form({((atom, exponent),): Fraction(1)})
-
-
-def _all_generic(facts: Facts, form: Form) -> Form:
-    """For each factor of a monomial."""
-    (monomial, coefficient), *others = form.numerator.items()
-    if others or not form.is_polynomial:
-        return form
-    return prod((_generic(facts, *pair) for pair in monomial), start=as_form(coefficient))
-
-
-def is_zero(facts: Facts, form: Form) -> bool:
-    """True only on proof. Beyond the normal form, it merges exponentials and knows algebraic numbers."""
-    merged = ZERO
-    for monomial, coefficient in form.numerator.items():
-        rest = prod(
-            (_generic(facts, a, e) for a, e in monomial if a.kind != "exp"),
-            start=as_form(coefficient),
-        )
-        merged += rest * exp(facts, total(a.args[0] * e for a, e in monomial if a.kind == "exp"))
-    groups: dict[Monomial, Form] = {}
-    for monomial, coefficient in merged.numerator.items():
-        algebraic = tuple(p for p in monomial if is_algebraic(p[0].to(p[1])))
-        others = tuple(p for p in monomial if p not in algebraic)
-        groups[others] = groups.get(others, ZERO) + Form({algebraic: coefficient})
-    return all(map(is_algebraic_zero, groups.values()))

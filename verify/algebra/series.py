@@ -11,12 +11,13 @@ from itertools import count, islice
 from math import factorial, prod
 from typing import TypeVar
 
-from verify.algebra import calculus, functions, scales
+from verify.algebra import calculus, functions, identities, scales, special
 from verify.algebra.facts import ANY, NULL, POSITIVE, Facts, Signs
 from verify.algebra.forms import ONE, ZERO, Atom, Form, Polynomial, Rational, as_form, symbol, total
 from verify.algebra.functions import HALF, IMAGINARY, PI, bernoulli
 from verify.algebra.scales import UNIT, Order, Scale, X
 from verify.errors import NoValue, Undecided
+from verify.syntax.rules import row_of
 
 Term = tuple[Scale, Form]
 Result = TypeVar("Result")
@@ -63,7 +64,7 @@ class Expansion:
         for index, (_, coefficient) in enumerate(series.terms):
             if self.facts.is_nonzero(coefficient):
                 return Series(series.terms[index:], series.error)
-            if not functions.is_zero(self.facts, coefficient):
+            if not identities.is_zero(self.facts, coefficient):
                 raise Undecided("the leading term of an expansion may vanish")
         if series.error is not None:
             raise TooShort("the terms of an expansion cancel")
@@ -84,7 +85,7 @@ class Expansion:
         large, bounded, small = (
             [term for term in series.terms if self.order.growth(term[0]) == g] for g in (1, 0, -1)
         )
-        large = [term for term in large if not functions.is_zero(self.facts, term[1])]
+        large = [term for term in large if not identities.is_zero(self.facts, term[1])]
         return large, total(c for _, c in bounded), Series(tuple(small), series.error)
 
     # Arithmetic
@@ -232,13 +233,21 @@ class Expansion:
             and self.facts.signs(point) != POSITIVE
         ):
             raise Undecided("a function may have a pole here")
+        if row_of(atom.kind) and not special.is_smooth(
+            self.facts, atom.kind, (*atom.args[:-1], point)
+        ):
+            raise Undecided("a function may not be smooth here")
         place = symbol(f"near {point.order.hex()}")
+        near = self.facts.binding(place)
+        if row_of(atom.kind):
+            moved = Atom(atom.kind, *atom.args[:-1], place.to())
+            near = reduce(lambda f, pair: f.assuming(*pair), special.singularities(moved), near)
 
         def coefficients() -> Iterator[Form]:
             slope = Atom(atom.kind, *atom.args[:-1], place.to()).to()
             for j in count(1):
                 yield calculus.substituted(self.facts, slope, {place: point})
-                slope = calculus.derivative(self.facts, slope, place) / j
+                slope = calculus.derivative(near, slope, place) / j
 
         return self._composed(coefficients(), small)
 
@@ -260,7 +269,10 @@ class Expansion:
             return self.power(self._of_function(Atom("gamma", *atom.args)), -ONE)
         if atom.kind == "zeta":
             return self._zeta(atom.args[0])
-        if atom.kind not in _EXPANDABLE or any(
+        if atom.kind == "integral" and self.facts.expanded:
+            found: Series = self.facts.expanded(self, atom)
+            return found
+        if not (atom.kind in _EXPANDABLE or row_of(atom.kind)) or any(
             self.variable in arg.free for arg in atom.args[:-1] if atom.kind != "pow"
         ):
             raise Undecided("no expansion is known for a part of the formula")
@@ -284,6 +296,8 @@ class Expansion:
                 raise Undecided("a power of what is not positive")
             return self.exp(self.times(series, self._log(base)))
         large, bounded, small = self.parts(series)
+        if atom.kind == "floor":
+            return self.plus(series, Series((), UNIT)) if large else self._floor(bounded, small)
         if atom.kind == "gamma" and self._tends_to_infinity(atom.args[0]):
             return self.exp(self._log_gamma(series))
         if (
@@ -296,6 +310,12 @@ class Expansion:
             above = self._of_function(Atom("gamma", atom.args[0] + 1))
             return self.times(above, self.power(series, -ONE))
         return self._at_infinity(atom, series) if large else self._taylor(atom, bounded, small)
+
+    def _floor(self, point: Form, small: Series) -> Series:
+        if point.rational is None:
+            raise Undecided("a function may jump here")
+        is_below = point.is_whole and self.sign(small) < 0
+        return constant(functions.integer_part(self.facts, point) - int(is_below))
 
     def _tends_to_infinity(self, form: Form) -> bool:
         series = self.of(form)
@@ -341,6 +361,7 @@ _EXPANDABLE = {
     "polygamma",
     "atan",
     "erfc",
+    "floor",
     "ratio",
     "density",
 }
@@ -360,7 +381,7 @@ def expanding(
 
 def for_large(facts: Facts, variable: Atom) -> Facts:
     """Facts in which the sign of a form is the one that it has for all large values of the variable."""
-    positive = facts.binding(variable).assuming(variable.to(), POSITIVE)
+    positive = _at_infinity(facts, variable)
 
     def eventually(form: Form) -> Signs:
         try:
@@ -388,7 +409,7 @@ def limit(facts: Facts, form: Form, variable: Atom) -> Limit:
         series = expansion.of(form)
         for scale, coefficient in series.terms:
             growth = expansion.order.growth(scale)
-            if growth < 0 or functions.is_zero(expansion.facts, coefficient):
+            if growth < 0 or identities.is_zero(expansion.facts, coefficient):
                 continue
             if growth > 0 and (signs := expansion.facts.signs(coefficient)) in ({1}, {-1}):
                 return Limit(infinity=min(signs))
@@ -398,7 +419,7 @@ def limit(facts: Facts, form: Form, variable: Atom) -> Limit:
                 raise Undecided("the leading term of an expansion may vanish")
         return Limit(expansion.parts(series)[1])
 
-    return expanding(facts.binding(variable).assuming(variable.to(), POSITIVE), variable, of)
+    return expanding(_at_infinity(facts, variable), variable, of)
 
 
 def taylor(facts: Facts, form: Form, variable: Atom, order: int) -> list[Form]:
@@ -412,7 +433,7 @@ def taylor(facts: Facts, form: Form, variable: Atom, order: int) -> list[Form]:
                 break
             if variable in coefficient.free:
                 raise Undecided("a term of an expansion oscillates")
-            if scale not in powers and not functions.is_zero(expansion.facts, coefficient):
+            if scale not in powers and not identities.is_zero(expansion.facts, coefficient):
                 if expansion.facts.is_nonzero(coefficient):
                     raise NoValue("there is no Taylor expansion to that order")
                 raise Undecided("a term of an expansion may vanish")
@@ -420,6 +441,41 @@ def taylor(facts: Facts, form: Form, variable: Atom, order: int) -> list[Form]:
             raise TooShort("the terms of an expansion cancel")
         return [dict(series.terms).get(power, ZERO) for power in powers]
 
-    return expanding(
-        facts.binding(variable).assuming(variable.to(), POSITIVE), variable, of, order + 1
-    )
+    return expanding(_at_infinity(facts, variable), variable, of, order + 1)
+
+
+def _at_infinity(facts: Facts, variable: Atom) -> Facts:
+    return facts.binding(variable).assuming(variable.to(), POSITIVE)
+
+
+def excess(facts: Facts, form: Form, variable: Atom, may_stay: bool) -> Form | None:
+    """The coefficient of its first term that grows, or unless that `may_stay`, that does not vanish."""
+
+    def of(expansion: Expansion) -> Form | None:
+        def is_too_large(scale: Scale) -> bool:
+            return expansion.order.growth(scale) >= may_stay
+
+        series = expansion.of(form)
+        for scale, coefficient in series.terms:
+            if is_too_large(scale) and not identities.is_zero(expansion.facts, coefficient):
+                return coefficient
+        if series.error is not None and is_too_large(series.error):
+            raise TooShort("the terms of an expansion cancel")
+        return None
+
+    return expanding(_at_infinity(facts, variable), variable, of)
+
+
+def leading_term(
+    facts: Facts, form: Form, variable: Atom, *, may_vanish: bool = False
+) -> Term | None:
+    """None if it is zero, or with `may_vanish`, if a short expansion shows no term."""
+
+    def of(expansion: Expansion) -> Term | None:
+        series = expansion.of(form)
+        terms = (term for term in series.terms if not identities.is_zero(expansion.facts, term[1]))
+        if (term := next(terms, None)) is None and series.error is not None and not may_vanish:
+            raise TooShort("the terms of an expansion cancel")
+        return term
+
+    return expanding(_at_infinity(facts, variable), variable, of)

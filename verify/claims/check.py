@@ -58,6 +58,7 @@ def check(
     assume: RelationLike | Sequence[RelationLike] = (),
     integers: str | Sequence[str] = (),
     set: Mapping[str, Value] | None = None,
+    let: str | Sequence[str] = (),
     digits: int = DEFAULT_DIGITS,
     seed: int = 0,
     time: float = DEFAULT_SECONDS,
@@ -65,6 +66,7 @@ def check(
 ) -> Judgement:
     """Judge an equation or inequality, for all values of its free symbols that meet the assumptions.
 
+    `let` defines names, functions and random variables, as in "H(x) = x^2/2" or "z ~ normal(0, 1)".
     The result is true only if the claim holds, and with `prove` only if it is proved.
     After `time` seconds it is inconclusive. The symbols of a SymPy relation keep their signs, and are
     whole if they are integers.
@@ -84,6 +86,7 @@ def check(
         "integers": [*([integers] if isinstance(integers, str) else integers), *whole]
         if whole
         else integers,
+        "let": let,
         "set": {str(name): _typed(value) for name, value in (set or {}).items()},
     }
     claim = as_claim({key: value for key, value in entry.items() if value is not None}, "claim")

@@ -9,8 +9,9 @@ from pathlib import Path
 from verify.claims.models import statement_of
 from verify.errors import InputError, check_choice
 from verify.judge.claim import Claim
+from verify.judge.definitions import read_definitions
 
-_KEYS = [entry.name for entry in dataclasses.fields(Claim)]
+_KEYS = [entry.name for entry in dataclasses.fields(Claim) if entry.name != "shared"]
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ def as_claim(entry: Mapping[str, object], default_id: str) -> Claim:
     fields: dict[str, object] = {"id": default_id}
     for key, value in entry.items():
         check_choice("a key", key, _KEYS)
-        if key in ("assume", "integers", "correction_assume"):
+        if key in ("assume", "integers", "correction_assume", "let"):
             fields[key] = _texts(key, value)
         elif key in ("when", "set"):
             fields[key] = _table(key, value)
@@ -81,16 +82,18 @@ def parse_ledger(text: str) -> Ledger:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"this is not valid TOML: {error}") from None
     for key in document:
-        check_choice("a top-level key", key, ("claim", "title", "version", "skipped"))
+        check_choice("a top-level key", key, ("claim", "title", "version", "let", "skipped"))
     entries = document.get("claim")
     if not (
         isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries)
     ):
         raise InputError("start each claim with a line [[claim]]")
+    shared = _texts("let", document.get("let", []))
+    read_definitions(shared, {})
     claims: dict[str, Claim] = {}
     for number, entry in enumerate(entries, 1):
         try:
-            claim = as_claim(entry, f"claim-{number}")
+            claim = dataclasses.replace(as_claim(entry, f"claim-{number}"), shared=shared)
             if claims.setdefault(claim.id, claim) is not claim:
                 raise InputError(f"the id {claim.id!r} is used twice")
         except InputError as error:

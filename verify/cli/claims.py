@@ -64,7 +64,7 @@ def audit(
     else:
         typer.echo(verdicts.audit_text(judgements))
     if report:
-        documents.write(report, judgements, PAPERS)
+        documents.write(report, documents.Report(judgements, PAPERS))
     if any(judgement.verdict == "inconclusive" for judgement in judgements):
         raise typer.Exit(UNDECIDED)
 
@@ -90,6 +90,13 @@ def check(
         list[str] | None, typer.Option(help="A symbol that is a whole number.", metavar="NAME")
     ] = None,
     assignments: Assignments = None,
+    let: Annotated[
+        list[str] | None,
+        typer.Option(
+            help='Such as "H(x) = x^2/2" or "z ~ normal(0, 1)". May be repeated.',
+            metavar="DEFINITION",
+        ),
+    ] = None,
     report: Report = None,
     prove: Annotated[
         bool, typer.Option("--prove", help="Only a proof passes; supported exits 3.")
@@ -100,11 +107,16 @@ def check(
     output: FormatOption = Format.text,
 ) -> None:
     """Judge your own formula. Exit 0 if it holds, 1 if it is refuted, 3 if that cannot be told."""
+    from verify.claims.claimfile import read_ledger
     from verify.report import documents, verdicts
 
+    ledger = None
     if claim.lower().endswith(".toml"):
-        if field or noise or diagonal or assume or integer or assignments:
-            raise InputError("the claims in a file carry their own laws, assumptions and values")
+        if field or noise or diagonal or assume or integer or assignments or let:
+            raise InputError(
+                "the claims in a file carry their own laws, assumptions and definitions"
+            )
+        ledger = read_ledger(Path(claim))
         judgements = verify.check_file(claim, digits=digits, seed=seed, time=time, prove=prove)
     else:
         judgements = [
@@ -116,6 +128,7 @@ def check(
                 assume=assume or (),
                 integers=integer or (),
                 set=settings(assignments),
+                let=let or (),
                 digits=digits,
                 seed=seed,
                 time=time,
@@ -127,6 +140,6 @@ def check(
     else:
         typer.echo(verdicts.check_text(judgements))
     if report:
-        documents.write(report, judgements, {})
+        documents.write(report, documents.Report(judgements, own=ledger))
     if failed := {judgement.verdict for judgement in judgements if not judgement.holds}:
         raise typer.Exit(REFUTED if "refuted" in failed else UNDECIDED)

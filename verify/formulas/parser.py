@@ -41,6 +41,8 @@ def _value(node: Node, names: Mapping[str, sp.Expr]) -> sp.Expr:
     assert isinstance(node, Call)
     if node.head == "pair":
         raise InputError("a list of weights belongs in atoms(...) or mixture(...)")
+    if node.head in ("list", "relations", "prime"):
+        raise InputError("only a claim may hold a list, a relation or a prime here")
     if node.head not in OPERATIONS:
         raise InputError(f"{node.head} is a law; to combine laws use mixture(weight: law, ...)")
     return OPERATIONS[node.head](*(expression(argument, names) for argument in node.args))

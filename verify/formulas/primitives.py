@@ -44,6 +44,13 @@ class Primitive:
     """For a function that is analytic wherever its argument is not zero, an upper bound from the same."""
 
 
+class Custom(sp.Function):
+    """A function that brings its own primitive."""
+
+    primitive: Primitive
+    is_real = True
+
+
 class Sized(NamedTuple):
     box: acb
     least: arb
@@ -148,6 +155,15 @@ def _piecewise(
     return Primitive(ball, interval, box, series)
 
 
+def _floor_box(z: acb) -> acb:
+    return _NOT_ANALYTIC if z.real.contains_integer() else acb(z.real.floor())
+
+
+def _floor_series(s: Series) -> Series:
+    head = _head(s).real
+    return unbounded(s) if head.contains_integer() else type(s)([head.floor()])
+
+
 def _gamma_interval(a: Interval) -> Interval:
     """Γ is convex for positive arguments, above 7/8, and rising from 2 on."""
     if not a.low > 0:
@@ -250,6 +266,7 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
     sp.acosh: _inverse("acosh", lambda z: z * z - 1, methodcaller("rsqrt")),
     sp.Abs: _piecewise(abs, intervals.absolute, 1),
     sp.sign: _piecewise(arb.sgn, lambda a: increasing(arb.sgn, a, _UNIT), 0),
+    sp.floor: Primitive(arb.floor, lambda a: increasing(arb.floor, a), _floor_box, _floor_series),
     sp.polygamma: Primitive(
         _polygamma_ball,
         lambda order, a: Interval.around(_polygamma_ball(order.ball(), a.ball())),

@@ -14,7 +14,7 @@ from verify.formulas import primitives
 from verify.formulas.differentiation import depends
 from verify.formulas.intervals import INF, Interval
 from verify.formulas.precision import working_precision
-from verify.formulas.primitives import ADD, MULTIPLY, PRIMITIVES, REWRITES, Primitive, Sized
+from verify.formulas.primitives import ADD, MULTIPLY, PRIMITIVES, REWRITES, Custom, Primitive, Sized
 
 TAYLOR_TERMS = 12
 _RECIPROCAL = {sp.cosh: sp.sech, sp.sech: sp.cosh}
@@ -83,6 +83,8 @@ def _decompose(node: sp.Expr) -> tuple[Primitive, Sequence[sp.Expr]]:
         return primitives.POWER, node.args
     if node.func in PRIMITIVES:
         return PRIMITIVES[node.func], node.args
+    if isinstance(node, Custom):
+        return node.primitive, node.args
     if node.func in REWRITES:
         return primitives.integer_power(1), [REWRITES[node.func](*node.args)]
     raise InputError(f"{node} cannot be evaluated as a real number")
@@ -98,7 +100,9 @@ def ball(expression: sp.Expr, known: Mapping[sp.Expr, arb] | None = None) -> arb
         return _leaf(expression, ctx.prec)
     primitive, arguments = _decompose(expression)
     values = [ball(argument, known) for argument in arguments]
-    return reduce(primitive.ball, values) if len(values) > 1 else primitive.ball(values[0])
+    return (
+        reduce(primitive.ball, values) if primitive in (ADD, MULTIPLY) else primitive.ball(*values)
+    )
 
 
 @lru_cache(maxsize=4096)

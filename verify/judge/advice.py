@@ -19,7 +19,8 @@ from verify.judge.evaluation.tails import fraction_of
 from verify.judge.judge import Options, judge
 from verify.judge.margin import FAILS, log_margin
 from verify.judge.recognition import simple_numbers
-from verify.judge.resolution import Relation, Scope, reader
+from verify.judge.relation import Relation
+from verify.judge.resolution import Scope, reader
 from verify.judge.statement import Statement
 from verify.judge.tactics.findings import Place
 from verify.judge.terrain import Terrain, margin_at
@@ -106,7 +107,10 @@ class _Adviser:
 
     def by_an_edit(self) -> Iterator[Suggestion]:
         """Only an edit that mends the witness is judged. An inequality is not mended by making it loose."""
-        claim, is_equation = self.statement.claim, {*self.statement.chain.signs} <= {"=", "≈"}
+        claim, is_equation = (
+            self.statement.claim,
+            {*self.statement.chain.signs} <= {"=", "≈", "~", "≍"},
+        )
         texts = [
             (e.kind, e.applied(claim.statement))
             for e in edits(self.statement.chain)

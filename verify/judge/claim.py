@@ -35,6 +35,9 @@ class Claim:
     correction_assume: tuple[str, ...] = ()
     impact: Literal["result", "slip"] | None = None
     remark: str = ""
+    let: tuple[str, ...] = ()
+    shared: tuple[str, ...] = ()
+    """The definitions at the top of its file."""
 
     def corrected(self) -> "Claim | None":
         if self.correction is None:
@@ -54,6 +57,8 @@ class Witness:
     """How the sides are related at every point tried, if it is by a simple factor or difference."""
     restated: str | None = None
     """The claim with that taken out."""
+    labels: tuple[str, str] | None = None
+    """What the two values are, if not the sides."""
 
 
 @dataclass(frozen=True)
@@ -151,7 +156,10 @@ class Judgement:
         lines += [f"where {' and '.join(self.where)}"] if self.where else []
         if witness := self.witness:
             place = f"at {listed(witness.at)}, " if witness.at else ""
-            lines.append(f"{place}the left side is {witness.left} and the right is {witness.right}")
+            first, second = witness.labels or ("left side", "right")
+            lines.append(
+                f"{place}the {first} is {witness.left} and the {second} is {witness.right}"
+            )
         return "\n  ".join(lines)
 
     def _repr_latex_(self) -> str:

@@ -11,7 +11,7 @@ from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.nearby import is_of_finite_sizes
 from verify.judge.exact import Exact, preferences
 from verify.judge.lowering import is_plain
-from verify.judge.resolution import Relation
+from verify.judge.relation import Relation
 from verify.numerics.enclosure import Enclosure, Imprecise, Rigour, weakest
 from verify.syntax.tree import Node, any_node, difference
 

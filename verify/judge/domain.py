@@ -1,30 +1,26 @@
 """The points that a claim's assumptions allow. The search and the proofs both work on it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
 from verify.errors import NoValue, Undecided
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.model import Laws
-from verify.judge.resolution import Relation
+from verify.judge.relation import Relation
+from verify.syntax.lines import root_of
 from verify.syntax.tree import (
-    Call,
     Name,
     Node,
     Number,
-    call,
     children,
     difference,
-    number,
     substituted,
     walk,
 )
 
 Point = Mapping[Name, Node]
 """A formula without free names for each variable."""
-
-_ZERO, _ONE = number(0), number(1)
 
 
 @dataclass(frozen=True)
@@ -48,60 +44,6 @@ class Domain:
 
     def is_whole(self, variable: Name) -> bool:
         return variable in self.whole
-
-
-def _sum(terms: Iterable[Node]) -> Node:
-    kept = [term for term in terms if term != _ZERO]
-    return call("add", *kept) if len(kept) > 1 else kept[0] if kept else _ZERO
-
-
-def _negative(node: Node) -> Node:
-    if isinstance(node, Number):
-        return Number(-node.value)
-    return (
-        node.args[0] if isinstance(node, Call) and node.head == "negate" else call("negate", node)
-    )
-
-
-def _product(left: Node, right: Node) -> Node:
-    if _ZERO in (left, right) or _ONE in (left, right):
-        return _ZERO if _ZERO in (left, right) else left if right == _ONE else right
-    return call("multiply", left, right)
-
-
-def _quotient(above: Node, below: Node) -> Node:
-    if (isinstance(below, Number) and below.value < 0) or (
-        isinstance(below, Call) and below.head == "negate"
-    ):
-        return _quotient(_negative(above), _negative(below))
-    return above if below == _ONE or above == _ZERO else call("divide", above, below)
-
-
-def linear(node: Node, variable: Name) -> tuple[Node, Node] | None:
-    """The slope and the intercept, if it is written as a linear function of the variable."""
-    if variable not in node.free or node == variable:
-        return (_ONE, _ZERO) if node == variable else (_ZERO, node)
-    parts = [linear(arg, variable) for arg in children(node)] if isinstance(node, Call) else [None]
-    lines = [part for part in parts if part]
-    if len(lines) < len(parts) or not isinstance(node, Call):
-        return None
-    match node.head, node.args:
-        case "add", _:
-            return _sum(slope for slope, _ in lines), _sum(intercept for _, intercept in lines)
-        case "negate", _:
-            return _negative(lines[0][0]), _negative(lines[0][1])
-        case "multiply", (left, right) if variable not in left.free & right.free:
-            factor, line = (left, lines[1]) if variable in right.free else (right, lines[0])
-            return _product(factor, line[0]), _product(factor, line[1])
-        case "divide", (_, below) if variable not in below.free:
-            return _quotient(lines[0][0], below), _quotient(lines[0][1], below)
-    return None
-
-
-def root_of(node: Node, variable: Name) -> tuple[Node, Node] | None:
-    """Where a linear function vanishes, and its slope."""
-    line = linear(node, variable)
-    return (_quotient(_negative(line[1]), line[0]), line[0]) if line and line[0] != _ZERO else None
 
 
 def _shape(node: Node) -> str:

@@ -4,19 +4,23 @@ What has no closed form becomes an atom. The form equals the tree wherever the t
 """
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from math import prod
 from typing import TYPE_CHECKING
 
-from verify.algebra import calculus, closed, functions, series
+from verify.algebra import calculus, closed, functions, hypergeometric, identities, series, special
 from verify.algebra.facts import ANY, NONNEGATIVE, NULL, POSITIVE, Facts, Signs
-from verify.algebra.forms import ONE, Atom, Form, as_form, separated, symbol, total
+from verify.algebra.forms import ONE, ZERO, Atom, Form, as_form, separated, symbol, total
 from verify.algebra.series import Limit
 from verify.errors import NoValue, Undecided
-from verify.judge import exact_models, existence
+from verify.judge import asymptotics, exact_models, exact_places, existence, laplace
 from verify.judge.model import Laws, Observable, observable_of
+from verify.judge.resolution import EXTREMA, ROOT
 from verify.judge.writing import Given, TreeConstant, written
 from verify.numerics.enclosure import Enclosure, Imprecise, Rigour, exactly
+from verify.syntax.rules import row_of
 from verify.syntax.tree import (
     INFINITY,
     MINUS_INFINITY,
@@ -24,7 +28,7 @@ from verify.syntax.tree import (
     Name,
     Node,
     Number,
-    number,
+    has_head,
     walk,
 )
 
@@ -41,6 +45,8 @@ class Context:
 
     facts: Facts
     names: Mapping[Name, Form]
+    expansions: tuple[tuple[Atom, Form, int], ...] = ()
+    """Symbols in which only a derivative is wanted, with its point and order. Other binders drop them."""
 
     def fresh(self, *, is_whole: bool = False) -> Atom:
         return symbol(f"bound {len(self.facts.scope)}", is_whole=is_whole)
@@ -62,7 +68,7 @@ class Exact:
         self._ever_doubted: set[Atom] = set()
         self.rules: dict[Atom, Form] = {}
         self.laws_with_rules: set[Form] = set()
-        self.top = Context(Facts(self._measure), {})
+        self.top = Context(Facts(self._measure, expanded=partial(laplace.expanded, self)), {})
         self._measured: dict[Form, Signs] = {}
 
     def value(self, form: Form) -> Enclosure:
@@ -76,7 +82,7 @@ class Exact:
         return found.weakened(self.rigour)
 
     def is_zero(self, form: Form) -> bool:
-        return functions.is_zero(self.top.facts, form)
+        return identities.is_zero(self.top.facts, form)
 
     def consulted(self, value: Enclosure) -> Enclosure:
         self.rigour = max(self.rigour, value.rigour)
@@ -120,13 +126,15 @@ class Exact:
         if node == INFINITY:
             raise Undecided("a value is infinite")
         known, args = len(self.doubts), [self.form(arg, context) for arg in node.args]
-        jumps = node.head == "sign" or (
+        jumps = node.head in ("sign", "floor") or (
             node.head == "power" and args[1].rational is None and 0 in context.facts.signs(args[0])
         )
         if jumps and not self.are_finite(known):
             raise Undecided("a function jumps, and its argument may be a limit at infinity")
         if node.head in functions.FUNCTIONS:
             return functions.FUNCTIONS[node.head](context.facts, *args)
+        if row_of(node.head):
+            return special.applied(context.facts, str(node.head), *args)
         if isinstance(node.head, Laws) and node.head.law_class:
             args = [symbol(node.head.role).to()]
         assert isinstance(node.head, Laws | Given) or node.head in ("density", "ratio")
@@ -164,12 +172,18 @@ class Exact:
             return self.derivative(node, context)
         if node.head == "coefficient":
             return _agreed([self.taylor(node, side, context)[-1] for side in (1, -1)])
+        if node.head in (ROOT, *EXTREMA):
+            return exact_places.place(self, node, context)
+        if asymptotics.is_order_limit(node):
+            if not all(self.excess(node, side, context) is None for side in sides_of(node)):
+                raise Undecided("an order may not hold")
+            return ONE
         if node.head.endswith("limit"):
             return _agreed([_finite(self.limit(node, side, context)) for side in sides_of(node)])
         try:
             return _finite(self.in_closed_form(node, context))
         except Undecided:
-            return self._left_standing(node, context)
+            return self.left_standing(node, context)
 
     def approaching(
         self, point: Node, side: int, context: Context, *, is_whole: bool = False
@@ -182,14 +196,34 @@ class Exact:
             place = self.finite(lambda: self.form(point, context)) + side * far.to(-1)
         return far, place, series.for_large(context.facts, far)
 
-    def limit(self, node: Binder, side: int, context: Context) -> Limit:
+    def near(self, node: Binder, side: int, context: Context) -> tuple[Form, Atom]:
+        """The body of a limit, in a symbol that tends to ∞."""
         far, place, facts = self.approaching(
-            node.args[0], side, context, is_whole=node.head != "limit"
+            node.args[0], side, context, is_whole=is_sequence(node)
         )
-        body = self.finite(
-            lambda: self.form(node.body, context.with_name(node.variable, place, facts))
+        known, body = (
+            len(self.doubts),
+            self.form(node.body, context.with_name(node.variable, place, facts)),
         )
-        return series.limit(context.facts, body, far)
+        for integral in [
+            atom for atom in self.doubts[known:] if atom.kind == "integral" and far in atom.free
+        ]:
+            series.leading_term(
+                context.facts, integral.to(), far, may_vanish=True
+            )  # so it is finite
+            self.doubts.remove(integral)
+        if not self.are_finite(known):
+            raise Undecided("a part of the formula may be infinite")
+        return body, far
+
+    def limit(self, node: Binder, side: int, context: Context) -> Limit:
+        return series.limit(context.facts, *self.near(node, side, context))
+
+    def excess(self, node: Binder, side: int, context: Context) -> Form | None:
+        """For an order limit: the coefficient of the first term that is too large, if there is one."""
+        return series.excess(
+            context.facts, *self.near(node, side, context), asymptotics.may_stay(node)
+        )
 
     def _order(self, node: Binder, context: Context) -> int:
         order = self.form(node.args[1], context).rational
@@ -211,6 +245,19 @@ class Exact:
 
     def derivative(self, node: Binder, context: Context) -> Form:
         """Where the body is smooth."""
+        known = len(self.doubts)
+        try:
+            return self._derivative(node, context, expands=bool(context.expansions))
+        except Undecided:
+            if context.expansions or not any(has_head(part, "mean") for part in walk(node.body)):
+                raise
+        del self.doubts[known:]
+        found = self._derivative(node, context, expands=True)
+        means = (atom for atom in found.all_atoms() if atom.kind == "mean")
+        self.doubts += [mean for mean in means if exact_models.may_be_infinite(mean)]
+        return found
+
+    def _derivative(self, node: Binder, context: Context, *, expands: bool) -> Form:
         order, near = self._order(node, context), context.fresh()
         point = {near: self.finite(lambda: self.form(node.args[0], context))}
 
@@ -226,6 +273,9 @@ class Exact:
             return signs if 0 not in signs and is_continuous else ANY
 
         inner = context.with_name(node.variable, near.to(), context.facts.binding(near, nearby))
+        inner = replace(
+            inner, expansions=(*context.expansions, (near, point[near], order)) if expands else ()
+        )
         body = self.finite(lambda: self.form(node.body, inner))
         for _ in range(order):
             body = calculus.derivative(inner.facts, body, near)
@@ -233,28 +283,28 @@ class Exact:
 
     def over_range(self, node: Binder, context: Context) -> tuple[Atom, Context]:
         """The variable of a sum or an integral, and the context of its body."""
-        is_sum = node.head != "integral"
+        is_sum = node.head in ("sum", "product")
         variable = context.fresh(is_whole=is_sum)
-        ends = list(node.args)
-        if not is_sum and (direction := self._direction(node, context)) != 1:
+        ends, is_closed = list(node.args), node.head not in ("integral", ROOT)
+        if node.head == "integral" and (direction := self._direction(node, context)) != 1:
             ends = ends[::-1] if direction else []
         facts = context.facts.binding(variable)
         for end, side in zip(ends, (1, -1), strict=False):
             if not _infinity(end):
                 distance = side * (variable.to() - self.finite(lambda: self.form(end, context)))  # noqa: B023
-                facts = facts.assuming(distance, NONNEGATIVE if is_sum else POSITIVE)
+                facts = facts.assuming(distance, NONNEGATIVE if is_closed else POSITIVE)
         return variable, context.with_name(node.variable, variable.to(), facts)
 
     def contexts_within(self, node: Binder, context: Context) -> list[Context]:
         """Those in which its body is evaluated."""
-        if node.head in ("sum", "product", "integral"):
+        if node.head in ("sum", "product", "integral", ROOT, *EXTREMA):
             return [self.over_range(node, context)[1]]
         if node.head == "mean":
             variable = context.fresh()
             return [
                 context.with_name(node.variable, variable.to(), context.facts.binding(variable))
             ]
-        is_whole = node.head == "sequence limit"
+        is_whole = is_sequence(node)
         near = (
             self.approaching(node.args[0], s, context, is_whole=is_whole) for s in sides_of(node)
         )
@@ -284,13 +334,29 @@ class Exact:
                 places = (context.with_name(node.variable, start + k) for k in range(int(count)))
                 terms = [self.form(node.body, place) for place in places]
                 return Limit(total(terms) if node.head == "sum" else prod(terms, start=ONE))
-        if node.head == "product":
-            raise Undecided("no closed form was found")
         k, inner = self.over_range(node, context)
+        if node.head == "product":
+            if _infinity(node.args[0]) or node.args[1] != INFINITY:
+                raise Undecided("no closed form was found")
+            factor = self.finite(lambda: self.form(node.body, inner))
+            return Limit(
+                hypergeometric.multiplied(
+                    context.facts, factor, k, self.form(node.args[0], context)
+                )
+            )
         self._check_not_empty(node, context, self._lengths(node, context, 1), NONNEGATIVE)
-        whole = closed.antidifference(
-            inner.facts, self.finite(lambda: self.form(node.body, inner)), k
-        )
+        body = self.finite(lambda: self.form(node.body, inner))
+        try:
+            whole = closed.antidifference(inner.facts, body, k)
+        except Undecided:
+            if _infinity(node.args[0]):
+                raise
+            last = None if _infinity(node.args[1]) else self.form(node.args[1], context)
+            return Limit(
+                hypergeometric.summed(
+                    inner.facts, context.facts, body, k, self.form(node.args[0], context), last
+                )
+            )
 
         def at(end: Node, step: int) -> Limit:
             if _infinity(end):
@@ -345,16 +411,57 @@ class Exact:
             return Limit(mean)
         return self.area(body, x, node, inner, context)
 
+    def _from_zero(self, body: Form, x: Atom, node: Binder, context: Context) -> Form:
+        """By Euler's integrals, on each side of 0 that the range covers."""
+        result = ZERO
+        for end, side in zip(node.args, (-1, 1), strict=True):
+            stop = None if _infinity(end) == side else side * self.form(end, context)
+            if stop is not None and not stop:
+                continue
+            facts = context.facts.binding(x).assuming(x.to(), POSITIVE)
+            facts = facts if stop is None else facts.assuming(stop - x.to(), POSITIVE)
+            if stop is not None and context.facts.signs(stop) != POSITIVE:
+                raise Undecided("no closed form was found")
+            half = calculus.substituted(facts, body, {x: side * x.to()})
+            result += (
+                closed.euler_integral(facts, half, x)
+                if stop is None
+                else closed.to_a_zero(facts, half, x, stop)
+            )
+        return result
+
+    def _across_kink(self, body: Form, x: Atom, node: Binder, cut: Form, context: Context) -> Limit:
+        name, areas = Name("cut", -100 - len(context.names)), []
+        wider = context.with_name(name, cut)
+        for ends in ((node.args[0], name), (name, node.args[1])):
+            half = replace(node, args=ends)
+            if self._direction(half, wider) != 1:
+                raise Undecided("a kink may lie outside the range")
+            y, inner = self.over_range(half, wider)
+            areas.append(
+                self.area(
+                    calculus.substituted(inner.facts, body, {x: y.to()}), y, half, inner, wider
+                )
+            )
+        return Limit(total(map(_finite, areas)))
+
     def area(self, body: Form, x: Atom, node: Binder, inner: Context, context: Context) -> Limit:
+        for kink in (
+            atom for atom in reversed([*body.all_atoms()]) if atom.kind in ("abs", "sign")
+        ):
+            line = kink.args[0].powers_of(x) or {}
+            if (
+                max(line, default=0) == 1
+                and all(c.free <= body.free - {x} for c in line.values())
+                and context.facts.is_nonzero(line[1])
+            ):
+                with suppress(Undecided):
+                    return self._across_kink(body, x, node, -line.get(0, ZERO) / line[1], context)
+                break
         try:
             whole = closed.antiderivative(inner.facts, body, x)
         except Undecided:
-            if node.args[1] != INFINITY or node.args[0] not in (MINUS_INFINITY, number(0)):
-                raise
-            halves = inner.facts.assuming(x.to(), POSITIVE)
-            sides = (1, -1) if node.args[0] == MINUS_INFINITY else (1,)
-            mirrored = (calculus.substituted(halves, body, {x: side * x.to()}) for side in sides)
-            return Limit(total(closed.euler_integral(halves, half, x) for half in mirrored))
+            return Limit(self._from_zero(body, x, node, context))
         direction = self._direction(node, context)
 
         def at(end: Node, side: int) -> Limit:
@@ -369,16 +476,20 @@ class Exact:
 
         return _difference(at(node.args[1], -1), at(node.args[0], 1))
 
-    def _left_standing(self, node: Binder, context: Context) -> Form:
+    def left_standing(self, node: Binder, context: Context) -> Form:
         """As atoms, with what does not depend on the variable taken out."""
         if not node.free:  # it is evaluated best as it was typed
             return self.atom(Atom(Given(TreeConstant(node, self.evaluator))), is_finite=False)
         variable, inner = self.over_range(node, context)
         ends = [Atom("inf").to() * _infinity(e) or self.form(e, context) for e in node.args]
         known, body = len(self.doubts), self.form(node.body, inner)
-        is_linear = node.head != "product" and len(self.doubts) == known and not body.oscillates
+        is_linear = (
+            node.head in ("sum", "integral") and len(self.doubts) == known and not body.oscillates
+        )
         is_linear = is_linear and 0 not in self._lengths(node, context, node.head == "sum")
-        is_finite = node.head != "integral" and not any(map(_infinity, node.args))
+        is_finite = node.head in (ROOT, "argmin", "argmax") or (
+            node.head in ("sum", "product") and not any(map(_infinity, node.args))
+        )
         parts = separated(body, variable) if is_linear else {body: ONE}
         return total(
             factor
@@ -413,7 +524,14 @@ def _infinity(node: Node) -> int:
 
 
 def sides_of(limit: Binder) -> tuple[int, ...]:
-    return (1,) if _infinity(limit.args[0]) else (1, -1)
+    if _infinity(limit.args[0]):
+        return (1,)
+    side = asymptotics.side_of(limit) if asymptotics.is_order_limit(limit) else 0
+    return (side,) if side else (1, -1)
+
+
+def is_sequence(limit: Binder) -> bool:
+    return limit.head.startswith("sequence")
 
 
 def _finite(limit: Limit) -> Form:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -107,7 +108,7 @@ def mean(exact: "Exact", node: Binder, context: "Context") -> Form:
             value, weight = (
                 exact.form(from_sympy(e, names), context) for e in (atom.value, atom.weight)
             )
-            place = context.with_name(node.variable, value)
+            place = replace(context.with_name(node.variable, value), expansions=context.expansions)
             # An atom of weight 0 is none, and the body need have no value there.
             if context.facts.signs(weight) != POSITIVE and not existence.is_total(
                 exact, node.body, place
@@ -117,9 +118,61 @@ def mean(exact: "Exact", node: Binder, context: "Context") -> Form:
         return total(terms)
     h = context.fresh()
     inner = context.with_name(node.variable, h.to(), context.facts.binding(h))
-    return mean_of_form(
-        exact, exact.finite(lambda: exact.form(node.body, inner)), h, law_node, inner, context
+    body = exact.finite(lambda: exact.form(node.body, inner))
+    return _expanded_mean(exact, body, h, law_node, inner, context)
+
+
+def _expanded_mean(
+    exact: "Exact",
+    body: Form,
+    h: Atom,
+    law_node: Node,
+    inner: "Context",
+    context: "Context",
+    *,
+    is_whole: bool = False,
+) -> Form:
+    """As its Taylor polynomial in each symbol of `context.expansions`, by dominated convergence.
+
+    The mean of the body itself is kept whole, since its terms may be infinite where its slopes are not.
+    """
+    from verify.judge.exact import bound_atom
+
+    law = exact.form(law_node, context)
+    if not context.expansions:
+        if is_whole:
+            return bound_atom("mean", body, h, [law], inner.facts).to()
+        return mean_of_form(exact, body, h, law_node, inner, context)
+    *others, (near, point, order) = context.expansions
+    if near in law.free:
+        raise Undecided("a law varies under a derivative")
+    result, outer = ZERO, replace(context, expansions=tuple(others))
+    for k in range(order + 1 if near in body.free else 1):
+        if k:
+            body = calculus.derivative(inner.facts, body, near) / k
+            terms = separated(_in_tanh(body, h, inner), h)
+            if not all(_is_dominated(exact, term, h, law_node, context) for term in terms):
+                raise Undecided("a mean may not be differentiated inside")
+        there = calculus.substituted(inner.facts, body, {near: point})
+        is_constant_term = not k and (is_whole or near in body.free)
+        result += (near.to() - point) ** k * _expanded_mean(
+            exact, there, h, law_node, inner, outer, is_whole=is_constant_term
+        )
+    return result
+
+
+def _is_dominated(exact: "Exact", term: Form, h: Atom, law_node: Node, context: "Context") -> bool:
+    """Whether it is a bounded function times a power of h that has a mean."""
+    degree = max(term.powers_of(h) or [0])
+    has_moment = (
+        not degree or _closed_mean(exact, h.to(2 * degree), h, law_node, context) is not None
     )
+    return has_moment and _is_integrable(term / h.to(degree), h, ())
+
+
+def may_be_infinite(mean: Atom) -> bool:
+    assert mean.bound is not None
+    return not _is_integrable(mean.args[0], mean.bound, ())
 
 
 def as_mean(exact: "Exact", node: Binder, body: Form, x: Atom, context: "Context") -> Form | None:
@@ -181,7 +234,9 @@ def _learn_lemmas(
 
 def _in_tanh(body: Form, h: Atom, inner: "Context") -> Form:
     """As a polynomial in tanh(ah + b), if it is one. Its denominator is then a power of 1 + exp 2(ah + b)."""
-    facts = inner.facts
+    facts, parts = inner.facts, body.powers_of(h)
+    if parts and max(parts) and not body.is_polynomial:
+        return total(h.to(k) * _in_tanh(part, h, inner) for k, part in parts.items())
     factors = [f for f, _ in Form(body.denominator).factors[1] if h in f.free]
     if len(factors) != 1 or len(factors[0].numerator) != 2:
         return body

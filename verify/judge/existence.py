@@ -3,11 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from verify.algebra import special
 from verify.algebra.facts import NULL, Signs
 from verify.algebra.forms import Form
 from verify.errors import NoValue, Undecided
 from verify.judge.model import Laws, is_constant
-from verify.judge.requirements import Requirement, requirements
+from verify.judge.requirements import Requirement, has_one_condition, requirements
+from verify.syntax.rules import row_of
 from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Call, Node, children, walk
 
 if TYPE_CHECKING:
@@ -34,9 +36,26 @@ def doubts(
         yield from doubts(exact, part, context, almost=almost)
     if isinstance(node, Binder) and not _has_valued_body(exact, node, context, almost):
         yield node, None
+    if may_lack_value(exact, node, context):
+        yield node, None
     for needed in requirements(node):
         if not _is_met(exact, node, needed, context, almost):
             yield node, needed
+
+
+def may_lack_value(exact: "Exact", node: Node, context: "Context") -> bool:
+    """For a special function whose conditions `requirements` cannot list."""
+    if not (isinstance(node, Call) and row_of(node.head)):
+        return False
+    try:
+        row = row_of(node.head)
+        if row and has_one_condition(row) and not row.of_count:
+            return False
+        return not special.has_value(
+            context.facts, node.head, [exact.form(arg, context) for arg in node.args]
+        )
+    except (NoValue, Undecided):
+        return True
 
 
 def is_total(exact: "Exact", node: Node, context: "Context") -> bool:
@@ -49,15 +68,17 @@ def is_total(exact: "Exact", node: Node, context: "Context") -> bool:
 
 
 def is_whole_power(exact: "Exact", node: Node, of_base: Signs, context: "Context") -> bool:
-    if not (isinstance(node, Call) and node.head == "power"):
+    if not (isinstance(node, Call) and node.head in ("power", "rf")):
         return False
     exponent = exact.form(node.args[1], context)
-    return exponent.is_whole and (0 not in of_base or -1 not in context.facts.signs(exponent))
+    return exponent.is_whole and (
+        (0 not in of_base and node.head == "power") or -1 not in context.facts.signs(exponent)
+    )
 
 
 def _has_isolated_zeros(form: Form) -> bool:
     return bool(form) and not any(
-        a.free and a.kind in ("abs", "sign", "pow") for a in form.all_atoms()
+        a.free and a.kind in ("abs", "sign", "pow", "floor") for a in form.all_atoms()
     )
 
 

@@ -25,6 +25,7 @@ from verify.numerics.quantity import DEFAULT_DIGITS, check_digits
 from verify.syntax.printer import chain_to_latex
 
 DEFAULT_SECONDS = 20
+_BY_EXPANSION = "an exact asymptotic expansion gives that order"
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ class _Trial:
         comparisons, tally = self.search.comparisons, self.search.tally
         if tally.held and not tally.undecided and all(c.is_certain for c in comparisons):
             is_exact = all(comparison.is_exact for comparison in comparisons)
+            if self.statement.chain.approach:
+                return Proof("expansion", _BY_EXPANSION, False)
             return Proof(
                 "evaluation",
                 "the sides are known exactly" if is_exact else "balls enclose the sides apart",
@@ -92,6 +95,8 @@ class _Trial:
             return None
         if None in found:
             return None
+        if self.statement.chain.approach:
+            return Proof("expansion", _BY_EXPANSION, all(found))
         is_equation = all(sign == "=" for sign in self.statement.chain.signs)
         reason = (
             "both sides have the same normal form"

@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import sympy as sp
 
 from verify.errors import InputError, NoValue, Undecided
+from verify.formulas import special
 from verify.formulas.differentiation import derivative_ratio
 from verify.formulas.effort import when_sympy_fails
 from verify.formulas.limits import check_power, check_value
@@ -19,7 +20,8 @@ from verify.laws.adapters import as_law
 from verify.laws.law import Law
 from verify.numerics.enclosure import Enclosure, Rigour
 from verify.numerics.pieces import x
-from verify.syntax.tree import Call, Name, Node, Number, children, has_head, walk
+from verify.syntax.rules import row_of
+from verify.syntax.tree import Binder, Call, Name, Node, Number, children, has_head, walk
 
 
 class Opaque(Undecided):
@@ -35,8 +37,9 @@ _OPERATIONS: dict[Hashable, Callable[..., sp.Expr]] = OPERATIONS | {
     "exp": _exp,
     "euler": lambda: sp.EulerGamma,
     "rgamma": lambda u: 1 / sp.gamma(u),
-    "loggamma": sp.loggamma,
-    "polygamma": sp.polygamma,
+    "loggamma": partial(sp.loggamma, evaluate=False),
+    "polygamma": partial(sp.polygamma, evaluate=False),
+    "floor": partial(sp.floor, evaluate=False),
     "zeta": sp.zeta,
 }
 del _OPERATIONS["stirling2"]
@@ -49,6 +52,10 @@ def is_plain(node: Node) -> bool:
     )
 
 
+def is_special(node: Node) -> bool:
+    return isinstance(node, Call) and row_of(node.head) is not None
+
+
 @dataclass
 class Lowering:
     evaluate: Callable[[Node], Enclosure]
@@ -56,6 +63,8 @@ class Lowering:
     variables: Mapping[Name, sp.Symbol] = field(default_factory=dict)
     rigour: Rigour = Rigour.CERTIFIED
     """The weakest of the constants so far."""
+    of_binder: "Callable[[Lowering, Binder], sp.Expr] | None" = None
+    """For one that depends on the variables. Without this, it is `Opaque`."""
     _ratio_laws: set[Node] = field(default_factory=set)
 
     def __call__(self, node: Node) -> sp.Expr:
@@ -63,6 +72,8 @@ class Lowering:
             return self.variables[node]
         if not node.free:
             return self._constant(node)
+        if isinstance(node, Binder) and self.of_binder:
+            return self.of_binder(self, node)
         if not isinstance(node, Call):
             raise Opaque("a sum, integral or mean within another depends on the outer variable")
         if node.head in ("density", "ratio") and not node.args[-2].free:
@@ -71,6 +82,13 @@ class Lowering:
                 self._ratio_laws.add(node.args[1])
                 return Ratio(self(node.args[0]), point)
             return self.density(node.args[0]).xreplace({x: point})
+        row = row_of(node.head)
+        if (row or node.head == "polygamma") and any(arg.free for arg in node.args[:-1]):
+            raise Opaque(
+                f"a parameter of {node.head} depends on the variable of a sum or an integral"
+            )
+        if row and row.derivative:
+            return special.function(node.head)(*map(self, node.args))
         if node.head not in _OPERATIONS:
             raise Opaque(f"{node.head} depends on the variable of a sum or an integral")
         args = list(map(self, node.args))

@@ -11,7 +11,7 @@ from verify.algebra.facts import NULL
 from verify.errors import NoValue, Undecided
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import is_plain
-from verify.judge.resolution import Relation
+from verify.judge.relation import Relation
 from verify.numerics.enclosure import Imprecise, exactly
 from verify.syntax.tree import Node, children, has_head
 

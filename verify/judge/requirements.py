@@ -4,7 +4,10 @@ from dataclasses import dataclass
 
 from verify.algebra.facts import NONNEGATIVE, NONZERO, POSITIVE, Signs
 from verify.judge.model import Observable
-from verify.syntax.tree import Call, Node, Number, call, difference
+from verify.special import Special
+from verify.syntax import rules
+from verify.syntax.rules import row_of
+from verify.syntax.tree import Call, Node, Number, call, difference, substituted
 
 
 @dataclass(frozen=True)
@@ -25,11 +28,27 @@ def _constant(node: Node) -> Number | None:
     return node if isinstance(node, Number) else None
 
 
+def has_one_condition(row: Special) -> bool:
+    return len(row.real_if) == 1
+
+
 def requirements(node: Node) -> list[Requirement]:
     match node:
         case Call("divide", (_, u)) | Call("coth" | "csch", (u,)):
             return [Requirement(u, NONZERO)]
-        case Call("log", (u,)):
+        case Call(head, args) if (row := row_of(head)) and has_one_condition(row):
+            values = rules.arguments(row, args)
+            tests = rules.tests(row.real_if[0])
+            return [
+                Requirement(substituted(t.formula, values), t.wanted)
+                for t in tests
+                if not isinstance(t.wanted, str)
+            ]
+        case Call("polygamma", (order, u)):
+            return [Requirement(order, NONNEGATIVE), Requirement(u, POSITIVE, False)]
+        case Call("rf", (u, count)):
+            return [Requirement(call("add", u, count), POSITIVE, False)]
+        case Call("log" | "loggamma", (u,)):
             return [Requirement(u, POSITIVE)]
         case Call("sqrt", (u,)):
             return [Requirement(u, NONNEGATIVE)]

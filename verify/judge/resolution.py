@@ -4,30 +4,29 @@ Afterwards a constant shows all that it depends on. V is a call on the law's par
 binder of θ or of a parameter reaches it as it reaches anything else.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache, cached_property
+from functools import cache, cached_property, reduce
 from itertools import pairwise
 
-from verify.algebra.facts import (
-    NEGATIVE,
-    NONNEGATIVE,
-    NONPOSITIVE,
-    NONZERO,
-    NULL,
-    POSITIVE,
-    Signs,
-)
 from verify.errors import InputError, TwoReadings
+from verify.formulas.parser import blaming
+from verify.judge import asymptotics, independent, matrices
 from verify.judge.model import Laws, Model, Observable
+from verify.judge.relation import Relation
+from verify.special import SPECIAL
+from verify.syntax import rules
 from verify.syntax.ambiguity import error_at, source
 from verify.syntax.names import CONSTANTS, FUNCTIONS
-from verify.syntax.reader import Chain, Reader
+from verify.syntax.printer import is_row
+from verify.syntax.reader import Approach, Chain, Reader
 from verify.syntax.tree import (
     Binder,
     Call,
+    Defined,
     Name,
     Node,
     Number,
@@ -40,15 +39,17 @@ from verify.syntax.tree import (
     walk,
 )
 
-SIGNS = {"=": NULL, "<": NEGATIVE, ">": POSITIVE, "≤": NONPOSITIVE, "≥": NONNEGATIVE, "≠": NONZERO}
+EXTREMA = ("minimum", "maximum", "argmin", "argmax")
+ROOT = "only root"
+"""Its head. In the normal form, a root is a radical."""
 
 _OPERATORS = {
-    **dict.fromkeys(("sum", "product", "integral"), (4,)),
+    **dict.fromkeys(("sum", "product", "integral", "root", *EXTREMA), (4,)),
+    "P": tuple(range(1, 9)),
     **dict.fromkeys(("at", "coefficient", "limit"), (3,)),
     **dict.fromkeys(("E", "Var"), (1,)),
     "diff": (2, 3),
 }
-_SAME_AS = {"adjoin": "multiply", "power_of_function": "power"}
 _HIGHEST_RATIO = 4
 _CURVES = {"p": (0, True)} | {
     f"{letter}_{order}": (order, letter == "p")
@@ -57,35 +58,6 @@ _CURVES = {"p": (0, True)} | {
 }
 """The order of each name of the density, and whether it is a derivative rather than a ratio."""
 _TEMPLATE_DEPTH = -1000
-
-
-@dataclass(frozen=True)
-class Relation:
-    left: Node
-    sign: str
-    right: Node
-    rounding: Fraction = Fraction(0)
-    """For ≈, half a unit in the last digit typed."""
-
-    @property
-    def compared(self) -> tuple[Node, Node, Signs]:
-        """Two formulas, and the signs of their difference with which it holds."""
-        if self.rounding:
-            return (
-                call("abs", difference(self.left, self.right)),
-                Number(self.rounding),
-                NONPOSITIVE,
-            )
-        return self.left, self.right, SIGNS[self.sign]
-
-    @property
-    def free(self) -> frozenset[Name]:
-        return self.left.free | self.right.free
-
-    def at(self, values: Mapping[Name, Node]) -> "Relation":
-        return replace(
-            self, left=substituted(self.left, values), right=substituted(self.right, values)
-        )
 
 
 def _half_unit(*sides: Node) -> Fraction:
@@ -107,8 +79,8 @@ def counting_places(node: Node) -> list[Node]:
         elif isinstance(part, Call) and isinstance(part.head, Observable):
             own = zip(part.head.parameters[::-1], part.args[::-1], strict=False)
             places += [arg for name, arg in own if name in part.head.sizes]
-        elif has_head(part, "stirling2"):
-            places += children(part)
+        elif has_head(part, "stirling2", "bell", "bernoulli", "polygamma"):
+            places += children(part)[: 1 if has_head(part, "polygamma") else None]
     return places
 
 
@@ -118,7 +90,7 @@ def counted(node: Node) -> set[Name]:
 
 
 def _outside_observables(node: Node) -> frozenset[Name]:
-    if isinstance(node, Call) and isinstance(node.head, str):
+    if isinstance(node, Call) and isinstance(node.head, str) and node.head != "floor":
         return frozenset().union(*map(_outside_observables, node.args))
     return node.free if isinstance(node, Name) else frozenset()
 
@@ -131,13 +103,32 @@ def words_of(model: Model | None) -> set[str]:
     return {*constants, *(_CURVES if model.has_density else ())}
 
 
-def reader(text: str, model: Model | None, values: Collection[str] = ()) -> Reader:
-    functions = FUNCTIONS | _OPERATORS
+def reader(
+    text: str,
+    model: Model | None,
+    values: Collection[str] = (),
+    own: Mapping[str, int] | None = None,
+) -> Reader:
+    """A name that the user defined keeps that meaning, even if a special function has it."""
+    functions = rules.CLAIM_FUNCTIONS | matrices.FUNCTIONS | _OPERATORS
+    functions |= asymptotics.FUNCTIONS if re.search("->|→", text) else {}
+    functions = FUNCTIONS | {
+        n: counts for n, counts in functions.items() if n not in values or n == "E"
+    }
     if model:
         functions |= {n: (len(o.parameters),) for n, o in model.observables.items() if o.parameters}
         functions |= {"density": (1,)} if model.has_density else {}
     words = words_of(model)
-    return Reader(text, values, functions, words, words & {*_CURVES})
+    return Reader(
+        text, values, functions, words | rules.CLAIM_CONSTANTS, words & {*_CURVES}, own=own or {}
+    )
+
+
+@dataclass(frozen=True)
+class Function:
+    parameters: tuple[str, ...]
+    body: Node
+    """As typed."""
 
 
 @dataclass(frozen=True)
@@ -154,50 +145,135 @@ class Scope:
     """Whether the claim speaks of θ or ω."""
     ties: Collection[frozenset[str]] = ()
     """The groups of variables that equalities among the assumptions connect."""
+    functions: Mapping[str, Function] = field(default_factory=dict)
+    random: Mapping[str, Laws] = field(default_factory=dict)
+    """The independent random variables."""
     bound: Mapping[str, Node] = field(default_factory=dict)
     depth: int = 0
     expanding: tuple[str, ...] = ()
 
     def relations(self, chain: Chain) -> list[Relation]:
-        return [
-            Relation(
-                self.resolved(a),
-                sign,
-                self.resolved(b),
-                _half_unit(a, b) if sign == "≈" else Fraction(0),
+        if chain.approach:
+            return list(self._asymptotic(chain, chain.approach))
+        if sign := next((sign for sign in chain.signs if sign in asymptotics.SIGNS), None):
+            raise InputError(f"{sign} needs a limit: end the claim with, say, as n -> inf")
+        pairs = zip(pairwise(chain.sides), chain.signs, strict=True)
+        return [relation for (a, b), sign in pairs for relation in self._entrywise(a, sign, b)]
+
+    def _entrywise(self, first: Node, sign: str, second: Node) -> Iterator[Relation]:
+        left, right = self._any(first), self._any(second)
+        if not (matrices.is_matrix(left) or matrices.is_matrix(right)):
+            yield Relation(
+                left, sign, right, _half_unit(first, second) if sign == "≈" else Fraction(0)
             )
-            for (a, b), sign in zip(pairwise(chain.sides), chain.signs, strict=True)
-        ]
+            return
+        if sign != "=" or matrices.shape(left) != matrices.shape(right):
+            raise error_at(second, "a matrix can only be equal to another of its shape")
+        for i, rows in enumerate(
+            zip(matrices.rows_of(left), matrices.rows_of(right), strict=True), 1
+        ):
+            for j, (a, b) in enumerate(zip(*rows, strict=True), 1):
+                yield Relation(a, sign, b, labels=(f"left entry {i},{j}", f"right entry {i},{j}"))
+
+    def _asymptotic(self, chain: Chain, approach: Approach) -> Iterator[Relation]:
+        name = self._checked_variable(approach.variable, "limit")
+        variable, inner = self._binding(name)
+        point, sides = self.resolved(approach.point), list(map(inner.resolved, chain.sides))
+        whole = call("add", *sides)
+        if Name(name) in point.free or name in self.settings or variable not in whole.free:
+            raise error_at(
+                approach.variable, f"{name} must vary in the claim, and its limit must not hold it"
+            )
+        self._check_independent(approach.variable, name, whole)
+        is_whole = name in self.integers or variable in counted(whole)
+        tendency = asymptotics.Tendency(variable, point, approach.side, is_whole)
+        for (left, right), sign in zip(pairwise(sides), chain.signs, strict=True):
+            yield from tendency.relations(left, sign, right)
 
     def resolved(self, node: Node) -> Node:
+        """A number, and no matrix."""
+        if matrices.is_matrix(found := self._any(node)):
+            raise error_at(node, "a number is needed here, not a matrix")
+        return found
+
+    def _any(self, node: Node) -> Node:
         if isinstance(node, Number):
             return Number(node.value)
         if isinstance(node, Name):
             return self.name(node.name, node)
         assert isinstance(node, Call)
-        head = str(node.head)
-        if head in _OPERATORS:
+        if node.head in _OPERATORS:
             return self._operator(node)
-        if head == "pair":
-            raise error_at(node, "a list of weights belongs in a law")
-        args = tuple(map(self.resolved, node.args))
-        if head in ("exp", "power"):
+        if node.head in ("pair", "relations"):
+            message = (
+                "a list of weights belongs in a law"
+                if node.head == "pair"
+                else "a relation belongs in P(…)"
+            )
+            raise error_at(node, message)
+        if node.head == "prime":
+            return self._primed(node)
+        args = tuple(map(self._any, node.args))
+        if node.head in ("exp", "power"):
             self._check_real_exponent(node.args[-1])
+        return self._applied(node, args)
+
+    def _applied(self, node: Call, args: tuple[Node, ...]) -> Node:
+        if isinstance(node.head, Defined):
+            function = self.functions[node.head.name]
+            bound = {**self.bound, **dict(zip(function.parameters, args, strict=True))}
+            return replace(self._expanding(node.head.name), bound=bound)._any(function.body)
+        head = rules.SAME_AS.get(str(node.head), str(node.head))
         if head == "group":
             return args[0]
+        with blaming(node):
+            if head == "list":
+                is_stacked = all(map(is_row, node.args)) and all(
+                    matrices.shape(a)[0] == 1 for a in args
+                )
+                return matrices.matrix(
+                    [matrices.rows_of(a)[0] for a in args] if is_stacked else [args]
+                )
+            if head in matrices.FUNCTIONS or any(map(matrices.is_matrix, args)):
+                return matrices.applied(head, args)
         if head == "density":
             return call("density", self.law_call(), *args)
         if self.model and head in self.model.observables:
             return self.observed(self.model.observables[head], *args)
-        return Call(_SAME_AS.get(head, head), args)
+        row = SPECIAL.get(head)
+        return rules.applied(row.means, row, args) if row and row.means else Call(head, args)
+
+    def _primed(self, node: Call) -> Node:
+        plain, order = node.args
+        assert isinstance(plain, Call)
+        if plain.head in _OPERATORS or (len(plain.args) > 1 and plain.head not in SPECIAL):
+            raise error_at(node, "a prime is for a function of one variable; write diff(…)")
+        *fixed, point = map(self.resolved, plain.args)
+        own = (
+            self.functions[plain.head.name].parameters[0]
+            if isinstance(plain.head, Defined)
+            else "t"
+        )
+        variable, inner = Name(own, self.depth + 1), replace(self, depth=self.depth + 1)
+        if matrices.is_matrix(body := inner._applied(plain, (*fixed, variable))):
+            raise error_at(node, "a number is needed here, not a matrix")
+        return Binder("diff", variable, body, (point, self.resolved(order)))
+
+    def _expanding(self, name: str) -> "Scope":
+        if name in self.expanding:
+            raise InputError(f"the value of {name} depends on itself")
+        return replace(self, expanding=(*self.expanding, name))
 
     def name(self, name: str, typed: Name | None = None) -> Node:
         if name in self.bound:
             return self.bound[name]
         if name in self.settings:
-            if name in self.expanding:
-                raise InputError(f"the value of {name} depends on itself")
-            return replace(self, expanding=(*self.expanding, name)).resolved(self.settings[name])
+            return self._expanding(name)._any(self.settings[name])
+        if name in self.random:
+            message = f"{name} is random, so it belongs within E[…], Var[…] or P(…)"
+            raise error_at(typed, message) if typed else InputError(message)
+        if name in rules.CLAIM_CONSTANTS:
+            return rules.formula(SPECIAL[name].means or "")
         if name in CONSTANTS:
             return Call(CONSTANTS[name])
         if self.model and name in self._words:
@@ -252,14 +328,14 @@ class Scope:
                     TwoReadings,
                 )
 
-    def _check_independent(self, node: Call, name: str, body: Node) -> None:
+    def _check_independent(self, node: Node, name: str, body: Node) -> None:
         """An equality ties the values at a point. It does not say how one variable moves with another."""
         free = {other.name for other in body.free if not other.depth}
         for tied in (tied for tied in self.ties if name in tied and tied & free):
             raise error_at(
                 node,
                 f"{min(tied & free)} has two readings where {name} varies: it is held fixed, or it "
-                f"follows {name} as an assumption says. For the second, define it with --set",
+                f"follows {name} as an assumption says. For the second, define it with --let",
                 TwoReadings,
             )
 
@@ -267,28 +343,68 @@ class Scope:
         variable = Name(name, self.depth + 1)
         return variable, replace(self, bound={**self.bound, name: variable}, depth=self.depth + 1)
 
-    def _operator(self, node: Call) -> Node:
-        head = str(node.head)
-        if head in ("E", "Var"):
-            if self.model is None:
-                raise error_at(node, "a mean needs a law: give a field or a noise")
-            variable, inner = self._binding(self.model.variable)
-            body, law = inner.resolved(node.args[0]), (self.law_call(),)
-            self._check_independent(node, variable.name, body)
-            if variable not in body.free and (others := {*map(Name, "xXhH")} & body.free):
-                other = min(name.name for name in others)
-                message = f"{other} is a constant here: this mean is written in {variable.name}"
-                raise error_at(node, message, TwoReadings)
-            mean = Binder("mean", variable, body, law)
-            squared = Binder("mean", variable, call("power", body, 2), law)
-            return mean if head == "E" else difference(squared, call("power", mean, 2))
-        typed_body, typed, *typed_args = node.args
+    def _checked_variable(self, typed: Node, head: str) -> str:
         if not isinstance(typed, Name) or typed.name in CONSTANTS:
             raise error_at(
-                node, "the second argument must be the variable, as in sum(k^2, k, 1, n)"
+                typed, "the second argument must be the variable, as in sum(k^2, k, 1, n)"
             )
         if typed.name in self._words and head in ("diff", "coefficient", "at"):
             raise error_at(typed, f"{typed.name} is a constant of the model, not a variable")
+        if typed.name in self.random and typed.name not in self.bound:
+            raise error_at(typed, f"{typed.name} is random; use another name for this variable")
+        return typed.name
+
+    def _event(self, node: Node) -> Iterator[Node]:
+        if not has_head(node, "relations"):
+            raise error_at(node, "an event is a relation, as in P(z > 1)")
+        chain = Chain.of(node)
+        sides = pairwise(map(self.resolved, chain.sides))
+        yield from (
+            independent.indicator(a, sign, b)
+            for (a, b), sign in zip(sides, chain.signs, strict=True)
+        )
+
+    def _average(self, node: Call) -> Node:
+        """Over every random variable that is written within it. The model's own is the outermost."""
+        laws = {self.model.variable: self.law_call()} if self.model else {}
+        laws |= {
+            n: Call(each, tuple(map(self.name, each.parameters))) for n, each in self.random.items()
+        }
+        if not laws:
+            raise error_at(
+                node, "a mean needs a law: give a field, a noise, or let z ~ normal(0, 1)"
+            )
+        inner = reduce(lambda scope, name: scope._binding(name)[1], laws, self)
+        if node.head == "P":
+            body = independent.all_of([each for event in node.args for each in inner._event(event)])
+        else:
+            body = inner.resolved(node.args[0])
+        used = [name for name in laws if inner.bound[name] in body.free]
+        for name in laws:
+            self._check_independent(node, name, body)
+        if self.model and not used and (others := {*map(Name, "xXhH")} & body.free):
+            other = min(name.name for name in others)
+            message = f"{other} is a constant here: this mean is written in {self.model.variable}"
+            raise error_at(node, message, TwoReadings)
+
+        def mean(formula: Node) -> Node:
+            for name in reversed(used or [next(iter(laws))]):
+                variable = inner.bound[name]
+                assert isinstance(variable, Name)
+                formula = Binder("mean", variable, formula, (laws[name],))
+            return formula
+
+        if node.head == "Var":
+            return difference(mean(call("power", body, 2)), call("power", mean(body), 2))
+        return mean(body)
+
+    def _operator(self, node: Call) -> Node:
+        head = str(node.head)
+        if head in ("E", "Var", "P"):
+            return self._average(node)
+        typed_body, typed, *typed_args = node.args
+        self._checked_variable(typed, head)
+        assert isinstance(typed, Name)
         variable, inner = self._binding(typed.name)
         body, args = inner.resolved(typed_body), tuple(map(self.resolved, typed_args))
         self._check_independent(node, typed.name, body)
@@ -297,6 +413,8 @@ class Scope:
                 return substituted(body, {variable: args[0]})
             case "diff":
                 args = (self.name(typed.name), *(args or [number(1)]))
+            case "root":
+                head = ROOT
             case "coefficient":
                 args = (number(0), *args)
             case "limit":

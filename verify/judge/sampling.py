@@ -18,17 +18,18 @@ import sympy as sp
 from verify.algebra.facts import ANY
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.comparison import compare
-from verify.judge.domain import Point, root_of
+from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.tails import fraction_of
 from verify.judge.lowering import Opaque, is_plain
 from verify.judge.model import Laws
-from verify.judge.resolution import Relation
+from verify.judge.relation import Relation
 from verify.judge.statement import Problem
 from verify.judge.writing import from_sympy, name_of, written
 from verify.numerics.enclosure import Rigour
 from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.zeros import zeros
+from verify.syntax.lines import root_of
 from verify.syntax.tree import (
     Call,
     Name,
@@ -101,6 +102,8 @@ class Sampler:
     seed: int
     is_cheap: bool
     """Whether extreme values can be afforded."""
+    is_moderate: bool = False
+    """Whether not even a hundred or a hundredth can."""
     undecided: int = 0
     """How many points could not be told to meet the assumptions or not."""
     _options: dict[object, tuple[list[Node], Iterator[Node]]] = field(default_factory=dict)
@@ -216,7 +219,7 @@ class Sampler:
         marks, is_whole = self._marks(variable, point), self.problem.domain.is_whole(variable)
         decades = (
             sign * Fraction(10) ** (way * k)
-            for k in _DECADES[self.is_cheap]
+            for k in (() if self.is_moderate else _DECADES[self.is_cheap])
             for sign in (1, -1)
             for way in (1, -1)
         )

@@ -5,27 +5,33 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
-from verify.errors import InputError, NoValue
+from verify.errors import InputError, NoValue, TwoReadings
 from verify.judge.claim import Claim, LawTexts
+from verify.judge.definitions import Definition, reached, read_definitions, variable_name
 from verify.judge.domain import Domain, Point, domain_of
 from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.evaluation.orders import along
+from verify.judge.independent import INDEPENDENT, laws_of_variable
 from verify.judge.lowering import has_smooth_density, is_plain
 from verify.judge.model import Family, Laws, Model, Observable
+from verify.judge.relation import Relation
 from verify.judge.resolution import (
     Arguments,
-    Relation,
+    Function,
     Scope,
     counted,
     counting_places,
+    laws_of,
     reader,
     words_of,
 )
 from verify.laws.adapters import as_law
 from verify.laws.reading import law_tree
-from verify.syntax.names import CONSTANTS, FUNCTIONS, is_symbol, spelled_out
-from verify.syntax.printer import to_text
-from verify.syntax.reader import Chain, names_in
-from verify.syntax.tree import Binder, Call, Name, Node, children, has_head, number, walk
+from verify.syntax.ambiguity import error_at
+from verify.syntax.names import CONSTANTS, FUNCTIONS, spelled_out
+from verify.syntax.printer import law_to_latex, to_latex, to_text
+from verify.syntax.reader import Chain, Reader, names_in
+from verify.syntax.tree import Binder, Call, Defined, Name, Node, children, has_head, number, walk
 
 
 @dataclass(frozen=True)
@@ -58,33 +64,92 @@ class Problem:
         return (node for side in self.sides for node in walk(side))
 
 
-def _variable_name(typed: str, taken: set[str]) -> str:
-    name = spelled_out(typed) if typed.isidentifier() else ""
-    if not name or name in {*CONSTANTS, *taken} or (name in FUNCTIONS and not is_symbol(name)):
-        raise InputError(f"{typed!r} cannot be the name of a variable")
-    return name
-
-
 @dataclass(frozen=True)
 class Statement:
     claim: Claim
     model: Model | None
 
     @cached_property
+    def _defined(self) -> dict[str, Definition]:
+        return read_definitions((*self.claim.shared, *self.claim.let), self.claim.set)
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """Those that it uses, also through definitions."""
+        claim = self.claim
+        laws = filter(None, (*_listed(self._given), *_listed(claim.diagonal)))
+        texts = (claim.statement, *claim.assume, *claim.integers, *claim.set, *laws)
+        own = read_definitions(claim.let, {})
+        return reached({*own, *names_in(" ".join(texts))}, self._defined)
+
+    @cached_property
+    def definitions(self) -> dict[str, Definition]:
+        """Of those that a whole file shares, only the ones that it may use."""
+        implied = {self.model.control, self.model.variable} if self.model else set()
+        names = reached(self._names | implied, self._defined)
+        found = {name: each for name, each in self._defined.items() if name in names}
+        for name, each in found.items():
+            is_its_variable = self.model and name == self.model.variable and each.is_random
+            if name in words_of(self.model) or is_its_variable:
+                raise InputError(f"{name} has a meaning in the model, and cannot be defined")
+        return found
+
+    def reader(self, text: str, parameters: Sequence[str] = ()) -> Reader:
+        own = {
+            name: len(each.parameters) for name, each in self.definitions.items() if each.parameters
+        }
+        if clash := own.keys() & parameters:
+            raise InputError(f"{min(clash)} is a function, and cannot be the argument of another")
+        return reader(text, self.model, {*self.definitions.keys() - own.keys(), *parameters}, own)
+
+    def typeset(self, definition: Definition) -> str:
+        head = Call(Defined(definition.name), tuple(map(Name, definition.parameters)))
+        name = to_latex(head if definition.parameters else Name(definition.name))
+        if definition.is_random:
+            return rf"{name} \sim {law_to_latex(law_tree(definition.body, self.definitions))}"
+        return f"{name} = {to_latex(self.reader(definition.body, definition.parameters).formula())}"
+
+    @cached_property
     def chain(self) -> Chain:
-        return reader(self.claim.statement, self.model, self._settings).chain()
+        return self.reader(self.claim.statement).chain()
 
     @cached_property
     def _settings(self) -> dict[str, Node]:
-        texts = {
-            _variable_name(name, words_of(self.model)): text
-            for name, text in self.claim.set.items()
+        plain = (
+            each for each in self.definitions.values() if not (each.parameters or each.is_random)
+        )
+        return {each.name: self.reader(each.body).formula() for each in plain}
+
+    @cached_property
+    def _functions(self) -> dict[str, Function]:
+        functions = {
+            name: Function(each.parameters, self.reader(each.body, each.parameters).formula())
+            for name, each in self.definitions.items()
+            if each.parameters
         }
-        return {name: reader(text, self.model, texts).formula() for name, text in texts.items()}
+        random = {*self._random, *([self.model.variable] if self.model else [])}
+        for function in functions.values():
+            for mean in (part for part in walk(function.body) if has_head(part, "E", "Var", "P")):
+                if both := random & {*function.parameters} & {name.name for name in mean.free}:
+                    message = (
+                        f"{min(both)} has two readings here: the argument, and the random variable"
+                    )
+                    raise error_at(mean, f"{message}. Rename the argument", TwoReadings)
+        return functions
+
+    @cached_property
+    def _random(self) -> dict[str, Laws]:
+        variables = {name: each for name, each in self.definitions.items() if each.is_random}
+        for name, each in variables.items():
+            if others := reached(each.uses, self.definitions) & variables.keys():
+                raise InputError(
+                    f"the law of {name} cannot hold {min(others)}: random variables are independent"
+                )
+        return {name: laws_of_variable(each, self._settings) for name, each in variables.items()}
 
     @cached_property
     def _integers(self) -> set[str]:
-        return {_variable_name(name, set()) for name in self.claim.integers if name}
+        return {variable_name(name) for name in self.claim.integers if name}
 
     @property
     def _given(self) -> LawTexts | None:
@@ -132,12 +197,6 @@ class Statement:
         return Laws(self.model, " ".join(text.split()), tuple(sorted(names)))
 
     def problem(self, law: str | None, diagonal: str | None = None) -> Problem:
-        texts = (
-            self.claim.statement,
-            *self.claim.assume,
-            *self.claim.set,
-            *self.claim.set.values(),
-        )
         scope = Scope(
             self.model,
             self._laws(law, "law"),
@@ -145,14 +204,20 @@ class Statement:
             self._settings,
             self._integers,
             {*self._integers, *(n for text in self.claim.assume for n in names_in(text))} - {"E"},
-            bool(self.model and self.model.control in names_in(" ".join(texts))),
+            bool(self.model and self.model.control in {*self._names, *self.definitions}),
+            functions=self._functions,
+            random=self._random,
         )
-        chains = [reader(text, self.model, self._settings).chain() for text in self.claim.assume]
+        chains = [self.reader(text).chain() for text in self.claim.assume]
+        if any(chain.approach for chain in chains):
+            raise InputError("an assumption cannot be asymptotic")
         each = list(map(scope.relations, chains))
         assumptions = [relation for relations in each for relation in relations]
         for chain, own in zip(chains, each, strict=True):  # this only refuses
             replace(scope, ties=_ties([r for r in assumptions if r not in own])).relations(chain)
         relations = replace(scope, ties=_ties(assumptions)).relations(self.chain)
+        if approach := self.chain.approach:
+            relations, assumptions = along(Name(approach.variable.name), relations, assumptions)
         consequences: list[Relation] = []
         arguments = None
         if model := self.model:
@@ -174,11 +239,19 @@ class Statement:
             if arguments
             else []
         )
+        means = (part for side in sides for part in walk(side) if has_head(part, "mean"))
+        others = [children(mean)[1] for mean in means]
+        laws += [
+            n
+            for n in dict.fromkeys(others)
+            if laws_of(n).model is INDEPENDENT and not any(v.depth for v in n.free)
+        ]
         for node in laws:
             self._check_law(node, sides)
         counts = [place for side in sides for place in counting_places(side)]
+        tending = {self.chain.approach.variable.name} if self.chain.approach else set()
         whole = [
-            *map(scope.name, sorted(self._integers)),
+            *map(scope.name, sorted(self._integers - tending)),
             *(n for s in sides for n in counted(s) if not n.depth),
         ]
         domain = domain_of(relations, assumptions, whole, laws)
@@ -217,7 +290,11 @@ class Statement:
         if node.head.law_class:
             return
         if node.free:
-            named = zip(node.head.parameters, node.args, strict=True)
+            named = [
+                pair
+                for pair in zip(node.head.parameters, node.args, strict=True)
+                if is_plain(pair[1])
+            ]
             as_law(
                 node.head.text,
                 {name: to_text(value) for name, value in named if name in self._settings},
@@ -238,7 +315,7 @@ class Statement:
     def idle_options(self) -> list[str]:
         """What the claim gives that has no effect on it, in words."""
         claim, problem = self.claim, self.whole()[0]
-        reached = names_in(claim.statement)
+        used = names_in(claim.statement)
         nodes = [
             node
             for r in (*problem.relations, *problem.domain.assumptions)
@@ -246,33 +323,34 @@ class Statement:
             for node in walk(s)
         ]
         heads = [node.head for node in nodes if isinstance(node, Call | Binder)]
-        uses_law = any(isinstance(head, Laws) for head in heads)
+        uses_law = any(isinstance(head, Laws) and head.model is self.model for head in heads)
         observables = [head for head in heads if isinstance(head, Observable)]
         for text in (*_listed(self._given), *_listed(claim.diagonal)) if uses_law else ():
-            reached |= names_in(text or "")
+            used |= names_in(text or "")
         if self.model and any(observable.takes_control for observable in observables):
-            reached.add(self.model.control)
+            used.add(self.model.control)
         if self.model and any(head in ("density", "ratio") for head in heads):
-            reached.add(self.model.variable)
+            used.add(self.model.variable)
         words = {*words_of(self.model), "E", "Var"} if uses_law else set()
-        linked = [names_in(text) - {*CONSTANTS, *FUNCTIONS} for text in claim.assume]
-        for _ in (*linked, *claim.set):
-            reached = reached.union(*(names for names in linked if names & (reached | words)))
-            reached = reached.union(
-                *(
-                    names_in(text)
-                    for name, text in claim.set.items()
-                    if spelled_out(name) in reached
-                )
-            )
-        idle = [f"the value of {name}" for name in self._settings if name not in reached]
-        idle += [f"that {name} is whole" for name in sorted(self._integers) if name not in reached]
+        linked = [
+            reached(names_in(text), self.definitions) - {*CONSTANTS, *FUNCTIONS}
+            for text in claim.assume
+        ]
+        for _ in range(len(linked) + 1):
+            used = reached(used, self.definitions)
+            used = used.union(*(names for names in linked if names & (used | words)))
+        idle = [
+            f"the {'definition' if each.typed else 'value'} of {name}"
+            for name, each in read_definitions(claim.let, claim.set).items()
+            if name not in used
+        ]
+        idle += [f"that {name} is whole" for name in sorted(self._integers) if name not in used]
         idle += [
             f"the assumption {text}"
             for text, names in zip(claim.assume, linked, strict=True)
-            if names and not names & reached
+            if names and not names & used
         ]
-        if self.model and not uses_law and self.model.control not in reached:
+        if self.model and not uses_law and self.model.control not in used:
             idle.append(f"the {self.model.name}")
         if claim.diagonal and not any(o.takes_diagonal or o.is_of_diagonal for o in observables):
             idle.append("the diagonal law")

@@ -7,17 +7,20 @@ import sympy as sp
 from flint import arb
 
 from verify.errors import Undecided
+from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import ball
+from verify.judge.asymptotics import is_order_limit
 from verify.judge.claim import Witness
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import is_plain
-from verify.judge.resolution import Relation
+from verify.judge.relation import Relation
+from verify.judge.true_order import Leading, leading_terms
 from verify.numerics.balls import BITS_PER_DIGIT, log2_size, to_rational
 from verify.numerics.quantity import bits_for, rounded_text
 from verify.syntax.ambiguity import source
 from verify.syntax.reader import Chain
-from verify.syntax.tree import Node, has_head
+from verify.syntax.tree import Binder, Node, has_head
 
 _UNITS = (
     sp.S.One,
@@ -37,7 +40,29 @@ def _value(evaluator: Evaluator, side: Node) -> arb:
     return evaluator(side).ball
 
 
+def _in_words(term: Leading | None, digits: int) -> str:
+    if term is None or term.order == "0":
+        return "0" if term else "of an order that was not found"
+    if term.coefficient is None:
+        return f"of order {term.order}, and oscillates"
+    with working_precision(160):
+        size = (
+            to_text(simple)
+            if (simple := _simple(term.coefficient))
+            else shown(term.coefficient, digits)
+        )
+    return f"of order {term.order}" + f", with coefficient {size}" * (size != "1")
+
+
+def _of_order(relation: Relation, at: Mapping[str, str], digits: int) -> Witness:
+    assert isinstance(relation.left, Binder)
+    left, right = (_in_words(term, digits) for term in leading_terms(relation.left))
+    return Witness(at, left, right, labels=relation.labels)
+
+
 def witness(relation: Relation, at: Mapping[str, str], digits: int, typed: Chain) -> Witness:
+    if is_order_limit(relation.left):
+        return _of_order(relation, at, digits)
     least = Evaluator(max(160, bits_for(digits) + 32))
     found = None
     for evaluator in (
@@ -49,9 +74,13 @@ def witness(relation: Relation, at: Mapping[str, str], digits: int, typed: Chain
             left, right = (_value(evaluator, side) for side in (relation.left, relation.right))
             is_apart = (left - right).is_finite() and not left.overlaps(right)
             pattern, restated = (
-                _pattern(left, right, typed) if relation.sign == "=" and is_apart else (None, None)
+                _pattern(left, right, typed)
+                if relation.sign == "=" and is_apart and not relation.labels
+                else (None, None)
             )
-            found = Witness(at, shown(left, digits), shown(right, digits), pattern, restated)
+            found = Witness(
+                at, shown(left, digits), shown(right, digits), pattern, restated, relation.labels
+            )
             if not is_plain(relation.left) or (
                 (found.left != found.right or pattern) and "±" not in found.left + found.right
             ):

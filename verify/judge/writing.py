@@ -1,6 +1,6 @@
 """Trees from forms and from SymPy expressions."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import reduce
@@ -14,7 +14,14 @@ from verify.errors import Undecided
 from verify.formulas.tape import Computed
 from verify.numerics.enclosure import Rigour
 from verify.syntax.names import FUNCTIONS
+from verify.syntax.rules import row_of
 from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Call, Name, Node, call, number
+
+_HEADS: dict[Hashable, Hashable] = {
+    "pow": "power",
+    "held tanh": "tanh",
+    "any polygamma": "polygamma",
+}
 
 
 class TreeConstant(Computed):
@@ -114,7 +121,7 @@ class _Writer:
             return Binder(str(atom.kind), name_of(atom.bound), args[0], args[1:])
         if atom.kind == "log":
             return call("log", call("abs", *args) if atom.args[0].atoms else args[0])
-        return Call({"pow": "power", "held tanh": "tanh"}.get(atom.kind, atom.kind), args)  # type: ignore[call-overload]
+        return Call(_HEADS.get(atom.kind, atom.kind), args)
 
 
 def written(form: Form, large: Atom | None = None) -> Node:
@@ -140,6 +147,8 @@ def from_sympy(expression: sp.Expr, names: Mapping[str, Node] | None = None) -> 
     if expression.is_Mul:
         return _product(args)
     head = "power" if expression.is_Pow else type(expression).__name__.lower()
-    if head not in ("add", "power", "polygamma", *FUNCTIONS):
+    if head not in ("add", "power", "polygamma", "floor", "loggamma", *FUNCTIONS) and not row_of(
+        head
+    ):
         raise Undecided(f"{expression} is not in the language of claims")
     return Call(head, tuple(args))

@@ -1,6 +1,7 @@
 """The double-exponential (tanh-sinh) rule. It shares no node with Gauss's, so each can check the other."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from itertools import count, pairwise
 
 from flint import arb, ctx
@@ -58,6 +59,64 @@ def tanh_sinh(function: Integrand, start: arb, stop: arb, bits: int, size: arb) 
         error, total = abs(finer.mid() - total.mid()), finer
         if level > 2 and error <= size * power_of_two(-bits):
             return total + give_or_take(error + 4 * size * power_of_two(-bits))
+    return None
+
+
+@lru_cache(maxsize=2**14)
+def _node(t: float, is_bounded: bool, _bits: int) -> tuple[arb, arb]:
+    """A distance from an end, and its slope in t. If bounded, as a share of the length."""
+    if (
+        not is_bounded
+    ):  # for a tail that falls exponentially, this map is already doubly exponential
+        distance = (t - arb(-t).exp()).exp()
+        return distance, distance * (1 + arb(-t).exp())
+    near = 1 / (1 + (arb.pi() * arb(abs(t)).sinh()).exp())
+    return near, near * (1 - near) * arb.pi() * arb(t).cosh()
+
+
+def trapezoid(
+    columns: Callable[[list[arb]], list[arb]], start: arb, stop: arb, bits: int, size: arb
+) -> arb | None:
+    """Like `tanh_sinh`, for an integrand that is cheapest at many points at once. One end may be infinite."""
+    is_bounded, length = start.is_finite() and stop.is_finite(), stop - start
+
+    def terms(places: Sequence[float]) -> list[arb]:
+        nodes = [_node(t, is_bounded, ctx.prec) for t in places]
+        if is_bounded:
+            points = [
+                start + length * d if t < 0 else stop - length * d
+                for t, (d, _) in zip(places, nodes, strict=True)
+            ]
+        else:
+            points = [start + d if start.is_finite() else stop - d for d, _ in nodes]
+        return [value * slope for value, (_, slope) in zip(columns(points), nodes, strict=True)]
+
+    known = dict(zip(middle := [k / 2 for k in range(-5, 6)], terms(middle), strict=True))
+    size = max(
+        term.abs_lower() for term in (size / length if is_bounded else size, *known.values())
+    )
+    ends = []
+    for t in (middle[0], middle[-1]):
+        while not known[t].abs_upper() <= size * power_of_two(-bits):
+            if (
+                abs(t) > (_FARTHEST * 2 if t > 0 and not is_bounded else 8)
+                or not known[t].is_finite()
+            ):
+                return None
+            t += 0.5 if t > 0 else -0.5
+            size = max(size, known.setdefault(t, *terms([t])).abs_lower())
+        ends.append(t)
+    total = sum(known.values(), arb(0)) / 2
+    for level in range(2, _MOST_HALVINGS + 1):
+        step = 2.0**-level
+        new = terms([ends[0] + k * step for k in range(1, round((ends[1] - ends[0]) / step), 2)])
+        finer = total / 2 + step * sum(new, arb(0))
+        change, total = abs(finer.mid() - total.mid()), finer
+        # Each halving about doubles the digits. Only half of that gain is counted on.
+        if level > 2 and total.is_finite() and change <= size * power_of_two(-2 * bits // 3):
+            return (total + give_or_take(4 * size * power_of_two(-bits))) * (
+                length if is_bounded else 1
+            )
     return None
 
 

@@ -15,7 +15,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import Computed, Tape, ball
 from verify.formulas.vocabulary import symbol
-from verify.numerics.balls import is_plainly_positive, power_of_two, sign_of
+from verify.numerics.balls import is_plainly_positive, only_integer, power_of_two, sign_of
 from verify.numerics.dominance import Dominance
 from verify.numerics.scales import LEAST_REACH, MOST_OCTAVES, reach, search_precision
 from verify.numerics.zeros import MAX_ZEROS, Zeros, degree, is_small_polynomial, within_reach, zeros
@@ -127,13 +127,27 @@ def _vanishes_where_singular(node: sp.Expr) -> sp.Expr | None:
         return node.args[0]
     if isinstance(node, sp.asin | sp.acos | sp.atanh | sp.acosh):
         return (1 - node.args[0]) * (1 + node.args[0])
+    if isinstance(node, sp.floor):
+        return sp.sin(sp.pi * node.args[0])
     if isinstance(node, sp.tan | sp.sec):
         return sp.cos(node.args[0])
     return sp.sin(node.args[0]) if isinstance(node, sp.cot | sp.csc) else None
 
 
+def _written_out(kink: Piece) -> sp.Expr:
+    """Between two of its kinks."""
+    (argument,) = kink.formula.args
+    if not isinstance(kink.formula, sp.floor):
+        sign = sp.Integer(replace(kink, formula=argument).inner_sign())
+        return sign * argument if isinstance(kink.formula, sp.Abs) else sign
+    with working_precision(search_precision(reach(argument, point := kink.inner_point()))):
+        if (step := only_integer(ball(kink.formula, {x: ball(point)}))) is None:
+            raise Undecided(f"the steps of {to_text(kink.formula)} could not be found")
+    return sp.Integer(step)
+
+
 def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Iterator[Piece]:
-    """Pieces on which the formula is real and analytic, with abs and sign written out."""
+    """Pieces on which the formula is real and analytic, with abs, sign and floor written out."""
     for node in sp.postorder_traversal(piece.formula):
         argument = _vanishes_where_singular(node)
         if argument is None or not argument.has(x) or node in done:
@@ -145,13 +159,12 @@ def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Ite
                 f"the zeros of {to_text(argument)} could not all be found. The limits are {MAX_ZEROS} "
                 f"zeros, and the scale 2^±{MOST_OCTAVES}"
             )
-        is_kink = isinstance(node, sp.Abs | sp.sign)
+        is_kink = isinstance(node, sp.Abs | sp.sign | sp.floor)
         parts: list[Piece] = []
         for part in piece.cut_at(found.points):
             if is_kink:
-                sign = sp.Integer(replace(part, formula=argument).inner_sign())
-                written_out = sign * argument if isinstance(node, sp.Abs) else sign
-                part = replace(part, formula=part.formula.xreplace({node: written_out}))
+                smooth = _written_out(replace(part, formula=node))
+                part = replace(part, formula=part.formula.xreplace({node: smooth}))
             parts += analytic_pieces(part, done | {node})
         # A pole that was missed still spoils the bounds, but a kink that was written out does not.
         if is_kink and not found.is_proved:

@@ -2,90 +2,169 @@
 
 import io
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from importlib import resources
 from pathlib import Path
+from typing import NamedTuple
 
 from verify.claims.claimfile import Ledger
 from verify.claims.models import statement_of
 from verify.errors import TwoReadings
 from verify.formulas.escaping import latex_text, markdown_text
 from verify.judge.claim import Claim, Judgement
+from verify.judge.definitions import read_definitions
 from verify.report.files import replacing
 from verify.report.verdicts import PROVENANCE, by_importance, details, summary
 from verify.syntax.printer import chain_to_latex
 from verify.syntax.tree import Name
 
 Papers = Mapping[str, Ledger]
-"""The sources of the claims. There are none for a user's own."""
+"""The sources of the audit's claims."""
+
+_TYPESET = ("claim", "let", "correction", "try")
+"""The rows whose formulas are shown as mathematics, and not again as text."""
 
 
-def typeset(claim: Claim) -> str:
-    """The claim in LaTeX, as it was typed."""
+class Row(NamedTuple):
+    label: str
+    formula: str
+    """In LaTeX. It may be empty."""
+    text: str
+
+
+def typeset(claim: Claim, statement: str | None = None) -> str:
+    """The claim in LaTeX, as it was typed, or another statement in its terms."""
     try:
-        return chain_to_latex(statement_of(claim).chain)
+        return chain_to_latex(
+            statement_of(replace(claim, statement=statement or claim.statement)).chain
+        )
     except TwoReadings:
         return r"\text{(it has two readings)}"
 
 
-def _preface(judgements: Sequence[Judgement], papers: Papers) -> Iterator[str]:
-    yield summary(judgements) + "."
-    for name, paper in papers.items():
-        yield f"{name}: {paper.title}; {paper.version}."
-    if papers:
-        yield PROVENANCE
+def _definitions(claim: Claim, texts: Sequence[str]) -> dict[str, str]:
+    """By name, those of these that it uses."""
+    statement = statement_of(claim)
+    found: dict[str, str] = {}
+    for name, each in statement.definitions.items():
+        with suppress(TwoReadings):
+            found |= {name: statement.typeset(each)} if each.typed in texts else {}
+    return found
 
 
-def markdown(judgements: Sequence[Judgement], papers: Papers, title: str = "Verdicts") -> str:
-    parts = [f"# {title}", *map(markdown_text, _preface(judgements, papers))]
-    for j in by_importance(judgements):
-        rows = "\n".join(
-            f"- **{label}:** {markdown_text(text)}"
-            for label, text in details(j, is_printed=bool(papers))
+def _rows(judgement: Judgement, *, is_printed: bool) -> Iterator[Row]:
+    claim = judgement.claim
+    yield from (Row("let", formula, "") for formula in _definitions(claim, claim.let).values())
+    offered = [claim.correction or "", *(each.statement for each in judgement.suggestions)]
+    for label, text in details(judgement, is_printed=is_printed):
+        if label in ("correction", "try"):
+            statement = max((each for each in offered if text.startswith(each)), key=len)
+            yield Row(label, typeset(claim, statement), text.removeprefix(statement))
+        elif label not in _TYPESET:
+            yield Row(label, "", text)
+
+
+@dataclass(frozen=True)
+class Report:
+    judgements: Sequence[Judgement]
+    papers: Papers = field(default_factory=dict)
+    own: Ledger | None = None
+    """A user's file of claims."""
+    title: str = "Verdicts"
+
+    @property
+    def heading(self) -> str:
+        return (self.own and self.own.title) or self.title
+
+    @property
+    def preface(self) -> list[str]:
+        version = [f"Version: {self.own.version}"] if self.own and self.own.version else []
+        sources = [
+            f"{name}: {paper.title}; {paper.version}." for name, paper in self.papers.items()
+        ]
+        return [*version, summary(self.judgements) + ".", *sources, *[PROVENANCE] * bool(sources)]
+
+    @property
+    def definitions(self) -> list[str]:
+        """Those at the top of the file, in its order."""
+        claims = [j.claim for j in self.judgements if j.claim.shared]
+        used = {name: text for c in claims for name, text in _definitions(c, c.shared).items()}
+        return [
+            used[name]
+            for name in read_definitions(claims[0].shared if claims else (), {})
+            if name in used
+        ]
+
+    @property
+    def entries(self) -> Iterator[tuple[Judgement, list[Row]]]:
+        return (
+            (j, list(_rows(j, is_printed=bool(self.papers))))
+            for j in by_importance(self.judgements)
         )
+
+    @property
+    def skipped(self) -> dict[str, Mapping[str, str]]:
+        own = {"Not entered": self.own.skipped} if self.own and self.own.skipped else {}
+        return own | {
+            f"Not entered from {name}": paper.skipped for name, paper in self.papers.items()
+        }
+
+
+def markdown(report: Report) -> str:
+    parts = [f"# {markdown_text(report.heading)}", *map(markdown_text, report.preface)]
+    if definitions := report.definitions:
+        parts += ["## Definitions", *(f"$${formula}$$" for formula in definitions)]
+    for j, rows in report.entries:
+        lines = (
+            f"- **{label}:** {formula and f'${formula.strip()}$ '}{markdown_text(text)}".rstrip()
+            for label, formula, text in rows
+        )
+        heading = f"## {markdown_text(j.claim.id)}: {j.verdict}"
         parts += [
-            f"## {markdown_text(j.claim.id)}: {j.verdict}",
+            heading,
             markdown_text(j.claim.about),
             f"$${typeset(j.claim)}$$",
-            rows,
+            "\n".join(lines),
         ]
-    for name, paper in papers.items():
+    for heading, items in report.skipped.items():
         parts += [
-            f"## Not entered from {name}",
-            "\n".join(
-                f"- {markdown_text(i)}: {markdown_text(why)}" for i, why in paper.skipped.items()
-            ),
+            f"## {heading}",
+            "\n".join(f"- {markdown_text(i)}: {markdown_text(why)}" for i, why in items.items()),
         ]
     return "\n\n".join(filter(None, parts)) + "\n"
 
 
-def latex(judgements: Sequence[Judgement], papers: Papers) -> str:
+def latex(report: Report) -> str:
+    def displayed(formula: str) -> str:
+        return rf"\begin{{center}}\fitted{{{formula}}}\end{{center}}"
+
     lines = [
         r"\documentclass{article}",
         r"\usepackage[T1]{fontenc}\usepackage{amsmath,amssymb,graphicx}\usepackage[margin=2cm]{geometry}",
         r"\newsavebox\claim",
         r"\newcommand\fitted[1]{\sbox\claim{$\displaystyle#1$}\ifdim\wd\claim>\linewidth"
         r"\resizebox{\linewidth}{!}{\usebox\claim}\else\usebox\claim\fi}",
-        r"\begin{document}\raggedright\section*{Verdicts}",
-        *(latex_text(text) + r"\par" for text in _preface(judgements, papers)),
+        rf"\begin{{document}}\raggedright\section*{{{latex_text(report.heading)}}}",
+        *(latex_text(text) + r"\par" for text in report.preface),
     ]
-    for j in by_importance(judgements):
+    if definitions := report.definitions:
+        lines += [r"\subsection*{Definitions}", *map(displayed, definitions)]
+    for j, rows in report.entries:
         lines += [
             rf"\subsection*{{{latex_text(j.claim.id)}: {j.verdict}}}",
             latex_text(j.claim.about),
         ]
+        lines += [displayed(typeset(j.claim)), r"\begin{description}\itemsep0pt"]
         lines += [
-            rf"\begin{{center}}\fitted{{{typeset(j.claim)}}}\end{{center}}",
-            r"\begin{description}",
-        ]
-        lines += [
-            rf"\item[{label}] {latex_text(text)}"
-            for label, text in details(j, is_printed=bool(papers))
+            rf"\item[{label}] " + (formula and rf"\fitted{{{formula}}}") + latex_text(text)
+            for label, formula, text in rows
         ]
         lines.append(r"\end{description}")
-    for name, paper in papers.items():
+    for heading, items in report.skipped.items():
         lines += [
-            rf"\section*{{Not entered from {name}}}",
-            *(latex_text(f"{i}: {why}") + r"\par" for i, why in paper.skipped.items()),
+            rf"\section*{{{heading}}}",
+            *(latex_text(f"{i}: {why}") + r"\par" for i, why in items.items()),
         ]
     return "\n".join([*lines, r"\end{document}", ""])
 
@@ -131,27 +210,17 @@ def _convergence_plot(judgement: Judgement) -> str:
     return image.getvalue()[image.getvalue().index("<svg") :]
 
 
-def html(judgements: Sequence[Judgement], papers: Papers) -> str:
+def html(report: Report) -> str:
     import jinja2
     from latex2mathml.converter import convert
 
     source = resources.files(__package__).joinpath("verdicts.html").read_text(encoding="utf-8")
-    entries = [
-        {
-            "claim": j.claim,
-            "verdict": j.verdict,
-            "mathml": convert(typeset(j.claim), display="block"),
-            "rows": list(details(j, is_printed=bool(papers))),
-            "plot": _convergence_plot(j),
-        }
-        for j in by_importance(judgements)
-    ]
     return jinja2.Template(source, autoescape=True).render(
-        preface=_preface(judgements, papers), entries=entries, papers=papers
+        report=report, mathml=convert, typeset=typeset, plot=_convergence_plot
     )
 
 
-def write(path: Path, judgements: Sequence[Judgement], papers: Papers) -> None:
-    text = {".md": markdown, ".tex": latex, ".html": html}[path.suffix.lower()](judgements, papers)
+def write(path: Path, report: Report) -> None:
+    text = {".md": markdown, ".tex": latex, ".html": html}[path.suffix.lower()](report)
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")

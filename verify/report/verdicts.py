@@ -52,10 +52,12 @@ def details(judgement: Judgement, *, is_printed: bool) -> Iterator[tuple[str, st
     """All that there is to say of a verdict, as labelled lines. A paper's sides are true and printed."""
     claim, witness, tally = judgement.claim, judgement.witness, judgement.tally
     yield "claim", claim.statement
+    yield from (("let", definition) for definition in claim.let)
     if conditions := _conditions(claim):
         yield "assuming", "; ".join(conditions)
     if witness:
         left, right = ("true value", "printed value") if is_printed else ("left side", "right side")
+        left, right = witness.labels or (left, right)
         yield from [("witness", listed(witness.at))] if witness.at else []
         yield from ((left, witness.left), (right, witness.right))
         yield from [("pattern", witness.pattern)] if witness.pattern else []
@@ -104,7 +106,7 @@ def block(judgement: Judgement, *, is_printed: bool) -> str:
     head = f"{judgement.verdict.upper()}  {judgement.claim.id}  {judgement.claim.about}".rstrip()
     rows = details(judgement, is_printed=is_printed)
     lines = (
-        fill(text, WIDTH, initial_indent=f"  {label:15}", subsequent_indent=" " * 17)
+        fill(text, WIDTH, initial_indent=f"  {label:14} ", subsequent_indent=" " * 17)
         for label, text in rows
     )
     return "\n".join([fill(head, WIDTH, subsequent_indent="  "), *lines])
@@ -146,6 +148,7 @@ def _as_json(judgement: Judgement) -> dict[str, object]:
         "id": claim.id,
         "about": claim.about,
         "statement": claim.statement,
+        "definitions": [*claim.shared, *claim.let],
         "assumptions": _conditions(claim),
         "verdict": judgement.verdict,
         "reason": judgement.reason,

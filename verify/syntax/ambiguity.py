@@ -6,6 +6,11 @@ from verify.errors import InputError, TwoReadings, pointing_at
 from verify.syntax.names import CONSTANTS, SYNONYMS, is_function_like, is_symbol, spelled_out
 from verify.syntax.tree import Call, Name, Node, Number, Span, children, has_head, walk
 
+_HINTS = {
+    **dict.fromkeys("Oo", ". For an order of growth, end the claim with, say, as n -> inf"),
+    "P": ". A probability holds a relation, as in P(z > 1)",
+}
+
 
 def _span(node: Node) -> Span:
     assert isinstance(node, Number | Name | Call)
@@ -104,7 +109,8 @@ def _check_call_or_product(
         raise error_at(
             name,
             f"{typed} has two readings: the unknown function {name.name!r}, and the product "
-            f"{source(name)}*{source(bracket)}. For the product, write the *",
+            f"{source(name)}*{source(bracket)}. For the product, write the *"
+            + _HINTS.get(name.name, ""),
             TwoReadings,
         )
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from verify.syntax.ambiguity import source
 from verify.syntax.reader import Chain
@@ -20,7 +21,7 @@ KINDS = (
     "term",
 )
 """From the smallest."""
-_RELATION = re.compile("<=|>=|[<>≤≥]")
+_RELATION = re.compile("<=|>=|[<>≤≥](?!~)")
 _STRICTNESS = {"<": "<=", ">": ">=", "<=": "<", ">=": ">", "≤": "<", "≥": ">"}
 
 
@@ -75,7 +76,7 @@ def _of_terms(node: Call) -> Iterator[Edit]:
 
 def _is_later_term(node: Call) -> bool:
     before = node.span.text[: node.span.start].rstrip()
-    return bool(before) and before[-1] not in "([{,=<>≤≥≠≈^*/|"
+    return bool(before) and before[-1] not in "([{,=<>≤≥≠≈~∼≲≳≍^*/|"
 
 
 def _of_node(node: Node) -> Iterator[Edit]:
@@ -120,7 +121,8 @@ def _of_side(side: Node) -> list[Edit]:
 def edits(chain: Chain) -> list[Edit]:
     """The smallest first: in the relation, on the right, where a paper's formula stands, then on the left."""
     text, found = span_of(chain.sides[0]).text, []
-    for sign in _RELATION.finditer(text):
+    gaps = ((span_of(a).stop, span_of(b).start) for a, b in pairwise(chain.sides))
+    for sign in filter(None, (_RELATION.search(text, *gap) for gap in gaps)):
         found.append(Edit("strictness", *sign.span(), _STRICTNESS[sign[0]]))
         found.append(
             Edit("direction", *sign.span(), sign[0].translate(str.maketrans("<>≤≥", "><≥≤")))

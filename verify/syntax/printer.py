@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 
+from verify.special import SPECIAL
 from verify.syntax.names import CONSTANTS, FUNCTIONS, GREEK
 from verify.syntax.reader import Chain
-from verify.syntax.tree import Binder, Call, Name, Node, Number, children, has_head
+from verify.syntax.tree import Binder, Call, Defined, Name, Node, Number, children, has_head
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _LEVELS = {"add": _SUM, "negate": _SUM, "multiply": _PRODUCT, "divide": _PRODUCT, "power": _POWER}
@@ -45,6 +46,8 @@ def to_text(node: Node, least: int = _SUM) -> str:
             return name
         case Binder("mean", _, body):
             return f"E[{to_text(body)}]"
+        case Binder(head, variable, body, args) if head.endswith("order limit"):
+            return f"{to_text(body)} near {variable.name} = {to_text(args[0])}"
         case Binder(head, variable, body, args):
             shown = args[1:] if head in ("coefficient", "diff") else args
             text = f"{head.split()[-1]}({', '.join(map(to_text, (body, variable, *shown)))})"
@@ -64,6 +67,7 @@ def to_text(node: Node, least: int = _SUM) -> str:
 
 
 _SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx"}
+_SIGNS |= {"~": r"\sim", "≲": r"\lesssim", "≳": r"\gtrsim", "≍": r"\asymp"}
 _CAPITALS = (
     "Gamma",
     "Delta",
@@ -89,6 +93,17 @@ _TEMPLATES = {
     "zeta": r"\zeta\left(#0\right)",
     "stirling2": r"S\left(#0, #1\right)",
     "density": r"p\left(#0\right)",
+    "O": r"O\left(#0\right)",
+    "o": r"o\left(#0\right)",
+    "transpose": r"{\left(#0\right)}^{\top}",
+    "floor": r"\left\lfloor #0 \right\rfloor",
+    "loggamma": r"\log\Gamma\left(#0\right)",
+    "polygamma": r"\psi^{(#0)}\left(#1\right)",
+    "rf": r"\left(#0\right)^{\overline{#1}}",
+    **{
+        name: row.latex.replace("(", r"\left(").replace(")", r"\right)")
+        for name, row in SPECIAL.items()
+    },
 }
 # In these the layout does the work of an argument's own brackets.
 _LAYOUTS = {
@@ -102,8 +117,18 @@ _LAYOUTS = {
     "at": r"\left.#0\right|_{#1=#2}",
     "coefficient": r"\left([{#1}^{#2}]\,#0\right)",
     "diff": r"\left(\frac{\partial^{#2}}{\partial {#1}^{#2}} #0\right)",
+    "root": r"\left(\underset{#2 < #1 < #3}{\operatorname{root}}\, #0\right)",
+    **{
+        head: rf"\left(\underset{{#2 \le #1 \le #3}}{{\operatorname{{{shown}}}}}\, #0\right)"
+        for head, shown in {
+            "minimum": "inf",
+            "maximum": "sup",
+            "argmin": "argmin",
+            "argmax": "argmax",
+        }.items()
+    },
 }
-_OPERATORS = ("sum", "product", "integral", "limit", "at", "coefficient", "diff")
+_OPERATORS = _LAYOUTS.keys() - {"divide", "sqrt", "binomial"}
 
 
 def _word(word: str) -> str:
@@ -115,11 +140,13 @@ def _word(word: str) -> str:
 def _name(name: str) -> str:
     if CONSTANTS.get(name) == "inf":
         return r"\infty "
+    if name in SPECIAL and not SPECIAL[name].arguments:
+        return SPECIAL[name].latex + " "
     stem, _, index = name.partition("_")
     if not index and stem[-1].isdigit() and not stem[-2].isdigit():
         stem, index = stem[:-1], stem[-1]
-    if index == "tilde":
-        return rf"\tilde{{{_word(stem)}}}"
+    if index in ("tilde", "hat", "bar", "star"):
+        return f"{{{_word(stem)}}}^{{*}}" if index == "star" else rf"\{index}{{{_word(stem)}}}"
     return _word(stem) + (f"_{{{_word(index.replace('_', ','))}}}" if index else "")
 
 
@@ -134,6 +161,15 @@ def _bracketed(node: Node, *heads: str) -> str:
 def _filled(template: str, args: list[str]) -> str:
     first, *rest = template.split("#")
     return first + "".join(args[int(part[0])] + part[1:] for part in rest)
+
+
+def _arguments(node: Node) -> str:
+    return rf"\left({to_latex(children(node)[-1])}\right)"
+
+
+def is_row(node: Node) -> bool:
+    """Of a matrix, as it was typed."""
+    return isinstance(node, Call) and node.head in ("list", "group") and str(node.span)[0] == "["
 
 
 def to_latex(node: Node) -> str:
@@ -157,6 +193,24 @@ def to_latex(node: Node) -> str:
             return _bracketed(inner, "add", "negate", "multiply", "adjoin", "divide", "power") + "!"
         case Call("multiply" | "adjoin" as head, (left, right)):
             return _filled(_TEMPLATES[head], [to_latex(left), _bracketed(right, "negate")])
+        case Call(Defined(name), args):
+            return rf"{_name(name)}\left({', '.join(map(to_latex, args))}\right)"
+        case Call("prime", (plain, Number(count))):
+            name, bracket, rest = to_latex(plain).rpartition(_arguments(plain))
+            primes = "'" * int(count)
+            return (
+                f"{{{name}}}{primes}{bracket}"
+                if name and not rest
+                else rf"\left({to_latex(plain)}\right){primes}"
+            )
+        case Call("relations"):
+            return chain_to_latex(Chain.of(node))
+        case Call("P", events):
+            return rf"\mathbb{{P}}\left({', '.join(map(to_latex, events))}\right)"
+        case Call("list", items):
+            rows = map(children, items) if all(map(is_row, items)) else [items]
+            lines = r" \\ ".join("{}" + " & ".join(map(to_latex, row)) for row in rows)
+            return rf"\begin{{pmatrix}} {lines} \end{{pmatrix}}"
         case Call(str(head), args) if head in _LAYOUTS:
             shown = [_ungrouped(arg) for arg in args] + [""]
             if head in _OPERATORS:
@@ -208,4 +262,9 @@ def law_to_latex(node: Node) -> str:
 def chain_to_latex(chain: Chain) -> str:
     pairs = zip(chain.signs, chain.sides[1:], strict=True)
     later = (f"{_SIGNS.get(sign, sign)} {to_latex(side)}" for sign, side in pairs)
-    return " ".join([to_latex(chain.sides[0]), *later])
+    text = " ".join([to_latex(chain.sides[0]), *later])
+    if approach := chain.approach:
+        point = to_latex(approach.point)
+        point = f"{{{point}}}^{{{'+-'[approach.side < 0]}}}" if approach.side else point
+        text += rf" \quad \text{{as }} {to_latex(approach.variable)} \to {point}"
+    return text

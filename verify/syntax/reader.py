@@ -1,8 +1,8 @@
 """Read text into a tree. The text is only ever parsed, never run.
 
 Beside the functions' own names, the heads are add, negate, multiply, adjoin (a product without a
-sign), divide, power, power_of_function (as in sech^2 h) and group (brackets); for a law also law
-and pair.
+sign), divide, power, power_of_function (as in sech^2 h), prime, group (brackets), list (as in [a, b])
+and relations (sides with their signs between); for a law also law and pair.
 """
 
 import difflib
@@ -20,14 +20,14 @@ from verify.errors import InputError, pointing_at
 from verify.syntax import tokens
 from verify.syntax.ambiguity import check_one_reading
 from verify.syntax.names import CONSTANTS, FUNCTIONS, SYNONYMS, is_symbol, spelled_out
-from verify.syntax.tree import Call, Name, Node, Number, Span
+from verify.syntax.tree import Call, Defined, Name, Node, Number, Span, children
 
 MAX_LENGTH = 4000
 MAX_DECIMAL_EXPONENT = 300
 
 _Parsed = Tree[Token]
 _HEADS = {"raise_to": "power", "root": "sqrt", "absolute": "abs"}
-_RELATIONS = {"==": "=", "<=": "≤", ">=": "≥", "~=": "≈"}
+_RELATIONS = {"==": "=", "<=": "≤", ">=": "≥", "~=": "≈", "∼": "~", "<~": "≲", ">~": "≳"}
 
 
 @cache
@@ -62,11 +62,28 @@ def _subtrees(node: _Parsed) -> list[_Parsed]:
 
 
 @dataclass(frozen=True)
+class Approach:
+    """As in `as x -> 0+`. The side is 0 if none is given."""
+
+    variable: Name
+    point: Node
+    side: int
+
+
+@dataclass(frozen=True)
 class Chain:
     """Formulas with a relation sign between each two."""
 
     sides: tuple[Node, ...]
     signs: tuple[str, ...]
+    approach: Approach | None = None
+
+    @classmethod
+    def of(cls, relations: Node, approach: Approach | None = None) -> "Chain":
+        parts = children(relations)
+        return cls(
+            parts[::2], tuple(str(s.head) for s in parts[1::2] if isinstance(s, Call)), approach
+        )
 
 
 @dataclass(frozen=True)
@@ -80,6 +97,8 @@ class Reader:
     curves: Collection[str] = ()
     """Those of the words that stand for functions of a fixed variable."""
     laws: Collection[str] = ()
+    own: Mapping[str, int] = field(default_factory=dict)
+    """The user's functions, with the number of arguments of each."""
 
     def formula(self) -> Node:
         return self._checked(_subtrees(self._parsed("formula"))[0])
@@ -88,11 +107,19 @@ class Reader:
         return self._checked(self._parsed("law"))
 
     def chain(self) -> Chain:
-        parsed = self._parsed("statement")
-        sides = Call("chain", tuple(map(self._node, _subtrees(parsed))))
-        check_one_reading(sides, self.values, self.curves)
-        signs = (_RELATIONS.get(str(sign), str(sign)) for sign in parsed.children[1::2])
-        return Chain(sides.args, tuple(signs))
+        relations, *approaches = _subtrees(self._parsed("statement"))
+        return Chain.of(self._checked(relations), *map(self._approach, approaches))
+
+    def _approach(self, parsed: _Parsed) -> Approach:
+        (name, _, side), (point,) = parsed.children, _subtrees(parsed)
+        variable = Name(str(name), span=self._span(name))
+        return Approach(
+            variable, self._checked(point), 0 if side is None else 1 if side == "+" else -1
+        )
+
+    def _span(self, token: object) -> Span:
+        assert isinstance(token, Token)
+        return Span(self.text, token.start_pos or 0, token.end_pos or 0)
 
     def _checked(self, parsed: _Parsed) -> Node:
         node = self._node(parsed)
@@ -107,7 +134,8 @@ class Reader:
         parser = _grammar().parse_interactive(start=start)
         callable_names = {*self.functions, *self.laws}
         try:
-            for token in tokens.classify(self.text, _grammar().lex(self.text), callable_names):
+            lexed = _grammar().lex(self.text)
+            for token in tokens.classify(self.text, lexed, callable_names, self.own):
                 if token.type == "NAME":
                     self._check_name(token)
                 parser.feed_token(token)
@@ -117,7 +145,8 @@ class Reader:
                 raise pointing_at(self.text, len(self.text), "the text ends too early") from None
             position = error.pos_in_stream or 0
             found = error.token if isinstance(error, UnexpectedToken) else self.text[position]
-            raise pointing_at(self.text, position, f"unexpected {str(found)!r}") from None
+            hint = ". A prime goes on a function, as in f'(x)" * (found[0] in "'′″’")
+            raise pointing_at(self.text, position, f"unexpected {str(found)!r}{hint}") from None
         return tree
 
     def _check_name(self, token: Token) -> None:
@@ -125,7 +154,7 @@ class Reader:
         if name in known or is_symbol(name):
             return
         close = difflib.get_close_matches(
-            name.lower(), [*self.functions, *self.laws, *known], n=1, cutoff=0.7
+            name.lower(), [*self.functions, *self.own, *self.laws, *known], n=1, cutoff=0.7
         )
         hint = f"did you mean {close[0]}?" if close else "write a product of letters as a*x"
         if self.laws and not close:
@@ -160,6 +189,19 @@ class Reader:
             case "superscript":
                 (base,) = map(read, _subtrees(parsed))
                 return Call("power", (base, self._number(parsed.children[1])), span)
+            case "relations":
+                parts = (
+                    read(child)
+                    if isinstance(child, Tree)
+                    else Call(_RELATIONS.get(str(child), str(child)), (), self._span(child))
+                    for child in parsed.children
+                )
+                return Call("relations", tuple(parts), span)
+            case "primed_call":
+                primes, (given,) = parsed.children[1], _subtrees(parsed)
+                count = Fraction(len(unicodedata.normalize("NFKC", str(primes))))
+                plain = self._call(str(first), None, tuple(map(read, _subtrees(given))), span)
+                return Call("prime", (plain, Number(count, self._span(primes))), span)
             case "call" | "bare_call":
                 given = _subtrees(parsed)[-1]
                 arguments = _subtrees(given) if parsed.data == "call" else [given]
@@ -168,10 +210,13 @@ class Reader:
         return Call(_HEADS.get(head, head), tuple(map(read, _subtrees(parsed))), span)
 
     def _call(self, name: str, order: object, arguments: tuple[Node, ...], span: Span) -> Node:
-        if len(arguments) not in self.functions.get(name, (len(arguments),)):
-            message = f"{name} takes {self.functions[name][-1]} argument(s), not {len(arguments)}"
+        counts = (self.own[name],) if name in self.own else self.functions.get(name)
+        if counts and len(arguments) not in counts:
+            message = f"{name} takes {counts[-1]} argument(s), not {len(arguments)}"
             raise pointing_at(self.text, span.start, message)
-        node = Call(SYNONYMS.get(name, name), arguments, span)
+        node = Call(
+            Defined(name) if name in self.own else SYNONYMS.get(name, name), arguments, span
+        )
         if not isinstance(order, Tree):
             return node
         exponent = self._number(order.children[-1])
@@ -181,9 +226,10 @@ class Reader:
         return Call("power_of_function", (node, exponent), span)
 
     def _number(self, token: object) -> Number:
-        assert isinstance(token, Token)
-        span = Span(self.text, token.start_pos or 0, token.end_pos or 0)
-        plain = unicodedata.normalize("NFKC", token).replace("−", "-").replace("⁄", "/").lower()
+        span = self._span(token)
+        plain = (
+            unicodedata.normalize("NFKC", str(token)).replace("−", "-").replace("⁄", "/").lower()
+        )
         if abs(int(plain.partition("e")[2] or 0)) > MAX_DECIMAL_EXPONENT:
             message = f"this number is beyond the limit of 1e±{MAX_DECIMAL_EXPONENT}"
             raise pointing_at(self.text, span.start, message)

@@ -13,10 +13,15 @@ _OPENING = {"LPAR", "LSQB", "LBRACE"}
 _CLOSING = {"RPAR", "RSQB", "RBRACE"}
 _ENDS_OPERAND = _CLOSING | {"NAME", "NUMBER", "SUPERSCRIPT", "BANG", "_CLOSE_BAR"}
 _STARTS_OPERAND = _OPENING | {"NAME", "NUMBER", "_ROOT"}
+_FUNCTION_IF_IT_HOLDS = {"P": "RELATION", "beta": "COMMA"}
+"""Otherwise these are numbers, as in beta(1 - beta)."""
 
 
-def classify(text: str, lexed: Iterable[Token], functions: Collection[str]) -> Iterator[Token]:
-    tokens = list(lexed)
+def classify(
+    text: str, lexed: Iterable[Token], functions: Collection[str], own: Collection[str]
+) -> Iterator[Token]:
+    """A letter among the `functions` is one only before a bracket. One of the user's `own` always is."""
+    tokens = _with_approach(list(lexed))
     open_bars = [0]  # one count for each open bracket
     previous = ""
     for index, token in enumerate(tokens):
@@ -26,8 +31,11 @@ def classify(text: str, lexed: Iterable[Token], functions: Collection[str]) -> I
             value = spelled_out(value)
             if value == "on":
                 kind = "_ON"
-            elif value in functions and (following in _OPENING or not is_symbol(value)):
+            elif value in own or (value in functions and not is_symbol(value)):
                 kind = "FUNCTION"
+            elif value in functions and following in {*_OPENING, "PRIMES"}:
+                needed = _FUNCTION_IF_IT_HOLDS.get(value)
+                kind = "FUNCTION" if not needed or needed in _within(tokens[index + 1 :]) else kind
         elif value == "!=":
             if not text[position - 1 : position].isspace():
                 message = (
@@ -54,6 +62,27 @@ def classify(text: str, lexed: Iterable[Token], functions: Collection[str]) -> I
             raise pointing_at(text, position, f"nesting is beyond the limit of {MAX_NESTING}")
         previous = kind
         yield token.update(type=kind, value=value)
+
+
+def _with_approach(tokens: list[Token]) -> list[Token]:
+    """With the `as` and the side in `as x -> 0+` marked."""
+    for index, (word, _, arrow) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False)):
+        if word == "as" and arrow.type == "_TO":
+            tokens[index] = word.update(type="_AS")
+            if tokens[-1].type in ("PLUS", "_MINUS"):
+                side = tokens[-1].update(type="SIDE")
+                return [*tokens[: -2 if tokens[-2].type == "_POWER" else -1], side]
+    return tokens
+
+
+def _within(tokens: list[Token]) -> Iterator[str]:
+    """The kinds of those in the first bracket, and in no inner one."""
+    depth = 0
+    for token in tokens:
+        depth += (token.type in _OPENING) - (token.type in _CLOSING)
+        if depth == 0:
+            return
+        yield from [token.type] * (depth == 1)
 
 
 def _has_bar_ahead(tokens: list[Token]) -> bool:

@@ -77,6 +77,13 @@ class Binder:
         return substituted(self.body, {self.variable: value})
 
 
+@dataclass(frozen=True)
+class Defined:
+    """The head of a call to a function of the user's."""
+
+    name: str
+
+
 Node: TypeAlias = Number | Name | Call | Binder
 
 INFINITY = Call("inf")
@@ -93,6 +100,10 @@ def call(head: Hashable, *args: Node | int | Fraction) -> Call:
 
 def difference(left: Node | int, right: Node | int) -> Call:
     return call("add", left, call("negate", right))
+
+
+def quotient(above: Node | int, below: Node | int) -> Call:
+    return call("divide", above, below)
 
 
 def children(node: Node) -> tuple[Node, ...]:
@@ -120,6 +131,13 @@ def substituted(node: Node, values: Mapping[Name, Node]) -> Node:
         return Call(node.head, tuple(substituted(arg, values) for arg in node.args))
     assert isinstance(node, Name)
     return values[node]
+
+
+def rewritten(node: Node, rule: Callable[[Call], Node]) -> Node:
+    """With the rule applied to each call outside binders, innermost first."""
+    if not isinstance(node, Call):
+        return node
+    return rule(Call(node.head, tuple(rewritten(arg, rule) for arg in node.args), node.span))
 
 
 def any_node(node: Node, test: Callable[[Node], bool]) -> bool:

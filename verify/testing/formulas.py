@@ -19,6 +19,7 @@ def assert_formula(
     assume: str | Sequence[str] = (),
     integers: str | Sequence[str] = (),
     set: Mapping[str, Value] | None = None,
+    let: str | Sequence[str] = (),
     time: float = DEFAULT_SECONDS,
     prove: bool = False,
 ) -> None:
@@ -35,6 +36,7 @@ def assert_formula(
         assume=assume,
         integers=integers,
         set=set,
+        let=let,
         time=time,
         prove=prove,
     )

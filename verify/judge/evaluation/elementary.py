@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Hashable
 from fractions import Fraction
 from functools import reduce
-from math import comb, factorial, prod
+from math import comb, factorial, floor, prod
 
 from flint import acb, arb, ctx, fmpz
 
@@ -130,6 +130,38 @@ def _stirling2(n: Enclosure, k: Enclosure) -> Fraction:
     return Fraction(int(fmpz.stirling_s2(size, groups)) if groups <= size else 0)
 
 
+def _polygamma(m: Enclosure, u: Enclosure) -> Fraction | arb:
+    order, place = _whole(m), _whole(u)
+    if m.fraction is None and m.ball.contains_integer():
+        raise Imprecise("an argument may be whole")
+    if order is None or order < 0 or u.infinity < 0 or (place is not None and place <= 0):
+        raise NoValue("polygamma has a natural number for its order, and poles")
+    if order > _LARGEST_EXACT_COUNT or u.ball < -(10**4):
+        raise Undecided("an argument of polygamma is too large")
+    return (
+        (Fraction(0) if order else INF)
+        if u.infinity
+        else _finite(acb(u.ball).polygamma(order).real)
+    )
+
+
+def _rising(u: Enclosure, n: Enclosure) -> Fraction | arb:
+    if (count := _whole(n)) is None:
+        return _finite(Enclosure(_gamma(u + n), n.rigour).ball * u.ball.rgamma())
+    if count < 0:
+        return (exactly(1) / Enclosure(_rising(u + n, -n), n.rigour)).number
+    ways = Enclosure(_binomial(u + n - exactly(1), n), n.rigour)
+    return (ways * Enclosure(_gamma(n + exactly(1)), n.rigour)).number
+
+
+def _floor(u: Enclosure) -> Fraction | arb:
+    if u.fraction is not None or u.infinity:
+        return u.number if u.fraction is None else Fraction(floor(u.fraction))
+    if u.ball.contains_integer() and u.ball.rad() < 0.25:
+        raise Imprecise("an argument may be whole")
+    return u.ball.floor()
+
+
 def _sign(u: Enclosure) -> Fraction:
     if u.sign is None:
         raise Imprecise("a number may be 0")
@@ -170,7 +202,9 @@ _FUNCTIONS: dict[Hashable, Callable[..., Fraction | arb]] = {
     "rgamma": _through_arb("rgamma"),
     "loggamma": _through_arb("lgamma"),
     "factorial": lambda u: _gamma(u + exactly(1)),
-    "polygamma": lambda m, u: _finite(acb(u.ball).polygamma(m.ball).real),
+    "polygamma": _polygamma,
+    "rf": _rising,
+    "floor": _floor,
     "binomial": _binomial,
     "stirling2": _stirling2,
 }

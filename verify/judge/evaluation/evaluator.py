@@ -10,14 +10,26 @@ from flint import arb, ctx
 from verify.errors import NoValue, Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
-from verify.judge.evaluation import elementary, integrals, limits, means, observables, sums
+from verify.judge.evaluation import (
+    elementary,
+    integrals,
+    limits,
+    means,
+    observables,
+    orders,
+    places,
+    special,
+    sums,
+)
 from verify.judge.exact import Exact
 from verify.judge.lowering import Lowering, is_plain
 from verify.judge.model import Observable
 from verify.judge.requirements import requirements
+from verify.judge.resolution import EXTREMA, ROOT
 from verify.judge.writing import Given
 from verify.numerics.balls import only_integer
 from verify.numerics.enclosure import Enclosure, Imprecise, Rigour, exactly
+from verify.syntax.rules import row_of
 from verify.syntax.tree import Binder, Call, Node, Number, difference, number
 
 GUARD_BITS = 40
@@ -30,6 +42,8 @@ _BINDERS: dict[str, Callable[["Evaluator", Binder], Enclosure]] = {
     "mean": means.mean,
     "limit": limits.limit,
     "sequence limit": limits.limit,
+    **dict.fromkeys(("order limit", "sequence order limit"), orders.value),
+    **dict.fromkeys((ROOT, *EXTREMA), places.value),
     "diff": limits.derivative,
     "coefficient": limits.coefficient,
 }
@@ -72,7 +86,7 @@ class Evaluator:
     def signed(self, node: Node) -> Enclosure:
         """Its value, with a sign."""
         value = self(node)
-        value = self._sharpened(node, value) if value.sign is None else value
+        value = self.sharpened(node, value) if value.sign is None else value
         if value.sign is None:
             raise Imprecise("a number could not be told from 0")
         return value
@@ -81,14 +95,14 @@ class Evaluator:
         """Its value, which must be a whole number or infinite."""
         value = self(node)
         if value.fraction is None and not value.infinity and value.ball.contains_integer():
-            value = self._sharpened(node, value)
+            value = self.sharpened(node, value)
             if value.fraction is None:
                 raise Imprecise("a number may be whole")
         if not (value.infinity or (value.fraction is not None and value.fraction.denominator == 1)):
             raise NoValue("a number that counts is not whole")
         return value
 
-    def _sharpened(self, node: Node, value: Enclosure) -> Enclosure:
+    def sharpened(self, node: Node, value: Enclosure) -> Enclosure:
         """The whole number in the ball, if that is shown to be the value."""
         if (
             value.fraction is not None
@@ -118,7 +132,7 @@ class Evaluator:
             for needed in requirements(node):
                 if needed.is_necessary and self.signed(needed.formula).sign not in needed.signs:
                     raise NoValue(f"{node.head} has no value there") from None
-        return elementary.applied(node.head, list(map(self._sharpened, node.args, args)))
+        return elementary.applied(node.head, list(map(self.sharpened, node.args, args)))
 
 
 @lru_cache(maxsize=2**14)
@@ -130,6 +144,8 @@ def _operation(evaluator: Evaluator, node: Node) -> Enclosure | Exception:
         assert isinstance(node, Call)
         if isinstance(node.head, Observable):
             return observables.value(evaluator, node)
+        if row_of(node.head):
+            return special.value(evaluator, node)
         if isinstance(node.head, Given):
             enclosure: arb = ball(node.head.constant)
             return Enclosure(enclosure, node.head.rigour)

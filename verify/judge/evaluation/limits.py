@@ -7,14 +7,16 @@ from functools import partial
 from math import factorial
 from typing import TYPE_CHECKING
 
+from flint import arb
+
 from verify.algebra.calculus import substituted
 from verify.algebra.forms import Form, as_form
 from verify.algebra.series import Limit
 from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
 from verify.judge import existence
-from verify.judge.evaluation import nearby
-from verify.judge.exact import HIGHEST_ORDER, Exact, sides_of
+from verify.judge.evaluation import nearby, places
+from verify.judge.exact import HIGHEST_ORDER, Exact, is_sequence, sides_of
 from verify.judge.lowering import is_plain
 from verify.numerics.enclosure import Enclosure, Rigour, exactly, weakest
 from verify.syntax.tree import (
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
 
-def _has_values(evaluator: "Evaluator", node: Binder, side: int) -> bool:
+def has_values(evaluator: "Evaluator", node: Binder, side: int) -> bool:
     """Whether the body has values all the way in from this side. Algebra may cancel what has none."""
     exact = evaluator.exact()
     inner = exact.contexts_within(node, exact.top)[-(side < 0)]
@@ -80,7 +82,7 @@ def limit(evaluator: "Evaluator", node: Binder) -> Enclosure:
     if (whole := _as_endless(node)) is not None:
         return evaluator(whole)
     is_costly = nearby.is_of_finite_sizes(node)
-    sides = [side for side in sides_of(node) if is_costly or _has_values(evaluator, node, side)]
+    sides = [side for side in sides_of(node) if is_costly or has_values(evaluator, node, side)]
     if not sides and point.infinity and node.head == "limit":  # (−1)^n has values at whole n only
         return evaluator(replace(node, head="sequence limit"))
     exact, found, forms = evaluator.exact(), [], []
@@ -105,20 +107,23 @@ def _of_expansion(exact: Exact, node: Binder, result: Limit) -> Enclosure:
             if result.infinity
             else exact.value(result.value)
         )
-    (far,) = result.swing.free
-    phases = [a.args[0] for a in result.swing.all_atoms() if a.kind == "cis" and far in a.free]
-    # An almost periodic function comes back to each of its values, and so does one of a single real phase.
-    if all(far not in (phase / far.to()).free for phase in phases) or (
-        len({*phases}) == 1 and node.head == "limit"
-    ):
-        places = (as_form(p) for p in (*range(100, 112), 10**3, 10**4, 10**6, 10**9, 10**30))
-        values = [
-            exact.value(substituted(exact.top.facts, result.swing, {far: p})).ball for p in places
-        ]
-        is_swinging = any(v > 0 for v in values) and any(v < 0 for v in values)
-        if is_swinging or (not result.infinity and not all(v.overlaps(values[0]) for v in values)):
-            raise NoValue("it oscillates, so there is no limit")
+    values = recurring_values(exact, node, result.swing)
+    is_swinging = any(v > 0 for v in values) and any(v < 0 for v in values)
+    if is_swinging or (not result.infinity and not all(v.overlaps(values[0]) for v in values)):
+        raise NoValue("it oscillates, so there is no limit")
     raise Undecided("it seems to oscillate")
+
+
+def recurring_values(exact: Exact, node: Binder, swing: Form) -> list[arb]:
+    """Some that a bounded coefficient keeps coming back to, if it is shown to."""
+    (far,) = swing.free
+    phases = [a.args[0] for a in swing.all_atoms() if a.kind == "cis" and far in a.free]
+    # An almost periodic function comes back to each of its values, and so does one of a single real phase.
+    is_linear = all(far not in (phase / far.to()).free for phase in phases)
+    if not (is_linear or (len({*phases}) == 1 and not is_sequence(node))):
+        return []
+    places = (as_form(p) for p in (*range(100, 112), 10**3, 10**4, 10**6, 10**9, 10**30))
+    return [exact.value(substituted(exact.top.facts, swing, {far: p})).ball for p in places]
 
 
 def _order(evaluator: "Evaluator", node: Binder) -> int:
@@ -136,7 +141,11 @@ def derivative(evaluator: "Evaluator", node: Binder) -> Enclosure:
         return value
     if value.infinity or evaluator(node.args[0]).infinity:
         raise NoValue("there is no derivative at or of ∞")
-    if not any(_has_values(evaluator, node, side) for side in (1, -1)):
+    if order == 1 and not evaluator.is_confirming:
+        with suppress(Undecided, NoValue):
+            if (tangent := places.linearised(evaluator, node)) != node:
+                return evaluator(tangent).weakened(Rigour.ESTIMATED)
+    if not any(has_values(evaluator, node, side) for side in (1, -1)):
         raise NoValue("the function has no value near the point")
     exact = evaluator.exact()
     with suppress(Undecided):
@@ -151,14 +160,14 @@ def coefficient(evaluator: "Evaluator", node: Binder) -> Enclosure:
     order, exact = _order(evaluator, node), evaluator.exact()
     # Where the function is smooth, differentiating is far quicker than expanding.
     with suppress(Undecided, NoValue):
-        if not evaluator(node.at(node.args[0])).infinity and _has_values(evaluator, node, 1):
+        if not evaluator(node.at(node.args[0])).infinity and has_values(evaluator, node, 1):
             return exact.value(exact.derivative(node, exact.top)) / exactly(factorial(order))
     return _taylor(evaluator, node, order)[-1]
 
 
 def _taylor(evaluator: "Evaluator", node: Binder, order: int) -> list[Enclosure]:
     """From each side on which the function has values."""
-    exact, sides = evaluator.exact(), [s for s in (1, -1) if _has_values(evaluator, node, s)]
+    exact, sides = evaluator.exact(), [s for s in (1, -1) if has_values(evaluator, node, s)]
     forms: list[list[Form]] = []
     try:
         forms = [exact.taylor(node, side, exact.top) for side in sides]

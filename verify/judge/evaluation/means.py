@@ -1,12 +1,16 @@
 """A mean over a law, and the law's density."""
 
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import reduce
 from operator import add
 from typing import TYPE_CHECKING
 
 import sympy as sp
 
-from verify.errors import InputError, NoValue
+from verify.algebra.facts import NONZERO
+from verify.errors import InputError, NoValue, Undecided
 from verify.formulas.tape import ball
 from verify.judge.evaluation import ranges
 from verify.judge.lowering import Opaque
@@ -14,7 +18,17 @@ from verify.judge.resolution import laws_of
 from verify.judge.writing import from_sympy
 from verify.numerics.enclosure import Enclosure, Rigour
 from verify.numerics.pieces import x
-from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Call, Node, call
+from verify.syntax.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Binder,
+    Call,
+    Node,
+    Number,
+    call,
+    children,
+    has_head,
+)
 
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
@@ -27,7 +41,51 @@ def _has_values(evaluator: "Evaluator", line: Binder) -> bool:
         return False
 
 
+def _joint(node: Binder, change: Callable[[Node], Node]) -> Binder:
+    inner = node.body
+    return replace(
+        node,
+        body=_joint(inner, change)
+        if isinstance(inner, Binder) and inner.head == "mean"
+        else change(inner),
+    )
+
+
+def _fubini(evaluator: "Evaluator", node: Binder) -> Rigour:
+    """Means taken one after the other are the joint mean if the body keeps its sign, or is integrable."""
+    exact, body = evaluator.exact(), node
+    context = exact.top
+    with suppress(Undecided, NoValue):
+        while isinstance(body, Binder) and body.head == "mean":
+            (context,), body = exact.contexts_within(body, context), body.body  # type: ignore[assignment]
+        if _is_bounded(body) or not context.facts.signs(exact.form(body, context)) >= NONZERO:
+            return exact.rigour
+    for size in (lambda f: call("power", f, 2), lambda f: call("abs", f)):
+        with suppress(Undecided, NoValue):
+            if not (found := _iterated(evaluator.with_bits(24), _joint(node, size))).infinity:
+                return min(found.rigour, Rigour.CONFIRMED)
+    raise Undecided("a mean over several random variables may not exist")
+
+
+def _is_bounded(node: Node) -> bool:
+    """Plainly so."""
+    if not node.free or has_head(node, "sign", "tanh", "sech", "sin", "cos", "atan", "erf", "erfc"):
+        return True
+    if isinstance(node, Call) and node.head in ("power", "divide"):
+        is_natural = isinstance(node.args[1], Number) and node.args[1].value > 0
+        return is_natural and _is_bounded(node.args[0])
+    return has_head(node, "add", "negate", "multiply", "abs") and all(
+        map(_is_bounded, children(node))
+    )
+
+
 def mean(evaluator: "Evaluator", node: Binder) -> Enclosure:
+    found = _iterated(evaluator, node)
+    is_joint = has_head(node.body, "mean") and evaluator.lowering().law(node.args[0]).density
+    return found.weakened(_fubini(evaluator, node)) if is_joint else found
+
+
+def _iterated(evaluator: "Evaluator", node: Binder) -> Enclosure:
     (law_node,), lower = node.args, evaluator.lowering()
     law = lower.law(law_node)
     if node.variable not in node.body.free:

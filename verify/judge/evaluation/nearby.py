@@ -74,7 +74,7 @@ def octaves(evaluator: "Evaluator", node: Binder) -> int:
 def body_near(node: Binder, side: int, far: int) -> Node:
     """At whole numbers alone, sin(πx) would seem to have a limit."""
     point = node.args[0]
-    size = Fraction(far) if node.head == "sequence limit" else far * _IRRATIONAL
+    size = Fraction(far) if node.head.startswith("sequence") else far * _IRRATIONAL
     if point in (INFINITY, MINUS_INFINITY):
         return node.at(number(size if point == INFINITY else -size))
     return node.at(call("add", point, side / size))
@@ -87,6 +87,8 @@ def _check_steady(node: Binder) -> None:
             p is not part and has_head(p, "log", "asinh", "acosh") and _is_explicit(p, node)
             for p in walk(part)
         )
+        if has_head(part, "floor"):
+            raise Undecided("its steps may fall between the sizes that are tried")
         if has_logarithm and isinstance(part, Call) and part.head not in _RATIONAL:
             raise Undecided("it may change too slowly to be followed")
 
@@ -97,7 +99,7 @@ def _is_explicit(part: Node, node: Binder) -> bool:
     )
 
 
-def _values(
+def values_at(
     evaluator: "Evaluator", node: Binder, side: int, sizes: Sequence[int]
 ) -> Iterator[Enclosure]:
     """Each with as many more bits as it loses to cancellation."""
@@ -171,7 +173,7 @@ def extrapolated(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
         raise Undecided("its constants set scales that cannot be reached")
     plain = replace(evaluator, bits=bits, is_confirming=False)
     first, second = (
-        partial(_limit_of, _values(plain, node, side, sizes), sizes, wanted) for sizes in ladders
+        partial(_limit_of, values_at(plain, node, side, sizes), sizes, wanted) for sizes in ladders
     )
     is_wavy = any(
         (node.variable in p.free and has_head(p, *WAVES)) or _is_alternating(p)

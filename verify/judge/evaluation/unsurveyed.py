@@ -15,24 +15,28 @@ from flint import arb
 
 from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
-from verify.judge.evaluation import ranges
+from verify.judge.evaluation import ranges, scans
+from verify.judge.evaluation.pointwise import Pointwise
 from verify.judge.evaluation.tails import fraction_of
 from verify.judge.model import Laws, Observable
 from verify.judge.resolution import Arguments
 from verify.numerics import gauss
 from verify.numerics.balls import give_or_take, power_of_two
-from verify.numerics.double_exponential import Integrand, tanh_sinh
-from verify.numerics.enclosure import Enclosure, Rigour, as_ball, weakest
+from verify.numerics.double_exponential import Integrand, tanh_sinh, trapezoid
+from verify.numerics.enclosure import Enclosure, Rigour, as_ball, exactly, weakest
 from verify.numerics.extrapolation import extrapolate
+from verify.syntax.lines import root_of
 from verify.syntax.tree import Binder, Call, Node, children, has_head, number, walk
 
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
-WAVES = ("sin", "cos", "tan", "sec", "csc", "cot")
+WAVES = ("sin", "cos", "tan", "sec", "csc", "cot", "sinc", "besselj", "bessely", "airyai", "airybi")
 _MODERATE = 60
 _MOST_BITS = 100
 _TERMS = 192
+_BLOCK = 64
+_MOST_TERMS = 1024
 _PROBES = (300, 512, 800, 1300, 2048, 4096)
 
 
@@ -48,7 +52,7 @@ def sizes_of_constants(evaluator: "Evaluator", node: Node) -> Iterator[Fraction]
             yield from sizes_of_constants(evaluator, child)
 
 
-def _check_moderate(evaluator: "Evaluator", node: Binder) -> None:
+def check_moderate(evaluator: "Evaluator", node: Binder) -> None:
     growing = [
         p
         for p in walk(node.body)
@@ -57,6 +61,9 @@ def _check_moderate(evaluator: "Evaluator", node: Binder) -> None:
     is_tower = any(
         inner is not outer and inner in growing for outer in growing for inner in walk(outer)
     )
+    has_steps = any(node.variable in p.free and has_head(p, "floor") for p in walk(node.body))
+    if has_steps and node.head != "sum":
+        raise Undecided("its terms cannot be surveyed, and they have steps")
     if is_tower or any(size > _MODERATE for size in sizes_of_constants(evaluator, node.body)):
         raise Undecided("its terms cannot be surveyed, and its constants could hide a peak")
 
@@ -91,43 +98,54 @@ def _landmarks(evaluator: "Evaluator", node: Binder) -> Iterator[arb]:
                         yield evaluator(arguments.formula(text)).ball.mid()
 
 
+def _zeros_of_lines(evaluator: "Evaluator", node: Binder) -> Iterator[arb]:
+    """A peak or a kink at one of these is then at the end of a stretch, where the rules look closely."""
+    sums = (
+        part for part in walk(node.body) if has_head(part, "add") and part.free == {node.variable}
+    )
+    for root, _ in filter(None, (root_of(part, node.variable) for part in sums)):
+        with suppress(NoValue):
+            yield evaluator(root).ball.mid()
+
+
 def integral(evaluator: "Evaluator", node: Binder) -> Enclosure:
-    _check_moderate(evaluator, node)
+    check_moderate(evaluator, node)
     bits, seen = min(evaluator.bits, _MOST_BITS), [*map(evaluator, node.args)]
     start, stop = (end.ball if end.infinity else end.ball.mid() for end in seen)
     singular = map(as_ball, ranges.singular_points(evaluator, node))
-    inside = [p for p in (arb(0), *_landmarks(evaluator, node), *singular) if start < p < stop]
+    marks = (arb(0), *_landmarks(evaluator, node), *singular, *_zeros_of_lines(evaluator, node))
+    inside = [p for p in marks if start < p < stop]
     edges = [start, *sorted(inside), stop]
     if any(a.is_finite() and b.is_finite() and b - a > _MODERATE for a, b in pairwise(edges)):
         raise Undecided("its terms cannot be surveyed, and its range could hide a peak")
 
-    def along(direction: int) -> Integrand:
-        def function(place: arb) -> arb:
-            seen.append(
-                evaluator.with_bits(bits + 16)(node.at(number(direction * fraction_of(place))))
-            )
-            if seen[-1].infinity:
-                raise Undecided("the integrand is infinite somewhere")
-            return seen[-1].ball
+    function = Pointwise(evaluator, node, [scans.grid(start, stop, 0, 7)[k] for k in (3, 5)])
 
-        return function
+    def along(direction: int) -> Integrand:
+        return lambda place: function.value((direction * place).mid(), bits + 8)
+
+    area = exactly(0)
+
+    def thinning(function: Integrand, low: arb, high: arb, bits: int) -> arb | None:
+        return trapezoid(
+            lambda points: list(map(function, points)), low, high, bits, area.ball.abs_lower()
+        )
 
     def double_exponential(function: Integrand, low: arb, high: arb, bits: int) -> arb | None:
         return tanh_sinh(function, low, high, bits, arb(0))
 
-    total = Enclosure(Fraction(0), Rigour.CERTIFIED)
     for low, high in pairwise(edges):
         if high - low < power_of_two(-bits):
             continue
         stretch = (along(1), low, high) if low.is_finite() else (along(-1), -high, INF)
         rules: list[Callable[..., arb | None]] = [_gauss, double_exponential]
-        areas = (rule(*stretch, bits) for rule in rules[:: 1 if stretch[2].is_finite() else -1])
-        found = (Enclosure(area, Rigour.ESTIMATED) for area in areas if area is not None)
+        areas = (rule(*stretch, bits) for rule in [thinning] * (not stretch[2].is_finite()) + rules)
+        found = (Enclosure(each, Rigour.ESTIMATED) for each in areas if each is not None)
         if (first := next(found, None)) is None:
             raise Undecided("an integral did not converge")
         second = next(found, None) if evaluator.is_confirming else None
-        total += first.confirmed_by(second) if second else first
-    return total.weakened(weakest(seen))
+        area += first.confirmed_by(second) if second else first
+    return area.weakened(weakest(seen), function.rigour)
 
 
 def _levin(sums: list[arb], terms: list[arb], order: int) -> arb:
@@ -142,11 +160,36 @@ def _levin(sums: list[arb], terms: list[arb], order: int) -> arb:
     )
 
 
+def _exceeds(term: Callable[[int, int], Enclosure], k: int, tolerance: arb) -> bool:
+    """The farthest probes may be past the limits of a function, and are then left out."""
+    try:
+        return not abs(term(k, 320).ball) <= tolerance
+    except Undecided:
+        return k < 2 * _MOST_TERMS
+
+
+def _until_negligible(term: Callable[[int, int], Enclosure], bits: int) -> Enclosure | None:
+    """For terms that fall geometrically, if irregularly. A block of them, and later probes, must vanish."""
+    values: list[Enclosure] = []
+    for count in range(_BLOCK, _MOST_TERMS + 1, _BLOCK):
+        values += [term(k, 320) for k in range(count - _BLOCK, count)]
+        mass, last = (
+            sum((abs(v.ball) for v in part), arb(0)) for part in (values, values[-_BLOCK:])
+        )
+        tolerance = mass * power_of_two(-bits)
+        if count >= _TERMS and last <= tolerance:
+            probes = (k + j for k in _PROBES if k > count for j in range(3))
+            if not any(_exceeds(term, k, tolerance) for k in probes):
+                found = sum((v.ball for v in values), give_or_take(_BLOCK * tolerance))
+                return Enclosure(found, max(weakest(values), Rigour.CONFIRMED))
+        if count >= _TERMS and not last < mass * power_of_two(-bits * count // _MOST_TERMS):
+            break
+    return None
+
+
 def total(evaluator: "Evaluator", node: Binder, start: int) -> Enclosure:
     """The terms must fall steadily, also at probes far beyond those that are added."""
-    _check_moderate(evaluator, node)
-    if any(node.variable in p.free and has_head(p, *WAVES) for p in walk(node.body)):
-        raise Undecided("its terms cannot be surveyed, and they oscillate")
+    check_moderate(evaluator, node)
     bits = min(evaluator.bits, 160)
 
     def term(k: int, precision: int) -> Enclosure:
@@ -154,6 +197,10 @@ def total(evaluator: "Evaluator", node: Binder, start: int) -> Enclosure:
             raise Undecided("a term is infinite")
         return value
 
+    if found := _until_negligible(term, min(bits, _MOST_BITS)):
+        return found
+    if any(node.variable in p.free and has_head(p, *WAVES) for p in walk(node.body)):
+        raise Undecided("its terms cannot be surveyed, and they oscillate")
     values = [term(k, 2 * bits) for k in range(_TERMS)]
     terms = [value.ball for value in values]
     sums, mass = list(accumulate(terms)), sum(map(abs, terms), arb(0))
@@ -166,8 +213,6 @@ def total(evaluator: "Evaluator", node: Binder, start: int) -> Enclosure:
     if not all(b.abs_upper() < tolerance or b < 0.9 * a for a, b in pairwise(sizes)):
         raise Undecided("its terms cannot be surveyed, and they do not fall steadily")
     rigour = max(weakest(values), Rigour.CONFIRMED)
-    if all(size.abs_upper() * _PROBES[-1] < tolerance for size in sizes[1:]):
-        return Enclosure(sums[-1] + give_or_take(tolerance), rigour)
     is_alternating = terms[-1] * terms[-2] < 0
     if not (is_alternating or sizes[-1] * _PROBES[-1] < 0.9 * sizes[-2] * _PROBES[-2]):
         raise Undecided("the sum converges slowly, if at all")

@@ -11,13 +11,14 @@ from math import prod
 
 from flint import arb
 
-from verify.algebra import calculus, scales, series
+from verify.algebra import calculus, scales, series, special
 from verify.algebra.facts import ANY, POSITIVE, Signs
 from verify.algebra.forms import ONE, Atom, Form, Monomial, symbol, total
 from verify.errors import Undecided
 from verify.formulas.precision import working_precision
 from verify.judge.exact import Exact
 from verify.judge.inequalities.region import tape_of
+from verify.syntax.rules import row_of
 
 _OCTAVES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 160, 256, 400, 700, 1200)
 _MOST_STEPS = 250
@@ -114,6 +115,10 @@ class End:
             case "polygamma":
                 order = int(atom.args[0].rational or 0)
                 return (-1) ** (order + 1) if order else self._by_monotonicity(atom.to())
+        if row_of(atom.kind):
+            if special.is_positive(self._facts, atom):
+                return 1
+            return self._by_taylor(atom.to()) or self._by_monotonicity(atom.to())
         return 1  # u, a density, exp, erfc, and a root or Γ of what is positive
 
     def _at_large(self, form: Form) -> tuple[Form, Atom]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from math import prod
 
-from verify.algebra import calculus, functions, series
+from verify.algebra import calculus, functions, identities, series
 from verify.algebra.facts import NEGATIVE, NONZERO, NULL, Signs, times
 from verify.algebra.forms import ONE, ZERO, Atom, Form, symbol
 from verify.errors import Undecided
@@ -27,7 +27,7 @@ class Goal:
         facts = self.region.facts
         if self.region.is_empty or facts.signs(self.form) <= self.signs:
             return True
-        return 0 in self.signs and functions.is_zero(facts, self.form)
+        return 0 in self.signs and identities.is_zero(facts, self.form)
 
     def negated(self) -> "Goal":
         return replace(self, form=-self.form, signs=times(self.signs, NEGATIVE))
@@ -98,5 +98,5 @@ def pivots(slope: Form, variable: Atom, region: Region) -> Iterator[Form]:
                 guesses.append(inverses[str(atom.kind)](facts, root[0]))
     for guess in (guess for guess in guesses if variable not in guess.free):
         with suppress(Undecided):
-            if functions.is_zero(facts, calculus.substituted(facts, slope, {variable: guess})):
+            if identities.is_zero(facts, calculus.substituted(facts, slope, {variable: guess})):
                 yield guess

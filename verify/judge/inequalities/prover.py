@@ -8,7 +8,7 @@ from itertools import chain, product
 
 from verify.algebra import calculus
 from verify.algebra.facts import NEGATIVE, NONNEGATIVE, NONPOSITIVE, NONZERO, NULL, POSITIVE, Signs
-from verify.algebra.forms import Atom, Form, as_form
+from verify.algebra.forms import ONE, ZERO, Atom, Form, as_form
 from verify.errors import NoValue, Undecided
 from verify.judge.inequalities import line, solver
 from verify.judge.inequalities.goal import Goal, kinks, limit_at, pivots
@@ -80,7 +80,9 @@ class Prover:
     # The rules
 
     def _by_z3(self, goal: Goal) -> Steps | None:
-        if goal.derivatives and any(a.free and a.kind in _BEYOND_Z3 for a in goal.form.atoms):
+        if (goal.derivatives or goal.signs == NULL) and any(
+            a.free and a.kind in _BEYOND_Z3 for a in goal.form.atoms
+        ):
             return None
         if (values := solver.solution(goal.form, goal.signs, goal.region)) is None:
             return ["Z3"]
@@ -115,7 +117,7 @@ class Prover:
 
     def _along_a_variable(self, goal: Goal) -> Steps | None:
         region, free = goal.region, goal.form.free
-        if goal.signs not in (POSITIVE, NONNEGATIVE) or not free <= {*region.variables}:
+        if goal.signs not in (POSITIVE, NONNEGATIVE, NULL) or not free <= {*region.variables}:
             return None
         for variable in (v for v in reversed(region.variables) if v in free):
             low, high = (
@@ -127,7 +129,11 @@ class Prover:
             if not (
                 low and high and region.exact.top.facts.signs(high.place - low.place) <= NONPOSITIVE
             ):
-                rule = self._on_a_line if len(free) == 1 else self._by_monotonicity
+                rule = (
+                    self._on_a_line
+                    if len(free) == 1 and goal.signs != NULL
+                    else self._by_monotonicity
+                )
                 parts.append(
                     partial(
                         rule,
@@ -173,17 +179,37 @@ class Prover:
         def at_end(side: int, signs: Signs) -> Steps | None:
             limit = limit_at(goal.form, variable, ends[side > 0], side, others)
             if limit.swing is not None or limit.infinity:
-                return [] if limit.swing is None and limit.infinity > 0 else None
+                return [] if limit.swing is None and limit.infinity in signs - NULL else None
             return self.shows(Goal(limit.value, signs, others, goal.derivatives))
 
+        if goal.signs == NULL:
+            known = (
+                p
+                for p in (ZERO, ONE)
+                if all(
+                    e is None or others.facts.signs(s * (p - e)) == POSITIVE
+                    for e, s in zip(ends, (1, -1), strict=True)
+                )
+            )
+            point = next(known, None)
+            start = (
+                partial(at_end, -1, NULL)
+                if point is None
+                else partial(self._at, goal, variable, point)
+            )
+            return (
+                self._all([start], f"a zero slope in {name}")
+                if goal.derived(slope, NULL).is_plain
+                else None
+            )
         if len(seen := inside.seen(slope)) == 1:
             # A strict inequality needs either a strict start or a strict slope.
-            for start, rise in (
+            for first, rise in (
                 (goal.signs, seen | NULL),
                 *[(NONNEGATIVE, seen)] * (0 not in goal.signs),
             ):
                 parts: list[Goal | Attempt] = [
-                    partial(at_end, -min(seen), start),
+                    partial(at_end, -min(seen), first),
                     goal.derived(slope, rise),
                 ]
                 if (steps := self._all(parts, f"monotonicity in {name}")) is not None:

@@ -74,6 +74,9 @@ class _Encoding:
             )
         if atom.kind == "root":
             return variable >= 0
+        if atom.kind == "floor" and not atom.args[0].oscillates:
+            inner = self.term(atom.args[0])
+            return z3.And(inner - 1 < variable, variable <= inner)
         return self.has_signs(
             variable, ANY if isinstance(atom.kind, Symbol) else self._region.facts.signs(atom.to())
         )

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from verify.judge.domain import Point
-from verify.judge.resolution import Relation
+from verify.judge.relation import Relation
 from verify.judge.statement import Problem
 from verify.numerics.enclosure import Rigour
 from verify.syntax.printer import to_text

@@ -23,7 +23,7 @@ from verify.judge.evaluation.tails import fraction_of
 from verify.judge.lowering import is_plain
 from verify.judge.margin import FAILS
 from verify.judge.recognition import simple_numbers
-from verify.judge.resolution import Relation
+from verify.judge.relation import Relation
 from verify.judge.statement import Problem, Statement
 from verify.judge.tactics.findings import Counterexample, Place
 from verify.judge.tactics.search import Search

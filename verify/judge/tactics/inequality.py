@@ -19,7 +19,8 @@ from verify.judge.inequalities import means
 from verify.judge.inequalities.goal import Goal
 from verify.judge.inequalities.prover import Prover, Steps
 from verify.judge.inequalities.region import Region
-from verify.judge.resolution import Relation, laws_of
+from verify.judge.relation import Relation
+from verify.judge.resolution import laws_of
 from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem
 from verify.judge.tactics.findings import Place
@@ -97,7 +98,8 @@ class Attempt:
     def _relaxed(self, ground: Ground, form: Form, facts: Facts) -> Form:
         whole = {atom for atom in form.free if atom.to().is_whole}
         if any(
-            a.kind in ("cis", "binomial", "stirling2") and a.free & whole for a in form.all_atoms()
+            a.kind in ("cis", "binomial", "stirling2", "rf", "any polygamma") and a.free & whole
+            for a in form.all_atoms()
         ):
             raise Undecided("the formula has a meaning for whole numbers only")
         values = {

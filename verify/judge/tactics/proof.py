@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
-from verify.algebra import functions
-from verify.algebra.facts import NULL, Facts
+from verify.algebra import identities
+from verify.algebra.facts import NULL, POSITIVE, Facts
 from verify.algebra.forms import ZERO, Atom, Form, symbol
 from verify.errors import NoValue, Undecided
 from verify.judge import existence
@@ -13,12 +14,13 @@ from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.exact import Context, Exact, preferences
 from verify.judge.exact_models import properties_of
 from verify.judge.model import Observable, is_constant, observable_of
+from verify.judge.relation import SIGNS, Relation
 from verify.judge.requirements import requirements
-from verify.judge.resolution import SIGNS, Relation
+from verify.judge.resolution import EXTREMA, ROOT
 from verify.judge.statement import Problem
 from verify.numerics.enclosure import Rigour
 from verify.syntax.printer import to_text
-from verify.syntax.tree import Binder, Call, Node, children, difference, walk
+from verify.syntax.tree import Binder, Call, Node, children, difference, has_head, walk
 
 _SYMBOLS = {signs: sign for sign, signs in SIGNS.items()}
 
@@ -96,6 +98,8 @@ class Ground:
             return observable.has_value_if is not None and {*properties}.isdisjoint(
                 observable.has_value_if
             )
+        if has_head(node, ROOT, *EXTREMA):
+            return True
         known = len(self.exact.doubts)
         try:
             self.form(node)
@@ -104,7 +108,22 @@ class Ground:
         doubts = existence.doubts(self.exact, node, self.context)
         return any(part == node for part, _ in doubts) or not self.exact.are_finite(known)
 
+    def _define_root(self, node: Binder) -> None:
+        """It lies in its range, and meets its equation."""
+        root = self.form(node)
+        for end, side in zip(node.args, (1, -1), strict=True):
+            with suppress(Undecided):
+                distance = side * (root - self.exact.finite(partial(self.form, end)))
+                self.context = Context(self.facts.assuming(distance, POSITIVE), self.context.names)
+        there = self.context.with_name(node.variable, root)
+        self.equations.append(self.exact.finite(lambda: self.exact.form(node.body, there)))
+
     def require(self, node: Node) -> None:
+        if node.free and existence.may_lack_value(self.exact, node, self.context):
+            self.where.append(f"{to_text(node)} has a value")
+        if isinstance(node, Binder) and node.head == ROOT:
+            with suppress(Undecided, NoValue):
+                self._define_root(node)
         with suppress(Undecided, NoValue):
             for needed in requirements(node) if node.free else ():
                 form = self.form(needed.formula)
@@ -131,7 +150,7 @@ class Ground:
     def _is_zero(self, form: Form) -> bool:
         numerator = Form(form.numerator)
         multiples = (numerator / Form(e.numerator) for e in self.equations if len(e.numerator) > 1)
-        return functions.is_zero(self.facts, form) or any(
+        return identities.is_zero(self.facts, form) or any(
             multiple.is_polynomial
             and all(e > 0 for m in multiple.numerator for _, e in m)
             and form.is_polynomial

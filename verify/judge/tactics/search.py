@@ -17,8 +17,9 @@ from verify.judge.comparison import Comparison, compare
 from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.nearby import is_of_finite_sizes
-from verify.judge.lowering import is_plain
+from verify.judge.lowering import is_plain, is_special
 from verify.judge.model import observable_of
+from verify.judge.resolution import EXTREMA, ROOT
 from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem, Statement
 from verify.judge.tactics.findings import Counterexample, Finding, Place, Support
@@ -41,9 +42,21 @@ _FEWER_AFTER_PROOF = 4
 _MEMBERS_AFTER_PROOF = 7
 _WELL_TRIED = 5
 _SECONDS_IF_OPTIONAL = 2
+_COSTLY = ("mean", "integral", ROOT, *EXTREMA)
 _TOO_LONG = "a point took too long; allow more with --time"
 
 Result = TypeVar("Result")
+
+
+def _is_nested(problem: Problem) -> bool:
+    """Whether one costly binder runs within another, so that it is known only point by point."""
+    costly = [node for node in problem.nodes() if isinstance(node, Binder) and node.head in _COSTLY]
+    return any(
+        outer.variable in inner.free
+        for outer in costly
+        for inner in walk(outer.body)
+        if inner in costly
+    )
 
 
 def points_wanted(problem: Problem) -> int:
@@ -56,6 +69,8 @@ def points_wanted(problem: Problem) -> int:
         b.head.endswith("limit") and any(has_head(n, "integral") for n in nodes) for b in binders
     ):
         return 3
+    if _is_nested(problem):
+        return 4
     if problem.arguments and not all(map(is_plain, problem.sides)):
         is_nested = any(
             b.head != "mean" and any(has_head(n, "mean") for n in walk(b.body)) for b in binders
@@ -64,9 +79,9 @@ def points_wanted(problem: Problem) -> int:
     is_endless = any(
         {INFINITY, MINUS_INFINITY} & {*b.args} for b in binders if b.head in ("sum", "product")
     )
-    if is_endless or any(binder.head == "integral" for binder in binders):
+    if is_endless or any(has_head(binder, *_COSTLY) for binder in binders):
         return 14
-    return 40 if binders else 240
+    return 40 if binders or any(map(is_special, nodes)) else 240
 
 
 class Search:
@@ -113,6 +128,10 @@ class Search:
             self.failure = f"it held at {held}, but {missed} could not be decided: {self.failure}"
             return None
         reason = f"it held at {_points(tally.held)}"
+        if self._statement.chain.approach and any(
+            c.rigour != Rigour.CERTIFIED for c in self.comparisons
+        ):
+            reason += ", as its values over many decades show"
         if agreed := [c.digits for c in self.comparisons if c.digits is not None]:
             reason += f", to {min(*agreed, 40) // 5 * 5} digits or more"
         if hunted:
@@ -256,8 +275,12 @@ class Search:
         self, problem: Problem, fixed: Point, *, is_named: bool
     ) -> Iterator[tuple[Sampler, Point, bool]]:
         wanted = points_wanted(problem)
-        is_cheap = not any(isinstance(n, Binder) or bool(observable_of(n)) for n in problem.nodes())
-        self._samplers.append(sampler := Sampler(problem, self._seed, is_cheap and wanted > 16))
+        is_cheap = not any(
+            isinstance(n, Binder) or observable_of(n) or is_special(n) for n in problem.nodes()
+        )
+        self._samplers.append(
+            sampler := Sampler(problem, self._seed, is_cheap and wanted > 16, _is_nested(problem))
+        )
         seen: set[object] = set()
         valued = self._outcomes["held"] + self._outcomes["undecided"]
         for point in islice(sampler.points(fixed), 4 * wanted + 20):

@@ -1,0 +1,97 @@
+"""Definitions, roots and extrema, asymptotics, random variables and matrices."""
+
+import pytest
+
+import verify
+
+Z = {"let": "z ~ normal(0, 1)"}
+FIXED_POINT = {"let": "m = root(u - tanh(b u), u, 0, 1)", "assume": "b > 1"}
+ENTROPY = {"let": "H(p) = -p log(p) - (1 - p) log(1 - p)"}
+MATRIX = {"let": "A = [[a, b], [c, d]]"}
+
+
+def check(statement, **options):
+    return verify.check(statement, **options, time=120)
+
+
+# A true claim, and a slip in it.
+PAIRS = [
+    ("H''(p) = -1/(p*(1 - p))", "H''(p) = 1/(p*(1 - p))", ENTROPY | {"assume": "0 < p < 1"}),
+    ("argmax(H(p), p, 0, 1) = 1/2", "argmax(H(p), p, 0, 1) = 1/e", ENTROPY),
+    ("sum(f(k), k, 1, 3) = 6a", "sum(f(k), k, 1, 3) = 14", {"let": "f(x) = a x"}),
+    ("root(x^3 - 2, x, 0, 2) = 2^(1/3)", "root(x^3 - 2, x, 0, 2) = 1.26", {}),
+    ("minimum(x^2 - 2a x, x, -inf, inf) = -a^2", "minimum(x^2 - 2a x, x, -inf, inf) = a^2", {}),
+    ("maximum(atan(x), x, 0, inf) = pi/2", "maximum(atan(x), x, 0, inf) < pi/2", {}),
+    (
+        "diff(m, b) = m*(1 - m^2)/(1 - b*(1 - m^2))",
+        "diff(m, b) = m*(1 - m^2)",
+        FIXED_POINT,
+    ),
+    ("sin(x) = x + O(x^3) as x -> 0", "sin(x) = x + o(x^3) as x -> 0", {}),
+    ("log(n) ≲ n^(1/100) as n -> inf", "log(n) ≲ log(log(n))^100 as n -> inf", {}),
+    ("n! ~ sqrt(2 pi n) (n/e)^n as n -> inf", "n! ~ sqrt(pi n) (n/e)^n as n -> inf", {}),
+    ("exp(-1/x) = o(x^9) as x -> 0+", "exp(-1/x) = o(x^9) as x -> 0", {}),
+    ("n + sin(n) ≍ n as n -> inf", "n + sin(n) ≍ n log(n) as n -> inf", {}),
+    ("E[z^4] = 3", "Var[z^2] = 3", Z),
+    ("E[exp(t z)] = exp(t^2/2)", "E[exp(t z)] = exp(t^2)", Z),
+    ("P(z > t) = Phi(-t)", "P(z > t) = Phi(t)", Z),
+    ("P(u + v < 1/2) = 1/8", "P(u + v < 1/2) = 1/4", {"let": "u, v ~ uniform(0, 1)"}),
+    (
+        "E[(h + z)^2] = 1 + a^2",
+        "E[(h + z)^2] = (1 + a)^2",
+        Z | {"field": "two_point(a)"},
+    ),
+    (
+        "integral(integral(x y, y, 0, x), x, 0, 1) = 1/8",
+        "integral(integral(x y, y, 0, x), x, 0, 1) = 1/4",
+        {},
+    ),
+    ("det(A^2) = det(A)^2", "tr(A^2) = tr(A)^2", MATRIX),
+    ("A^2 - tr(A) A = -det(A) A^0", "A transpose(A) = transpose(A) A", MATRIX),
+    ("besselj'(0, x) = -besselj(1, x)", "besselj'(0, x) = besselj(1, x)", {}),
+    ("floor(x) <= x", "floor(x) < x", {}),
+]
+
+
+@pytest.mark.parametrize(("true", "false", "options"), PAIRS, ids=[pair[0] for pair in PAIRS])
+def test_a_claim_holds_and_its_slip_is_refuted(true, false, options):
+    assert check(true, **options).holds
+    assert check(false, **options).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["root(x^2 - 1, x, -2, 2) = 1", "root(x^2 + 1, x, 0, 2) = 1", "argmin(cos(x), x, 0, 10) = pi"],
+)
+def test_a_root_or_a_place_that_is_not_the_only_one_has_no_value(statement):
+    found = check(statement)
+    assert found.verdict == "inconclusive"
+    assert "no value" in found.reason
+
+
+def test_a_wrong_order_shows_the_true_one():
+    found = check("(1 + 1/n)^n = e - e/(2n) + O(1/n^3) as n -> inf")
+    assert found.witness.left.startswith("of order 1/n^2, with coefficient 11*e/24")
+
+
+def test_laplaces_expansion_proves_an_order():
+    claim = "integral(exp(-n (cosh(x) - 1)), x, -inf, inf) = sqrt(2 pi/n) (1 - 1/(8n) + O(1/n^2))"
+    assert check(f"{claim} as n -> inf").verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    ("statement", "options", "message"),
+    [
+        ("a = 1", {"let": ["a = b", "b = a"]}, "depends on itself"),
+        ("a = 1", {"let": ["a = 1", "a = 2"]}, "defined twice"),
+        ("x = x", {"let": "a = 1"}, "no effect"),
+        ("z > 0", Z, "is random"),
+        ("n ~ n + 1", {}, "needs a limit"),
+        ("f(1, 2) = 1", {"let": "f(x) = x"}, "takes 1 argument"),
+        ("[[1, 2], [3, 4]] < 1", {}, "matrix"),
+        ("det([[1, 2]]) = 1", {}, "square"),
+    ],
+)
+def test_misuse_is_named(statement, options, message):
+    with pytest.raises(verify.InputError, match=message):
+        check(statement, **options)

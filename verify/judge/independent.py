@@ -1,0 +1,59 @@
+"""Random variables that belong to no model, and events."""
+
+import re
+from collections.abc import Collection
+from functools import reduce
+
+from verify.errors import InputError
+from verify.judge.definitions import Definition
+from verify.judge.model import Laws, Model
+from verify.laws.catalogue import CATALOGUE
+from verify.laws.reading import law_tree
+from verify.syntax.names import CONSTANTS, spelled_out
+from verify.syntax.reader import names_in
+from verify.syntax.tree import Node, call, children, difference, has_head, quotient
+
+INDEPENDENT = Model(
+    name="random variable",
+    variable="x",
+    control="",
+    observables={},
+    classes={},
+    landmarks=(),
+    properties=lambda law: ("symmetric",) * law.is_symmetric,
+    lemmas=dict,
+    fast_mean=lambda *_: None,
+)
+
+
+def laws_of_variable(definition: Definition, values: Collection[str]) -> Laws:
+    """A density may be written in the variable itself, or in x."""
+    name, text = definition.name, " ".join(definition.body.split())
+    tree, reserved = law_tree(text, {*values, name}), {"x", "h"} & names_in(text) - {name}
+    is_named = not has_head(tree, "law") or has_head(
+        children(tree)[0], *CATALOGUE.keys() - {"sech"}, "atoms"
+    )
+    if reserved and (is_named or name in names_in(text) or reserved & {*values}):
+        raise InputError(
+            f"in the law of {name}, {min(reserved)} is the variable of a density; rename the parameter"
+        )
+    text = re.sub(
+        r"[^\W\d]\w*", lambda word: "x" if spelled_out(word[0]) == name else word[0], text
+    )
+    parameters = {each.name for each in tree.free} - {name, "x", "h", *CONSTANTS}
+    return Laws(INDEPENDENT, text, tuple(sorted(parameters)))
+
+
+def indicator(left: Node, sign: str, right: Node) -> Node:
+    """A polynomial in the sign of their difference."""
+    s = call("sign", difference(left, right))
+    differs = call("power", s, 2)
+    above, below = (quotient(call("add", differs, side), 2) for side in (s, call("negate", s)))
+    strict = {">": above, "<": below, "≠": differs}
+    if sign not in (*strict, "≤", "≥", "="):
+        raise InputError(f"an event cannot hold {sign}")
+    return strict.get(sign) or difference(1, strict[{"≤": ">", "≥": "<", "=": "≠"}[sign]])
+
+
+def all_of(indicators: list[Node]) -> Node:
+    return reduce(lambda a, b: call("multiply", a, b), indicators)
