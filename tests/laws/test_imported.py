@@ -108,3 +108,16 @@ def test_double_zeros_from_cancellation(source):
 
 def test_rounding_does_not_bias_a_symmetric_scipy_law():
     assert verify.field_constants(scipy.stats.uniform(-2 / 3, 4 / 3), 2).regime == "low"
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (stats.Normal("Z", stats.Normal("X", 0, 1), 1), "is random"),
+        (scipy.stats.binom(2000, 0.5), "floats do not hold"),
+    ],
+    ids=["compound", "underflow"],
+)
+def test_a_law_that_would_change_in_the_reading_is_refused(source, message):
+    with pytest.raises(verify.InputError, match=message):
+        verify.as_law(source)

@@ -7,7 +7,7 @@ from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from verify import Undecided, field_constants
+from verify import InputError, Undecided, field_constants
 from verify.numerics.quantity import from_exact, settle
 
 
@@ -41,3 +41,22 @@ def test_quantity_pickles_and_displays_as_mathematics():
     constants = field_constants("two_point(1/2)", digits=4)
     assert pickle.loads(pickle.dumps(constants.theta_c)) == constants.theta_c
     assert r"\cosh^{2}{\left(\frac{1}{2} \right)} \approx 1.272" in constants._repr_latex_()
+
+
+def test_a_rounded_result_is_not_taken_for_an_exact_parameter():
+    theta_c = field_constants("normal").theta_c
+    with pytest.raises(InputError, match="is rounded"):
+        field_constants("normal", theta=2 * theta_c)
+    with pytest.raises(InputError, match="is rounded"):
+        theta_c * field_constants("two_point(a)").theta_c
+
+
+def test_whole_parts_have_right_digits_or_none():
+    large = from_exact(sp.pi * 10**20, 15)
+    assert (int(large), round(large), large // 10) == (
+        314159265358979323846,
+        314159265358979323846,
+        31415926535897932384,
+    )
+    with pytest.raises(Undecided):
+        int(field_constants("normal").theta_c * 10**20)

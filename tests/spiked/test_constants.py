@@ -140,3 +140,11 @@ def test_a_thousand_digits():
         expected = mpmath.besselk(0, 1) / mpmath.besselk(1, 1)
         # For p ∝ exp(−cosh x), F = E cosh x = K₁(1)/K₀(1).
         assert agrees(noise_constants("exp(-cosh(x))", digits=1000).F, 1 / expected, 1000)
+
+
+@pytest.mark.parametrize(
+    "law",
+    ["mixture(1/2: normal, 1/2: exp(-x^4) on [-4, 4])", "exp(-x^2/2)*(2 + 1e-40*sign(x - 3))"],
+)
+def test_the_slightest_jump_makes_f_infinite(law):
+    assert noise_constants(law).F.text == "inf"

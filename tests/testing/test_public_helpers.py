@@ -223,3 +223,23 @@ def test_a_drawn_law_offers_its_atoms_its_density_and_its_draws(law):
         bias=1e-3,
         bounds=(0, 1),
     )
+
+
+@pytest.mark.parametrize(
+    ("draw", "expected"),
+    [
+        (lambda size, rng: rng.weibull(0.5, size), lambda x: 1 - np.exp(-(x**0.5))),
+        (lambda size, rng: rng.hypergeometric(7, 13, 12, size), stats.hypergeom(20, 7, 12).cdf),
+    ],
+)
+def test_a_distribution_function_need_have_no_value_off_its_support(draw, expected):
+    assert_distribution(draw, expected, effect=0.02)
+
+
+def test_whole_numbers_are_never_merged():
+    with pytest.raises(AssertionError, match="not chance"):
+        assert_distribution(
+            lambda size, rng: rng.choice([0, 1, 1e14], size, p=[0.8, 0.1, 0.1]),
+            {0: 0.1, 1: 0.8, 1e14: 0.1},
+            effect=0.05,
+        )

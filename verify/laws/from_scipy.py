@@ -55,6 +55,7 @@ FORMULAS = {
     "uniform": "1",
     "weibull_min": "x^(c - 1)*exp(-x^c)",
 }
+_LEAST_CHANCE = 1e-300
 _MOST_LATTICE_POINTS = 10_000
 _LIMITING = {("t", np.inf): "exp(-x^2/2)", ("triang", 0): "1 - x", ("triang", 1): "x"}
 """Shapes at which the family's formula has no value."""
@@ -111,6 +112,9 @@ def _discrete(name: str, frozen: Any, shapes: dict[str, Any], location: sp.Expr,
         raise InputError(f"{name} must have at most {_MOST_LATTICE_POINTS} values")
     points = family.xk if hasattr(family, "xk") else np.arange(start, stop + 1)
     chances = family.pk if hasattr(family, "xk") else family.pmf(points, **shapes)
+    tiny = points[chances < _LEAST_CHANCE]
+    if not hasattr(family, "xk") and np.isfinite(family.logpmf(tiny, **shapes)).any():
+        raise InputError(f"{name} has chances below {_LEAST_CHANCE}, which floats do not hold")
     if np.allclose(
         chances, chances[::-1], rtol=1e-14, atol=0
     ):  # rounding must not bias a symmetric law

@@ -52,6 +52,8 @@ def sympy_law(source: sp.Expr, names: Names) -> Law:
             str(source),
             [replace(a, weight=a.weight / mass) for a in atoms] if is_rounded else atoms,
         )
+    if any({*stats.random_symbols(variable)} - {variable} for variable in variables):
+        raise _refusal(source, "a parameter of it is random")
     if not all(
         space.is_Continuous and isinstance(space.domain.set, sp.Interval) for space in spaces
     ):

@@ -22,8 +22,9 @@ def _comparison(operation: Operation) -> Operation:
     return lambda self, other: self._compared(operation, other)
 
 
-def _through_float(function: Any) -> Callable[..., Any]:
-    return lambda self, *arguments: function(float(self), *arguments)
+def _to_whole(function: Callable[[Decimal], int]) -> Callable[[Any], int]:
+    """It needs every digit before the point."""
+    return lambda self: function(self._decimal(max(1, self._decimal(0).adjusted() + 1)))
 
 
 def significant_digits(text: str) -> int:
@@ -51,9 +52,20 @@ class Numeric:
     __eq__, __lt__, __le__, __gt__, __ge__ = map(
         _comparison, (operator.eq, operator.lt, operator.le, operator.gt, operator.ge)
     )
-    __floordiv__, __mod__ = map(_through_float, (operator.floordiv, operator.mod))
-    __floor__, __ceil__, __trunc__ = map(_through_float, (math.floor, math.ceil, math.trunc))
-    __int__, __complex__, __round__ = map(_through_float, (int, complex, round))
+    __floor__, __ceil__ = _to_whole(math.floor), _to_whole(math.ceil)
+    __trunc__ = __int__ = _to_whole(int)
+
+    def __floordiv__(self, other: Any) -> int:
+        return math.floor(self / other)
+
+    def __mod__(self, other: Any) -> Any:
+        return self - other * (self // other)
+
+    def __round__(self, places: int | None = None) -> Any:
+        return _to_whole(round)(self) if places is None else round(float(self), places)
+
+    def __complex__(self) -> complex:
+        return complex(float(self))
 
     def __neg__(self) -> Any:
         return self * -1

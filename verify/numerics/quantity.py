@@ -73,8 +73,7 @@ class Quantity(Numeric):
         if (second := _as_quantity(other, self._digits)) is None:
             return NotImplemented
         if self.value is None or second.value is None:
-            parts = (q.exact if q.exact is not None else sp.Float(q.text) for q in (self, second))
-            return from_exact(operation(*parts), self._digits)
+            return from_exact(operation(exact(self), exact(second)), self._digits)
         a, b = sp.Dummy(real=True), sp.Dummy(real=True)
         known = [q._digits for q in (self, second) if q.exact is None and q.error is None]
         digits = min(

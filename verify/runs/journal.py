@@ -20,8 +20,13 @@ from verify.errors import InputError
 _LIBRARIES = ("mpmath", "numpy", "python-flint", "scipy", "sympy")
 
 
+def _in_full(value: object) -> str:
+    """Two numbers may print alike."""
+    return f"{value} {getattr(value, '_mpf_', '')} {getattr(value, 'exact', '')}"
+
+
 def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
+    return hashlib.sha256(json.dumps(parts, default=_in_full).encode()).hexdigest()[:32]
 
 
 @cache
@@ -43,7 +48,7 @@ def _encoded(array: Any) -> dict[str, str]:
 
 
 def _decoded(entry: dict[str, Any]) -> Any:
-    if list(entry) != ["npy"]:
+    if list(entry) != ["npy"] or not isinstance(entry["npy"], str):
         return entry
     import numpy as np
 

@@ -61,12 +61,15 @@ def first_break(density: Density, orders: int) -> int | None:
             below, above = (
                 _approach(point, f, s, octaves, orders) for f, s in ((left, -1), (right, 1))
             )
+            # A slight jump is lost beside the slope nearby, so the point itself is tried too.
+            gap = Tape([roughly(sp.expand_mul(right - left))], x).taylor(ball(point), orders)
             for order in range(orders):
                 differences = [a[order] - b[order] for a, b in zip(above, below, strict=True)]
                 grows = any(
                     abs(near[order]) > 3 * abs(far[order]) / 2 for far, near in (below, above)
                 )
-                if grows or _persists(*differences):
+                jumps = all(g.is_finite() for g in gap[: order + 1]) and not gap[order].contains(0)
+                if grows or jumps or _persists(*differences):
                     breaks.append(order)
     return min(breaks, default=None)
 

@@ -35,11 +35,20 @@ class _Function:
     def gaps(self, look: Look) -> tuple[float, float]:
         """Rounding gets the benefit of the doubt before an alarm, and only its last place before a pass."""
 
+        def near(moved: Floats, points: Floats) -> Floats:
+            """A formula may have no value just outside its support."""
+            with np.errstate(invalid="ignore", divide="ignore"):
+                found = np.asarray(self.cdf(moved), dtype=float)
+                at_end = (
+                    np.where(moved < points, 0, self.cdf(points)) if np.isnan(found).any() else 0
+                )
+            return np.where(np.isnan(found), at_end, found)
+
         def given(slack: Callable[[Floats], Floats]) -> float:
             return _gap(
                 look.values,
-                lambda points: self.cdf(points + slack(points)),
-                lambda points: self.cdf(np.nextafter(points - slack(points), -np.inf)),
+                lambda points: near(points + slack(points), points),
+                lambda points: near(np.nextafter(points - slack(points), -np.inf), points),
             )
 
         return given(look.rounding), given(lambda points: look.precision * np.abs(points))
@@ -55,6 +64,8 @@ class _Atoms:
         totals = np.cumsum([0.0, *self.chances]) / self.chances.sum()
         typical = np.abs(self.points[np.searchsorted(totals[1:], [0.01, 0.99])]).max()
         is_apart = np.diff(self.points) > _SAME * (np.abs(self.points[1:]) + typical)
+        is_whole = self.points == np.round(self.points)
+        is_apart |= is_whole[1:] & is_whole[:-1] & (np.diff(self.points) > 0)
         points, totals = self.points[np.append(is_apart, True)], totals[np.r_[True, is_apart, True]]
         # A value counts as an atom if it is that up to rounding, and far from every other.
         nearest = np.searchsorted((points[1:] + points[:-1]) / 2, look.values)
@@ -93,6 +104,8 @@ class _Lattice:
 
 @exclusive
 def read_expected(expected: Any) -> _Function | _Atoms | _Lattice:
+    if getattr(expected, "__name__", "") == "cdf" and hasattr(expected, "__self__"):
+        expected = expected.__self__
     if hasattr(expected, "pmf"):
         if not hasattr(expected, "icdf"):
             with suppress(InputError):  # it has too many values to list
