@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from verify.curie_weiss.general import field_formulas
     from verify.curie_weiss.sampler import sample_magnetisation, sample_planted, sample_spins
     from verify.datafile import read_matrix, read_spins
+    from verify.documents.review import review
     from verify.formulas.parser import parse
     from verify.laws.adapters import as_law
     from verify.laws.sampling import sample_law
@@ -75,6 +76,7 @@ _HOMES = {
     "quenched_field": "verify.curie_weiss.finite.quenched",
     "read_matrix": "verify.datafile",
     "read_spins": "verify.datafile",
+    "review": "verify.documents.review",
     "sample_law": "verify.laws.sampling",
     "sample_magnetisation": "verify.curie_weiss.sampler",
     "sample_planted": "verify.curie_weiss.sampler",
@@ -120,6 +122,7 @@ __all__ = [
     "quenched_field",
     "read_matrix",
     "read_spins",
+    "review",
     "sample_law",
     "sample_magnetisation",
     "sample_planted",

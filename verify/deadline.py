@@ -54,7 +54,8 @@ def _may_stop(frame: FrameType, is_overdue: bool) -> bool:
         return False
     callers = (caller for caller, _ in traceback.walk_stack(frame))
     own = takewhile(lambda caller: _module(caller) != __name__, callers)
-    return not any("importlib" in _module(caller) for caller in own)  # a module is half loaded
+    # A module may be half loaded, or one of Z3's objects half made.
+    return not any("importlib" in name or name == "z3.z3" for name in map(_module, own))
 
 
 def within(

@@ -7,7 +7,7 @@ Formulas and conditions are in the language of claims. A condition may also ask 
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from math import comb, factorial
+from math import comb, factorial, prod
 from typing import Any
 
 from flint import acb, acb_series, arb, ctx, fmpq, fmpz
@@ -50,14 +50,33 @@ class Special:
         return self.arguments.split()
 
 
+def _hypergeometric(k: int, tops: list[acb], c: acb, z: acb) -> acb:
+    factor = prod((a.rising(k) for a in tops), start=acb(1))
+    if factor == 0:
+        return factor
+    factor, tops, c = factor / c.rising(k), [a + k for a in tops], c + k
+    ends = [
+        -int(float(a.real)) for a in tops if a.is_exact() and a.contains_integer() and a.real <= 0
+    ]
+    # Arb's transformations do not hold for a series that ends just before a pole.
+    if ends and c.contains_integer() and c.real < 1:
+        return factor * _ended(tops, c, z, min(ends))
+    return factor * (z.hypgeom_2f1(tops[0], tops[1], c) if tops[1:] else z.hypgeom_1f1(tops[0], c))
+
+
+def _ended(tops: list[acb], c: acb, z: acb, degree: int) -> acb:
+    total = acb(1)
+    for j in reversed(range(degree)):
+        total = 1 + prod((a + j for a in tops), start=total * z) / ((c + j) * (j + 1))
+    return total
+
+
 def _hyp2f1(k: int, a: acb, b: acb, c: acb, z: acb) -> acb:
-    factor = a.rising(k) * b.rising(k)
-    return factor / c.rising(k) * z.hypgeom_2f1(a + k, b + k, c + k) if factor != 0 else factor
+    return _hypergeometric(k, [a, b], c, z)
 
 
-def _hyp1f1(k: int, a: acb, b: acb, z: acb) -> acb:
-    factor = a.rising(k)
-    return factor / b.rising(k) * z.hypgeom_1f1(a + k, b + k) if factor != 0 else factor
+def _hyp1f1(k: int, a: acb, c: acb, z: acb) -> acb:
+    return _hypergeometric(k, [a], c, z)
 
 
 def _gauss(value: Callable[..., acb], parameters: Callable[[acb], tuple[Any, ...]]) -> Derivative:
@@ -124,17 +143,18 @@ _BESSEL = ("whole(n)", "x > 0")
 _NOT_A_POLE = ("c > 0", "sin(pi c) ≠ 0")
 
 SPECIAL: dict[str, Special] = {
-    "euler_gamma": Special("", r"\gamma", "-polygamma(0, 1)"),
-    "catalan": Special("", r"\mathrm{G}", "(polygamma(1, 1/4) - pi^2)/8"),
+    "euler_gamma": Special("", r"\gamma_{\mathrm{E}}", "-polygamma(0, 1)"),
+    "catalan": Special("", r"G_{\mathrm{Catalan}}", "(polygamma(1, 1/4) - pi^2)/8"),
     "Phi": Special("x", r"\Phi(#0)", "erfc(-x/sqrt(2))/2"),
     "beta": Special("a b", r"\mathrm{B}(#0, #1)", "gamma(a) gamma(b) rgamma(a + b)"),
     "digamma": Special("x", r"\psi(#0)", "polygamma(0, x)"),
-    "harmonic": Special("x", r"H_{#0}", "polygamma(0, x + 1) - polygamma(0, 1)"),
+    "harmonic": Special("x", r"\operatorname{H}_{#0}", "polygamma(0, x + 1) - polygamma(0, 1)"),
     "ceil": Special("x", r"\left\lceil #0 \right\rceil", "-floor(-x)"),
     "ff": Special("x n", r"(#0)^{\underline{#1}}", "rf(x - n + 1, n)"),
+    "fac2": Special("n", "(#0)!!", "2^(n/2) (pi/2)^((cos(pi n) - 1)/4) gamma(n/2 + 1)"),
     "bernoulli": Special(
         "n",
-        "B_{#0}",
+        r"\operatorname{B}_{#0}",
         of_count=_counting(fmpq.bernoulli, arb.bernoulli),
         real_if=("whole(n), n >= 0",),
         cases={
@@ -144,7 +164,7 @@ SPECIAL: dict[str, Special] = {
     ),
     "bell": Special(
         "n",
-        r"\mathrm{Bell}_{#0}",
+        r"\operatorname{Bell}_{#0}",
         of_count=_counting(fmpz.bell_number, arb.bell_number),
         real_if=("whole(n), n >= 0",),
         positive_if="",
@@ -336,7 +356,7 @@ SPECIAL: dict[str, Special] = {
     ),
     "ellipk": Special(
         "x",
-        "K(#0)",
+        r"\operatorname{ellipk}(#0)",
         derivative=_elliptic(acb.elliptic_k, 0.5),
         real_if=("x < 1",),
         slope="(ellipe(x) - (1 - x) ellipk(x))/(2x*(1 - x))",
@@ -349,7 +369,7 @@ SPECIAL: dict[str, Special] = {
     ),
     "ellipe": Special(
         "x",
-        "E(#0)",
+        r"\operatorname{ellipe}(#0)",
         derivative=_elliptic(acb.elliptic_e, -0.5),
         real_if=("x <= 1",),
         smooth_if=("x < 1",),

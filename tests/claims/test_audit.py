@@ -15,6 +15,21 @@ VERDICTS = json.loads(Path(__file__).with_name("verdicts.json").read_text(encodi
 
 # Most of these take exact values up to n = 10²⁴ to a limit.
 SLOW = [
+    "hlf/eq-13",
+    "hlf/eq-46",
+    "hlf/eq-45",
+    "hlf/lemma-VI.3-gap",
+    "hlf/thm-3.1-regime",
+    "hlf/alg-2-root",
+    "hlf/alg-2-root-centred",
+    "hlf/alg-5-global",
+    "hlf/prop-1-threshold",
+    "hlf/lemma-V.1-tail",
+    "hlf/thm-3.2-constant-samples",
+    "hlf/thm-5.1-roots",
+    "hlf/cor-5.1.1-variance",
+    "cll/remark-2.6",
+    "cll/eq-17",
     "hlf/eq-11-variance",
     "hlf/eq-11-joint-mean",
     "hlf/eq-12-fourth-moment",

@@ -1,5 +1,7 @@
 """Definitions, roots and extrema, asymptotics, random variables and matrices."""
 
+import math
+
 import pytest
 
 import verify
@@ -21,7 +23,7 @@ PAIRS = [
     ("sum(f(k), k, 1, 3) = 6a", "sum(f(k), k, 1, 3) = 14", {"let": "f(x) = a x"}),
     ("root(x^3 - 2, x, 0, 2) = 2^(1/3)", "root(x^3 - 2, x, 0, 2) = 1.26", {}),
     ("minimum(x^2 - 2a x, x, -inf, inf) = -a^2", "minimum(x^2 - 2a x, x, -inf, inf) = a^2", {}),
-    ("maximum(atan(x), x, 0, inf) = pi/2", "maximum(atan(x), x, 0, inf) < pi/2", {}),
+    ("maximum(atan(x), x, 0, inf) = pi/2", "maximum(atan(x), x, 0, inf) < 1.57", {}),
     (
         "diff(m, b) = m*(1 - m^2)/(1 - b*(1 - m^2))",
         "diff(m, b) = m*(1 - m^2)",
@@ -61,7 +63,11 @@ def test_a_claim_holds_and_its_slip_is_refuted(true, false, options):
 
 @pytest.mark.parametrize(
     "statement",
-    ["root(x^2 - 1, x, -2, 2) = 1", "root(x^2 + 1, x, 0, 2) = 1", "argmin(cos(x), x, 0, 10) = pi"],
+    [
+        "root(x^2 - 1, x, -2, 2) = 1",
+        "root(x^2 + 1, x, 0, 2) = 1",
+        "argmin(x^4 - 2x^2, x, -3, 3) = 1",
+    ],
 )
 def test_a_root_or_a_place_that_is_not_the_only_one_has_no_value(statement):
     found = check(statement)
@@ -71,7 +77,7 @@ def test_a_root_or_a_place_that_is_not_the_only_one_has_no_value(statement):
 
 def test_a_wrong_order_shows_the_true_one():
     found = check("(1 + 1/n)^n = e - e/(2n) + O(1/n^3) as n -> inf")
-    assert found.witness.left.startswith("of order 1/n^2, with coefficient 11*e/24")
+    assert found.witness.left.startswith(f"of order 1/n^2, with coefficient {11 * math.e / 24:.8f}")
 
 
 def test_laplaces_expansion_proves_an_order():
@@ -85,6 +91,8 @@ def test_laplaces_expansion_proves_an_order():
         ("a = 1", {"let": ["a = b", "b = a"]}, "depends on itself"),
         ("a = 1", {"let": ["a = 1", "a = 2"]}, "defined twice"),
         ("x = x", {"let": "a = 1"}, "no effect"),
+        ("maximum(n/2^n, n, 0, inf) = 1/2", {"integers": "n"}, "no effect"),
+        ("minimum((x - 1)^2, x, -3, 3) = 0", {"assume": "x < 0"}, "no effect"),
         ("z > 0", Z, "is random"),
         ("n ~ n + 1", {}, "needs a limit"),
         ("f(1, 2) = 1", {"let": "f(x) = x"}, "takes 1 argument"),
@@ -95,3 +103,34 @@ def test_laplaces_expansion_proves_an_order():
 def test_misuse_is_named(statement, options, message):
     with pytest.raises(verify.InputError, match=message):
         check(statement, **options)
+
+
+@pytest.mark.parametrize(
+    ("statement", "truth", "options"),
+    [
+        ("hyp1f1(-1, -1, -10) > 0", False, {}),
+        ("hyp1f1(-1, -1, x) = 1 + x", True, {}),
+        ("integral(root(x^2 - a^2, x, -inf, inf), a, 1, 2) = 3/2", False, {}),
+        ("integral(argmin(cos(x) a, x, 0, 20)*0, a, 1, 4) = 0", False, {}),
+        ("root(floor(x), x, -1, 2) = 0", False, {}),
+        ("maximum(E[sech(x + z)]/(x - 1), x, 0, 3) > 10", True, Z),
+        ("maximum(1/E[tanh(x + z)], x, -1, 2) < 2", False, Z),
+        ("maximum(E[sech(x + z)] tan(x), x, 0, 3) > 10", True, Z),
+        ("maximum(E[sech(x + z)] + sign(x - 1), x, 0, 3) > 1.5", True, Z),
+        ("maximum(E[sech(x + z)] + 2 E[sech(x + z - 7)], x, 0, 1000) > 1", True, Z),
+        ("maximum(exp(-50 (x - 7)^2) + E[sech(x + z)], x, 0, 50) < 0.9", False, Z),
+        ("root(E[tanh(x + z)]^2 (E[sech(x + z)] - 1/2), x, -1, 3) > 1", False, Z),
+        ("root(E[sech(x + z)] (x - 1), x, 0, 2) = 1", True, Z),
+        ("lambertw(n)^10 = o(n^(1/10)) as n -> inf", True, {}),
+        ("besselj(0, lambertw(n)/50) = O(1) as n -> inf", True, {}),
+        ("root(u + u^9 - n, u, 0, inf) ≲ log(n)^20 as n -> inf", False, {}),
+        ("1/n = O(besselj(0, n)) as n -> inf", False, {}),
+        ("besselj(0, n)/n + tan(n)/n = O(1) as n -> inf", False, {}),
+        ("sum(bell(k)/59^(2k), k, 0, inf) = inf", True, {}),
+        ("sum(hermite_he(k, 1)/(20^k 20^k), k, 0, inf) < 2", False, {}),
+        ("integral(1 + exp(-(50 (x^2 - 20))^2) E[tanh(x + z)], x, 0, 9) = 9", False, Z),
+    ],
+)
+def test_what_is_known_only_at_points_gets_no_wrong_verdict(statement, truth, options):
+    verdict = verify.check(statement, **options, time=3).verdict
+    assert verdict not in (("refuted",) if truth else ("proved", "supported"))

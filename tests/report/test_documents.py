@@ -40,7 +40,7 @@ def test_it_has_the_title_the_definitions_the_witness_the_repair_and_the_reasons
     assert text.count(r"T\left(n\right) = \frac") == 1
     assert "unused" not in text
     assert "n = 2" in text
-    assert r"{T\left(n\right)}^{2}" in text
+    assert r"T\left(n\right)^{2}" in text
     assert "no value" in text
 
 

@@ -12,7 +12,7 @@ import traceback
 
 import typer
 
-from verify.cli import claims, constants, detect, finite, plot, simulate, table
+from verify.cli import claims, constants, detect, finite, plot, review, simulate, table
 from verify.cli.common import BAD_INPUT, UNDECIDED
 from verify.cli.options import Command
 from verify.cli.progress import ProgressLine
@@ -22,7 +22,7 @@ from verify.runs.progress import reporting_to
 app = typer.Typer(
     help="Check formulas for random-field spin models and spiked matrices. "
     "Every digit shown is right and every verdict is earned, or the tool says that it cannot tell.",
-    epilog="Exit status: 0 done, 1 your claim is refuted, 2 bad input, 3 undecided.",
+    epilog="Exit status: 0 done, 1 your claim is refuted or a step is suspect, 2 bad input, 3 undecided.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -31,6 +31,7 @@ app = typer.Typer(
 for command in (
     claims.audit,
     claims.check,
+    review.review,
     constants.field,
     constants.noise,
     constants.derive,

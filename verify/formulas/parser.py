@@ -10,9 +10,26 @@ from verify.formulas import limits
 from verify.formulas.effort import when_sympy_fails
 from verify.formulas.vocabulary import OPERATIONS, symbol
 from verify.syntax.ambiguity import error_at
+from verify.syntax.latex.heads import BINDERS
 from verify.syntax.names import CONSTANTS
 from verify.syntax.reader import Reader
+from verify.syntax.rules import CLAIM_FUNCTIONS
 from verify.syntax.tree import Call, Name, Node, Number
+
+_OF_CLAIMS = {
+    *BINDERS,
+    *CLAIM_FUNCTIONS,
+    "list",
+    "det",
+    "tr",
+    "transpose",
+    "relations",
+    "prime",
+    "cases",
+    "E",
+    "Var",
+    "P",
+}
 
 
 @contextmanager
@@ -41,8 +58,10 @@ def _value(node: Node, names: Mapping[str, sp.Expr]) -> sp.Expr:
     assert isinstance(node, Call)
     if node.head == "pair":
         raise InputError("a list of weights belongs in atoms(...) or mixture(...)")
-    if node.head in ("list", "relations", "prime"):
-        raise InputError("only a claim may hold a list, a relation or a prime here")
+    if node.head in _OF_CLAIMS:
+        raise InputError(
+            "only a claim may hold a list, a relation, a prime or an operator such as this"
+        )
     if node.head not in OPERATIONS:
         raise InputError(f"{node.head} is a law; to combine laws use mixture(weight: law, ...)")
     return OPERATIONS[node.head](*(expression(argument, names) for argument in node.args))

@@ -13,7 +13,8 @@ import sympy as sp
 from verify.errors import InputError
 from verify.formulas.parser import parse
 from verify.formulas.vocabulary import symbol
-from verify.syntax.names import CONSTANTS, FUNCTIONS, is_symbol, spelled_out
+from verify.syntax.names import CONSTANTS, FUNCTIONS, is_symbol
+from verify.syntax.reader import identifier
 
 Value: TypeAlias = str | int | float | Fraction | Decimal | mpmath.mpf | sp.Expr
 Settings: TypeAlias = Mapping[str, Value] | None
@@ -42,6 +43,11 @@ def exact(value: Value, names: Mapping[str, sp.Expr] | None = None) -> sp.Expr:
         return with_exact_decimals(value).xreplace(renamed)
     if (closed := getattr(value, "exact", None)) is not None:  # one of our own results
         return exact(closed, names)
+    if hasattr(value, "evidence"):
+        raise InputError(
+            f"{value} is rounded, and what follows from it would be wrong in its last digits. "
+            "Give its .text to mean that decimal"
+        )
     if isinstance(value, mpmath.mpf) and mpmath.isfinite(value):
         return sp.Rational(*mpmath.libmp.to_rational(value._mpf_))
     if isinstance(value, bool) or not isinstance(value, str | numbers.Real | Decimal):
@@ -52,7 +58,7 @@ def exact(value: Value, names: Mapping[str, sp.Expr] | None = None) -> sp.Expr:
 
 
 def parameter_name(typed: str) -> str:
-    name = spelled_out(typed) if typed.isidentifier() else ""
+    name = identifier(str(typed))
     if not name or name in (*CONSTANTS, "x", "h") or (name in FUNCTIONS and not is_symbol(name)):
         raise InputError(f"{typed!r} cannot be the name of a parameter")
     return name

@@ -5,10 +5,15 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 
 from verify.errors import InputError
-from verify.syntax.names import CONSTANTS, FUNCTIONS, is_symbol, spelled_out
-from verify.syntax.reader import names_in
+from verify.syntax.latex.vocabulary import is_latex
+from verify.syntax.names import CONSTANTS, FUNCTIONS, is_symbol
+from verify.syntax.reader import identifier, names_in
 
 _HEAD = re.compile(r"(?:let\s+)?([^()=~∼:]+?)\s*(?:\(([^()]*)\))?\s*(:?=|[~∼])(.*)", re.DOTALL)
+
+
+_LATEX_SIGN = re.compile(r"\A([^=~∼]*?)\\(?:(sim)|coloneqq?|triangleq|equiv)(?![a-z])")
+_SIZES = re.compile(r"\\(?:left|right|[bB]igg?[lr]?|[,;!])(?![a-z])")
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Definition:
 
 
 def variable_name(typed: str, taken: Collection[str] = ()) -> str:
-    name = spelled_out(typed) if typed.isidentifier() else ""
+    name = identifier(typed)
     if (
         names_in(name) != {name}
         or name in {*CONSTANTS, *taken}
@@ -38,14 +43,20 @@ def variable_name(typed: str, taken: Collection[str] = ()) -> str:
 
 def _read(text: str) -> list[Definition]:
     """`z, w ~ normal` defines two."""
-    if not (found := _HEAD.fullmatch(text.strip())):
+    signed = _LATEX_SIGN.sub(lambda sign: sign[1] + ("~" if sign[2] else "="), text)
+    if not (found := _HEAD.fullmatch(signed.strip())):
         raise InputError(
             f"write a definition as s = …, H(x) = … or z ~ normal(0, 1), not as {text!r}"
         )
     typed, listed, sign, body = found.groups()
+    typed, listed = (part and _SIZES.sub("", part) for part in (typed, listed))
+    # A space keeps a body such as `ab` in the language of its head.
+    body = f"\\,{body}" if is_latex(text) and not is_latex(body) and sign in ":=" else body
     is_random = sign in "~∼"
     names, parameters = (
-        [variable_name(name.strip()) for name in names.split(",")] if names is not None else []
+        [variable_name(name.strip()) for name in re.split(r",(?![^{]*})", names)]
+        if names is not None
+        else []
         for names in (typed, listed)
     )
     if (parameters if is_random else names[1:]) or len({*parameters}) < len(parameters):

@@ -9,8 +9,18 @@ from verify.algebra.forms import Form
 from verify.errors import NoValue, Undecided
 from verify.judge.model import Laws, is_constant
 from verify.judge.requirements import Requirement, has_one_condition, requirements
+from verify.judge.resolution import ROOT
 from verify.syntax.rules import row_of
-from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Call, Node, children, walk
+from verify.syntax.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Binder,
+    Call,
+    Node,
+    children,
+    has_head,
+    walk,
+)
 
 if TYPE_CHECKING:
     from verify.judge.exact import Context, Exact
@@ -36,7 +46,7 @@ def doubts(
         yield from doubts(exact, part, context, almost=almost)
     if isinstance(node, Binder) and not _has_valued_body(exact, node, context, almost):
         yield node, None
-    if may_lack_value(exact, node, context):
+    if has_head(node, ROOT, "argmin", "argmax") or may_lack_value(exact, node, context):
         yield node, None
     for needed in requirements(node):
         if not _is_met(exact, node, needed, context, almost):

@@ -1,6 +1,5 @@
 """Random variables that belong to no model, and events."""
 
-import re
 from collections.abc import Collection
 from functools import reduce
 
@@ -9,9 +8,10 @@ from verify.judge.definitions import Definition
 from verify.judge.model import Laws, Model
 from verify.laws.catalogue import CATALOGUE
 from verify.laws.reading import law_tree
-from verify.syntax.names import CONSTANTS, spelled_out
+from verify.syntax.latex.vocabulary import is_latex
+from verify.syntax.names import CONSTANTS
 from verify.syntax.reader import names_in
-from verify.syntax.tree import Node, call, children, difference, has_head, quotient
+from verify.syntax.tree import Name, Node, call, children, difference, has_head, quotient, walk
 
 INDEPENDENT = Model(
     name="random variable",
@@ -37,9 +37,9 @@ def laws_of_variable(definition: Definition, values: Collection[str]) -> Laws:
         raise InputError(
             f"in the law of {name}, {min(reserved)} is the variable of a density; rename the parameter"
         )
-    text = re.sub(
-        r"[^\W\d]\w*", lambda word: "x" if spelled_out(word[0]) == name else word[0], text
-    )
+    places = {part.span for part in walk(tree) if isinstance(part, Name) and part.name == name}
+    for place in sorted(places, key=lambda span: -span.start):
+        text = f"{text[: place.start]}{' ' * is_latex(text)}x{text[place.stop :]}"
     parameters = {each.name for each in tree.free} - {name, "x", "h", *CONSTANTS}
     return Laws(INDEPENDENT, text, tuple(sorted(parameters)))
 

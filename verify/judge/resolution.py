@@ -14,7 +14,7 @@ from itertools import pairwise
 
 from verify.errors import InputError, TwoReadings
 from verify.formulas.parser import blaming
-from verify.judge import asymptotics, independent, matrices
+from verify.judge import asymptotics, independent, matrices, piecewise
 from verify.judge.model import Laws, Model, Observable
 from verify.judge.relation import Relation
 from verify.special import SPECIAL
@@ -46,10 +46,12 @@ ROOT = "only root"
 _OPERATORS = {
     **dict.fromkeys(("sum", "product", "integral", "root", *EXTREMA), (4,)),
     "P": tuple(range(1, 9)),
+    "cases": tuple(range(2, 18)),
     **dict.fromkeys(("at", "coefficient", "limit"), (3,)),
     **dict.fromkeys(("E", "Var"), (1,)),
     "diff": (2, 3),
 }
+_ARROW = re.compile(r"->|→|\\(?:to(?![a-z])|\w*arrow)")
 _HIGHEST_RATIO = 4
 _CURVES = {"p": (0, True)} | {
     f"{letter}_{order}": (order, letter == "p")
@@ -111,7 +113,7 @@ def reader(
 ) -> Reader:
     """A name that the user defined keeps that meaning, even if a special function has it."""
     functions = rules.CLAIM_FUNCTIONS | matrices.FUNCTIONS | _OPERATORS
-    functions |= asymptotics.FUNCTIONS if re.search("->|→", text) else {}
+    functions |= asymptotics.FUNCTIONS if _ARROW.search(text) else {}
     functions = FUNCTIONS | {
         n: counts for n, counts in functions.items() if n not in values or n == "E"
     }
@@ -208,7 +210,7 @@ class Scope:
             message = (
                 "a list of weights belongs in a law"
                 if node.head == "pair"
-                else "a relation belongs in P(…)"
+                else "a relation belongs in P(…) or cases(…)"
             )
             raise error_at(node, message)
         if node.head == "prime":
@@ -356,7 +358,7 @@ class Scope:
 
     def _event(self, node: Node) -> Iterator[Node]:
         if not has_head(node, "relations"):
-            raise error_at(node, "an event is a relation, as in P(z > 1)")
+            raise error_at(node, "a relation is needed here, as in P(z > 1) or cases(x, x > 0, 0)")
         chain = Chain.of(node)
         sides = pairwise(map(self.resolved, chain.sides))
         yield from (
@@ -402,6 +404,10 @@ class Scope:
         head = str(node.head)
         if head in ("E", "Var", "P"):
             return self._average(node)
+        if head == "cases":
+            values, conditions = node.args[::2], node.args[1::2]
+            events = [independent.all_of(list(self._event(each))) for each in conditions]
+            return piecewise.cases(list(map(self.resolved, values)), events, self.depth + 1)
         typed_body, typed, *typed_args = node.args
         self._checked_variable(typed, head)
         assert isinstance(typed, Name)

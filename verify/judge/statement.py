@@ -16,6 +16,8 @@ from verify.judge.lowering import has_smooth_density, is_plain
 from verify.judge.model import Family, Laws, Model, Observable
 from verify.judge.relation import Relation
 from verify.judge.resolution import (
+    EXTREMA,
+    ROOT,
     Arguments,
     Function,
     Scope,
@@ -322,6 +324,16 @@ class Statement:
             for s in (r.left, r.right)
             for node in walk(s)
         ]
+        searched = (
+            n.variable.name for n in nodes if isinstance(n, Binder) and n.head in (ROOT, *EXTREMA)
+        )
+        free = {name.name for relation in problem.relations for name in relation.free}
+        unspoken = (
+            {*searched}
+            - free
+            - {v.name for v in problem.domain.definitions}
+            - self.definitions.keys()
+        )
         heads = [node.head for node in nodes if isinstance(node, Call | Binder)]
         uses_law = any(isinstance(head, Laws) and head.model is self.model for head in heads)
         observables = [head for head in heads if isinstance(head, Observable)]
@@ -339,6 +351,7 @@ class Statement:
         for _ in range(len(linked) + 1):
             used = reached(used, self.definitions)
             used = used.union(*(names for names in linked if names & (used | words)))
+        used -= unspoken  # a root or an extremum is over its own range, of real numbers
         idle = [
             f"the {'definition' if each.typed else 'value'} of {name}"
             for name, each in read_definitions(claim.let, claim.set).items()

@@ -1,13 +1,15 @@
 """The small slips that turn one formula into another, made in its text so that the rest stays as typed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from verify.syntax.ambiguity import source
+from verify.syntax.latex.heads import Symbol
+from verify.syntax.latex.vocabulary import is_latex
 from verify.syntax.reader import Chain
-from verify.syntax.tree import Call, Name, Node, Number, Span, has_head, walk
+from verify.syntax.tree import Call, Name, Node, Number, Span, children, has_head, walk
 
 KINDS = (
     "strictness",
@@ -19,9 +21,12 @@ KINDS = (
     "number",
     "factor",
     "term",
+    "symbol",
+    "missing factor",
 )
 """From the smallest."""
-_RELATION = re.compile("<=|>=|[<>≤≥](?!~)")
+_TWINS = {"sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh"}
+_RELATION = re.compile(r"<=|>=|[<>≤≥](?!~)|\\[lg]eq?(?![a-z])")
 _STRICTNESS = {"<": "<=", ">": ">=", "<=": "<", ">=": ">", "≤": "<", "≥": ">"}
 
 
@@ -58,6 +63,9 @@ def _shifts(kind: str, node: Node) -> Iterator[Edit]:
             yield replacing(kind, last, str(last.value - 1))
     elif source(inner) not in ("inf", "oo", "∞", "-inf") and source(inner)[0] not in "⁻⁰¹²³⁴⁵⁶⁷⁸⁹":
         brackets = "{}" if kind == "range" else "({})"
+        if is_latex(text := span_of(node).text) and kind != "factorial":
+            is_braced = text[: span_of(node).start].rstrip()[-1] not in "^_"
+            brackets = "{}" if is_braced else "{{{}}}"
         yield from (
             replacing(kind, node, brackets.format(f"{source(inner)} {sign} 1")) for sign in "+-"
         )
@@ -87,7 +95,7 @@ def _of_node(node: Node) -> Iterator[Edit]:
             for v in sorted(values)
             if v > 0 and v.denominator == 1
         )
-    if not isinstance(node, Call):
+    if not isinstance(node, Call) or any(span_of(arg).text != node.span.text for arg in node.args):
         return
     if node.head == "add":
         yield from _of_terms(node)
@@ -110,12 +118,74 @@ def _of_node(node: Node) -> Iterator[Edit]:
 
 
 def _of_side(side: Node) -> list[Edit]:
-    found = [edit for node in walk(side) for edit in _of_node(node)]
+    found = [edit for node in _typed(side) for edit in _of_node(node)]
     if not has_head(side, "negate") and source(side) != "0":
         wrapped = f"({source(side)})" if has_head(side, "add") else source(side)
         found.append(replacing("sign", side, f"-{wrapped}"))
-        found += (replacing("factor", side, new) for new in (f"2*{wrapped}", f"{wrapped}/2"))
+        scaled = (f"2*{wrapped}", f"{wrapped}/2")
+        if is_latex(span_of(side).text):
+            scaled = (rf"2 \cdot {wrapped}", rf"\frac{{{source(side)}}}{{2}}")
+        found += (replacing("factor", side, new) for new in scaled)
     return sorted(found, key=lambda edit: KINDS.index(edit.kind))
+
+
+def _rarer(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
+    """In LaTeX: a square that is lost or gained, a wrong digit or letter, a lost factor."""
+    text, head = source(node), getattr(node, "head", None)
+    if isinstance(node, Number) and text.isdecimal():
+        yield from (
+            replacing("symbol", node, str(digit)) for digit in range(1, 10) if len(text) == 1
+        )
+    elif isinstance(node, Number) and "." in text:
+        places = (k for k, digit in enumerate(text) if digit.isdecimal())
+        yield from (
+            replacing("number", node, f"{text[:k]}{d}{text[k + 1 :]}")
+            for k in places
+            for d in range(10)
+        )
+    elif isinstance(node, Name) or (isinstance(head, Symbol) and not head.is_applied):
+        yield replacing("exponent", node, f"{text}^2")
+        yield from (replacing("symbol", node, f"{{{other}}}") for other in symbols if other != text)
+    elif head == "group":
+        yield replacing("exponent", node, f"{text}^2")
+    elif head in ("power", "sqrt"):
+        yield replacing("exponent", node, source(children(node)[0]))
+    elif head == "divide" and text.startswith(r"\frac"):
+        above, below = map(source, children(node))
+        yield replacing("symbol", node, rf"\frac{{{below}}}{{{above}}}")
+    elif head in _TWINS and text.startswith(f"\\{head}"):
+        yield replacing("symbol", node, text.replace(str(head), _TWINS[str(head)], 1))
+    for part in children(node) if head in ("add", "divide", "sqrt") else ():
+        part = children(part)[0] if has_head(part, "negate") else part
+        if span_of(part).text == span_of(node).text and not has_head(part, "add"):
+            factors = ("2", *symbols) if source(part) != "1" else ()
+            yield from (
+                replacing("missing factor", part, f"{{{f} {source(part)}}}") for f in factors
+            )
+            yield from [replacing("sign", part, f"-{source(part)}")] * (part is children(node)[0])
+    if head in ("exp", "group") and not has_head(inner := children(node)[0], "negate"):
+        yield replacing("sign", inner, f"-{source(inner)}")
+
+
+def _typed(side: Node) -> list[Node]:
+    """Without the parts that a notation only implies."""
+    return [node for node in walk(side) if span_of(node).text == span_of(side).text]
+
+
+def of_a_side(side: Node, other: Node) -> list[Edit]:
+    """For a step of a paper, whose slips are of more kinds than a claim's."""
+    nodes = [*_typed(side), *_typed(other)]
+    plain = (
+        n
+        for n in nodes
+        if isinstance(n, Name) or getattr(getattr(n, "head", None), "is_applied", None) is False
+    )
+    symbols = list(dict.fromkeys(source(node) for node in plain if node != Name("inf")))
+    found = (*_of_side(side), *(edit for node in _typed(side) for edit in _rarer(node, symbols)))
+    text, distinct = span_of(side).text, dict[str, Edit]()
+    for edit in found:
+        distinct.setdefault(edit.applied(text), edit)
+    return [edit for new, edit in distinct.items() if new != text]
 
 
 def edits(chain: Chain) -> list[Edit]:
@@ -123,10 +193,10 @@ def edits(chain: Chain) -> list[Edit]:
     text, found = span_of(chain.sides[0]).text, []
     gaps = ((span_of(a).stop, span_of(b).start) for a, b in pairwise(chain.sides))
     for sign in filter(None, (_RELATION.search(text, *gap) for gap in gaps)):
-        found.append(Edit("strictness", *sign.span(), _STRICTNESS[sign[0]]))
-        found.append(
-            Edit("direction", *sign.span(), sign[0].translate(str.maketrans("<>≤≥", "><≥≤")))
-        )
+        strict = _STRICTNESS.get(sign[0]) or "<>"["g" in sign[0]]
+        found.append(Edit("strictness", *sign.span(), strict))
+        reverse = sign[0].translate(str.maketrans("<>≤≥lg", "><≥≤gl"))
+        found.append(Edit("direction", *sign.span(), reverse))
     distinct: dict[str, Edit] = {}
     for edit in (*found, *(edit for side in reversed(chain.sides) for edit in _of_side(side))):
         distinct.setdefault(edit.applied(text), edit)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from verify.special import SPECIAL
+from verify.syntax.ambiguity import source
 from verify.syntax.names import CONSTANTS, FUNCTIONS, GREEK
 from verify.syntax.reader import Chain
 from verify.syntax.tree import Binder, Call, Defined, Name, Node, Number, children, has_head
@@ -61,13 +62,17 @@ def to_text(node: Node, least: int = _SUM) -> str:
             return f"{to_text(left, _PRODUCT)}{'*/'[head == 'divide']}{to_text(right, _POWER)}"
         case Call("power", (base, exponent)):
             return f"{to_text(base, _ATOM)}^{to_text(exponent, _ATOM)}"
+        case Call("relations", parts):
+            return " ".join(map(to_text, parts))
+        case Call("list", items):
+            return f"[{', '.join(map(to_text, items))}]"
         case Call(str(head), args):
             return f"{head}({', '.join(map(to_text, args))})" if args else head
     return str(node.head.written([to_text(arg) for arg in node.args]))  # type: ignore[attr-defined]
 
 
-_SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx"}
-_SIGNS |= {"~": r"\sim", "≲": r"\lesssim", "≳": r"\gtrsim", "≍": r"\asymp"}
+SIGNS = {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "≈": r"\approx"}
+SIGNS |= {"~": r"\sim", "≲": r"\lesssim", "≳": r"\gtrsim", "≍": r"\asymp"}
 _CAPITALS = (
     "Gamma",
     "Delta",
@@ -81,6 +86,8 @@ _CAPITALS = (
     "Psi",
     "Omega",
 )
+_TEX_OPERATORS = {"exp", "log", "sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh"}
+_TEX_OPERATORS |= {"coth", "min", "max", "det"}
 _TEMPLATES = {
     "group": r"\left(#0\right)",
     "negate": "-#0",
@@ -112,7 +119,7 @@ _LAYOUTS = {
     "binomial": r"\binom{#0}{#1}",
     "sum": r"\left(\sum_{#1=#2}^{#3} #0\right)",
     "product": r"\left(\prod_{#1=#2}^{#3} #0\right)",
-    "integral": r"\int_{#2}^{#3} #0\,d#1",
+    "integral": r"\int_{#2}^{#3} #0\,\mathrm{d}#1",
     "limit": r"\left(\lim_{#1 \to #2} #0\right)",
     "at": r"\left.#0\right|_{#1=#2}",
     "coefficient": r"\left([{#1}^{#2}]\,#0\right)",
@@ -169,7 +176,8 @@ def _arguments(node: Node) -> str:
 
 def is_row(node: Node) -> bool:
     """Of a matrix, as it was typed."""
-    return isinstance(node, Call) and node.head in ("list", "group") and str(node.span)[0] == "["
+    is_group = isinstance(node, Call) and node.head == "group"
+    return has_head(node, "list") or (is_group and source(node)[0] == "[")
 
 
 def to_latex(node: Node) -> str:
@@ -186,11 +194,17 @@ def to_latex(node: Node) -> str:
         case Call("add", terms):
             return _joined(terms, lambda term: _bracketed(term, "negate"))
         case Call("power" | "power_of_function", (base, exponent)):
-            is_scientific = isinstance(base, Number) and "e" in str(base.span).lower()
-            below = rf"\left({to_latex(base)}\right)" if is_scientific else to_latex(base)
-            return f"{{{below}}}^{{{_ungrouped(exponent)}}}"
-        case Call("factorial", (inner,)):
-            return _bracketed(inner, "add", "negate", "multiply", "adjoin", "divide", "power") + "!"
+            below = _bracketed(base, "factorial", "fac2", "integral", "at", "power", "transpose")
+            if isinstance(base, Number) and "e" in str(base.span).lower():
+                below = rf"\left({below}\right)"
+            is_bare = has_head(base, "group") or not ({*below} & {*"^{"})
+            return f"{below if is_bare else f'{{{below}}}'}^{{{_ungrouped(exponent)}}}"
+        case Call("factorial" | "fac2" as head, (inner,)):
+            is_bare = (
+                isinstance(inner, Name) or has_head(inner, "group") or to_latex(inner).isdecimal()
+            )
+            below = to_latex(inner) if is_bare else rf"\left({to_latex(inner)}\right)"
+            return below + ("!" if head == "factorial" else "!!")
         case Call("multiply" | "adjoin" as head, (left, right)):
             return _filled(_TEMPLATES[head], [to_latex(left), _bracketed(right, "negate")])
         case Call(Defined(name), args):
@@ -207,6 +221,11 @@ def to_latex(node: Node) -> str:
             return chain_to_latex(Chain.of(node))
         case Call("P", events):
             return rf"\mathbb{{P}}\left({', '.join(map(to_latex, events))}\right)"
+        case Call("cases", parts):
+            conditions = [*map(to_latex, parts[1::2]), r"\text{otherwise}"]
+            pairs = zip(parts[::2], conditions, strict=False)
+            lines = r" \\ ".join(f"{to_latex(value)} & {condition}" for value, condition in pairs)
+            return rf"\begin{{cases}} {lines} \end{{cases}}"
         case Call("list", items):
             rows = map(children, items) if all(map(is_row, items)) else [items]
             lines = r" \\ ".join("{}" + " & ".join(map(to_latex, row)) for row in rows)
@@ -215,12 +234,13 @@ def to_latex(node: Node) -> str:
             shown = [_ungrouped(arg) for arg in args] + [""]
             if head in _OPERATORS:
                 shown[0] = _bracketed(args[0], "add")
-            return _filled(_LAYOUTS[head], shown)
+            return _filled(_LAYOUTS[head], shown).replace("^{}", "")
         case Call(str(head), args) if head in _TEMPLATES:
             return _filled(_TEMPLATES[head], list(map(to_latex, args)))
     assert isinstance(node, Call)
     name = str(node.head).replace("_", r"\_")
-    return rf"\operatorname{{{name}}}\left({', '.join(map(to_latex, node.args))}\right)"
+    name = f"\\{name}" if name in _TEX_OPERATORS else rf"\operatorname{{{name}}}"
+    return rf"{name}\left({', '.join(map(to_latex, node.args))}\right)"
 
 
 def _within_a_mixture(law: Node) -> str:
@@ -261,7 +281,7 @@ def law_to_latex(node: Node) -> str:
 
 def chain_to_latex(chain: Chain) -> str:
     pairs = zip(chain.signs, chain.sides[1:], strict=True)
-    later = (f"{_SIGNS.get(sign, sign)} {to_latex(side)}" for sign, side in pairs)
+    later = (f"{SIGNS.get(sign, sign)} {to_latex(side)}" for sign, side in pairs)
     text = " ".join([to_latex(chain.sides[0]), *later])
     if approach := chain.approach:
         point = to_latex(approach.point)

@@ -1,4 +1,4 @@
-"""Read text into a tree. The text is only ever parsed, never run.
+"""Read text into a tree. The text is only ever parsed, never run. With a backslash it is LaTeX.
 
 Beside the functions' own names, the heads are add, negate, multiply, adjoin (a product without a
 sign), divide, power, power_of_function (as in sech^2 h), prime, group (brackets), list (as in [a, b])
@@ -19,12 +19,18 @@ from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 from verify.errors import InputError, pointing_at
 from verify.syntax import tokens
 from verify.syntax.ambiguity import check_one_reading
+from verify.syntax.latex import strict
+from verify.syntax.latex.vocabulary import is_latex
 from verify.syntax.names import CONSTANTS, FUNCTIONS, SYNONYMS, is_symbol, spelled_out
 from verify.syntax.tree import Call, Defined, Name, Node, Number, Span, children
 
 MAX_LENGTH = 4000
 MAX_DECIMAL_EXPONENT = 300
 
+_ESCAPED_COMMAND = re.compile(
+    r"[\a\x08\f\v](?=[a-z])|\t(?:heta|au|imes|ext|anh?|o|frac|ilde)(?![a-z])|\r(?=[a-z]{2})|\n(?:u|e|eq)(?![a-z])"
+)
+"""What is left of \\beta, \\frac or \\theta in a string with escapes."""
 _Parsed = Tree[Token]
 _HEADS = {"raise_to": "power", "root": "sqrt", "absolute": "abs"}
 _RELATIONS = {"==": "=", "<=": "≤", ">=": "≥", "~=": "≈", "∼": "~", "<~": "≲", ">~": "≳"}
@@ -53,8 +59,17 @@ class _KeepBars:
 
 def names_in(text: str) -> set[str]:
     """The words of a text, which need not be a valid formula."""
+    if is_latex(text):
+        return strict.names_in(text[:MAX_LENGTH])
     words = re.finditer(_grammar().get_terminal("NAME").pattern.to_regexp(), text)
     return {spelled_out(word[0]) for word in words}
+
+
+def identifier(typed: str) -> str:
+    """The name that a text spells, or else nothing."""
+    if is_latex(typed):
+        return strict.name_of(typed[:MAX_LENGTH])
+    return spelled_out(typed) if typed.isidentifier() else ""
 
 
 def _subtrees(node: _Parsed) -> list[_Parsed]:
@@ -100,13 +115,35 @@ class Reader:
     own: Mapping[str, int] = field(default_factory=dict)
     """The user's functions, with the number of arguments of each."""
 
+    def __post_init__(self) -> None:
+        if len(self.text) > MAX_LENGTH:
+            raise InputError(f"the text is beyond the limit of {MAX_LENGTH} characters")
+        if not self.text.strip():
+            raise InputError("the text is empty")
+        escape = _ESCAPED_COMMAND.search(self.text)
+        if escape and (is_latex(self.text) or escape[0][0] not in "\t\n" or escape[0][3:]):
+            message = "a backslash was taken for an escape. Write r'…' in Python, and '…' in TOML"
+            raise pointing_at(self.text, escape.start(), message)
+
+    @property
+    def _latex(self) -> strict.LatexReader:
+        names = {*self.values, *self.words}
+        return strict.LatexReader(
+            self.text, names, self.functions, self.curves, self.laws, self.own
+        )
+
     def formula(self) -> Node:
+        if is_latex(self.text):
+            return self._latex.formula()
         return self._checked(_subtrees(self._parsed("formula"))[0])
 
     def law(self) -> Node:
-        return self._checked(self._parsed("law"))
+        return self._latex.law() if is_latex(self.text) else self._checked(self._parsed("law"))
 
     def chain(self) -> Chain:
+        if is_latex(self.text):
+            sides, approach = self._latex.statement()
+            return Chain.of(sides, Approach(*approach) if approach else None)
         relations, *approaches = _subtrees(self._parsed("statement"))
         return Chain.of(self._checked(relations), *map(self._approach, approaches))
 
@@ -127,10 +164,6 @@ class Reader:
         return node
 
     def _parsed(self, start: str) -> _Parsed:
-        if len(self.text) > MAX_LENGTH:
-            raise InputError(f"the text is beyond the limit of {MAX_LENGTH} characters")
-        if not self.text.strip():
-            raise InputError("the text is empty")
         parser = _grammar().parse_interactive(start=start)
         callable_names = {*self.functions, *self.laws}
         try:

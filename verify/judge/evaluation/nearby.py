@@ -11,10 +11,13 @@ from typing import TYPE_CHECKING
 
 from flint import arb, arb_poly
 
+from verify.algebra.facts import NONZERO
 from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
 from verify.judge.evaluation.unsurveyed import WAVES, sizes_of_constants
 from verify.judge.model import Observable, observable_of
+from verify.judge.requirements import requirements
+from verify.judge.resolution import EXTREMA, ROOT
 from verify.numerics.balls import give_or_take, power_of_two
 from verify.numerics.enclosure import Enclosure, Rigour, as_ball, weakest
 from verify.numerics.extrapolation import MIN_TERMS, extrapolate
@@ -24,8 +27,10 @@ from verify.syntax.tree import (
     Binder,
     Call,
     Node,
+    Number,
     any_node,
     call,
+    children,
     has_head,
     number,
     walk,
@@ -38,6 +43,8 @@ MOST_OCTAVES = 1200
 _IRRATIONAL = Fraction(1_000_003, 1_000_033)
 _FINITE_SIZES = ([10**k for k in range(8, 29, 2)], [3 * 7**k for k in range(9, 32, 2)])
 _ROUGH_SIZES = 4
+_LOGARITHMS = ("log", "asinh", "acosh", "lambertw", "polygamma", "loggamma")
+_HIGHEST_STEADY_POWER = 3
 _RATIONAL = ("add", "negate", "multiply", "divide", "power")
 
 
@@ -81,16 +88,41 @@ def body_near(node: Binder, side: int, far: int) -> Node:
 
 
 def _check_steady(node: Binder) -> None:
-    """Values at a few sizes cannot show a change on a logarithmic scale."""
-    for part in (p for p in walk(node.body) if node.variable in p.free):
-        has_logarithm = any(
-            p is not part and has_head(p, "log", "asinh", "acosh") and _is_explicit(p, node)
-            for p in walk(part)
-        )
+    """Values at a few sizes cannot show a change on a logarithmic scale, nor a zero between them."""
+    parts = [part for part in walk(node.body) if node.variable in part.free]
+    logarithms = [p for p in parts if has_head(p, *_LOGARITHMS) and _is_explicit(p, node)]
+    for part in parts:
         if has_head(part, "floor"):
             raise Undecided("its steps may fall between the sizes that are tried")
-        if has_logarithm and isinstance(part, Call) and part.head not in _RATIONAL:
+        holds_logarithm = any(p is not part and p in logarithms for p in walk(part))
+        is_other = holds_logarithm and isinstance(part, Call) and part.head not in _RATIONAL
+        # log(n)^10 leads n^(1/10) up to n = 10^280, and a root may grow as such a power.
+        powers = (
+            walk(part)
+            if logarithms and has_head(part, ROOT, *EXTREMA)
+            else [part] * holds_logarithm
+        )
+        if is_other or any(has_head(p, "power") and _is_high(children(p)[1]) for p in powers):
             raise Undecided("it may change too slowly to be followed")
+    divisors = (r.formula for part in parts for r in requirements(part) if r.signs == NONZERO)
+    waves = (p for divisor in divisors for p in walk(divisor) if has_head(p, *WAVES))
+    if node.args[0] in (INFINITY, MINUS_INFINITY) and any(_runs_away(wave, node) for wave in waves):
+        raise Undecided("it divides by a function that oscillates")
+
+
+def _is_high(exponent: Node) -> bool:
+    size = children(exponent)[0] if has_head(exponent, "negate") else exponent
+    return isinstance(size, Number) and abs(size.value) > _HIGHEST_STEADY_POWER
+
+
+def _runs_away(wave: Node, node: Binder) -> bool:
+    """Whether its argument may grow: it holds the variable, and not only below a bar."""
+
+    def grows(part: Node) -> bool:
+        args = children(part)[: 1 if has_head(part, "divide") else None]
+        return part == node.variable or any(map(grows, args))
+
+    return grows(children(wave)[-1])
 
 
 def _is_explicit(part: Node, node: Binder) -> bool:

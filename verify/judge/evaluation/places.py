@@ -17,9 +17,10 @@ from verify.judge.evaluation import elementary, ranges, scans, unsurveyed
 from verify.judge.evaluation.pointwise import Pointwise
 from verify.judge.evaluation.tails import fraction_of
 from verify.judge.lowering import Opaque, is_plain
+from verify.judge.requirements import requirements
 from verify.judge.resolution import ROOT
 from verify.judge.writing import Given, TreeConstant, from_sympy
-from verify.numerics.enclosure import Enclosure, Imprecise, Rigour, weakest
+from verify.numerics.enclosure import Enclosure, Imprecise, Rigour, as_ball, weakest
 from verify.numerics.pieces import Piece, all_zeros, analytic_pieces, x
 from verify.syntax.tree import (
     INFINITY,
@@ -30,6 +31,7 @@ from verify.syntax.tree import (
     Number,
     any_node,
     call,
+    children,
     difference,
     has_head,
     number,
@@ -87,9 +89,16 @@ def _only(roots: list[Enclosure]) -> Enclosure:
     return roots[0]
 
 
+def _vanishes(evaluator: "Evaluator", node: Binder, piece: Piece) -> bool:
+    """The height of a step is only enclosed, so its formula is never plainly 0."""
+    if not any_node(node.body, lambda part: has_head(part, "floor")):
+        return bool(piece.formula == 0)
+    return not evaluator.signed(node.at(from_sympy(piece.inner_point()))).sign
+
+
 def _surveyed_root(evaluator: "Evaluator", node: Binder) -> Enclosure:
     pieces, rigour = _pieces(evaluator, node)
-    if any(piece.formula == 0 for piece in pieces):
+    if any(_vanishes(evaluator, node, piece) for piece in pieces):
         raise NoValue("there is more than one root in the range")
     points, of_search = _inner_zeros(pieces, is_enough=3)
     roots = []
@@ -185,14 +194,47 @@ def _surveyed_extremum(evaluator: "Evaluator", node: Binder) -> Enclosure:
     return _best(evaluator, node, candidates).weakened(rigour, of_search)
 
 
+def _touches_zero(part: Node) -> bool:
+    """Whether it has a factor that may vanish without a change of sign."""
+    if has_head(part, "multiply", "negate", "divide"):
+        return any(map(_touches_zero, children(part)[: 1 if has_head(part, "divide") else None]))
+    return bool(part.free) and has_head(part, "power", "abs", "sqrt", "max", "min")
+
+
+def _check_continuous(evaluator: "Evaluator", node: Binder) -> None:
+    """A scan sees no pole, no jump, and no double root."""
+    parts = [part for part in walk(node.body, into_bodies=False) if node.variable in part.free]
+    divisors = (
+        r.formula for p in parts for r in requirements(p) if 0 not in r.signs and r.formula.free
+    )
+    start, stop = (evaluator(end).ball for end in node.args)
+    poles = map(as_ball, ranges.singular_points(evaluator, replace(node, head="integral")))
+    exact = evaluator.exact()
+    _, inner = exact.over_range(node, exact.top)
+    may_vanish = any(
+        not is_plain(d) and 0 in inner.facts.signs(exact.form(d, inner)) for d in divisors
+    )
+    if (
+        may_vanish
+        or any(start < pole < stop for pole in poles)
+        or any(has_head(p, "sign") for p in parts)
+    ):
+        raise Undecided("the function is known only at points, and it may have a pole or a jump")
+    if node.head == ROOT and _touches_zero(node.body):
+        raise Undecided("the function is known only at points, and it may have a double root")
+
+
 def _scanned(evaluator: "Evaluator", node: Binder, *, is_second: bool) -> Enclosure:
     unsurveyed.check_moderate(evaluator, node)
+    _check_continuous(evaluator, node)
     numbers = (n.value for n in walk(node) if isinstance(n, Number))
     depth = 12 + 2 * max((n.denominator.bit_length() for n in numbers), default=0)
     bits, ends = min(evaluator.bits, _MOST_BITS), list(map(evaluator, node.args))
     with working_precision(bits + 2 * depth + 64):
         start, stop = (end.ball for end in ends)
-        points = scans.grid(start, stop, depth, _SCANS[is_second])
+        marks = sorted(mark for mark in unsurveyed.features(evaluator, node) if start < mark < stop)
+        unsurveyed.check_short([start, *marks, stop])
+        points = scans.grid(start, stop, depth, _SCANS[is_second], marks)
         function = Pointwise(evaluator, node, [points[k * len(points) // 9] for k in (4, 5)])
         scan = scans.Scan(
             function.value if node.head == ROOT else function.slope, start, stop, points

@@ -1,6 +1,6 @@
 """The changes of sign of a function that is known only point by point. A scan can miss some."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
@@ -14,11 +14,19 @@ Function = Callable[[arb, int], arb]
 
 _ROUGH_BITS = 40
 _OCTAVES = (7, 10, 15, 22, 33, 50, 75, 112, 168, 252)
+_GAPS = (0.0047, 0.13, 1.1)
 _MOST_STEPS = 60
 
 
-def grid(start: arb, stop: arb, depth: int, count: int) -> list[arb]:
-    """Irregular points, `count` across the middle and then ever nearer to each end, down to 2^−depth."""
+def grid(start: arb, stop: arb, depth: int, count: int, marks: Sequence[arb] = ()) -> list[arb]:
+    """Irregular points, `count` across the middle and then ever nearer to each end, down to 2^−depth.
+
+    A few more lie on either side of each mark.
+    """
+    if marks:
+        near = (mark + side * arb(gap) for mark in marks for side in (1, -1) for gap in _GAPS)
+        inside = (point.mid() for point in near if start < point < stop)
+        return sorted([*grid(start, stop, depth, count), *inside])
     if not (start.is_finite() or stop.is_finite()):
         return [*grid(start, arb(0), 0, count), *grid(arb(0), stop, 0, count)]
     shares = [arb(k + 0.4713) / count for k in range(count)]

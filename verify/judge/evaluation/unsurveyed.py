@@ -4,8 +4,9 @@ Intervals cannot survey them. So they are taken on only if the formula's constan
 make a narrow or a distant peak, and the results are estimates.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, pairwise
 from math import comb
@@ -18,6 +19,7 @@ from verify.formulas.intervals import INF
 from verify.judge.evaluation import ranges, scans
 from verify.judge.evaluation.pointwise import Pointwise
 from verify.judge.evaluation.tails import fraction_of
+from verify.judge.lowering import is_plain
 from verify.judge.model import Laws, Observable
 from verify.judge.resolution import Arguments
 from verify.numerics import gauss
@@ -25,8 +27,18 @@ from verify.numerics.balls import give_or_take, power_of_two
 from verify.numerics.double_exponential import Integrand, tanh_sinh, trapezoid
 from verify.numerics.enclosure import Enclosure, Rigour, as_ball, exactly, weakest
 from verify.numerics.extrapolation import extrapolate
-from verify.syntax.lines import root_of
-from verify.syntax.tree import Binder, Call, Node, children, has_head, number, walk
+from verify.syntax.lines import linear, root_of
+from verify.syntax.tree import (
+    Binder,
+    Call,
+    Node,
+    children,
+    has_head,
+    number,
+    quotient,
+    substituted,
+    walk,
+)
 
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
@@ -37,6 +49,8 @@ _MOST_BITS = 100
 _TERMS = 192
 _BLOCK = 64
 _MOST_TERMS = 1024
+_MOST_SLOWING = 0.15
+"""In the logarithm of the ratio of terms, between the first two probes. For √k! it is 0.27."""
 _PROBES = (300, 512, 800, 1300, 2048, 4096)
 
 
@@ -66,6 +80,11 @@ def check_moderate(evaluator: "Evaluator", node: Binder) -> None:
         raise Undecided("its terms cannot be surveyed, and they have steps")
     if is_tower or any(size > _MODERATE for size in sizes_of_constants(evaluator, node.body)):
         raise Undecided("its terms cannot be surveyed, and its constants could hide a peak")
+
+
+def check_short(edges: Sequence[arb]) -> None:
+    if any(a.is_finite() and b.is_finite() and b - a > _MODERATE for a, b in pairwise(edges)):
+        raise Undecided("its terms cannot be surveyed, and its range could hide a peak")
 
 
 def _gauss(function: Integrand, start: arb, stop: arb, bits: int) -> arb | None:
@@ -98,14 +117,17 @@ def _landmarks(evaluator: "Evaluator", node: Binder) -> Iterator[arb]:
                         yield evaluator(arguments.formula(text)).ball.mid()
 
 
-def _zeros_of_lines(evaluator: "Evaluator", node: Binder) -> Iterator[arb]:
-    """A peak or a kink at one of these is then at the end of a stretch, where the rules look closely."""
-    sums = (
-        part for part in walk(node.body) if has_head(part, "add") and part.free == {node.variable}
-    )
-    for root, _ in filter(None, (root_of(part, node.variable) for part in sums)):
-        with suppress(NoValue):
-            yield evaluator(root).ball.mid()
+def features(evaluator: "Evaluator", node: Binder) -> Iterator[arb]:
+    """The zeros of its elementary sums, where it may have a peak or a kink. Inner variables count as 0."""
+    for part in dict.fromkeys(walk(node.body)):
+        if has_head(part, "add") and node.variable in part.free and is_plain(part):
+            alone = substituted(part, dict.fromkeys(part.free - {node.variable}, number(0)))
+            with suppress(NoValue):
+                if line := root_of(alone, node.variable):
+                    yield evaluator(line[0]).ball.mid()
+                elif linear(alone, node.variable) is None:
+                    poles = replace(node, head="integral", body=quotient(1, alone))
+                    yield from map(as_ball, ranges.singular_points(evaluator, poles))
 
 
 def integral(evaluator: "Evaluator", node: Binder) -> Enclosure:
@@ -113,11 +135,10 @@ def integral(evaluator: "Evaluator", node: Binder) -> Enclosure:
     bits, seen = min(evaluator.bits, _MOST_BITS), [*map(evaluator, node.args)]
     start, stop = (end.ball if end.infinity else end.ball.mid() for end in seen)
     singular = map(as_ball, ranges.singular_points(evaluator, node))
-    marks = (arb(0), *_landmarks(evaluator, node), *singular, *_zeros_of_lines(evaluator, node))
+    marks = (arb(0), *_landmarks(evaluator, node), *singular, *features(evaluator, node))
     inside = [p for p in marks if start < p < stop]
     edges = [start, *sorted(inside), stop]
-    if any(a.is_finite() and b.is_finite() and b - a > _MODERATE for a, b in pairwise(edges)):
-        raise Undecided("its terms cannot be surveyed, and its range could hide a peak")
+    check_short(edges)
 
     function = Pointwise(evaluator, node, [scans.grid(start, stop, 0, 7)[k] for k in (3, 5)])
 
@@ -168,6 +189,14 @@ def _exceeds(term: Callable[[int, int], Enclosure], k: int, tolerance: arb) -> b
         return k < 2 * _MOST_TERMS
 
 
+def _check_decay(term: Callable[[int, int], Enclosure]) -> None:
+    """Terms such as k!/50^k fall for long, but at a rate that keeps slowing."""
+    sizes = (abs(term(k, 320).ball) + abs(term(k + 1, 320).ball) for k in _PROBES)
+    near, far = (size.log() / k for k, size in zip(_PROBES[:2], sizes, strict=False))
+    if far - near > _MOST_SLOWING:
+        raise Undecided("its terms cannot be surveyed, and they may grow again")
+
+
 def _until_negligible(term: Callable[[int, int], Enclosure], bits: int) -> Enclosure | None:
     """For terms that fall geometrically, if irregularly. A block of them, and later probes, must vanish."""
     values: list[Enclosure] = []
@@ -197,6 +226,7 @@ def total(evaluator: "Evaluator", node: Binder, start: int) -> Enclosure:
             raise Undecided("a term is infinite")
         return value
 
+    _check_decay(term)
     if found := _until_negligible(term, min(bits, _MOST_BITS)):
         return found
     if any(node.variable in p.free and has_head(p, *WAVES) for p in walk(node.body)):

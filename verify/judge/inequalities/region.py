@@ -80,7 +80,7 @@ class Region:
 
     def _sampled_signs(self, form: Form) -> list[int | None]:
         """0 where a ball cannot tell, and None where there is no value."""
-        if not self.samples or not form.free <= {*self.variables}:
+        if not (self.samples and self.variables) or not form.free <= {*self.variables}:
             return [None] * len(self.samples)
         if (tape := _sampling_tape(self.exact.evaluator, form, self.variables)) is None:
             return [None] * len(self.samples)

@@ -1,0 +1,525 @@
+"""Turn a paper's formula into a claim's: definitions are put in, and what stays unknown becomes a variable.
+
+An unknown mean, sum or integral is linear, so it is replaced by a weighted sum of generic terms. An identity
+that is linear in such operators holds if it does for one term. For any other, three terms are taken.
+"""
+
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial, reduce
+from math import factorial
+from typing import Literal
+
+from verify.documents.directives import Directives
+from verify.documents.terms import Definition, is_term, name_of, stems, symbol_of
+from verify.errors import InputError, NoValue, Undecided
+from verify.judge.definitions import read_definitions
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.resolution import Scope, words_of
+from verify.syntax.ambiguity import source
+from verify.syntax.latex import heads
+from verify.syntax.latex.heads import Over, Symbol, Unread
+from verify.syntax.names import CONSTANTS
+from verify.syntax.rules import CLAIM_FUNCTIONS
+from verify.syntax.tree import (
+    Call,
+    Name,
+    Node,
+    Number,
+    call,
+    children,
+    difference,
+    has_head,
+    number,
+    quotient,
+    substituted,
+    walk,
+)
+
+Kind = Literal["number", "opaque", "vector", "real", "positive", "unit", "count"]
+"""A symbol of the paper is one of the first three. The others are ours, and have fixed ranges."""
+
+_INFINITY = Name("inf")
+_MOST_NODES = 20_000
+_HIGHEST_JET = 4
+
+
+@dataclass(frozen=True)
+class Variable:
+    name: Name
+    shown: str
+    kind: Kind
+    stem: str = ""
+
+
+@dataclass(frozen=True)
+class _Place:
+    """Where a part of a formula stands."""
+
+    values: Mapping[Node, Node] = field(default_factory=dict)
+    """Of the bound variables and the parameters."""
+    draws: tuple[tuple[Hashable, int], ...] = ()
+    """Which term it is in, of each unknown mean around it."""
+    jets: Mapping[Name, tuple[Node, int]] = field(default_factory=dict)
+    """For the variable of each derivative around it, the point and the order."""
+    expanding: tuple[Definition, ...] = ()
+    depth: int = 0
+
+    def bound(self, variable: Node, value: Node) -> "_Place":
+        return replace(self, values={**self.values, variable: value})
+
+    def fresh(self, variable: Node) -> tuple[Name, "_Place"]:
+        name = Name(f"b_{self.depth + 1}")
+        return name, replace(self.bound(variable, name), depth=self.depth + 1)
+
+
+class _Depends(Exception):
+    """An unknown term holds a variable that runs."""
+
+    def __init__(self, running: set[Name]) -> None:
+        self.running = running
+
+
+def _running(*nodes: Node) -> set[Name]:
+    found: set[Name] = set()
+    for node in nodes:
+        inner = _running(*children(node))
+        if isinstance(node, Call) and node.head in heads.BINDERS and node.head != "diff":
+            inner = _running(*node.args[2:]) | (_running(node.args[0]) - {node.args[1]})
+        found |= {node} if isinstance(node, Name) and node.name.startswith("b_") else inner
+    return found
+
+
+def _factors_of_infinity(node: Node) -> set[Name]:
+    found = {name for child in children(node) for name in _factors_of_infinity(child)}
+    if has_head(node, "multiply", "divide") and _INFINITY in walk(node):
+        found |= {name for arg in children(node) if _INFINITY not in walk(arg) for name in arg.free}
+    return {name for name in found if name.name not in CONSTANTS}
+
+
+def _total(terms: Sequence[Node]) -> Node:
+    return call("add", *terms) if terms[1:] else terms[0]
+
+
+def _times(first: Node, second: Node) -> Node:
+    return second if first == number(1) else call("multiply", first, second)
+
+
+@dataclass
+class Abstraction:
+    directives: Directives
+    definitions: Sequence[Definition] = ()
+    varying: frozenset[str] = frozenset()
+    """The symbols that differ from one term of an unknown mean or sum to the next."""
+    terms: int = 3
+    is_termwise: bool = False
+    """Whether sums and integrals that could be evaluated are taken term by term too."""
+    variables: dict[Hashable, Variable] = field(default_factory=dict)
+    conditions: list[Node] = field(default_factory=list)
+    met: list[Node] = field(default_factory=list)
+    """The terms that no definition was used for."""
+    used: list[Definition] = field(default_factory=list)
+    whole: frozenset[Name] = frozenset()
+    """The variables that end a sum."""
+    has_operators: bool = False
+    _labels: dict[Node, Node] = field(default_factory=dict)
+    """The letter that each variable in an index came from."""
+    _work: int = 0
+
+    @cached_property
+    def _random(self) -> set[str]:
+        """The names over which the judge itself takes a mean."""
+        model = self.directives.model
+        curves = {word for word in words_of(model) if model and word not in model.observables}
+        return {
+            *read_definitions(self.directives.random, {}),
+            *curves,
+            *([model.variable] if model else []),
+        }
+
+    @cached_property
+    def _known(self) -> set[str]:
+        model = self.directives.model
+        return {*CONSTANTS, *self._random, *words_of(model), *([model.control] if model else [])}
+
+    def __call__(self, node: Node) -> Node:
+        return self._of(node, _Place())
+
+    def slope(self, node: Node, variable: Node) -> Node:
+        """In which the constant of an antiderivative does not matter."""
+        return self._derivative(node, variable, number(1), _Place(), may_be_constant=True)
+
+    def _variable(self, key: Hashable, shown: str, kind: Kind, stem: str = "") -> Name:
+        name = Name(f"v_{len(self.variables)}")
+        return self.variables.setdefault(key, Variable(name, shown, kind, stem)).name
+
+    def _of(self, node: Node, place: _Place) -> Node:
+        self._work += 1
+        if self._work > _MOST_NODES:
+            raise Undecided("it is too large once its definitions are put in")
+        if isinstance(node, Number):
+            return node
+        if node in place.values:
+            return place.values[node]
+        if is_term(node) and (found := self._defined(node, place)):
+            return found
+        if (name := name_of(node)) in self._known and not any(
+            i in place.values for i in children(node)
+        ):
+            return Name(str(name))
+        if isinstance(node, Name) or symbol_of(node):
+            return self._symbol(node, place)
+        assert isinstance(node, Call)
+        try:
+            return self._operation(node, place)
+        except _Depends as failure:
+            if any(int(name.name[2:]) <= place.depth for name in failure.running):
+                raise
+            return self._opaque(node, place)
+
+    def _defined(self, node: Node, place: _Place) -> Node | None:
+        for definition in (*self.directives.definitions, *self.definitions):
+            found = definition.match(node)
+            if found is not None and definition not in place.expanding:
+                values = {
+                    parameter: self._argument(node, each, place)
+                    for parameter, each in found.items()
+                }
+                self.used += [definition] * (definition not in self.used)
+                inner = replace(
+                    place,
+                    values={**place.values, **values},
+                    expanding=(*place.expanding, definition),
+                )
+                return self._of(definition.formula, inner)
+        self.met.append(node)
+        return None
+
+    def _argument(self, node: Node, given: Node, place: _Place) -> Node:
+        """An index that is only a label stays one."""
+        symbol = symbol_of(node)
+        is_label = symbol and isinstance(given, Name) and given in children(node)[: symbol.indices]
+        return self._filled(given, place) if is_label else self._of(given, place)
+
+    def _filled(self, node: Node, place: _Place) -> Node:
+        """As it is written, with the values of the variables that are bound."""
+        if node in place.values:
+            return place.values[node]
+        if isinstance(node, Name) and node.name not in CONSTANTS:
+            variable = self._variable(
+                (node.name, (), ()), source(node) or node.name, "number", node.name
+            )
+            self._labels[variable] = node
+            return variable
+        if not isinstance(node, Call):
+            return node
+        is_binder = node.head in heads.BINDERS and node.head != "diff"
+        inner = (
+            place.bound(node.args[1], Name(f"bound {len(place.values)}")) if is_binder else place
+        )
+        return Call(
+            node.head,
+            tuple(self._filled(arg, inner if k < 2 else place) for k, arg in enumerate(node.args)),
+        )
+
+    def _unknown(
+        self, head: Hashable, args: Sequence[Node], node: Node, place: _Place, kind: Kind
+    ) -> Name:
+        if running := _running(*args):
+            raise _Depends(running)
+        own = [symbol.stem] if (symbol := symbol_of(node)) else stems(node)
+        draws = place.draws if not self.varying.isdisjoint(own) else ()
+        shown = " ".join(source(node).split()) or str(name_of(node))
+        return self._variable((head, tuple(args), draws), shown, kind, next(stems(node), ""))
+
+    def _opaque(self, node: Call, place: _Place, kind: Kind = "opaque") -> Name:
+        return self._unknown("whole", [self._filled(node, place)], node, place, kind)
+
+    def _symbol(self, node: Node, place: _Place) -> Node:
+        symbol, args = symbol_of(node) or Symbol(str(name_of(node))), children(node)
+        indices = [self._filled(index, place) for index in args[: symbol.indices]]
+        if not symbol.is_applied:
+            kind: Kind = "vector" if "_bf" in symbol.stem and not indices else "number"
+            labels = tuple(self._labels.get(index, index) for index in indices)
+            is_constant = all(
+                i in self._labels or isinstance(i, Number) or i == _INFINITY for i in indices
+            )
+            name = heads.plain_name(Call(symbol, labels))
+            return self._unknown(
+                name if is_constant else symbol, () if is_constant else indices, node, place, kind
+            )
+        given = [self._of(arg, place) for arg in args[symbol.indices :]]
+        if head := self._function(symbol, len(given)):
+            return Call(head, tuple(given))
+        return self._applied(symbol, indices, given, 0, node, place)
+
+    def _function(self, symbol: Symbol, count: int) -> str | None:
+        known = {
+            **heads.ORDERS,
+            "Gamma": "gamma",
+            **({"p": "density"} if self.directives.noise else {}),
+        }
+        if symbol.indices or symbol.stem in ("beta", "Phi"):
+            return None
+        is_special = count in CLAIM_FUNCTIONS.get(symbol.stem, ())
+        return symbol.stem if is_special else known.get(symbol.stem) if count == 1 else None
+
+    def _applied(
+        self,
+        symbol: Symbol,
+        indices: list[Node],
+        given: list[Node],
+        order: int,
+        node: Node,
+        place: _Place,
+    ) -> Node:
+        """Under a derivative, an unknown function is its Taylor polynomial."""
+        running = sorted(_running(*given), key=lambda name: int(name.name[2:]))
+        if len(given) > 1 or not running or running[-1] not in place.jets:
+            return self._unknown((symbol, order), [*indices, *given], node, place, "opaque")
+        point, highest = place.jets[running[-1]]
+        there = substituted(given[0], {running[-1]: point})
+        terms = []
+        for k in range(highest + 1):
+            slope = self._applied(symbol, indices, [there], order + k, node, place)
+            step = quotient(call("power", difference(given[0], there), k), factorial(k))
+            terms.append(call("multiply", slope, step) if k else slope)
+        return _total(terms)
+
+    def _operation(self, node: Call, place: _Place) -> Node:
+        head, args = node.head, node.args
+        if isinstance(head, Over):
+            return self._over(head, node, place)
+        if isinstance(head, Unread) or head == heads.DIFFERENTIAL:
+            return self._opaque(node, place)
+        match head:
+            case heads.PLUS_OR_MINUS:
+                return call(
+                    "power", call("negate", 1), self._variable(head, "the sign of ±", "count")
+                )
+            case "det" | "tr" | "transpose" if not any(
+                has_head(part, "list") for part in walk(node)
+            ):
+                return self._opaque(node, place, "vector" if head == "transpose" else "opaque")
+            case "E" | "Var" | "P":
+                return self._mean(node, place)
+            case "prime":
+                return self._primed(node, place)
+            case "diff":
+                return self._derivative(
+                    args[0], args[1], self._of(args[2], place) if args[2:] else number(1), place
+                )
+            case "at" if args[1] in walk(args[0]) or self.directives.model:
+                return self._of(args[0], place.bound(args[1], self._of(args[2], place)))
+            case "at":
+                return self._opaque(node, place)
+            case heads.ANTIDERIVATIVE:
+                return self._antiderivative(node, place)
+            case _ if head in heads.BINDERS:
+                return self._binder(node, place)
+        return Call(head, tuple(self._of(arg, place) for arg in args))
+
+    def _binder(self, node: Call, place: _Place) -> Node:
+        body, variable, *ends = node.args
+        is_linear = node.head in ("sum", "integral", "product")
+        values = [self._of(end, place) for end in ends]
+        if not (is_linear and self.is_termwise):
+            name, inner = place.fresh(variable)
+            try:
+                found = self._of(body, inner)
+                if name not in found.free and not is_linear:
+                    raise _Depends({name})
+                return call(node.head, found, name, *values)
+            except _Depends as failure:
+                if not is_linear or name not in failure.running:
+                    raise
+        if running := _running(*values):
+            raise _Depends(running)
+        start, stop = map(self._end, values)
+        is_integral = node.head == "integral"
+        key = is_integral, start, stop
+        self.whole |= frozenset() if is_integral else start.free | stop.free
+        points = [
+            self._point(key, k, source(variable), start, stop, is_integral)
+            for k in range(self.terms)
+        ]
+        is_finite = _INFINITY not in (*walk(start), *walk(stop))
+        length = difference(stop, start) if is_integral else call("add", difference(stop, start), 1)
+        places = [place.bound(variable, point) for point in points]
+        return self._weighted(
+            key, body, places, length if is_finite else None, is_product=node.head == "product"
+        )
+
+    def _end(self, value: Node) -> Node:
+        """An infinite one is ±∞, as it is where the other symbols are positive."""
+        if _INFINITY not in walk(value):
+            return value
+        names = {name: number(1) for name in value.free if name.name not in CONSTANTS}
+        self.conditions += (
+            call("relations", name, Call(">"), 0) for name in _factors_of_infinity(value)
+        )
+        try:
+            side = Evaluator(64)(Scope().resolved(substituted(value, names))).infinity
+        except (InputError, NoValue, Undecided):
+            side = 0
+        return value if not side else _INFINITY if side > 0 else call("negate", _INFINITY)
+
+    def _point(
+        self, key: Hashable, term: int, shown: str, start: Node, stop: Node, is_real: bool
+    ) -> Node:
+        """A generic one in a range."""
+        has_start, has_stop = (_INFINITY not in walk(end) for end in (start, stop))
+        kinds: tuple[Kind, ...] = ("real", "positive", "unit")
+        kind = (
+            kinds[has_start + has_stop] if is_real else "count" if has_start or has_stop else "real"
+        )
+        offset = self._variable((key, "point", term), f"the place of {shown} in its range", kind)
+        if has_start and has_stop and is_real:
+            return call("add", start, call("multiply", difference(stop, start), offset))
+        if not has_start:
+            return difference(stop, offset) if has_stop else offset
+        point = offset if start == number(0) else call("add", start, offset)
+        if (
+            has_stop
+            and (condition := call("relations", point, Call("≤"), stop)) not in self.conditions
+        ):
+            self.conditions.append(condition)
+        return point
+
+    def _weighted(
+        self,
+        key: Hashable,
+        body: Node,
+        places: Sequence[_Place],
+        total: Node | None,
+        *,
+        is_product: bool = False,
+    ) -> Node:
+        self.has_operators = True
+        one: Node = number(1)
+        values = [self._of(body, place) for place in places]
+        if total is not None and not values[1:]:
+            weights = [total]
+        else:
+            weights = [
+                self._variable((key, "weight", k), "a weight", "positive")
+                for k in range(len(values))
+            ]
+            if total is not None:
+                weights = [_times(total, quotient(weight, _total(weights))) for weight in weights]
+        if is_product:
+            return reduce(_times, map(partial(call, "power"), values, weights), one)
+        return _total(list(map(_times, weights, values)))
+
+    def _drawn(self, key: Hashable, place: _Place) -> Iterator[_Place]:
+        """A mean of a mean of the same kind draws afresh. One of another kind depends on the outer draw."""
+        outer = tuple(draw for draw in place.draws if draw[0] != key)
+        return (replace(place, draws=(*outer, (key, k))) for k in range(self.terms))
+
+    def _mean(self, node: Call, place: _Place) -> Node:
+        if self._random:
+            known = len(self.met)
+            args = [self._of(arg, place) for arg in node.args]
+            if any(name.name in self._random for arg in args for name in arg.free):
+                return Call(node.head, tuple(args))
+            del self.met[known:]
+        if node.head == "P":
+            return self._opaque(node, place)
+        (body,) = node.args
+        if node.head == "Var":
+            square, mean = (
+                Call("E", (each,), node.span) for each in (call("power", body, 2), body)
+            )
+            return self._of(difference(square, call("power", mean, 2)), place)
+        return self._weighted("mean", body, list(self._drawn("mean", place)), number(1))
+
+    def _over(self, head: Over, node: Call, place: _Place) -> Node:
+        body, *names = node.args
+        operation = head.operation.split()[0]
+        if operation not in ("mean", "sum", "product", "integral"):
+            return self._opaque(node, place)
+        variables = [
+            name
+            for name in names[: head.variables]
+            if name not in place.values or head.variables == 1
+        ]
+        fixed = [
+            place.values[name] for name in names if name in place.values and name not in variables
+        ]
+        if running := _running(*fixed):
+            raise _Depends(running)
+        key = head.operation.replace("product", "sum"), head.range, *fixed
+        is_named = variables and all(variable in walk(body) for variable in variables)
+        places = [place] * self.terms if is_named else list(self._drawn(key, place))
+        for index, variable in enumerate(variables if is_named else ()):
+            places = [
+                each.bound(
+                    variable,
+                    self._variable(
+                        (key, index, k), source(variable), "number", next(stems(variable), "")
+                    ),
+                )
+                for k, each in enumerate(places)
+            ]
+        total = number(1) if operation == "mean" else None
+        return self._weighted(key, body, places, total, is_product=operation == "product")
+
+    def _antiderivative(self, node: Call, place: _Place) -> Node:
+        body, variable = node.args
+        value = place.values.get(variable)
+        if isinstance(value, Name) and value in place.jets and place.jets[value][1] == 1:
+            point = place.jets[value][0]
+            return call(
+                "multiply", self._of(body, place.bound(variable, point)), difference(value, point)
+            )
+        points = (
+            self._variable((node.head, k), source(variable), "number") for k in range(self.terms)
+        )
+        return self._weighted(
+            node.head, body, [place.bound(variable, point) for point in points], None
+        )
+
+    def _derivative(
+        self,
+        body: Node,
+        variable: Node,
+        order: Node,
+        place: _Place,
+        *,
+        may_be_constant: bool = False,
+    ) -> Node:
+        point = place.values.get(variable) or self._free(variable, place)
+        name, inner = place.fresh(variable)
+        if isinstance(order, Number) and order.value in range(_HIGHEST_JET + 1):
+            inner = replace(inner, jets={**place.jets, name: (point, int(order.value))})
+        if isinstance(point, Name) and point.name in self._known:
+            return call("diff", self._of(body, place), point, order)
+        found = self._of(body, inner)
+        if name not in found.free and not may_be_constant:
+            raise _Depends({name})
+        return call("at", call("diff", found, name, order), name, point)
+
+    def _free(self, variable: Node, place: _Place) -> Node:
+        """Its own name, whatever value a definition gives it."""
+        name = str(name_of(variable))
+        return Name(name) if name in self._known else self._symbol(variable, place)
+
+    def _primed(self, node: Call, place: _Place) -> Node:
+        inner, order = node.args
+        assert isinstance(inner, Call)
+        assert isinstance(order, Number)
+        hole = Name("argument")
+        if len(inner.args) - getattr(inner.head, "indices", 0) != 1:
+            return self._opaque(node, place)
+        general = replace(inner, args=(*inner.args[:-1], hole))
+        symbol, point = symbol_of(inner), self._of(inner.args[-1], place)
+        is_defined = any(
+            d.match(general) is not None for d in (*self.directives.definitions, *self.definitions)
+        )
+        if not symbol or is_defined or self._function(symbol, 1):
+            return self._derivative(
+                general, hole, order, place.bound(hole, point), may_be_constant=True
+            )
+        self.met.append(general)
+        indices = [self._filled(index, place) for index in inner.args[:-1]]
+        return self._applied(symbol, indices, [point], int(order.value), node, place)

@@ -1,0 +1,128 @@
+"""The domains that a paper leaves unsaid, and generic points in them."""
+
+import random
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import permutations
+from typing import Literal
+
+from verify.documents.abstraction import Variable
+from verify.syntax.tree import Name
+
+Range = Literal["real", "positive", "unit", "large", "negative", "count", "whole"]
+Values = Mapping[Name, Fraction]
+
+_CONDITIONS = {
+    "positive": "{} > 0",
+    "unit": "0 < {} < 1",
+    "large": "{} > 1",
+    "negative": "{} < 0",
+    "count": "{} >= 0",
+    "whole": "{} >= 1",
+}
+_HUNDREDTHS = {"unit": (11, 89), "large": (111, 389), "negative": (-289, -11)}
+_WHOLE = {"count": (0, 2), "whole": (2, 8)}
+_COUNTERS = ("i", "j", "k", "l", "m", "n", "N", "ell")
+
+
+@dataclass(frozen=True)
+class Domain:
+    ranges: Mapping[Variable, Range]
+    conditions: Sequence[str] = field(default=())
+    """In the names of the claim."""
+
+    @property
+    def assumptions(self) -> tuple[str, ...]:
+        own = (_CONDITIONS[r].format(v.name.name) for v, r in self.ranges.items() if r != "real")
+        return (*own, *self.conditions)
+
+    @property
+    def integers(self) -> tuple[str, ...]:
+        return tuple(v.name.name for v, r in self.ranges.items() if r in _WHOLE)
+
+    def described(self) -> list[str]:
+        """What it asks of the paper's own symbols, still in the names of the claim."""
+        groups: dict[Range, list[str]] = {}
+        for variable, kind in self.ranges.items():
+            if variable.kind in ("number", "opaque") and kind != "real":
+                groups.setdefault(kind, []).append(variable.name.name)
+        texts = (
+            "whole " * (kind in _WHOLE) + _CONDITIONS[kind].format(", ".join(names))
+            for kind, names in groups.items()
+        )
+        return [*texts, *self.conditions]
+
+    def point(self, rng: random.Random) -> Values:
+        """Short decimals, no two alike, so that a witness is easy to read and nothing cancels by chance."""
+        found: dict[Name, Fraction] = {}
+        for variable, kind in self.ranges.items():
+            for _ in range(20):
+                part = rng.choice(
+                    {"real": [*_HUNDREDTHS], "positive": ["unit", "large"]}.get(kind, [kind])
+                )
+                if part in _WHOLE:
+                    value = Fraction(rng.randint(*_WHOLE[part]))
+                else:
+                    value = Fraction(rng.randint(*_HUNDREDTHS[part]), 100)
+                if value not in found.values() and (part in _WHOLE or value.denominator > 4):
+                    break
+            found[variable.name] = value
+        return found
+
+
+@dataclass(frozen=True)
+class Domains:
+    variables: Sequence[Variable]
+    whole: frozenset[Variable]
+    """Those that must be whole numbers."""
+    stated: frozenset[Variable]
+    """Those of which the author's assumptions speak."""
+    is_wary: bool
+    """For an inequality, which any narrow domain could make true: unknown terms are then left free."""
+
+    def of(self, kind: Range, *conditions: str, counts: bool = False, **others: Range) -> Domain:
+        """With `counts`, the letters that usually count are whole."""
+
+        def range_of(variable: Variable) -> Range:
+            if variable.kind not in ("number", "opaque", "vector"):
+                return variable.kind
+            if variable in self.whole or (
+                counts and variable.kind == "number" and variable.stem in _COUNTERS
+            ):
+                return "whole"
+            is_free = variable in self.stated or (self.is_wary and variable.kind != "number")
+            return "real" if is_free else others.get(variable.name.name, kind)
+
+        return Domain({variable: range_of(variable) for variable in self.variables}, conditions)
+
+    def widest_first(self) -> list[Domain]:
+        return _distinct(
+            self.of("real"),
+            self.of("real", counts=True),
+            self.of("positive"),
+            self.of("positive", counts=True),
+            self.of("positive" if self.is_wary and self.variables[2:] else "unit", counts=True),
+        )
+
+    def narrower(self, conditions: Sequence[str]) -> Iterator[Domain]:
+        """Parts of the positive or the real numbers: first those that the text suggests."""
+        free = [
+            v.name.name
+            for v in self.variables
+            if v.kind in ("number", "opaque") and v not in self.stated
+        ]
+        for each in ([conditions] if conditions[1:] else []) + [[c] for c in conditions]:
+            yield from (self.of(kind, *each, counts=True) for kind in ("real", "positive", "unit"))
+        yield self.of("large", counts=True)
+        for kind in ("unit", "large", "negative"):
+            yield from (self.of("positive", counts=True, **{name: kind}) for name in free)  # type: ignore[arg-type]
+        whole = self.of("real", counts=True).integers
+        for first, second in permutations(free, 2) if len(free) < 7 else ():
+            if (first in whole) == (second in whole):
+                order = f"{first} {'<=' if first in whole else '<'} {second}"
+                yield from (self.of(kind, order, counts=True) for kind in ("positive", "unit"))
+
+
+def _distinct(*domains: Domain) -> list[Domain]:
+    return list({(domain.assumptions, domain.integers): domain for domain in domains}.values())

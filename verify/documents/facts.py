@@ -1,0 +1,183 @@
+"""What the chains around a step say: definitions, conditions, limits, and which symbols are special."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+
+from verify.documents.chains import Chain
+from verify.documents.scopes import Setting
+from verify.documents.terms import USUAL, Definition, is_term, normalised, stems, symbol_of
+from verify.errors import InputError
+from verify.syntax.latex import operators, ranges
+from verify.syntax.latex import vocabulary as tex
+from verify.syntax.latex.atoms import split
+from verify.syntax.latex.context import Context, spelling
+from verify.syntax.latex.heads import ORDERS, PLUS_OR_MINUS, plain_name
+from verify.syntax.latex.parser import Parser
+from verify.syntax.tree import Call, Name, Node, walk
+
+INTRODUCES = re.compile(
+    r"\b(let|defin\w*|denot\w*|set|put|writ(e|ing)|where|with|introduc\w*|consider|take|choose|suppose"
+    r"|assume|example|case|if|when)\b",
+    re.IGNORECASE,
+)
+_MOST_FOR_A_TERM = 3
+
+
+def _parser(text: str) -> Parser:
+    return Parser(Context(text, lambda _: 0))
+
+
+@lru_cache(maxsize=4096)
+def _sides(chain: Chain) -> tuple[Node | None, ...]:
+    """None for one that cannot be read."""
+    found: list[Node | None] = []
+    for side in chain.sides:
+        try:
+            parser = _parser(f"{side} = {chain.sides[0] if found else chain.sides[-1]}")
+            found.append(
+                normalised(parser.formula([a for a in parser.context.row if a.start < len(side)]))
+            )
+        except InputError:
+            found.append(None)
+    return tuple(found)
+
+
+def _is_estimate(node: Node) -> bool:
+    return any(
+        symbol.stem in ORDERS and symbol.is_applied
+        for symbol in filter(None, map(symbol_of, walk(node)))
+    )
+
+
+@lru_cache(maxsize=4096)
+def definitions_in(chain: Chain) -> tuple[Definition, ...]:
+    """Each term in a run of equalities is its last formula, or its first."""
+    if chain.is_listing or not chain.signs:
+        return ()
+    sides, found = _sides(chain), []
+    cuts = [k + 1 for k, sign in enumerate(chain.signs) if sign.text not in ("=", *tex.DEFINING)]
+    for start, stop in pairwise([0, *cuts, len(sides)]):
+        run = [side for side in sides[start:stop] if side is not None]
+        sign = chain.signs[min(start, len(chain.signs) - 1)]
+        is_stated = any(s.text in tex.DEFINING for s in chain.signs) or bool(
+            INTRODUCES.search(chain.lead)
+        )
+        for term in filter(is_term, run):
+            others = [side for side in run if term not in walk(side) and not _is_estimate(side)]
+            others = [side for side in others if not is_term(side)] or others * (term is run[0])
+            for formula in dict.fromkeys(others[-1:] + others[:1]):
+                found.append(Definition(term, formula, sign.file, sign.line, is_stated))
+    return tuple(found)
+
+
+@lru_cache(maxsize=4096)
+def _condition(chain: Chain) -> Node | None:
+    """An inequality, or that a variable lies in an interval."""
+    signs, sides = [sign.text for sign in chain.signs], _sides(chain)
+    if signs == ["∈"] and sides[0]:
+        try:
+            parser = _parser(chain.sides[1])
+            found = ranges.of_a_set(parser, parser.context.row)
+        except InputError:
+            return None
+        if not found or found.is_whole:
+            return None
+        sides = (normalised(found.start), sides[0], normalised(found.stop))
+        signs = ["<" if is_strict else "≤" for is_strict in found.strict]
+    if not signs or None in sides or not {*signs} <= {*"<>≤≥"}:
+        return None
+    parts = [
+        part for sign, side in zip(signs, sides[1:], strict=True) for part in (Call(sign), side)
+    ]
+    return Call("relations", tuple(filter(None, (sides[0], *parts))))
+
+
+@dataclass(frozen=True)
+class Facts:
+    setting: Setting
+
+    @cached_property
+    def _chains(self) -> tuple[Chain, ...]:
+        return (*self.setting.glosses, *self.setting.earlier)
+
+    @cached_property
+    def _definitions(self) -> list[Definition]:
+        return [each for chain in self._chains for each in definitions_in(chain)]
+
+    def explaining(self, term: Node) -> list[Definition]:
+        """The nearest first."""
+        found = {d.formula: d for d in reversed(self._definitions) if d.match(term) is not None}
+        nearest = sorted(found.values(), key=self._definitions.index)[:_MOST_FOR_A_TERM]
+        return [*nearest, *(usual for usual in USUAL if usual.match(term) is not None)]
+
+    @cached_property
+    def functions(self) -> set[str]:
+        terms = (d.term for d in self._definitions if isinstance(d.term, Call))
+        return {plain_name(t) for t in terms if (symbol := symbol_of(t)) and symbol.is_applied}
+
+    @cached_property
+    def conditions(self) -> list[Node]:
+        return list(dict.fromkeys(filter(None, map(_condition, self._chains))))
+
+    @cached_property
+    def own_conditions(self) -> list[Node]:
+        """Those that stand beside the step."""
+        return list(filter(None, map(_condition, self.setting.glosses)))
+
+    def _left_of(self, *signs: str) -> Iterator[tuple[str, str]]:
+        for chain in self._chains:
+            for index, sign in enumerate(chain.signs):
+                if sign.text in signs and (side := _sides(chain)[index]):
+                    yield from ((stem, chain.sides[index + 1]) for stem in stems(side))
+
+    @cached_property
+    def random(self) -> set[str]:
+        return {stem for stem, _ in self._left_of("~")}
+
+    @cached_property
+    def special(self) -> set[str]:
+        """The symbols that are no real variables: those of a few values, complex numbers, matrices."""
+        few = re.compile(r"\\\{|lbrace|\\pm|\{C\}|\\times|\{F\}|SO|GL")
+        listed = {stem for stem, of in self._left_of("∈") if few.search(of)}
+        signs = (d for d in self._definitions if Call(PLUS_OR_MINUS) in walk(d.formula))
+        return listed | {
+            stem for d in signs if len([*stems(d.formula)]) == 0 for stem in stems(d.term)
+        }
+
+    def ties(self, symbols: set[str]) -> bool:
+        """Whether an equation nearby is about these alone."""
+        equations = (c for c in self._chains if [sign.text for sign in c.signs] == ["="])
+        named = (
+            {stem for side in _sides(chain) if side for stem in stems(side)} for chain in equations
+        )
+        return any(each and each <= symbols for each in named)
+
+    def is_solved_later(self, symbols: set[str]) -> bool:
+        found = (d.term for chain in self.setting.later for d in definitions_in(chain))
+        return any(isinstance(term, Name) and term.name in symbols for term in found)
+
+    @cached_property
+    def approach(self) -> tuple[Name, Node, int] | None:
+        """As in `as n → ∞`, beside the step or in the sentence before it."""
+        nearest = self.setting.earlier[:1]
+        for chain in (*self.setting.glosses, *nearest):
+            arrow = tex.ARROW_COMMANDS.get(chain.signs[0].text) if chain.signs else ""
+            text = (
+                f" {arrow} ".join(chain.sides)
+                if arrow
+                else chain.sides[0]
+                if not chain.signs
+                else ""
+            )
+            try:
+                parser = _parser(text)
+                row = parser.context.row
+                row = row[0].parts[0] if len(row) == 1 and row[0].kind == "fence" else row
+                if found := operators.approach(parser, split(row, ",")[0]):
+                    return Name(spelling(found[0])), normalised(found[1]), found[2]
+            except InputError:
+                continue
+        return None

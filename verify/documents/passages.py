@@ -1,0 +1,108 @@
+"""The parts of a document that a review needs, in order: headings, proofs, directives and mathematics."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from verify.documents.source import DIRECTIVE, PARAGRAPH, Token
+from verify.documents.stream import Stream
+
+_DISPLAYS = {"equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray"}
+_DISPLAYS |= {"IEEEeqnarray", "displaymath", "dmath", "empheq", "xalignat"}
+_WITH_ARGUMENT = ("alignat", "xalignat", "IEEEeqnarray", "empheq")
+_DELIMITERS = {"$": "$", "\\(": "\\)", "$$": "$$", "\\[": "\\]"}
+_LEVELS = {f"\\{name}": level for level, name in enumerate(("part", "chapter", "section"))}
+_LEVELS |= {"\\subsection": 3, "\\subsubsection": 4}
+PROOF = 5
+"""The level of a proof, below all headings."""
+_COMMAND = re.compile(r"\\[A-Za-z@]+")
+_SENTENCE_END = re.compile(r"(?<![a-z]\.[a-z])[.?!]\s|\\par\b")
+_MOST_PROSE = 400
+
+
+@dataclass(frozen=True)
+class Boundary:
+    """Where a section or a proof begins, or a proof ends."""
+
+    level: int
+    opens: bool = True
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    """With the macros expanded."""
+    offsets: Sequence[int]
+    tokens: Sequence[Token]
+    environment: str
+    """Empty for one within a line."""
+    lead: str
+    """The words of its sentence, up to it."""
+
+    def token_at(self, offset: int) -> Token:
+        return self.tokens[max(bisect_right(self.offsets, offset) - 1, 0)]
+
+
+def _formula(tokens: Sequence[Token], environment: str, lead: str) -> Formula:
+    text, offsets = "", []
+    for before, token in zip([None, *tokens], tokens, strict=False):
+        text += " " * bool(before and token.text[0].isalpha() and _COMMAND.fullmatch(before.text))
+        offsets.append(len(text))
+        text += " " if token.text.isspace() or token.text == PARAGRAPH else token.text
+    return Formula(text, offsets, tokens, environment, lead)
+
+
+def _content(stream: Stream, closing: str) -> list[Token] | None:
+    """None if a paragraph ends first, as after a lone dollar."""
+    found: list[Token] = []
+    depth = 0
+    while stream:
+        token = stream.take()
+        if token.text == closing and (closing != "$" or depth <= 0):
+            return found
+        if (closing, token.text) == ("$", "$$") and depth <= 0:
+            stream.put_back([token._replace(text="$")])
+            return found
+        found.append(token)
+        depth += (token.text == "{") - (token.text == "}")
+        if token.text in _LEVELS or (token.text == PARAGRAPH and closing in ("$", "\\)")):
+            break
+    stream.put_back(found)
+    return None
+
+
+def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | Formula | Token]:
+    """A token is a directive. Those within a display come before it."""
+    texts = [token.text for token in tokens]
+    start = texts.index("\\begin{document}") if "\\begin{document}" in texts else 0
+    yield from (token for token in tokens[:start] if token.text.startswith(DIRECTIVE))
+    stream, prose = Stream(tokens[start:]), ""
+    while stream and (token := stream.take()).text != "\\end{document}":
+        name = token.text[7:-1].rstrip("*") if token.text.startswith("\\begin{") else ""
+        closing = (
+            token.text.replace("begin", "end", 1)
+            if name in _DISPLAYS
+            else _DELIMITERS.get(token.text)
+        )
+        if token.text in _LEVELS or token.text in ("\\begin{proof}", "\\end{proof}"):
+            yield Boundary(_LEVELS.get(token.text, PROOF), token.text != "\\end{proof}")
+            prose = ""
+        elif token.text.startswith(DIRECTIVE):
+            yield token
+        elif not closing:
+            prose = prose[-_MOST_PROSE:] + (" " if token.text == PARAGRAPH else token.text)
+        else:
+            if name in _WITH_ARGUMENT:
+                stream.option()
+                stream.argument()
+            is_inline, content = closing in ("$", "\\)"), _content(stream, closing)
+            if content is None:
+                notes += [f"{token.place}: this display is never closed"] * (not is_inline)
+                continue
+            yield from (each for each in content if each.text.startswith(DIRECTIVE))
+            content = [each for each in content if not each.text.startswith(DIRECTIVE)]
+            lead = _SENTENCE_END.split(prose)[-1]
+            if content:
+                yield _formula(content, "" if is_inline else name or "displaymath", lead)
+            prose = f"{lead} " if is_inline else ""

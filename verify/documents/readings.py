@@ -1,0 +1,224 @@
+"""The ways in which a step can be taken: each choice in its notation, and each set of definitions."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations, islice
+from typing import Literal
+
+from verify.documents.abstraction import Abstraction
+from verify.documents.facts import Facts
+from verify.documents.terms import Definition, normalised, stems, symbol_of
+from verify.errors import InputError
+from verify.syntax.latex import heads
+from verify.syntax.latex.context import Context, Doubt
+from verify.syntax.latex.parser import Parser
+from verify.syntax.tree import Call, Node, Number, children, has_head, walk
+
+Method = Literal["explicit", "termwise", "slope"]
+"""Whether sums and integrals are evaluated or compared term by term, or both sides are differentiated."""
+
+_MOST_PARSES = 8
+_MOST_SETS = 10
+_SEPARATOR = " = "
+_LINEAR = ("sum", "integral", "product", "E", "Var", heads.ANTIDERIVATIVE)
+
+
+def _is_operator(node: Node) -> bool:
+    return has_head(node, *_LINEAR) or (
+        isinstance(node, Call) and isinstance(node.head, heads.Over)
+    )
+
+
+def _degree(node: Node, definitions: Sequence[Definition]) -> int:
+    """In means, sums and integrals. Anything above 1 stands for all that is not linear."""
+    if found := next((each for each in definitions if each.match(node) is not None), None):
+        return _degree(found.formula, [each for each in definitions if each is not found])
+    degrees = [_degree(child, definitions) for child in children(node)]
+    if _is_operator(node):
+        operation = getattr(getattr(node, "head", None), "operation", None)
+        return 2 if has_head(node, "Var", "product") or operation == "product" else 1 + degrees[0]
+    if has_head(node, "add", "negate", "diff"):
+        return max(degrees)
+    return (
+        sum(degrees)
+        if has_head(node, "multiply") or (has_head(node, "divide") and not degrees[1])
+        else 2 * any(degrees)
+    )
+
+
+def _outside_means(node: Node) -> Iterator[str]:
+    is_mean = has_head(node, "E", "Var") or (
+        isinstance(node, Call) and isinstance(node.head, heads.Over)
+    )
+    if not is_mean:
+        symbol = symbol_of(node)
+        yield from [symbol.stem] if symbol else stems(node) if not children(node) else ()
+        for child in children(node)[symbol.indices if symbol else 0 :]:
+            yield from _outside_means(child)
+
+
+@dataclass(frozen=True)
+class Reading:
+    texts: tuple[str, ...]
+    facts: Facts
+    choices: Mapping[str, int]
+    """Where it leaves the likeliest reading."""
+    definitions: tuple[Definition, ...] = ()
+    method: Method = "explicit"
+
+    @cached_property
+    def _parsed(self) -> tuple[tuple[Node, ...], dict[str, int]]:
+        doubts: dict[str, int] = {}
+
+        def choose(doubt: Doubt) -> int:
+            doubts[doubt.kind] = len(doubt.readings)
+            return min(self.choices.get(doubt.kind, 0), len(doubt.readings) - 1)
+
+        setting = self.facts.setting
+        stated = (symbol_of(each.term) for each in setting.directives.definitions)
+        functions = {symbol.stem for symbol in stated if symbol and symbol.is_applied}
+        parser = Parser(
+            Context(self.text, choose, functions, (), setting.variables, self.facts.functions)
+        )
+        row, cut = parser.context.row, len(self.texts[0])
+        sides = (
+            [atom for atom in row if atom.start < cut],
+            [atom for atom in row if atom.start >= cut + len(_SEPARATOR)],
+        )
+        if not all(sides) or sum(map(len, sides)) + 1 != len(row) or sides[0][-1].stop > cut:
+            raise InputError("a side is missing, or its brackets are not closed")
+        return tuple(map(parser.formula, sides)), doubts
+
+    @property
+    def text(self) -> str:
+        return _SEPARATOR.join(self.texts)
+
+    @property
+    def typed(self) -> tuple[Node, ...]:
+        return self._parsed[0]
+
+    @cached_property
+    def sides(self) -> tuple[Node, ...]:
+        return tuple(map(normalised, self.typed))
+
+    def edited(self, text: str, side: int) -> "Reading":
+        """`text` is its own, with a change in that side."""
+        kept = len(self.texts[1 - side]) + len(_SEPARATOR)
+        texts = (self.texts[0], text[kept:]) if side else (text[:-kept], self.texts[1])
+        return replace(self, texts=texts)
+
+    def _varied(self, **changes: object) -> "Reading":
+        found = replace(self, **changes)  # type: ignore[arg-type]
+        found.__dict__.update(_parsed=self._parsed, sides=self.sides)
+        return found
+
+    @cached_property
+    def _varying(self) -> frozenset[str]:
+        """What is never seen outside an unknown mean or sum is taken to vary within it."""
+        trees = (
+            *self.sides,
+            *(d.formula for d in (*self.definitions, *self.facts.setting.directives.definitions)),
+        )
+        every = {stem for tree in trees for stem in stems(tree)}
+        inside = every - {stem for side in self.sides for stem in _outside_means(side)}
+        return frozenset((inside | (every & self.facts.random)) or every)
+
+    @cached_property
+    def abstracted(self) -> tuple[Abstraction, tuple[Node, ...], list[list[Node]]]:
+        """Also the sides as formulas of a claim, and the terms in each that stayed unexplained."""
+        definitions = (*self.facts.setting.directives.definitions, *self.definitions)
+        is_linear = max(_degree(side, definitions) for side in self.sides) <= 1
+        abstraction = Abstraction(
+            self.facts.setting.directives,
+            self.definitions,
+            self._varying,
+            1 if is_linear else 3,
+            self.method == "termwise",
+        )
+        variables = (
+            children(n)[1]
+            for side in self.sides
+            for n in walk(side)
+            if has_head(n, heads.ANTIDERIVATIVE)
+        )
+        variable = next(variables, None) if self.method == "slope" else None
+        formulas, terms = [], []
+        for side in self.sides:
+            formulas.append(abstraction.slope(side, variable) if variable else abstraction(side))
+            terms.append(abstraction.met)
+            abstraction.met = []
+        return abstraction, tuple(formulas), terms
+
+    def by_each_method(self) -> Iterator["Reading"]:
+        """The cheapest first."""
+        trees = (*self.sides, *(definition.formula for definition in self.definitions))
+        counts = [
+            sum(has_head(node, "sum", "integral", "product") for node in walk(tree))
+            for tree in trees
+        ]
+        if sum(counts) > 1:
+            yield self._varied(method="termwise")
+        yield self._varied(method="explicit")
+        if any(has_head(node, heads.ANTIDERIVATIVE) for side in self.sides for node in walk(side)):
+            yield self._varied(method="slope")
+
+    def alternatives(self) -> Iterator["Reading"]:
+        """Its other parses. An author who means one thing by a notation means it throughout."""
+        options = [(kind, k) for kind, count in self._parsed[1].items() for k in range(1, count)]
+        subsets = (
+            dict(each) for count in (1, 2, len(options)) for each in combinations(options, count)
+        )
+        distinct = {
+            frozenset(each.items()): each for each in islice(subsets, 4 * _MOST_PARSES) if each
+        }
+        return (replace(self, choices=each) for each in islice(distinct.values(), _MOST_PARSES))
+
+    def _steps(self) -> list[tuple[Definition, ...]]:
+        """Further definitions to try: first for all that stands on one side only, then for one thing."""
+        left, right = self.abstracted[2]
+        lonely = [
+            term for term in dict.fromkeys((*left, *right)) if (term in left) != (term in right)
+        ]
+        shared = [term for term in dict.fromkeys(left) if term in right]
+        found = []
+        for terms in (lonely, shared):
+            options = [
+                [d for d in self.facts.explaining(term) if d not in self.definitions]
+                for term in terms
+            ]
+            options = list(filter(None, options))
+            nearest = tuple(dict.fromkeys(each[0] for each in options))
+            found += [tuple(each for each in nearest if each.name is None), nearest]
+            found += [(definition,) for each in options for definition in each]
+        return list(filter(None, dict.fromkeys(found)))
+
+    def with_definitions(self) -> Iterator["Reading"]:
+        queue, seen = [self], {frozenset[Definition]()}
+        while queue and len(seen) <= _MOST_SETS * 8:
+            current = queue.pop(0)
+            if current is not self:
+                yield current
+            new = [(*current.definitions, *step) for step in current._steps()]
+            new = [each for each in new if frozenset(each) not in seen]
+            seen.update(map(frozenset, new))
+            further = [self._varied(definitions=each) for each in new]
+            is_deep = len(current.definitions) > 3
+            queue = [*queue, *further] if is_deep else [*further[:1], *queue, *further[1:]]
+
+
+def readings(texts: Sequence[str], facts: Facts) -> Iterator[Reading]:
+    """The likeliest first. InputError if that one cannot be read."""
+    first = Reading(tuple(texts), facts, {})
+    yield from first.by_each_method()
+    for other in first.alternatives():
+        try:
+            yield from other.by_each_method()
+        except InputError:
+            continue
+    for explained in islice(first.with_definitions(), _MOST_SETS):
+        yield from explained.by_each_method()
+
+
+def decimals(node: Node) -> list[Number]:
+    return [part for part in walk(node) if isinstance(part, Number) and "." in str(part.span)]

@@ -1,0 +1,164 @@
+"""Walk a document, and give each step what its section, its proof and the directives say."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+
+from verify.documents.chains import MAX_LENGTH, Chain, Sign, chains
+from verify.documents.directives import Directives
+from verify.documents.passages import PROOF, Boundary, Formula
+from verify.documents.source import Token
+from verify.errors import InputError
+from verify.syntax.latex import vocabulary as tex
+
+_MOST_KNOWN = 80
+_MAY_RELATE = re.compile(r"[=<>≤≥∈∼]|\\(?:[lg]eq?|in|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])")
+_GLOSS = re.compile(
+    r"\W*(where|with|for|if|when|whenever|at|as|since|provided|forall|valid)\b|\s*,\s*$"
+)
+_LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
+_TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}|\\q?quad\s*\((\d+)\)\s*$")
+_VARIABLE = re.compile(r"(?:\\mathrm\s*\{d\}|(?<![A-Za-z\\])d)\s*\\?([A-Za-z]+)")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What a chain may lean on."""
+
+    directives: Directives
+    earlier: tuple[Chain, ...]
+    """In its section or proof, the latest first."""
+    glosses: tuple[Chain, ...]
+    """What stands beside it or just after it, as in `where q = 1 - p`."""
+    later: tuple[Chain, ...]
+    """The rest of its display, and the next."""
+    variables: frozenset[str]
+    """Those of integration, in its display or else in an earlier one."""
+    is_modular: bool = False
+
+
+@dataclass(frozen=True)
+class Link:
+    chain: Chain
+    index: int
+    label: str | None
+    display: int
+    setting: Setting
+
+    @property
+    def sign(self) -> Sign:
+        return self.chain.signs[self.index]
+
+    @property
+    def sides(self) -> tuple[str, ...]:
+        return self.chain.sides[self.index : self.index + 2]
+
+
+@dataclass
+class Display:
+    formula: Formula
+    chains: list[Chain]
+    directives: Directives
+    earlier: tuple[Chain, ...]
+    variables: frozenset[str]
+    problem: str = ""
+    """Why it could not be cut into chains."""
+    glosses: list[Chain] = field(default_factory=list)
+    following: list[Chain] = field(default_factory=list)
+
+    def label(self, offset: int = 0) -> str | None:
+        """Of several, that of the line at this place, or else the next."""
+        text = self.formula.text
+        found = list(_LABEL.finditer(text)) or list(_TAG.finditer(text))
+        start = max(text.rfind("\\\\", 0, offset), 0)
+        chosen = next(
+            (each for each in found if each.start() >= start), found[-1] if found else None
+        )
+        return chosen and (chosen[1] or chosen[chosen.lastindex or 1]).strip()
+
+    def links(self, number: int) -> Iterator[Link]:
+        is_modular = bool(re.search(r"mod(?![a-z])", self.formula.text))
+        for place, chain in enumerate(self.chains):
+            before, after = self.chains[:place], self.chains[place + 1 :]
+            glosses = [other for other in after if _GLOSS.match(other.lead) or not other.signs]
+            if place and _GLOSS.match(chain.lead) and _is_condition(chain):
+                continue
+            earlier = (*reversed(before), *self.earlier)[:_MOST_KNOWN]
+            later = (*after[:_MOST_KNOWN], *self.following)
+            setting = Setting(
+                self.directives,
+                earlier,
+                (*glosses[:_MOST_KNOWN], *self.glosses),
+                later,
+                self.variables,
+                is_modular,
+            )
+            for index, sign in enumerate(chain.signs):
+                if sign.text in (*tex.RELATIONS, *tex.DEFINING):
+                    yield Link(chain, index, self.label(sign.start), number, setting)
+
+
+def _is_condition(chain: Chain) -> bool:
+    """Such as the x > 0 in `for x > 0`, which is no step."""
+    return all(len(side) <= 12 for side in chain.sides) and any(
+        sign.text != "=" for sign in chain.signs
+    )
+
+
+@dataclass
+class _Scope:
+    level: int
+    directives: Directives
+    known: tuple[Chain, ...] = ()
+    variables: frozenset[str] = frozenset()
+
+
+def _cut(formula: Formula) -> tuple[list[Chain], str]:
+    if len(formula.text) > MAX_LENGTH:
+        return [], f"it is beyond the limit of {MAX_LENGTH} characters"
+    try:
+        return chains(formula), ""
+    except InputError as error:
+        return [], str(error).partition("\n")[0]
+
+
+def displays(passages: Iterable[Boundary | Formula | Token]) -> list[Display]:
+    scopes, found = [_Scope(-1, Directives())], list[Display]()
+    last: Display | None = None
+    is_glossing = False
+    for passage in passages:
+        scope = scopes[-1]
+        if isinstance(passage, Boundary):
+            is_nested_proof = passage.level == PROOF and passage.opens
+            while scopes[-1].level >= passage.level and not is_nested_proof:
+                if scopes.pop().level == PROOF and not passage.opens:
+                    break
+            scopes += [replace(scopes[-1], level=passage.level)] * passage.opens
+            last = None
+        elif isinstance(passage, Token):
+            scope.directives = scope.directives.with_one(passage)
+        elif passage.environment:
+            cut, problem = _cut(passage)
+            if "\\int" in passage.text:
+                scope.variables = frozenset(_VARIABLE.findall(passage.text))
+            if last:
+                last.following = cut[:_MOST_KNOWN]
+            found.append(
+                last := Display(
+                    passage, cut, scope.directives, scope.known, scope.variables, problem
+                )
+            )
+            if not scope.directives.skips:
+                scope.known = (*reversed([chain for chain in cut if chain.signs]), *scope.known)[
+                    :_MOST_KNOWN
+                ]
+            scope.directives, is_glossing = replace(scope.directives, skips=False), True
+        else:
+            is_glossing = is_glossing and bool(_GLOSS.match(passage.lead))
+            cut = _cut(passage)[0] if _MAY_RELATE.search(passage.text) else []
+            if last and is_glossing:
+                last.glosses += cut
+            scope.known = (*reversed([chain for chain in cut if chain.signs]), *scope.known)[
+                :_MOST_KNOWN
+            ]
+    return found

@@ -1,0 +1,116 @@
+"""A document's files as tokens, each with its place. Nothing outside its folder is read."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from verify.errors import InputError
+
+MAX_BYTES = 20_000_000
+DIRECTIVE = "%spinverify:"
+PARAGRAPH = "\\par"
+_MARKDOWN = (".md", ".markdown", ".qmd", ".rmd", ".txt")
+_LATEX = (".tex", ".ltx", ".latex")
+_HEADINGS = ("chapter", "section", "subsection", "subsubsection")
+
+_TOKEN = re.compile(
+    r"""
+    %+[ \t]*spinverify[ \t]*:(?P<directive>[^\n]*)
+    | (?P<unread>
+        %[^\n]*(?:\n[ \t]*(?![ \t]*\n))?
+        | \\verb\*?(?P<mark>[^A-Za-z\s])[^\n]*?(?P=mark)
+        | \\(?:url|href)\{[^}\n]*\}
+        | \\begin\{(?P<code>[vV]erbatim\*?|lstlisting|minted|comment|filecontents\*?)\}
+            (?:.*?\\end\{(?P=code)\}|.*)
+    )
+    | (?P<paragraph>[ \t]*\n[ \t]*\n\s*)
+    | \\[A-Za-z@]+ | \\. | \#+[1-9] | \$\$ | [A-Za-z]+ | \s+ | .
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_MARKDOWN_PART = re.compile(
+    r"""
+    ^[ ]*(?P<fence>```+|~~~+)(?P<language>[^\n]*)(?P<code>.*?)(?:^[ ]*(?P=fence)|\Z)
+    | (?:<!--[ ]*|^[ ]*%[ ]*)spinverify[ ]*:(?P<directive>[^\n]*?)(?:-->|$)
+    | <!--.*?(?:-->|\Z) | `[^`\n]+`
+    | ^(?P<level>\#+)[ ][^\n]*
+    | (?P<quote>^>) | (?P<kept>\\.) | (?P<percent>%)
+    """,
+    re.VERBOSE | re.DOTALL | re.MULTILINE,
+)
+
+
+class Token(NamedTuple):
+    text: str
+    file: str
+    line: int
+
+    @property
+    def place(self) -> str:
+        return f"{self.file}:{self.line}"
+
+
+def tokens(text: str, file: str) -> list[Token]:
+    found, line = [], 1
+    for token in _TOKEN.finditer(text):
+        if token["directive"] is not None:
+            found.append(Token(DIRECTIVE + token["directive"].strip(), file, line))
+        elif token["unread"] is None:
+            found.append(Token(PARAGRAPH if token["paragraph"] else token[0], file, line))
+        line += token[0].count("\n")
+    return found
+
+
+def _as_latex(part: re.Match[str]) -> str:
+    """With as many lines as it had."""
+    if part["directive"] is not None:
+        return DIRECTIVE + part["directive"]
+    if part["language"] and part["language"].strip() == "math":
+        return rf"\[{part['code']}\]"
+    if part["level"]:
+        return f"\\{_HEADINGS[min(len(part['level']), len(_HEADINGS)) - 1]}{{}}"
+    return part["kept"] or ("\\%" if part["percent"] else " " + "\n" * part[0].count("\n"))
+
+
+@dataclass
+class Folder:
+    """That of the main file."""
+
+    main: Path
+    notes: list[str] = field(default_factory=list)
+    size: int = 0
+
+    def read(self, path: Path) -> list[Token]:
+        try:
+            if not path.is_file():
+                raise InputError(f"{path} is not a file")
+            self.size += path.stat().st_size
+            if self.size > MAX_BYTES:
+                raise InputError(f"with {path}, the document is beyond {MAX_BYTES // 10**6} MB")
+            # Prose in another encoding does no harm, and a formula with a lost sign is not read.
+            text = path.read_text(encoding="utf-8-sig", errors="replace")
+        except OSError as error:
+            raise InputError(f"{path} cannot be read: {error.strerror}") from None
+        if "\0" in text:
+            raise InputError(f"{path} is not UTF-8 text")
+        is_markdown = path == self.main and path.suffix.lower() in _MARKDOWN
+        return tokens(_MARKDOWN_PART.sub(_as_latex, text) if is_markdown else text, str(path))
+
+    def start(self) -> list[Token]:
+        if self.main.suffix.lower() not in (*_LATEX, *_MARKDOWN):
+            raise InputError(f"{self.main} is neither LaTeX (.tex) nor Markdown (.md)")
+        return self.read(self.main)
+
+    def included(self, name: str, suffix: str, by: Token) -> list[Token]:
+        """A package is read only if it lies beside the document."""
+        paths = [Path(os.path.normpath(self.main.parent / each)) for each in (name + suffix, name)]
+        root = self.main.parent.resolve()
+        inside = [path for path in paths if Path(os.path.realpath(path)).is_relative_to(root)]
+        found = next(filter(os.path.isfile, inside if suffix == ".tex" else inside[:1]), None)
+        if not found and suffix == ".tex":
+            is_missing = len(inside) == len(paths)
+            why = "it was not found" if is_missing else "it is outside the document's folder"
+            self.notes.append(f"{by.place}: {name} was not read: {why}")
+        return self.read(found) if found else []

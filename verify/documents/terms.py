@@ -1,0 +1,149 @@
+"""The terms of a paper that a definition may explain, such as q, f(x) or E[X]."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from verify.syntax.latex.context import Context
+from verify.syntax.latex.heads import CONVENTIONS, Over, Symbol, Unread, plain_name
+from verify.syntax.latex.parser import Parser
+from verify.syntax.latex.ranges import COUNTERS
+from verify.syntax.names import CONSTANTS
+from verify.syntax.rules import SAME_AS
+from verify.syntax.tree import Call, Name, Node, Number, children, has_head, number, rewritten, walk
+
+
+def normalised(node: Node) -> Node:
+    """Without brackets, and with one kind of product."""
+
+    def plain(call: Call) -> Node:
+        head = SAME_AS.get(call.head, call.head) if isinstance(call.head, str) else call.head
+        return call.args[0] if head == "group" else replace(call, head=head)
+
+    return rewritten(node, plain)
+
+
+def parsed(text: str) -> Node:
+    """In its likeliest reading."""
+    parser = Parser(Context(text, lambda _: 0))
+    return normalised(parser.relations(parser.context.row))
+
+
+def symbol_of(node: Node) -> Symbol | None:
+    return node.head if isinstance(node, Call) and isinstance(node.head, Symbol) else None
+
+
+def name_of(node: Node) -> str | None:
+    """Of a symbol without arguments, as a claim would spell it."""
+    if isinstance(node, Call) and (symbol := symbol_of(node)) and not symbol.is_applied:
+        return plain_name(node)
+    return node.name if isinstance(node, Name) else None
+
+
+def stems(node: Node) -> Iterator[str]:
+    """The letters in it, outside indices."""
+    symbol = symbol_of(node)
+    if symbol or (isinstance(node, Name) and node.name not in CONSTANTS):
+        yield symbol.stem if symbol else str(name_of(node))
+    for child in children(node)[symbol.indices if symbol else 0 :]:
+        yield from stems(child)
+
+
+def is_term(node: Node) -> bool:
+    """Whether it may have a value that the formula alone does not show."""
+    if not isinstance(node, Call):
+        return isinstance(node, Name) and node.name not in CONSTANTS
+    if node.head == "power":
+        return (
+            name_of(node.args[0]) is not None
+            and is_term(node.args[0])
+            and node.args[1] == number(2)
+        )
+    if node.head in ("sum", "integral", "limit", "diff"):
+        return any(map(symbol_of, walk(node.args[0]))) or isinstance(node.args[0], Name)
+    return isinstance(node.head, Symbol | Over | Unread) or node.head in (
+        "E",
+        "Var",
+        "P",
+        "prime",
+        "det",
+        "tr",
+    )
+
+
+def is_defining(node: Node) -> bool:
+    """Whether it has the shape of what a definition starts with: a name, or f(x, y)."""
+    symbol = symbol_of(node)
+    if symbol and symbol.is_applied:
+        arguments = children(node)[symbol.indices :]
+        return (
+            len(arguments) > 1
+            or name_of(arguments[0]) is not None
+            or not is_plain_argument(arguments[0])
+        )
+    return is_term(node) and not has_head(node, "prime", "diff", "sum", "integral", "limit")
+
+
+def is_plain_argument(node: Node) -> bool:
+    return not any(isinstance(part, Call) and isinstance(part.head, Unread) for part in walk(node))
+
+
+@dataclass(frozen=True)
+class Definition:
+    term: Node
+    formula: Node
+    file: str = ""
+    line: int = 0
+    """0 for a convention."""
+    is_stated: bool = False
+    """Whether it is given as a definition, and not only found as an equation."""
+
+    @property
+    def name(self) -> str | None:
+        return name_of(self.term)
+
+    @cached_property
+    def parameters(self) -> frozenset[Name]:
+        """The names in the term that stand for anything."""
+        term = children(self.term)[0] if has_head(self.term, "prime", "power") else self.term
+        symbol = symbol_of(term)
+        if not (symbol or has_head(term, "P")):
+            return frozenset()
+        indices = children(term)[: symbol.indices] if symbol else ()
+        counters = {
+            name for index in indices for name in index.free if name.name in (*COUNTERS, "s", "nu")
+        }
+        arguments = {name for each in children(term)[len(indices) :] for name in each.free}
+        return frozenset(
+            n for n in (counters | arguments) & self.formula.free if n.name not in CONSTANTS
+        )
+
+    def match(self, node: Node) -> Mapping[Node, Node] | None:
+        """What each parameter stands for, if the node is an instance of the term."""
+        if self.name is not None and self.name == name_of(node):
+            return {}
+        found: dict[Node, Node] = {}
+
+        def fits(pattern: Node, instance: Node) -> bool:
+            if pattern in self.parameters:
+                return found.setdefault(pattern, instance) == instance
+            if not (isinstance(pattern, Call) and isinstance(instance, Call)):
+                return pattern == instance
+            is_alike = pattern.head == instance.head and len(pattern.args) == len(instance.args)
+            return is_alike and all(map(fits, pattern.args, instance.args))
+
+        return found if fits(self.term, node) else None
+
+
+def _conventions() -> Iterator[Definition]:
+    for symbol, (count, head) in CONVENTIONS.items():
+        args = tuple(map(Name, ("n", "k")[:count]))
+        yield from [Definition(Call(symbol, args), Call(head, args))] * (head != "gamma")
+
+
+USUAL = tuple(_conventions())
+"""What ψ(x), K_n(x) and the like stand for, unless the paper says otherwise."""
+
+
+def size(node: Node) -> int:
+    return sum(isinstance(part, Name | Number) for part in walk(node))

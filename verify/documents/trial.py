@@ -1,0 +1,315 @@
+"""One reading of a step as a claim: find where it holds at generic points, and have it judged there."""
+
+import random
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import islice
+from typing import Literal
+
+from verify.claims.models import statement_of
+from verify.deadline import OutOfTime, within
+from verify.documents.abstraction import Variable
+from verify.documents.domains import Domain, Domains, Values
+from verify.documents.readings import Reading
+from verify.documents.wording import claim_of
+from verify.errors import InputError, NoValue, Undecided
+from verify.judge.claim import Claim, Witness
+from verify.judge.comparison import compare
+from verify.judge.domain import Point
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.judge import Options, judge
+from verify.judge.relation import Relation
+from verify.judge.sampling import Sampler
+from verify.judge.statement import Problem
+from verify.judge.tactics.proof import by_normal_form
+from verify.judge.witness import witness
+from verify.syntax.printer import to_text
+from verify.syntax.tree import Binder, Name, Node, Number, has_head, number, walk
+
+Finding = Literal["holds", "fails", "vanishes", "diverges", "no value", "undecided"]
+"""A point at which both sides vanish, or one is infinite, says little about the formula."""
+
+_BITS = 56
+_DIGITS = 6
+_TRIES_FOR_A_POINT = 60
+_POINTS = {True: 2, False: 6}
+"""For each domain, by whether a point is costly."""
+_POINTS_TO_CONFIRM = {True: 3, False: 24}
+_KINKED = ("abs", "sign", "min", "max", "floor")
+_MOST_DOMAINS_JUDGED = 4
+
+
+@dataclass(frozen=True)
+class Sample:
+    problem: Problem
+    values: Values
+    point: Point
+    finding: Finding
+
+    @property
+    def relations(self) -> list[Relation]:
+        return [relation.at(self.point) for relation in self.problem.relations]
+
+
+@dataclass(frozen=True)
+class Confirmation:
+    how: str
+    domain: list[str]
+
+
+def _finding(relation: Relation) -> Finding:
+    left, right, signs = relation.compared
+    evaluator = Evaluator(_BITS)
+    try:
+        with evaluator.precision():
+            first, second = evaluator(left), evaluator(right)
+            is_meant = any(
+                not side.free and to_text(side) in ("inf", "-inf") for side in (left, right)
+            )
+            if first.infinity or second.infinity:
+                is_same = first.infinity == second.infinity
+                return "holds" if is_same and is_meant else "no value" if is_same else "diverges"
+            gap = first - second
+            is_zero = first.sign == second.sign == 0 and number(0) not in (left, right)
+            if gap.sign is None and not gap.ball.rad() < 1e-9 * (abs(first.ball).upper() + 1e-3):
+                return "holds" if compare(relation, is_thorough=False).holds else "fails"
+    except NoValue:
+        return "no value"
+    except Undecided:
+        return "undecided"
+    return "fails" if (gap.sign or 0) not in signs else "vanishes" if is_zero else "holds"
+
+
+@dataclass(frozen=True)
+class Trial:
+    reading: Reading
+    sign: str
+    seconds: float
+    is_rounded: bool = False
+    """Whether its decimals may be rounded."""
+
+    @cached_property
+    def claim(self) -> Claim:
+        return claim_of(self.reading, self.sign, is_rounded=self.is_rounded)
+
+    @cached_property
+    def _problems(self) -> list[Problem]:
+        """For a class of laws, two of its members."""
+        statement = statement_of(self.claim)
+        return [statement.problem(*laws) for laws in statement.members()[:2]]
+
+    @cached_property
+    def is_costly(self) -> bool:
+        binders = (node for node in self._problems[0].nodes() if isinstance(node, Binder))
+        return any(
+            b.head != "diff"
+            and (
+                b.head not in ("sum", "product")
+                or any(has_head(n, "inf") for a in b.args for n in walk(a))
+            )
+            for b in binders
+        )
+
+    @cached_property
+    def symbols(self) -> list[set[Variable]]:
+        """Those of each side."""
+        abstraction, formulas, _ = self.reading.abstracted
+        return [
+            {v for v in abstraction.variables.values() if v.name in side.free} for side in formulas
+        ]
+
+    @cached_property
+    def domains(self) -> Domains:
+        abstraction, domain = self.reading.abstracted[0], self._problems[0].domain
+        directives = abstraction.directives
+        known = {variable.name: variable for variable in abstraction.variables.values()}
+        variables = [
+            known.get(name) or Variable(name, name.name, "number", name.name)
+            for name in domain.variables
+        ]
+        names = {
+            variable.name: key[0]
+            for key, variable in abstraction.variables.items()
+            if isinstance(key, tuple)
+        }
+        whole = (
+            v
+            for v in variables
+            if domain.is_whole(v.name)
+            or v.name in abstraction.whole
+            or names.get(v.name, v.stem) in directives.integers
+        )
+        own = self.claim.assume[len(abstraction.conditions) :]
+        stated = (
+            v for v in variables if any(re.search(rf"\b{v.name.name}\b", text) for text in own)
+        )
+        return Domains(variables, frozenset(whole), frozenset(stated), self.sign != "=")
+
+    def _on(self, domain: Domain) -> Claim:
+        return replace(
+            self.claim, assume=(*self.claim.assume, *domain.assumptions), integers=domain.integers
+        )
+
+    def at(self, values: Values, problem: Problem) -> Sample | None:
+        """None unless the point meets the assumptions."""
+        domain = problem.domain
+        fixed: dict[Name, Node] = {
+            n: Number(v)
+            for n, v in values.items()
+            if n in domain.variables and n not in domain.equations
+        }
+        point = next(Sampler(problem, 0, False).points(fixed), None)
+        if point is None:
+            return None
+        findings = [_finding(relation.at(point)) for relation in problem.relations]
+        return Sample(problem, values, point, max(findings, key=lambda finding: finding != "holds"))
+
+    def holds_as_at(self, sample: Sample, other: "Trial") -> bool:
+        """Whether it holds at a point of another reading. Their variables may be numbered differently."""
+        old = {key: v.name for key, v in other.reading.abstracted[0].variables.items()}
+        renamed = {v.name: old.get(key) for key, v in self.reading.abstracted[0].variables.items()}
+        values = dict(self.domains.of("unit", counts=True).point(random.Random(0)))
+        for name in values:
+            values[name] = sample.values.get(renamed.get(name) or name, values[name])
+        found = self.at(values, self._problems[0])
+        return found is None or found.finding == "holds"
+
+    def samples(self, domain: Domain, count: int | None = None) -> Iterator[Sample]:
+        rng, count = random.Random(repr(domain.assumptions)), count or _POINTS[self.is_costly]
+        problems = self._problems
+        if domain.conditions:
+            statement = statement_of(
+                replace(self.claim, assume=(*self.claim.assume, *domain.conditions))
+            )
+            problems = [statement.problem(*laws) for laws in statement.members()[:2]]
+        count = count if domain.ranges else len(problems)
+        tries = range(_TRIES_FOR_A_POINT * count if domain.ranges else count)
+        found = (self.at(domain.point(rng), problems[k % len(problems)]) for k in tries)
+        yield from islice(filter(None, found), count)
+        if domain.ranges and self.domains.stated and not domain.conditions:
+            # A stated range may lie where no generic point does.
+            for point in islice(Sampler(problems[0], 0, False).points({}), 1, 2 * count, 2):
+                yield Sample(problems[0], {}, point, _finding(problems[0].relations[0].at(point)))
+
+    def seems_to_hold(self, domain: Domain, seen: list[Sample]) -> bool:
+        start = len(seen)
+        for sample in self.samples(domain):
+            seen.append(sample)
+            if sample.finding in ("fails", "diverges", "undecided"):
+                return False
+        is_erased = any(definition.formula == number(0) for definition in self.reading.definitions)
+        telling = (
+            ("holds",) if is_erased or self.reading.method == "slope" else ("holds", "vanishes")
+        )
+        return any(sample.finding in telling for sample in seen[start:])
+
+    def confirmed(self, domain: Domain) -> Confirmation | None:
+        """An equation without kinks is proved, or else compared at generic points."""
+        statement = statement_of(self._on(domain))
+        is_equation = all(r.sign == "=" and not r.labels for r in self._problems[0].relations)
+        with suppress(OutOfTime, NoValue, Undecided):
+            proofs = (by_normal_form(problem) for problem in statement.whole())
+            if within(self.seconds / 5, lambda: all(proof is not None for proof in proofs)):
+                return Confirmation("proved", domain.described())
+        has_kinks = any(has_head(node, *_KINKED) for node in self._problems[0].nodes())
+        if is_equation and (self.is_costly or not has_kinks):
+            return self._compared(domain)
+        found = judge(statement, Options(seconds=self.seconds / 2))
+        return Confirmation(found.verdict, domain.described()) if found else None
+
+    def _compared(self, domain: Domain) -> Confirmation | None:
+        unstated = (
+            kind
+            for v, kind in domain.ranges.items()
+            if v.kind == "number" and v not in self.domains.stated
+        )
+        if self.is_costly and "real" in unstated:
+            return None
+        valued = [
+            s
+            for s in self.samples(domain, _POINTS_TO_CONFIRM[self.is_costly])
+            if s.finding != "no value"
+        ]
+        with suppress(NoValue, Undecided):
+            relations = (relation for sample in valued for relation in sample.relations)
+            if valued and all(compare(relation, is_thorough=False).holds for relation in relations):
+                places = f" at {len(valued)} points" * bool(domain.ranges)
+                return Confirmation(f"it holds to 25 digits{places}", domain.described())
+        return None
+
+    def run(self, seen: list[Sample]) -> Confirmation | None:
+        """`seen` gets all that was tried."""
+        *wider, narrowest = self.domains.widest_first()
+        if self.seems_to_hold(narrowest, seen):
+            likely = (d for d in (*wider, narrowest) if d is narrowest or self.seems_to_hold(d, []))
+            if found := next(filter(None, map(self.confirmed, likely)), None):
+                return found
+        if any(sample.finding == "undecided" for sample in seen):
+            return None
+        for kind in ("large", "positive", "real") if narrowest.ranges else ():
+            seen += self.samples(self.domains.of(kind, counts=True))
+        findings = {sample.finding for sample in seen}
+        if "holds" not in findings:
+            return None
+        is_anywhere = findings.isdisjoint(("fails", "diverges")) and seen[0].finding == "no value"
+        found = next(filter(None, map(self.confirmed, wider)), None) if is_anywhere else None
+        return found or self._on_a_part(seen)
+
+    def _on_a_part(self, seen: Sequence[Sample]) -> Confirmation | None:
+        """An inequality holds on some part whatever it says, so only the text may choose that part."""
+        facts, abstraction = self.reading.facts, self.reading.abstracted[0]
+        names, conditions = {variable.name for variable in self.domains.variables}, []
+        for condition in facts.conditions if self.sign == "=" else facts.own_conditions:
+            with suppress(InputError, Undecided):
+                found = abstraction(condition)
+                conditions += [to_text(found)] * bool(
+                    found.free & names and found.free - {Name("inf")} <= names
+                )
+        parts = (
+            d
+            for d in self.domains.narrower(conditions)
+            if self.sign == "=" or {*d.conditions} & {*conditions}
+        )
+        likely = (domain for domain in parts if self._separates(domain, seen))
+        return next(filter(None, map(self.confirmed, islice(likely, _MOST_DOMAINS_JUDGED))), None)
+
+    def _separates(self, domain: Domain, seen: Sequence[Sample]) -> bool:
+        with suppress(InputError):
+            statement = statement_of(self._on(domain))
+            sampler = Sampler(statement.problem(*statement.members()[0]), 0, False)
+            failures = (sample for sample in seen if sample.finding in ("fails", "diverges"))
+            if not any(sampler.rigour_at(sample.point) is not None for sample in failures):
+                within_it: list[Sample] = []
+                return self.seems_to_hold(domain, within_it) and any(
+                    s.finding == "holds" for s in within_it
+                )
+        return False
+
+    def witness_at(self, sample: Sample) -> Witness | None:
+        """If the judge finds that it fails there."""
+        failed = [relation for relation in sample.relations if not compare(relation).holds]
+        if not failed:
+            return None
+        shown = {variable.name: variable.shown for variable in self.domains.variables}
+        at = {**sample.problem.laws}
+        for name, value in sample.point.items():
+            key = shown[name] + "′" * sum(each.rstrip("′") == shown[name] for each in at)
+            at[key] = (
+                f"{float(value.value):g}"
+                if name in sample.values and isinstance(value, Number)
+                else to_text(value)
+            )
+        if self.is_rounded:
+            exact = replace(self, sign="=", is_rounded=False)
+            failed = [relation.at(sample.point) for relation in exact._problems[0].relations]
+        found = witness(failed[0], at, _DIGITS, statement_of(self.claim).chain)
+        return replace(found, pattern=None, restated=None)
+
+    def in_words(self, text: str) -> str:
+        """With the paper's symbols for the claim's."""
+        shown = {v.name.name: v.shown for v in self.reading.abstracted[0].variables.values()}
+        text = re.sub(r"\bv_\d+\b", lambda name: shown.get(name[0], name[0]), text)
+        return re.sub(r"(?<!\S)(\S+)(, \1(?=[, ]))+", r"\1", text)

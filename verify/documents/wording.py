@@ -1,0 +1,145 @@
+"""Write a reading of a step as a claim, with its roundings, its limit and the author's assumptions."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+
+from verify.documents.abstraction import Abstraction
+from verify.documents.readings import Reading, decimals
+from verify.errors import InputError, NoValue, Undecided
+from verify.judge.asymptotics import SIGNS, has_order
+from verify.judge.claim import Claim
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.resolution import Scope
+from verify.syntax.names import CONSTANTS
+from verify.syntax.printer import to_text
+from verify.syntax.tree import (
+    Call,
+    Name,
+    Node,
+    Number,
+    call,
+    difference,
+    has_head,
+    number,
+    rewritten,
+    substituted,
+    walk,
+)
+
+_SIZES = ("n", "N")
+_FAR = 10**8
+
+
+def _with_number(node: Node, old: Number, new: Fraction) -> Node:
+    if node is old:
+        return Number(new)
+    return (
+        Call(node.head, tuple(_with_number(a, old, new) for a in node.args))
+        if isinstance(node, Call)
+        else node
+    )
+
+
+def _rounding(sides: tuple[Node, ...]) -> Node:
+    """How far a whole unit in the last place of each decimal moves the sides, since some authors cut off."""
+    changes = []
+    for side in sides:
+        for decimal in decimals(side):
+            unit = Fraction(1, 10 ** len(str(decimal.span).partition(".")[2]))
+            changes.append(
+                call("abs", difference(_with_number(side, decimal, decimal.value + unit), side))
+            )
+    return call("add", 0, *changes)
+
+
+def _without_orders(node: Node, orders: set[Node] | None = None) -> Node:
+    def dropped(part: Call) -> Node:
+        return (
+            number(0) if has_head(part, "O", "o") and (orders is None or part in orders) else part
+        )
+
+    return rewritten(node, dropped)
+
+
+def _orders(node: Node) -> set[Node]:
+    return {part for part in walk(node) if has_head(part, "O", "o")}
+
+
+def _is_negligible(estimate: Node, variable: Name, value: Fraction) -> bool:
+    """Whether the remainder is the smallest term there."""
+    main = _without_orders(estimate)
+    bound = next(iter(_orders(estimate))).args[0]  # type: ignore[union-attr]
+    others = {
+        name: number(Fraction(3, 7) + Fraction(k, 11))
+        for k, name in enumerate(sorted(estimate.free, key=str))
+        if name.name not in CONSTANTS
+    }
+    with suppress(InputError, NoValue, Undecided):
+        size, scale = (
+            Evaluator(64)(Scope().resolved(substituted(each, others | {variable: number(value)})))
+            for each in (bound, main)
+        )
+        return bool(abs(size.ball) * 100 < (abs(scale.ball) if scale.sign else 1))
+    return False
+
+
+def _approach(reading: Reading, abstraction: Abstraction, sides: tuple[Node, ...]) -> str:
+    """As the text says, or n → ∞, or the end at which the remainder is small."""
+    free = sides[0].free | sides[1].free
+    if stated := reading.facts.approach:
+        variable, point, side = abstraction(stated[0]), abstraction(stated[1]), stated[2]
+        if variable in free:
+            return f"{to_text(variable)} -> {to_text(point)}{('', '+', '-')[side]}"
+    bounded = {name for side in sides for order in _orders(side) for name in order.free}
+    numbers = [
+        v
+        for v in abstraction.variables.values()
+        if v.kind == "number" and v.name in (bounded or free)
+    ]
+    if sizes := [v for v in numbers if v.shown in _SIZES]:
+        return f"{sizes[0].name.name} -> inf"
+    if len(numbers) == 1 and bounded:
+        name, estimate = numbers[0].name, max(sides, key=has_order)
+        for end, value in (("0+", Fraction(1, _FAR)), ("inf", Fraction(_FAR))):
+            if _is_negligible(estimate, name, value):
+                return f"{name.name} -> {end}"
+    raise Undecided("it does not say what tends to what")
+
+
+def _assumptions(abstraction: Abstraction, free: set[Name]) -> Iterator[Node]:
+    """The author's, if they speak only of this step's symbols."""
+    model = abstraction.directives.model
+    for assumption in abstraction.directives.assumptions:
+        found = abstraction(assumption)
+        own = {name for name in found.free if name.name.startswith("v_")}
+        is_about_it = own or (model and Name(model.control) in found.free)
+        yield from [found] * bool(is_about_it and own <= free)
+
+
+def claim_of(reading: Reading, sign: str, *, is_rounded: bool) -> Claim:
+    abstraction, (left, right), _ = reading.abstracted
+    free = {*left.free, *right.free}
+    if any(v.kind == "vector" and v.name in free for v in abstraction.variables.values()):
+        raise Undecided("it is about vectors or matrices")
+    if is_rounded:
+        left, sign, right = call("abs", difference(left, right)), "<", _rounding((left, right))
+    if has_order(right):
+        left = _without_orders(left, _orders(right))
+    text = f"{to_text(left)} {sign} {to_text(right)}"
+    if sign in SIGNS or has_order(left) or has_order(right):
+        text += f" as {_approach(reading, abstraction, (left, right))}"
+    directives = abstraction.directives
+    is_of_model = (
+        any(not name.name.startswith(("v_", "b_")) and name.name not in CONSTANTS for name in free)
+        or "density(" in text
+    )
+    assumptions = (*abstraction.conditions, *_assumptions(abstraction, free))
+    return Claim(
+        "step",
+        text,
+        field=directives.field if is_of_model else None,
+        noise=directives.noise if is_of_model else None,
+        assume=tuple(map(to_text, assumptions)),
+        shared=directives.random,
+    )
