@@ -187,7 +187,7 @@ SPECIAL: dict[str, Special] = {
     ),
     "lambertw": Special(
         "x",
-        "W(#0)",
+        r"\operatorname{W}(#0)",
         derivative=_by_series(acb_series.lambertw),
         real_if=("x >= -1/e",),
         smooth_if=("x > -1/e",),

@@ -22,6 +22,7 @@ _CONDITIONS = {
     "whole": "{} >= 1",
 }
 _HUNDREDTHS = {"unit": (11, 89), "large": (111, 389), "negative": (-289, -11)}
+_PARTS = {"real": ("negative", "unit", "large"), "positive": ("large", "unit")}
 _WHOLE = {"count": (0, 2), "whole": (2, 8)}
 _COUNTERS = ("i", "j", "k", "l", "m", "n", "N", "ell")
 
@@ -53,18 +54,26 @@ class Domain:
         )
         return [*texts, *self.conditions]
 
-    def point(self, rng: random.Random) -> Values:
-        """Short decimals, no two alike, so that a witness is easy to read and nothing cancels by chance."""
+    def point(self, rng: random.Random, turn: int) -> Values:
+        """Short decimals, no two alike, so that a witness is easy to read and nothing cancels by chance.
+
+        The first four turns put each variable far out, above and below its neighbours.
+        """
         found: dict[Name, Fraction] = {}
-        for variable, kind in self.ranges.items():
-            for _ in range(20):
-                part = rng.choice(
-                    {"real": [*_HUNDREDTHS], "positive": ["unit", "large"]}.get(kind, [kind])
+        for index, (variable, kind) in enumerate(self.ranges.items()):
+            parts = _PARTS.get(kind, (kind,))
+            part = (
+                rng.choice(parts) if turn > 3 else parts[0 if turn < 2 else (index + turn) % 2 * -1]
+            )
+            low, high = _WHOLE.get(part) or _HUNDREDTHS[part]
+            if turn < 2 and len(self.ranges) > 1:
+                rank, step = (
+                    index if turn else len(self.ranges) - 1 - index,
+                    (high - low) / len(self.ranges),
                 )
-                if part in _WHOLE:
-                    value = Fraction(rng.randint(*_WHOLE[part]))
-                else:
-                    value = Fraction(rng.randint(*_HUNDREDTHS[part]), 100)
+                low, high = round(low + rank * step), round(low + (rank + 1) * step)
+            for _ in range(20):
+                value = Fraction(rng.randint(low, high), 1 if part in _WHOLE else 100)
                 if value not in found.values() and (part in _WHOLE or value.denominator > 4):
                     break
             found[variable.name] = value
@@ -91,6 +100,8 @@ class Domains:
                 counts and variable.kind == "number" and variable.stem in _COUNTERS
             ):
                 return "whole"
+            if kind == "whole" and variable.kind != "number":
+                return "positive"
             is_free = variable in self.stated or (self.is_wary and variable.kind != "number")
             return "real" if is_free else others.get(variable.name.name, kind)
 
@@ -114,7 +125,7 @@ class Domains:
         ]
         for each in ([conditions] if conditions[1:] else []) + [[c] for c in conditions]:
             yield from (self.of(kind, *each, counts=True) for kind in ("real", "positive", "unit"))
-        yield self.of("large", counts=True)
+        yield from (self.of("large", counts=True), self.of("whole"))
         for kind in ("unit", "large", "negative"):
             yield from (self.of("positive", counts=True, **{name: kind}) for name in free)  # type: ignore[arg-type]
         whole = self.of("real", counts=True).integers

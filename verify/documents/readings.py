@@ -20,6 +20,7 @@ Method = Literal["explicit", "termwise", "slope"]
 
 _MOST_PARSES = 8
 _MOST_SETS = 10
+_CAPITALS = "only capitals are random"
 _SEPARATOR = " = "
 _LINEAR = ("sum", "integral", "product", "E", "Var", heads.ANTIDERIVATIVE)
 
@@ -88,7 +89,9 @@ class Reading:
         )
         if not all(sides) or sum(map(len, sides)) + 1 != len(row) or sides[0][-1].stop > cut:
             raise InputError("a side is missing, or its brackets are not closed")
-        return tuple(map(parser.formula, sides)), doubts
+        trees = tuple(map(parser.formula, sides))
+        has_means = any(has_head(node, "E", "Var") for tree in trees for node in walk(tree))
+        return trees, doubts | {_CAPITALS: 2} if has_means else doubts
 
     @property
     def text(self) -> str:
@@ -122,7 +125,9 @@ class Reading:
         )
         every = {stem for tree in trees for stem in stems(tree)}
         inside = every - {stem for side in self.sides for stem in _outside_means(side)}
-        return frozenset((inside | (every & self.facts.random)) or every)
+        inside |= every & self.facts.random
+        capitals = {stem for stem in inside if stem[0].isupper() or stem in self.facts.random}
+        return frozenset((capitals if self.choices.get(_CAPITALS) else inside) or every)
 
     @cached_property
     def abstracted(self) -> tuple[Abstraction, tuple[Node, ...], list[list[Node]]]:

@@ -115,7 +115,8 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
 
 
 def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
-    where = f"for {' and '.join(found.domain)}" if found.domain else ""
+    word = "with" if found.how.endswith("points") else "for"
+    where = f"{word} {' and '.join(found.domain)}" if found.domain else ""
     limit = trial.claim.statement.partition(" as ")[2]
     parts = [
         f"{found.how} {where}".strip(),
@@ -126,7 +127,7 @@ def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
 
 
 def _is_bare(node: Node) -> bool:
-    inner = children(node)[0] if has_head(node, "negate") else node
+    inner = children(node)[0] if has_head(node, "negate", "abs") else node
     return isinstance(inner, Number) or name_of(inner) is not None
 
 
@@ -157,11 +158,12 @@ class _Case:
         ):
             return "it gives a law"
         left, right = self.first.sides
+        names = [*stems(left), *stems(right)]
         if (
             self.sign != "="
             and _is_bare(left)
             and _is_bare(right)
-            and (is_term(left) or is_term(right))
+            and len({*names}) == len(names) > 0
         ):
             return "a condition"
         return None

@@ -12,7 +12,7 @@ from typing import Literal
 from verify.claims.models import statement_of
 from verify.deadline import OutOfTime, within
 from verify.documents.abstraction import Variable
-from verify.documents.domains import Domain, Domains, Values
+from verify.documents.domains import Domain, Domains, Range, Values
 from verify.documents.readings import Reading
 from verify.documents.wording import claim_of
 from verify.errors import InputError, NoValue, Undecided
@@ -37,7 +37,8 @@ _DIGITS = 6
 _TRIES_FOR_A_POINT = 60
 _POINTS = {True: 2, False: 6}
 """For each domain, by whether a point is costly."""
-_POINTS_TO_CONFIRM = {True: 3, False: 24}
+_POINTS_TO_CONFIRM = {True: 4, False: 24}
+_PERIODIC = ("sin", "cos", "tan", "floor")
 _KINKED = ("abs", "sign", "min", "max", "floor")
 _MOST_DOMAINS_JUDGED = 4
 
@@ -171,7 +172,7 @@ class Trial:
         """Whether it holds at a point of another reading. Their variables may be numbered differently."""
         old = {key: v.name for key, v in other.reading.abstracted[0].variables.items()}
         renamed = {v.name: old.get(key) for key, v in self.reading.abstracted[0].variables.items()}
-        values = dict(self.domains.of("unit", counts=True).point(random.Random(0)))
+        values = dict(self.domains.of("unit", counts=True).point(random.Random(0), 0))
         for name in values:
             values[name] = sample.values.get(renamed.get(name) or name, values[name])
         found = self.at(values, self._problems[0])
@@ -187,7 +188,7 @@ class Trial:
             problems = [statement.problem(*laws) for laws in statement.members()[:2]]
         count = count if domain.ranges else len(problems)
         tries = range(_TRIES_FOR_A_POINT * count if domain.ranges else count)
-        found = (self.at(domain.point(rng), problems[k % len(problems)]) for k in tries)
+        found = (self.at(domain.point(rng, k), problems[k % len(problems)]) for k in tries)
         yield from islice(filter(None, found), count)
         if domain.ranges and self.domains.stated and not domain.conditions:
             # A stated range may lie where no generic point does.
@@ -249,7 +250,12 @@ class Trial:
                 return found
         if any(sample.finding == "undecided" for sample in seen):
             return None
-        for kind in ("large", "positive", "real") if narrowest.ranges else ():
+        is_periodic = (
+            any(has_head(n, *_PERIODIC) for n in self._problems[0].nodes())
+            or "(-1)^" in self.claim.statement
+        )
+        kinds: list[Range] = ["large", "positive", "real", "whole"]
+        for kind in kinds[: 3 + is_periodic] if narrowest.ranges else ():
             seen += self.samples(self.domains.of(kind, counts=True))
         findings = {sample.finding for sample in seen}
         if "holds" not in findings:

@@ -294,7 +294,7 @@ def _is_applied(parser: "Parser", atom: Atom, symbol: Call, fence: Atom) -> bool
         return False
     is_likely = not is_bare and (is_usual or is_function_like(name))
     readings = (f"the function {name}", "a product")[:: 1 if is_likely else -1]
-    is_settled = not is_called if is_bare else (is_usual and stem not in "BSWPTU") or not is_likely
+    is_settled = not is_called if is_bare else (is_usual and stem not in "BSW") or not is_likely
     return context.picks_second(f"call {name}", atom, *readings, is_settled=is_settled) != is_likely
 
 

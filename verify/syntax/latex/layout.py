@@ -176,6 +176,9 @@ class _Typesetter:
             return [Atom("word", token[1:], font="operator")]
         if token in tex.FONTS:
             return self._widened(self._argument(tex.FONTS[token], depth), start)
+        if token.endswith("intertext"):
+            line_end = Atom("sign", "\\\\", start, start)
+            return [line_end, Atom("text", self._raw_text(), start, start), line_end]
         if token in tex.TEXT or token in tex.PROSE:
             return list(self._prose(*self._raw(), depth, may_be_name=token in tex.TEXT))
         if token in tex.ACCENTS:

@@ -135,7 +135,7 @@ FONTS = {
 }
 FONT_SWITCHES = {**_commands("upright", "rm sf tt it"), "\\bf": "bf", "\\cal": "cal"}
 TEXT = {*_commands("", "text textrm textnormal textup textit textsf textsc emph mbox hbox")}
-PROSE = {*_commands("", "intertext shortintertext eqref ref cref Cref cite footnote")}
+PROSE = {*_commands("", "eqref ref cref Cref cite footnote")}
 CONNECTIVES = {"and", "as", "at", "by", "else", "for", "if", "iff", "in", "on", "or", "so", "then"}
 CONNECTIVES |= {"when", "where", "whenever", "with", "otherwise", "since", "mod", "hence", "thus"}
 ACCENTS = {

@@ -1,0 +1,149 @@
+"""Which steps are confirmed, which are suspect, and which must be left alone."""
+
+import pytest
+
+import verify
+
+
+@pytest.fixture
+def review(tmp_path):
+    def run(body):
+        path = tmp_path / "paper.tex"
+        path.write_text(
+            body if "$" in body or "\\[" in body else f"\\[ {body} \\]", encoding="utf-8"
+        )
+        return verify.review(path, time=120)
+
+    return run
+
+
+# A step that holds; and a slip in its right side, as the text to replace and its replacement.
+SLIPS = [
+    (r"(a + b)^2 = a^2 + 2ab + b^2", "+ 2", "- 2"),
+    (r"\int_0^\infty x e^{-\lambda x}\,dx = \frac{1}{\lambda^2}", "^2", "^3"),
+    (r"\sum_{k=0}^{\infty} q^k = \frac{1}{1 - q}", "- q", "+ q"),
+    (r"\sum_{k=1}^n k = \frac{n(n+1)}{2}", "n+1", "n-1"),
+    (r"\ln \frac{a}{b^2} = \ln a - 2 \ln b", "- 2", "- 3"),
+    (r"\int x e^{x}\,dx = (x - 1) e^x + C", "x - 1", "x + 1"),
+    (r"\frac{d}{dx} \ln f(x)^2 = \frac{2 f'(x)}{f(x)}", "{2 f", "{3 f"),
+    (r"\mathbb{E}[(X - a)^2] = \mathbb{E}[X^2] - 2a\,\mathbb{E}[X] + a^2", "+ a", "- a"),
+    (r"\operatorname{Var}(aX + b) = a^2 \operatorname{Var}(X)", "a^2", "a^3"),
+    (r"\sum_{i=1}^n (x_i - c)^2 = \sum_{i=1}^n x_i^2 - 2c \sum_{i=1}^n x_i + n c^2", "+ n", "- n"),
+    (
+        r"\int_A (f(x) + g(x))^2 dx = \int_A f(x)^2 + g(x)^2 dx + 2 \int_A f(x) g(x) dx",
+        "+ 2",
+        "+ 3",
+    ),
+    (r"\sin x = x - \frac{x^3}{6} + O(x^5)", "{6}", "{5}"),
+    (r"\left(1 + \frac1n\right)^n = e - \frac{e}{2n} + O(n^{-2})", "e -", "e +"),
+    (r"\operatorname{erf}(1/\sqrt{2}) \approx 0.6827", "0.6827", "0.6927"),
+    (r"\int_0^\infty e^{(t - \lambda) x} dx = \frac{1}{\lambda - t}", "- t}", "+ t}"),
+    (r"(x \pm y)^2 = x^2 \pm 2xy + y^2", "2xy", "3xy"),
+]
+
+
+@pytest.mark.parametrize(("step", "old", "new"), SLIPS, ids=[slip[0] for slip in SLIPS])
+def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
+    (right,) = review(step).steps
+    assert right.status == "confirmed", right.reason
+    (wrong,) = review(step.replace(right.right, right.right.replace(old, new, 1))).steps
+    assert wrong.status == "suspect", wrong.reason
+    assert review(wrong.repair).counts["confirmed"] == 1
+    assert wrong.witness.left != wrong.witness.right
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"m = \tanh(\beta m)",
+        r"x^2 - 3x + 2 = 0",
+        r"2x + 3 = x + 5",
+        r"f(x + y) = f(x) + f(y)",
+        r"\mathbb{E}[XY] = \mathbb{E}[X]\,\mathbb{E}[Y]",
+        r"s = \frac{x - \mu}{\sigma}",
+        r"e^{i\pi} + 1 = 0",
+        r"(a + ib)(a - ib) = a^2 + b^2",
+        r"(a + b)^2 = a^2 + b^2 \pmod 2",
+        r"\Delta(fg) = f \Delta g + g \Delta f",
+        r"|x| \le 1",
+        r"\mathbf{A}\mathbf{B} = \mathbf{B}\mathbf{A}",
+        r"T(n) > 0",
+        r"X \sim \mathcal{N}(0, 1)",
+        r"We solve \[ x^2 + x = 2x^2 \] for $x$.",
+        r"\[ 3(x + 1) = 2x + 3 \] so \[ x = 0 \]",
+        r"Let $s \in \{0, 1\}$. Then \[ s^2 + s = 2s \]",
+        r"Let \[ f(x) = \frac{1 + x + x^2}{1 - x} \] Now consider \[ f(x) = \frac{1 + x + x^2}{1 + x} \]",
+        r"Since $F(0) = 1$, \[ |F^2(0)| \le h^{-2} \|F\| \]",
+    ],
+)
+def test_what_is_no_identity_is_unchecked(review, text):
+    assert {step.status for step in review(text).steps} == {"unchecked"}
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (r"\sqrt{x^2} = x", "for x > 0"),
+        (r"\sum_{k=0}^\infty q^k = (1 - q)^{-1}", "0 < q < 1"),
+        (r"\sin x/2 = \sqrt{(1 - \cos x)/2}", "another reading"),
+        (r"\log 8 = 3", "another reading"),
+        (r"\sin(\pi r) + r = r", "whole r"),
+        (r"Let $q = 1 - p$. Then \[ p - p^2 = pq \]", "given line 1"),
+        (r"\[ pq + q^2 = 1 - p \] where $q = 1 - p$.", "given line 1"),
+        (r"Let $f(x) = x^3$. Then \[ f'(2t) = 12 t^2 \]", "given line 1"),
+        (r"e^x \ge 1 + x", "proved"),
+        (r"n! \sim \sqrt{2\pi n} (n/e)^n", "as n -> inf"),
+    ],
+)
+def test_a_confirmation_says_what_it_rests_on(review, text, reason):
+    (step,) = review(text).steps
+    assert step.status == "confirmed"
+    assert reason in step.reason
+
+
+def test_a_slip_is_repaired_in_the_formula_that_holds_it(review):
+    first, second = review(r"(x + 1)^2 - 1 = x^2 + 3x = x(x + 2)").steps
+    assert (first.repair, second.repair) == ("(x + 1)^2 - 1 = x^2 + 2x", "x^2 + 2x = x(x + 2)")
+
+
+def test_a_calculation_that_fails_is_suspect_even_without_a_repair(review):
+    _, step = review(r"y = (x + 1)^3 = x^3 + 1").steps
+    assert (step.status, step.repair) == ("suspect", None)
+
+
+def test_a_definition_ends_with_its_proof_or_section(review):
+    use = r"\[ p + q = 1 \]"
+    found = review(
+        rf"\section{{A}} \begin{{proof}} $q = 1 - p$ {use} \end{{proof}} {use} $q = 1 - p$. {use} \section{{B}} {use}"
+    )
+    assert [step.status for step in found.steps] == ["confirmed", "unchecked"] * 2
+
+
+@pytest.mark.parametrize(
+    ("directive", "step", "before", "after"),
+    [
+        ("assume x < 0", r"\sqrt{x^2} + 1 = x + 1", "confirmed", "suspect"),
+        ("assume 0 < x < 5", r"x^2 \le 2x", "confirmed", "suspect"),
+        ("let s = 1 - t^2", r"s + t^2 = 1", "unchecked", "confirmed"),
+        (r"let P_{ij}^{(1)} = 2u", r"\frac12 P_{ij}^{(1)} = u", "unchecked", "confirmed"),
+        ("let g(x) = x^2", r"g(2y) = 4y^2", "unchecked", "confirmed"),
+        ("let Z ~ normal(0, 1)", r"\mathbb{E}[Z^4] = 2", "unchecked", "suspect"),
+        ("noise sech", r"G = \frac{\pi^4}{4}", "unchecked", "suspect"),
+        (
+            "field any",
+            r"\mathbb{E}[\operatorname{sech}^2 h] = 1/\theta_c",
+            "unchecked",
+            "confirmed",
+        ),
+        ("integer r", r"r^2 \ge r", "unchecked", "confirmed"),
+        ("skip", r"2 + 2 = 5", "suspect", "unchecked"),
+    ],
+)
+def test_a_directive_steers_it(review, directive, step, before, after):
+    assert review(step).steps[0].status == before
+    assert review(f"% spinverify: {directive}\n\\[ {step} \\]").steps[0].status == after
+
+
+def test_a_bad_directive_is_an_error_with_its_place(review):
+    with pytest.raises(verify.InputError, match=r"paper.tex:2: a directive must be"):
+        review("$x$\n% spinverify: asume x > 0")
