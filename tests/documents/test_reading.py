@@ -101,7 +101,8 @@ def test_a_step_has_the_file_and_line_of_its_sign_and_its_label(review):
 
 
 def test_markdown(review):
-    text = "# One\nIt costs $5, or 10% more.\n\n```\n$$ a = b $$\n```\n<!-- spinverify: let q = 1 - p -->\n$$\np + q = 1\n$$"
+    text = "# One\nIt costs $5, or 10% more.\n\n```\n$$ a = b $$\n```\n"
+    text += "<!-- spinverify: let q = 1 - p -->\n$$\np + q = 1\n$$"
     (step,) = review(text, "paper.md").steps
     assert (step.line, step.status) == (9, "confirmed")
 

@@ -113,9 +113,8 @@ def test_a_calculation_that_fails_is_suspect_even_without_a_repair(review):
 
 def test_a_definition_ends_with_its_proof_or_section(review):
     use = r"\[ p + q = 1 \]"
-    found = review(
-        rf"\section{{A}} \begin{{proof}} $q = 1 - p$ {use} \end{{proof}} {use} $q = 1 - p$. {use} \section{{B}} {use}"
-    )
+    proof = rf"\begin{{proof}} $q = 1 - p$ {use} \end{{proof}}"
+    found = review(rf"\section{{A}} {proof} {use}. Put $q = 1 - p$. {use} \section{{B}} {use}")
     assert [step.status for step in found.steps] == ["confirmed", "unchecked"] * 2
 
 

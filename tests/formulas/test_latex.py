@@ -42,6 +42,7 @@ Z = {"let": r"z \sim \mathcal{N}(0, 4)"}
             r"\binom{n}{k} + {n \choose 2} + \Gamma(a + 1)",
             "binomial(n, k) + binomial(n, 2) + gamma(a + 1)",
         ),
+        (r"\left( a \right. \\ & \left. + b \right) c", "(a + b) c"),
         (r"\max\{a, b, c\}", "max(max(a, b), c)"),
         (r"x(1 - x) + \underbrace{a + b}_{=1}", "x*(1 - x) + a + b"),
     ],

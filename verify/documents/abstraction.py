@@ -40,7 +40,7 @@ Kind = Literal["number", "opaque", "vector", "real", "positive", "unit", "count"
 """A symbol of the paper is one of the first three. The others are ours, and have fixed ranges."""
 
 _INFINITY = Name("inf")
-_MOST_NODES = 20_000
+_MOST_NODES = 2500
 _HIGHEST_JET = 4
 
 
@@ -178,7 +178,14 @@ class Abstraction:
             return self._opaque(node, place)
 
     def _defined(self, node: Node, place: _Place) -> Node | None:
-        for definition in (*self.directives.definitions, *self.definitions):
+        symbol = symbol_of(node)
+        is_of_model = name_of(node) in self._known or bool(
+            symbol and self._function(symbol, 1) == "density"
+        )
+        for definition in (
+            *self.directives.definitions,
+            *(() if is_of_model else self.definitions),
+        ):
             found = definition.match(node)
             if found is not None and definition not in place.expanding:
                 values = {
@@ -192,7 +199,7 @@ class Abstraction:
                     expanding=(*place.expanding, definition),
                 )
                 return self._of(definition.formula, inner)
-        self.met.append(node)
+        self.met += [node] * (not is_of_model)
         return None
 
     def _argument(self, node: Node, given: Node, place: _Place) -> Node:

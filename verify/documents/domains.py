@@ -10,14 +10,13 @@ from typing import Literal
 from verify.documents.abstraction import Variable
 from verify.syntax.tree import Name
 
-Range = Literal["real", "positive", "unit", "large", "negative", "count", "whole"]
+Range = Literal["real", "positive", "unit", "large", "count", "whole"]
 Values = Mapping[Name, Fraction]
 
 _CONDITIONS = {
     "positive": "{} > 0",
     "unit": "0 < {} < 1",
     "large": "{} > 1",
-    "negative": "{} < 0",
     "count": "{} >= 0",
     "whole": "{} >= 1",
 }
@@ -126,7 +125,7 @@ class Domains:
         for each in ([conditions] if conditions[1:] else []) + [[c] for c in conditions]:
             yield from (self.of(kind, *each, counts=True) for kind in ("real", "positive", "unit"))
         yield from (self.of("large", counts=True), self.of("whole"))
-        for kind in ("unit", "large", "negative"):
+        for kind in ("unit", "large"):
             yield from (self.of("positive", counts=True, **{name: kind}) for name in free)  # type: ignore[arg-type]
         whole = self.of("real", counts=True).integers
         for first, second in permutations(free, 2) if len(free) < 7 else ():
@@ -136,4 +135,5 @@ class Domains:
 
 
 def _distinct(*domains: Domain) -> list[Domain]:
-    return list({(domain.assumptions, domain.integers): domain for domain in domains}.values())
+    """Of equal ones, the last stays."""
+    return list({(d.assumptions, d.integers): d for d in reversed(domains)}.values())[::-1]

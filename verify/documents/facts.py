@@ -24,6 +24,7 @@ INTRODUCES = re.compile(
     re.IGNORECASE,
 )
 _MOST_FOR_A_TERM = 3
+_NEAR = 3
 
 
 def _parser(text: str) -> Parser:
@@ -113,6 +114,12 @@ class Facts:
         nearest = sorted(found.values(), key=self._definitions.index)[:_MOST_FOR_A_TERM]
         return [*nearest, *(usual for usual in USUAL if usual.match(term) is not None)]
 
+    def is_in_force(self, definition: Definition) -> bool:
+        """A formula stays so, and a mere value only beside the step."""
+        near = (*self.setting.glosses, *self.setting.earlier[:_NEAR])
+        is_value = definition.name is not None and not any(stems(definition.formula))
+        return not is_value or any(definition in definitions_in(chain) for chain in near)
+
     @cached_property
     def functions(self) -> set[str]:
         terms = (d.term for d in self._definitions if isinstance(d.term, Call))
@@ -148,8 +155,9 @@ class Facts:
         }
 
     def ties(self, symbols: set[str]) -> bool:
-        """Whether an equation nearby is about these alone."""
-        equations = (c for c in self._chains if [sign.text for sign in c.signs] == ["="])
+        """Whether an equation nearby, such as p + q = 1, is about these alone."""
+        single = (c for c in self._chains if [sign.text for sign in c.signs] == ["="])
+        equations = (c for c in single if not definitions_in(c))
         named = (
             {stem for side in _sides(chain) if side for stem in stems(side)} for chain in equations
         )

@@ -192,6 +192,11 @@ class Reading:
                 [d for d in self.facts.explaining(term) if d not in self.definitions]
                 for term in terms
             ]
+            # A value that a shared symbol once had would narrow the step to one case.
+            options = [
+                [d for d in each if terms is lonely or self.facts.is_in_force(d)]
+                for each in options
+            ]
             options = list(filter(None, options))
             nearest = tuple(dict.fromkeys(each[0] for each in options))
             found += [tuple(each for each in nearest if each.name is None), nearest]

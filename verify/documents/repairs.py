@@ -1,12 +1,17 @@
 """The smallest change to a step after which it holds."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
 
-from verify.documents.terms import stems
+from verify.documents.readings import Reading
+from verify.documents.terms import size, stems
 from verify.documents.trial import Sample, Trial
 from verify.errors import InputError, NoValue, Undecided
-from verify.syntax.edits import KINDS, Edit, of_a_side
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.syntax.edits import KINDS, Edit, of_a_side, replacing, span_of
+from verify.syntax.tree import Node, Number, Span, walk
 
 _LEEWAY = 2
 """By how many kinds the other side's repair may be larger than the first that is found."""
@@ -26,18 +31,47 @@ def _mends(trial: Trial, edit: Edit, side: int, failure: Sample) -> str | None:
     return None
 
 
+def _rescaled(side: Node, failure: Sample) -> Iterator[Edit]:
+    """Each whole number in it, times or over the ratio of the sides, if that is a simple fraction."""
+    with suppress(NoValue, Undecided, OverflowError, ValueError):
+        left, right = (Evaluator(64)(each).ball for each in failure.relations[0].compared[:2])
+        ratio = Fraction(float(left / right)).limit_denominator(1000)
+        numbers = (
+            n for n in walk(side) if isinstance(n, Number) and n.span.text == span_of(side).text
+        )
+        for old in numbers if ratio > 0 and abs(float(ratio) * right / left - 1) < 1e-12 else ():
+            new = (old.value * ratio, old.value / ratio)
+            yield from (
+                replacing("number", old, str(value)) for value in new if value.denominator == 1
+            )
+
+
+def _copied(reading: Reading, side: int) -> list[Span]:
+    """The parts that stand elsewhere in the step too. A slip is seldom made twice."""
+    trees = (reading.sides[1 - side], *(definition.formula for definition in reading.definitions))
+    elsewhere = {part for tree in trees for part in walk(tree) if size(part) > 1}
+    return [span_of(part) for part in walk(reading.sides[side]) if part in elsewhere]
+
+
 def repairs(trial: Trial, failure: Sample, found: list[str | None]) -> None:
     """Fills in the new text of each side, as far as there is time."""
     if trial.sign in "<>≤≥":
         return
-    typed = trial.reading.typed
-    edits = [(edit, side) for side in (1, 0) for edit in of_a_side(typed[side], typed[1 - side])]
+    typed, ranked = trial.reading.typed, []
     # Where the sides differ in their symbols, to change one is to substitute it.
     most = len(KINDS) if trial.symbols[0] == trial.symbols[1] else KINDS.index("term")
-    for edit, side in sorted(edits, key=lambda pair: KINDS.index(pair[0].kind)):
-        if KINDS.index(edit.kind) > most:
+    for side in (1, 0):
+        copied = _copied(trial.reading, side)
+        for edit in (*of_a_side(typed[side], typed[1 - side]), *_rescaled(typed[side], failure)):
+            is_copied = any(
+                s.start <= edit.start
+                and edit.stop <= s.stop
+                and s.stop - s.start > edit.stop - edit.start
+                for s in copied
+            )
+            ranked.append((is_copied, KINDS.index(edit.kind), side, edit))
+    for is_copied, rank, side, edit in sorted(ranked, key=lambda entry: entry[:2]):
+        if all(found) or (is_copied and any(found)):
             return
-        if not found[side] and (text := _mends(trial, edit, side, failure)):
-            found[side], most = text, min(most, KINDS.index(edit.kind) + _LEEWAY)
-            if all(found):
-                return
+        if rank <= most and not found[side] and (text := _mends(trial, edit, side, failure)):
+            found[side], most = text, min(most, rank + _LEEWAY)

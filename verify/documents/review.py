@@ -51,11 +51,20 @@ def _judged(links: Sequence[Link], seconds: float) -> list[Step]:
 
 
 def _with_repairs(links: Sequence[Link], steps: Sequence[Step]) -> Iterator[Step]:
-    """A slip in one formula spoils the links on both its sides, so the second is mended on its left."""
-    for index, (link, step) in enumerate(zip(links, steps, strict=True)):
+    """A slip in one formula spoils the links on both its sides, and is mended in that formula."""
+    spoiled = {
+        (link.chain, link.index): step
+        for link, step in zip(links, steps, strict=True)
+        if step.status == "suspect"
+    }
+    for link, step in zip(links, steps, strict=True):
+        before, after = (spoiled.get((link.chain, link.index + k)) for k in (-1, 1))
         left, right = step.repairs
-        follows_slip = link.index > 0 and index > 0 and steps[index - 1].status == "suspect"
-        sides = (left, step.right) if left and (follows_slip or not right) else (step.left, right)
+        if before and left:
+            right = None
+        elif after and step.status == "suspect":
+            right = right or after.repairs[0]
+        sides = (step.left, right) if right else (left, step.right)
         relation = SIGNS.get(step.relation, step.relation)
         yield replace(step, repair=f"{sides[0]} {relation} {sides[1]}" if left or right else None)
 

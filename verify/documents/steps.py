@@ -17,6 +17,7 @@ from verify.documents.terms import Definition, is_defining, is_term, name_of, si
 from verify.documents.trial import Confirmation, Sample, Trial
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Witness
+from verify.judge.resolution import words_of
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.tree import Name, Node, Number, children, has_head, walk
 
@@ -79,14 +80,6 @@ class _Failure:
         return self.at("fails") or (self.at("diverges") if not self.at("holds") else [])
 
     @property
-    def is_nested(self) -> bool:
-        """Whether one side has all the symbols of the other, but perhaps one."""
-        left, right = self.trial.symbols
-        return min(len(left - right), len(right - left)) == 0 or (
-            len(left ^ right) == 2 and len(left) > 2
-        )
-
-    @property
     def is_total(self) -> bool:
         if not self.counterexamples or self.at("undecided"):
             return False
@@ -126,6 +119,10 @@ def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
     return trial.in_words(", ".join(parts))
 
 
+def _computes(node: Node) -> bool:
+    return any(has_head(part, "sum", "integral", "product", "diff", "limit") for part in walk(node))
+
+
 def _is_bare(node: Node) -> bool:
     inner = children(node)[0] if has_head(node, "negate", "abs") else node
     return isinstance(inner, Number) or name_of(inner) is not None
@@ -146,13 +143,16 @@ class _Case:
 
     def step(self, status: Status, reason: str) -> Step:
         sign, (left, right) = self.link.sign, self.link.sides
-        return Step(sign.file, sign.line, self.link.label, left, self.sign, right, status, reason)
+        return Step(sign.file, sign.line, self.link.label, left, sign.text, right, status, reason)
 
     def _exemption(self) -> str | None:
         if self.link.setting.directives.skips:
             return "a directive skips it"
         if self.sign in tex.DEFINING:
-            return "a definition"
+            model = self.link.setting.directives.model
+            if not model or name_of(self.first.sides[0]) not in words_of(model):
+                return "a definition"
+            self.sign = "="
         if self.sign == "~" and re.match(
             r"\\(mathcal|mathrm|text|operatorname|chi)|N\s*(\\left)?\(", self.link.sides[1]
         ):
@@ -248,16 +248,25 @@ class _Case:
         is_posed = _SETS_A_CONDITION.search(self.link.chain.lead) or self.facts.is_solved_later(
             self._symbols
         )
-        return self._is_calculation or not is_posed or not self._symbols
+        is_of_model = any(
+            f.trial.claim.field or f.trial.claim.noise for f in self.failures if f.seen
+        )
+        return self._is_calculation or is_of_model or not is_posed or not self._symbols
 
     def _is_introduced(self, name: Node) -> bool:
         """Whether it stands for a formula. A value that it once had, or a solution, says less."""
         return any(each.formula.free and each.is_stated for each in self.facts.explaining(name))
 
+    def _is_evaluation(self, failure: _Failure) -> bool:
+        """Whether it gives the number that a defining integral or sum comes to."""
+        used = failure.trial.reading.abstracted[0].used
+        is_defined = bool(used) and used[0].is_stated and _computes(used[0].formula)
+        return is_defined and not failure.trial.domains.variables
+
     def _is_telling(self, failure: _Failure) -> bool:
         """Whether the failure of this reading says anything of the step."""
         reading, left = failure.trial.reading, self.first.sides[0]
-        if not (failure.is_total and failure.is_nested) or any(
+        if not (failure.is_total and failure.trial.is_balanced) or any(
             kind.startswith(("call", "base")) for kind in reading.choices
         ):
             return False
@@ -273,7 +282,12 @@ class _Case:
         if not used or self.link.index:
             return True
         if is_defining(left) or any(each.term == left for each in used):
-            is_long = min(size(self.first.sides[1]), size(used[0].formula)) >= _LEAST_RESTATED
+            sizes = size(self.first.sides[1]), size(used[0].formula)
+            may_be_redefined = isinstance(left, Name) or symbol_of(left)
+            is_long = min(sizes) >= _LEAST_RESTATED or max(sizes) >= _LEAST_RESTATED * (
+                2 if may_be_redefined else 1 / 2
+            )
+            is_long |= self._is_evaluation(failure)
             return is_long and not _STARTS_AFRESH.search(self.link.chain.lead)
         return all(
             each.is_stated or symbol_of(each.term) or not name_of(each.term) for each in used
@@ -286,21 +300,19 @@ class _Case:
         is_explicit = (
             all(v.kind == "number" for v in left | right) and not abstraction.has_operators
         )
-        if (
-            not is_explicit
-            or left != right
-            or trial.reading.definitions
-            or self.link.chain.is_guessed
-        ):
+        if self._is_evaluation(failure):
+            return True
+        is_given = all(symbol_of(d.term) and d.parameters for d in trial.reading.definitions)
+        if not (is_explicit and is_given and left == right) or self.link.chain.is_guessed:
+            return False
+        if trial.reading.definitions and not self.link.index:
             return False
         if left and (self.link.setting.glosses and not self.facts.own_conditions):
             return False
-        is_stated = {*trial.domains.variables} <= trial.domains.stated
-        computes = any(
-            has_head(n, "sum", "integral", "product", "diff", "limit")
-            for s in self.first.sides
-            for n in walk(s)
-        )
+        is_stated = {
+            v for v in trial.domains.variables if v.name.name.startswith("v_")
+        } <= trial.domains.stated
+        computes = any(map(_computes, self.first.sides))
         if is_stated:
             return not any(map(_is_bare, self.first.sides)) or not left
         is_free = not self.facts.ties(self._symbols) and " as " not in trial.claim.statement

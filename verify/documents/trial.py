@@ -40,6 +40,7 @@ _POINTS = {True: 2, False: 6}
 _POINTS_TO_CONFIRM = {True: 4, False: 24}
 _PERIODIC = ("sin", "cos", "tan", "floor")
 _KINKED = ("abs", "sign", "min", "max", "floor")
+_MOST_CANCELLED = 3
 _MOST_DOMAINS_JUDGED = 4
 
 
@@ -121,6 +122,14 @@ class Trial:
         return [
             {v for v in abstraction.variables.values() if v.name in side.free} for side in formulas
         ]
+
+    @property
+    def is_balanced(self) -> bool:
+        """Whether the sides have the same symbols, but for a few that may cancel, or one that is mistyped."""
+        left, right = self.symbols
+        is_nested = left <= right or right <= left
+        lonely = [variable for variable in left ^ right if variable.kind in ("number", "opaque")]
+        return len(lonely) <= _MOST_CANCELLED if is_nested else len(left ^ right) == 2 < len(left)
 
     @cached_property
     def domains(self) -> Domains:
@@ -248,7 +257,8 @@ class Trial:
             likely = (d for d in (*wider, narrowest) if d is narrowest or self.seems_to_hold(d, []))
             if found := next(filter(None, map(self.confirmed, likely)), None):
                 return found
-        if any(sample.finding == "undecided" for sample in seen):
+        findings = {sample.finding for sample in seen}
+        if "undecided" in findings or ("fails" in findings and not self.is_balanced):
             return None
         is_periodic = (
             any(has_head(n, *_PERIODIC) for n in self._problems[0].nodes())

@@ -92,10 +92,11 @@ def _approach(reading: Reading, abstraction: Abstraction, sides: tuple[Node, ...
         if variable in free:
             return f"{to_text(variable)} -> {to_text(point)}{('', '+', '-')[side]}"
     bounded = {name for side in sides for order in _orders(side) for name in order.free}
+    explicit = {name for side in sides for name in _without_orders(side).free}
     numbers = [
         v
         for v in abstraction.variables.values()
-        if v.kind == "number" and v.name in (bounded or free)
+        if v.kind == "number" and v.name in (bounded or free) & explicit
     ]
     if sizes := [v for v in numbers if v.shown in _SIZES]:
         return f"{sizes[0].name.name} -> inf"
@@ -110,10 +111,14 @@ def _approach(reading: Reading, abstraction: Abstraction, sides: tuple[Node, ...
 def _assumptions(abstraction: Abstraction, free: set[Name]) -> Iterator[Node]:
     """The author's, if they speak only of this step's symbols."""
     model = abstraction.directives.model
+    constants = (model.observables.get(name.name) for name in free) if model else ()
+    has_control = model and (
+        Name(model.control) in free or any(c and c.takes_control for c in constants)
+    )
     for assumption in abstraction.directives.assumptions:
         found = abstraction(assumption)
         own = {name for name in found.free if name.name.startswith("v_")}
-        is_about_it = own or (model and Name(model.control) in found.free)
+        is_about_it = own or (has_control and model and Name(model.control) in found.free)
         yield from [found] * bool(is_about_it and own <= free)
 
 

@@ -89,11 +89,15 @@ def _is_later_term(node: Call) -> bool:
 
 def _of_node(node: Node) -> Iterator[Edit]:
     if isinstance(node, Number) and source(node).isdecimal():
+        is_factor = re.match(r"\s*[A-Za-z\\]", node.span.text[node.span.stop :]) and is_latex(
+            node.span.text
+        )
+        is_factor = is_factor and node.span.text[node.span.start - 1] not in "^_"
         values = {node.value + 1, node.value - 1, 2 * node.value, node.value / 2} - {node.value}
         yield from (
             replacing("number", node, str(v))
             for v in sorted(values)
-            if v > 0 and v.denominator == 1
+            if v > 0 and v.denominator == 1 and not (v == 1 and is_factor)
         )
     if not isinstance(node, Call) or any(span_of(arg).text != node.span.text for arg in node.args):
         return
@@ -129,6 +133,13 @@ def _of_side(side: Node) -> list[Edit]:
     return sorted(found, key=lambda edit: KINDS.index(edit.kind))
 
 
+def _kept_apart(old: Node, new: str) -> str:
+    """With braces only where TeX would else take less, or join it to a neighbour."""
+    span = span_of(old)
+    neighbours = span.text[span.start - 1 : span.start] + span.text[span.stop : span.stop + 1]
+    return f"{{{new}}}" if re.search(r"[\w^]", neighbours) else new
+
+
 def _rarer(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
     """In LaTeX: a square that is lost or gained, a wrong digit or letter, a lost factor."""
     text, head = source(node), getattr(node, "head", None)
@@ -145,7 +156,11 @@ def _rarer(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
         )
     elif isinstance(node, Name) or (isinstance(head, Symbol) and not head.is_applied):
         yield replacing("exponent", node, f"{text}^2")
-        yield from (replacing("symbol", node, f"{{{other}}}") for other in symbols if other != text)
+        yield from (
+            replacing("symbol", node, _kept_apart(node, other))
+            for other in symbols
+            if other != text
+        )
     elif head == "group":
         yield replacing("exponent", node, f"{text}^2")
     elif head in ("power", "sqrt"):
@@ -160,7 +175,8 @@ def _rarer(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
         if span_of(part).text == span_of(node).text and not has_head(part, "add"):
             factors = ("2", *symbols) if source(part) != "1" else ()
             yield from (
-                replacing("missing factor", part, f"{{{f} {source(part)}}}") for f in factors
+                replacing("missing factor", part, _kept_apart(part, f"{f} {source(part)}"))
+                for f in factors
             )
             yield from [replacing("sign", part, f"-{source(part)}")] * (part is children(node)[0])
     if head in ("exp", "group") and not has_head(inner := children(node)[0], "negate"):

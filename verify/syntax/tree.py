@@ -39,6 +39,9 @@ class Name:
     def free(self) -> "frozenset[Name]":
         return frozenset([self])
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Name, (self.name, self.depth, self.span)
+
 
 @dataclass(frozen=True)
 class Call:
@@ -58,6 +61,10 @@ class Call:
 
     def __hash__(self) -> int:
         return self._hash
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """A hash holds only in the process that made it."""
+        return Call, (self.head, self.args, self.span)
 
 
 @dataclass(frozen=True)

@@ -130,7 +130,14 @@ class Cursor:
     """A row that is being read from the left."""
 
     def __init__(self, row: Row, end: int = 0) -> None:
-        self.rest = [atom for atom in row if not atom.is_sign("&", "\\\\")]
+        bars = [k for k, atom in enumerate(row) if atom.is_sign("|") and atom.side and atom.below]
+        self.rest = [
+            atom
+            for k, atom in enumerate(row)
+            if not atom.is_sign("&", "\\\\")
+            and not (atom.is_sign(".") and atom.side and k > max(bars, default=-1))
+        ]
+        """Without the empty brackets that only balance a line."""
         self._end, self.stop = end, 0
         """Where the last atom that was taken ends."""
 

@@ -250,7 +250,7 @@ def _up_to_a_bar(parser: "Parser", opening: Atom, cursor: Cursor) -> Node:
         if depth < 0 and atom.below:
             body, cursor.rest = parser.formula(cursor.rest[:index], atom), cursor.rest[index:]
             return evaluated(parser, body, cursor.take(), parser.span(opening, cursor))
-    return parser.signed(cursor, parser.factor)
+    raise parser.context.unreadable(opening, "this bracket is never closed")
 
 
 def coefficient(parser: "Parser", cursor: Cursor) -> Node | None:
