@@ -20,6 +20,7 @@ nav:
   - index.md
   - How to:
       - check.md
+      - review.md
       - paper.md
       - tables.md
       - figures.md
@@ -31,6 +32,7 @@ nav:
   - Reference:
       - syntax.md
       - claims.md
+      - latex.md
       - models.md
       - evidence.md
       - performance.md

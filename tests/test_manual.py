@@ -57,3 +57,10 @@ def test_the_manual_builds_with_all_its_mathematics_typeset(tmp_path):
         assert not re.search(
             r"\$|\\[A-Za-z(\[]", re.sub(r"<code.*?</code>", "", article, flags=re.DOTALL)
         ), page.name
+
+
+def test_the_review_in_the_readme_is_real(spinverify, monkeypatch):
+    (shown,) = re.findall(r"```console\n(.*?)```", README.read_text(encoding="utf-8"), re.DOTALL)
+    command, _, output = shown.partition("\n")
+    monkeypatch.chdir(ROOT)
+    assert spinverify(*command.split()[2:]).out == output

@@ -11,8 +11,10 @@ from pathlib import Path
 from joblib import Parallel, delayed
 
 import verify
-from fuzzing import texts
+from fuzzing import latex, texts
 from helpers import TimeIsUp, time_limit
+from verify.documents.steps import FAULT
+from verify.report import reviews
 
 SECONDS = 30
 MEMORY = 3 * 2**30
@@ -25,8 +27,17 @@ def _check_file(text):
 
 
 def _check_with_definitions(text):
-    claim, *definitions = text.split(";")
+    claim, *definitions = text.split("; ")
     verify.check(claim, let=definitions, time=5)
+
+
+def _review(text):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "paper.tex").write_text(text, encoding="utf-8")
+        found = verify.review(Path(folder, "paper.tex"), time=1)
+    reviews.page(found)
+    for step in found.steps:
+        assert not step.reason.startswith(FAULT), step.reason
 
 
 TARGETS = (
@@ -34,6 +45,8 @@ TARGETS = (
     *[(texts.law, verify.as_law)] * 2,
     (texts.statement, verify.check),
     (texts.claims_file, _check_file),
+    *[(latex.claim, _check_with_definitions)] * 2,
+    (latex.document, _review),
     *[(texts.papers_words, _check_with_definitions)] * 2,
 )
 
@@ -55,7 +68,7 @@ def outcome(seed, index):
             if "verify" in frame.filename
         ]
         where = " < ".join(f"{frame.name}:{frame.lineno}" for frame in frames[:-6:-1])
-        return "failed", f"{index} {read.__name__}({text!r}): {failure!r:.100} in {where}"
+        return "failed", f"{index} {read.__name__}({text!r}): {failure!r:.200} in {where}"
     return "answered", text
 
 

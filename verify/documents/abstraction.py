@@ -147,7 +147,10 @@ class Abstraction:
 
     def slope(self, node: Node, variable: Node) -> Node:
         """In which the constant of an antiderivative does not matter."""
-        return self._derivative(node, variable, number(1), _Place(), may_be_constant=True)
+        try:
+            return self._derivative(node, variable, number(1), _Place(), may_be_constant=True)
+        except _Depends:
+            raise Undecided("an unknown term cannot be differentiated") from None
 
     def _variable(self, key: Hashable, shown: str, kind: Kind, stem: str = "") -> Name:
         name = Name(f"v_{len(self.variables)}")

@@ -164,6 +164,8 @@ class Scope:
 
     def _entrywise(self, first: Node, sign: str, second: Node) -> Iterator[Relation]:
         left, right = self._any(first), self._any(second)
+        if asymptotics.has_order(left) or asymptotics.has_order(right):
+            raise InputError("O(…) and o(…) need a limit: end the claim with, say, as n -> inf")
         if not (matrices.is_matrix(left) or matrices.is_matrix(right)):
             yield Relation(
                 left, sign, right, _half_unit(first, second) if sign == "≈" else Fraction(0)

@@ -1,6 +1,8 @@
 """A review as text, as JSON, or as one HTML page that needs no network."""
 
 import html
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from importlib import resources
@@ -14,10 +16,11 @@ from verify.documents.steps import Step
 from verify.judge.claim import listed
 from verify.report.files import replacing
 from verify.syntax.latex.vocabulary import ARROW_COMMANDS
+from verify.syntax.names import GREEK
 from verify.syntax.printer import SIGNS
 
 _COMMONEST = 4
-_LAYOUT_ATTRIBUTES = {"display", "mathvariant", "stretchy", "fence", "form", "accent", "width"}
+_LAYOUT_ATTRIBUTES = {"displaystyle", "mathvariant", "stretchy", "fence", "form", "accent", "width"}
 _LAYOUT_ATTRIBUTES |= {"linethickness", "columnalign", "minsize", "maxsize", "lspace", "rspace"}
 
 
@@ -69,6 +72,14 @@ def as_json(review: Review) -> dict[str, object]:
     return {"summary": counts, "steps": steps, "notes": review.notes}
 
 
+def in_greek(text: str) -> str:
+    def letter(command: re.Match[str]) -> str:
+        case = "CAPITAL" if command[1][0].isupper() else "SMALL"
+        return unicodedata.lookup(f"GREEK {case} LETTER {command[1].upper().replace('MBD', 'MD')}")
+
+    return re.sub(rf"\\((?i:{'|'.join(GREEK)}|pi))(?![A-Za-z])", letter, text)
+
+
 def mathml(latex: str) -> str:
     """Only what lays it out is kept, so nothing in a document can become markup."""
     from latex2mathml.converter import convert_to_element
@@ -105,7 +116,12 @@ def page(review: Review) -> str:
 
     source = resources.files(__package__).joinpath("review.html").read_text(encoding="utf-8")
     return jinja2.Template(source, autoescape=True).render(
-        review=review, summary=summary(review), lines=_lines, mathml=mathml, witness=witness_text
+        review=review,
+        summary=summary(review),
+        lines=_lines,
+        mathml=mathml,
+        witness=witness_text,
+        greek=in_greek,
     )
 
 

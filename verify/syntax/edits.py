@@ -64,7 +64,7 @@ def _shifts(kind: str, node: Node) -> Iterator[Edit]:
     elif source(inner) not in ("inf", "oo", "∞", "-inf") and source(inner)[0] not in "⁻⁰¹²³⁴⁵⁶⁷⁸⁹":
         brackets = "{}" if kind == "range" else "({})"
         if is_latex(text := span_of(node).text) and kind != "factorial":
-            is_braced = text[: span_of(node).start].rstrip()[-1] not in "^_"
+            is_braced = text[: span_of(node).start].rstrip()[-1:] not in ("^", "_")
             brackets = "{}" if is_braced else "{{{}}}"
         yield from (
             replacing(kind, node, brackets.format(f"{source(inner)} {sign} 1")) for sign in "+-"

@@ -200,6 +200,9 @@ def _elementary(parser: "Parser", atom: Atom, cursor: Cursor) -> Node:
     span = context.span(atom, fence.end if fence else cursor.stop)
     above = atom.above
     readings = f"the inverse of {head}", f"1/{head}"
+    if _is_minus_one(above) and f"a{head}" not in FUNCTIONS:
+        inverse = Call(Symbol(f"{head}_inverse", is_applied=True), tuple(args), span)
+        return parser.scripted(inverse, fence, atom) if fence else inverse
     if _is_minus_one(above) and not context.picks_second("inverse", atom, *readings):
         head, above = f"a{head}", None
     if head in ("min", "max") and args[1:]:
