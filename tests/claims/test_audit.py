@@ -13,7 +13,7 @@ from verify.papers.ledger import CLAIMS
 VERDICTS = json.loads(Path(__file__).with_name("verdicts.json").read_text(encoding="utf-8"))
 
 
-# Most of these take exact values up to n = 10²⁴ to a limit.
+# Each takes seconds. Many take exact values up to n = 10²⁴ to a limit.
 SLOW = [
     "hlf/eq-13",
     "hlf/eq-46",
@@ -28,6 +28,13 @@ SLOW = [
     "hlf/thm-3.2-constant-samples",
     "hlf/thm-5.1-roots",
     "hlf/cor-5.1.1-variance",
+    "hlf/eq-40",
+    "hlf/sec-III.ii-jensen",
+    "hlf/def-3.5-negative",
+    "hlf/thm-5.1-critical",
+    "hlf/thm-5.1-equation",
+    "hlf/lemma-V.1-stirling",
+    "cll/eq-63",
     "cll/remark-2.6",
     "cll/eq-17",
     "hlf/eq-11-variance",

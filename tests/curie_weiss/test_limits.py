@@ -45,6 +45,7 @@ def test_critical_second_moment(law, flatness):
     )
 
 
+@pytest.mark.slow
 def test_low_temperature_limit_is_skew_normal_under_the_joint_law_only():
     constants = field_constants("two_point(1/2)", "1.4", digits=30)
     joint = [finite_field("two_point(1/2)", "1.4", n, sign="joint", digits=24) for n in LARGE]

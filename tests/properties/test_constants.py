@@ -12,7 +12,7 @@ from verify.testing.constants import observables
 EXAMPLES = max(2, settings().max_examples // 12)
 CASES = [
     *(
-        (name, atomic)
+        pytest.param(name, atomic, marks=[pytest.mark.slow] * ("well" in name and not atomic))
         for name, (model, _) in observables().items()
         if model == "field"
         for atomic in (True, False)

@@ -6,7 +6,7 @@ import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import agrees
+from helpers import agrees, seeded
 from verify import as_law, noise_constants
 from verify.numerics.balls import to_mpf
 
@@ -19,6 +19,7 @@ SHAPES = st.one_of(
 )
 
 
+@seeded
 @given(SHAPES, st.integers(-9, 9), st.integers(-1000, 1000))
 def test_f_and_g_scale_as_inverse_powers_and_ignore_shifts(shape, exponent, shift):
     plain = noise_constants(shape.replace("X", "x"), digits=20)
@@ -135,6 +136,7 @@ def test_goe_diagonal_gives_the_textbook_limit():
     assert constants.failed_assumptions == ()
 
 
+@pytest.mark.slow
 def test_a_thousand_digits():
     with mpmath.workdps(1010):
         expected = mpmath.besselk(0, 1) / mpmath.besselk(1, 1)

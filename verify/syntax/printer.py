@@ -135,6 +135,7 @@ _LAYOUTS = {
         }.items()
     },
 }
+_BY_NAME = FUNCTIONS.keys() - _TEMPLATES.keys() - _LAYOUTS.keys() - {"factorial"}
 _OPERATORS = _LAYOUTS.keys() - {"divide", "sqrt", "binomial"}
 
 
@@ -193,6 +194,9 @@ def to_latex(node: Node) -> str:
             return _name(name)
         case Call("add", terms):
             return _joined(terms, lambda term: _bracketed(term, "negate"))
+        case Call("power_of_function", (Call(head) as plain, exponent)) if head in _BY_NAME:
+            name, bracket, rest = to_latex(plain).partition(r"\left(")
+            return f"{name}^{{{to_latex(exponent)}}}{bracket}{rest}"
         case Call("power" | "power_of_function", (base, exponent)):
             below = _bracketed(base, "factorial", "fac2", "integral", "at", "power", "transpose")
             if isinstance(base, Number) and "e" in str(base.span).lower():
