@@ -52,3 +52,4 @@ def test_jobs_change_nothing(spinverify, paper):
         spinverify("review", path, "--all", "--jobs", n, "--time", 120) for n in (1, 2)
     )
     assert alone.out == shared.out
+    assert "7 confirmed, 7 suspect" in alone.out

@@ -122,7 +122,7 @@ def test_a_definition_ends_with_its_proof_or_section(review):
     ("directive", "step", "before", "after"),
     [
         ("assume x < 0", r"\sqrt{x^2} + 1 = x + 1", "confirmed", "suspect"),
-        ("assume 0 < x < 5", r"x^2 \le 2x", "confirmed", "suspect"),
+        ("assume 0 < x < 5", r"x^2 \le 2x", "unchecked", "suspect"),
         ("let s = 1 - t^2", r"s + t^2 = 1", "unchecked", "confirmed"),
         (r"let P_{ij}^{(1)} = 2u", r"\frac12 P_{ij}^{(1)} = u", "unchecked", "confirmed"),
         ("let g(x) = x^2", r"g(2y) = 4y^2", "unchecked", "confirmed"),

@@ -10,7 +10,7 @@ from verify.errors import InputError
 _Values = Mapping[str, Any]
 
 _IDLE: dict[str, tuple[Callable[[_Values], object], str]] = {
-    "jobs": (lambda given: given["scheduler"], "with --scheduler"),
+    "jobs": (lambda given: given.get("scheduler"), "with --scheduler"),
     "level": (lambda given: given.get("asymptotic"), "with --asymptotic"),
     "means_only": (lambda given: not given["destination"], "without --output"),
     "sparsity": (lambda given: given["prior"] != "sparse", "without --prior sparse"),

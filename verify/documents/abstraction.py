@@ -500,6 +500,11 @@ class Abstraction:
     ) -> Node:
         point = place.values.get(variable) or self._free(variable, place)
         name, inner = place.fresh(variable)
+        own = symbol_of(variable)
+        if own and any(
+            part != variable and symbol_of(part) == own and part.free for part in walk(body)
+        ):
+            raise _Depends({name})  # z_k may be z_j
         if isinstance(order, Number) and order.value in range(_HIGHEST_JET + 1):
             inner = replace(inner, jets={**place.jets, name: (point, int(order.value))})
         if isinstance(point, Name) and point.name in self._known:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from verify.documents import prose
 from verify.documents.passages import Formula
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import Atom, Row
@@ -25,6 +26,8 @@ class Sign:
     line: int
     start: int
     stop: int
+    is_noted: bool
+    """Whether something stands over it, such as the number of an equation that it uses."""
 
 
 @dataclass(frozen=True)
@@ -33,18 +36,26 @@ class Chain:
     signs: tuple[Sign, ...]
     lead: str
     """The words before it."""
-    is_listing: bool = False
+    sentence: int
+    is_inline: bool
+    is_listing: bool
     """Whether more values follow, as in i = 1, …, n."""
-    is_guessed: bool = False
-    """Whether one of its sides runs over a line's end with no sign to say so."""
+    doubtful: frozenset[int]
+    """The sides of which it is only a guess where they begin or end."""
 
 
 @dataclass
 class _Draft:
     lead: str
     atoms: Row = field(default_factory=list)
-    is_guessed: bool = False
+    doubtful: set[int] = field(default_factory=set)
     is_ended: bool = False
+    follows_closely: bool = False
+    """Whether it begins on the line of the one before."""
+
+    def doubt(self) -> None:
+        """The side that is being written."""
+        self.doubtful.add(sum(atom.is_relation for atom in self.atoms))
 
     @property
     def has_relation(self) -> bool:
@@ -82,25 +93,28 @@ def _unwrapped(row: Row) -> Row:
     return row
 
 
-def _is_number_of_display(atom: Atom, after: Row) -> bool:
+def _is_number_of_display(atom: Atom, after: Row, is_apart: bool) -> bool:
     is_last = not after or after[0].is_sign("\\\\")
     is_number = atom.is_fence("()") and [each.kind for each in atom.parts[0]] == ["number"]
-    return is_last and is_number and atom.space == tex.WIDE
+    return is_last and is_number and (atom.space == tex.WIDE or is_apart)
 
 
 class _Cutter:
     def __init__(self, formula: Formula) -> None:
         self.drafts = [_Draft(formula.lead)]
         self._current = self.drafts[0]
-        self._is_aligned = formula.environment != "gather" and "{gathered}" not in formula.text
-        self._stride = 3 if "eqnarray" in formula.environment else 2
+        environments = " ".join([formula.environment, *re.findall(r"\\begin\{(\w+)", formula.text)])
+        self._is_aligned = "gather" not in environments
+        self._is_one_formula = "multline" in environments
+        self._stride = 3 if "eqnarray" in environments else 2
         self._columns: dict[int, _Draft] = {}
         """The chain that stands at each point of alignment."""
 
-    def _begin(self, lead: str = "") -> None:
+    def _begin(self, lead: str = "", *, is_on_line: bool = True) -> None:
         if self._current.atoms or self._current is not self.drafts[-1]:
-            self.drafts.append(_Draft(lead))
+            self.drafts.append(_Draft(lead, follows_closely=is_on_line))
         else:
+            self._current.follows_closely &= is_on_line
             self._current.lead += f" {lead}"
         self._current = self.drafts[-1]
 
@@ -114,6 +128,9 @@ class _Cutter:
             else (related or written or self.drafts)[-1]
         )
         self._current = self._columns.get(column, fallback)
+        is_passed = related and related[-1] is not self._current and len(self._columns) < 2
+        if is_passed and not re.search("[A-Za-z]", related[-1].lead):
+            self._current.doubt()
 
     def _start_cell(self, cell: Row, line: Row, column: int, is_first: bool) -> None:
         """`cell` is the rest of the line from here."""
@@ -129,12 +146,24 @@ class _Cutter:
                 and not is_indented
                 and (not self._is_aligned or any(a.is_sign("&") for a in line))
             )
+            written = [draft for draft in self.drafts if draft.atoms]
+            may_be_own = (
+                has_own_sign and first.is_sign("-") and written and written[-1].has_relation
+            )
+            if may_be_own and not self._is_one_formula:
+                is_own_line |= written[-1].is_ended or not is_indented
             if first.is_sign(*_OPERATORS) and not is_own_line:
                 self._resume(column)
-            elif has_own_sign and (current.has_relation or current.is_ended or is_own_line):
+                if may_be_own and not self._is_one_formula:
+                    self._current.doubt()
+            elif current.has_relation and not has_own_sign and not is_indented:
                 self._begin()
+            elif is_own_line or not current.atoms or (has_own_sign and current.has_relation):
+                self._begin(is_on_line=False)
             elif first.kind != "text" and not first.is_sign(*_BREAKS):
-                current.is_guessed = bool(current.atoms)
+                current.doubt()
+        elif is_first and first.is_sign(*_OPERATORS) and current.atoms[-1].text == first.text:
+            current.atoms.pop()  # some repeat a sign after a line's end
 
     def add_line(self, line: Row) -> None:
         marks, is_first, last = 0, True, None
@@ -144,7 +173,9 @@ class _Cutter:
                 last = atom
                 continue
             follows_mark, last = last is not None and last.is_sign("&"), atom
-            if _is_number_of_display(atom, line[index + 1 :]):
+            if _is_number_of_display(
+                atom, line[index + 1 :], follows_mark and marks > 1 and not is_first
+            ):
                 continue
             column = marks // self._stride
             is_new_column = follows_mark and not is_first and marks % self._stride == 0
@@ -165,10 +196,19 @@ class _Cutter:
 
     def _add(self, atom: Atom) -> None:
         if atom.kind == "text" or (atom.is_sign(*_BREAKS) and not atom.side):
-            self._current.is_ended = True
+            self._current.is_ended |= atom.kind == "sign"
             self._begin(atom.text)
         else:
             self._current.atoms.append(atom)
+
+
+def _is_cut(before: _Draft, after: _Draft) -> bool:
+    """Whether they may be parts of one formula, as in 0,5 or 3:4 or `2 \\text{ kJ}`."""
+    words, is_close = after.lead.strip(), after.follows_closely
+    if not (is_close and before.atoms) or prose.GLOSS.match(words):
+        return is_close and words == "," and bool(after.atoms) and not after.has_relation
+    is_remark = bool(prose.CONNECTS.match(words)) and words != ":"
+    return not is_remark or (bool(after.atoms) and not after.has_relation and words in ("", "."))
 
 
 def chains(formula: Formula) -> list[Chain]:
@@ -177,22 +217,47 @@ def chains(formula: Formula) -> list[Chain]:
     breaks = [-1, *(k for k, atom in enumerate(row) if atom.is_sign("\\\\")), len(row)]
     for start, stop in pairwise(breaks):
         cutter.add_line(row[start + 1 : stop])
-    found, drafts = (
-        [],
-        [draft for draft in cutter.drafts if draft.atoms or draft.lead.strip(" ,.;")],
-    )
-    for draft, after in zip(drafts, [*drafts[1:], None], strict=False):
+    drafts = [draft for draft in cutter.drafts if draft.atoms or draft.lead.strip(" ,.;")]
+    for before, after in pairwise(drafts):
+        if _is_cut(before, after):
+            before.doubt()
+            after.doubtful |= set() if before.has_relation else {0}
+    found = []
+    for draft, following in zip(drafts, [*drafts[1:], None], strict=False):
         places = [k for k, atom in enumerate(draft.atoms) if atom.is_relation]
         pieces = (draft.atoms[a + 1 : b] for a, b in pairwise([-1, *places, len(draft.atoms)]))
-        signs = (
-            Sign(atom.text, *formula.token_at(atom.stop - 1)[1:], atom.start, atom.stop)
+        sides = tuple(_joined(formula.text, piece) for piece in pieces)
+        signs = tuple(
+            Sign(
+                atom.text,
+                *formula.token_at(atom.stop - 1)[1:],
+                atom.start,
+                atom.stop,
+                bool(atom.accents),
+            )
             for atom in map(draft.atoms.__getitem__, places)
         )
         is_listing = bool(
-            after and after.lead.strip() == "," and after.atoms and not after.has_relation
+            following
+            and following.lead.strip() == ","
+            and following.atoms
+            and not following.has_relation
         )
-        sides = tuple(_joined(formula.text, piece) for piece in pieces)
-        found.append(Chain(sides, tuple(signs), draft.lead, is_listing, draft.is_guessed))
+        starts_with_sign = (
+            draft is not drafts[0] and draft.atoms and draft.atoms[0].is_sign("+", "*", "/")
+        )
+        doubtful = frozenset(draft.doubtful | ({0} if starts_with_sign else set()))
+        found.append(
+            Chain(
+                sides,
+                signs,
+                draft.lead,
+                formula.sentence,
+                not formula.environment,
+                is_listing,
+                doubtful,
+            )
+        )
     return found
 
 

@@ -86,8 +86,15 @@ class Domains:
     """Those that must be whole numbers."""
     stated: frozenset[Variable]
     """Those of which the author's assumptions speak."""
+    signed: frozenset[Variable]
+    """Those within bars, which would be idle on positive numbers."""
     is_wary: bool
     """For an inequality, which any narrow domain could make true: unknown terms are then left free."""
+
+    @property
+    def is_stated(self) -> bool:
+        """Whether each of the paper's own symbols is."""
+        return all(v in self.stated for v in self.variables if v.name.name.startswith("v_"))
 
     def of(self, kind: Range, *conditions: str, counts: bool = False, **others: Range) -> Domain:
         """With `counts`, the letters that usually count are whole."""
@@ -101,7 +108,9 @@ class Domains:
                 return "whole"
             if kind == "whole" and variable.kind != "number":
                 return "positive"
-            is_free = variable in self.stated or (self.is_wary and variable.kind != "number")
+            is_free = variable in self.stated or (
+                self.is_wary and (variable.kind != "number" or variable in self.signed)
+            )
             return "real" if is_free else others.get(variable.name.name, kind)
 
         return Domain({variable: range_of(variable) for variable in self.variables}, conditions)
@@ -112,7 +121,7 @@ class Domains:
             self.of("real", counts=True),
             self.of("positive"),
             self.of("positive", counts=True),
-            self.of("positive" if self.is_wary and self.variables[2:] else "unit", counts=True),
+            self.of("positive" if self.is_wary else "unit", counts=True),
         )
 
     def narrower(self, conditions: Sequence[str]) -> Iterator[Domain]:

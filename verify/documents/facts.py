@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import pairwise
 
+from verify.documents import prose
 from verify.documents.chains import Chain
 from verify.documents.scopes import Setting
 from verify.documents.terms import USUAL, Definition, is_term, normalised, stems, symbol_of
@@ -18,13 +19,7 @@ from verify.syntax.latex.heads import ORDERS, PLUS_OR_MINUS, plain_name
 from verify.syntax.latex.parser import Parser
 from verify.syntax.tree import Call, Name, Node, walk
 
-INTRODUCES = re.compile(
-    r"\b(let|defin\w*|denot\w*|set|put|writ(e|ing)|where|with|introduc\w*|consider|take|choose|suppose"
-    r"|assume|example|case|if|when)\b",
-    re.IGNORECASE,
-)
 _MOST_FOR_A_TERM = 3
-_NEAR = 3
 
 
 def _parser(text: str) -> Parser:
@@ -46,6 +41,10 @@ def _sides(chain: Chain) -> tuple[Node | None, ...]:
     return tuple(found)
 
 
+def _is_value(definition: Definition) -> bool:
+    return definition.name is not None and not any(stems(definition.formula))
+
+
 def _is_estimate(node: Node) -> bool:
     return any(
         symbol.stem in ORDERS and symbol.is_applied
@@ -56,7 +55,7 @@ def _is_estimate(node: Node) -> bool:
 @lru_cache(maxsize=4096)
 def definitions_in(chain: Chain) -> tuple[Definition, ...]:
     """Each term in a run of equalities is its last formula, or its first."""
-    if chain.is_listing or not chain.signs:
+    if chain.is_listing or chain.doubtful or not chain.signs:
         return ()
     sides, found = _sides(chain), []
     cuts = [k + 1 for k, sign in enumerate(chain.signs) if sign.text not in ("=", *tex.DEFINING)]
@@ -64,14 +63,15 @@ def definitions_in(chain: Chain) -> tuple[Definition, ...]:
         run = [side for side in sides[start:stop] if side is not None]
         sign = chain.signs[min(start, len(chain.signs) - 1)]
         is_stated = any(s.text in tex.DEFINING for s in chain.signs) or bool(
-            INTRODUCES.search(chain.lead)
+            prose.INTRODUCES.search(chain.lead)
         )
         for term in filter(is_term, run):
             others = [side for side in run if term not in walk(side) and not _is_estimate(side)]
             others = [side for side in others if not is_term(side)] or others * (term is run[0])
             for formula in dict.fromkeys(others[-1:] + others[:1]):
                 found.append(Definition(term, formula, sign.file, sign.line, is_stated))
-    return tuple(found)
+    is_in_passing = chain.is_inline and not prose.GIVES_A_VALUE.search(chain.lead)
+    return tuple(each for each in found if not (is_in_passing and _is_value(each)))
 
 
 @lru_cache(maxsize=4096)
@@ -105,6 +105,11 @@ class Facts:
         return (*self.setting.glosses, *self.setting.earlier)
 
     @cached_property
+    def _beside(self) -> tuple[Chain, ...]:
+        """Those of the step's own sentence."""
+        return (*self.setting.glosses, *self.setting.opening)
+
+    @cached_property
     def _definitions(self) -> list[Definition]:
         return [each for chain in self._chains for each in definitions_in(chain)]
 
@@ -116,9 +121,9 @@ class Facts:
 
     def is_in_force(self, definition: Definition) -> bool:
         """A formula stays so, and a mere value only beside the step."""
-        near = (*self.setting.glosses, *self.setting.earlier[:_NEAR])
-        is_value = definition.name is not None and not any(stems(definition.formula))
-        return not is_value or any(definition in definitions_in(chain) for chain in near)
+        return not _is_value(definition) or any(
+            definition in definitions_in(c) for c in self._beside
+        )
 
     @cached_property
     def functions(self) -> set[str]:
@@ -131,8 +136,11 @@ class Facts:
 
     @cached_property
     def own_conditions(self) -> list[Node]:
-        """Those that stand beside the step."""
-        return list(filter(None, map(_condition, self.setting.glosses)))
+        return list(filter(None, map(_condition, self._beside)))
+
+    @cached_property
+    def redefined(self) -> set[str]:
+        return {chain.sides[0] for chain in self._chains}
 
     def _left_of(self, *signs: str) -> Iterator[tuple[str, str]]:
         for chain in self._chains:

@@ -65,7 +65,8 @@ class _Expander:
         self._folder, self._stream = folder, Stream([*tokens(_USUAL, ""), *folder.start()])
         self._macros: dict[str, Macro] = {}
         self._outer: list[dict[str, Macro | None]] = []
-        """For each open environment, the meanings that its end restores."""
+        """For each open group, the meanings that its end restores."""
+        self._are_groups: list[bool] = []
         self._switches: dict[str, bool] = {}
         self._spent = self._files = 0
         self._handlers: dict[str, Callable[[Token], list[Token] | None]] = {
@@ -93,7 +94,10 @@ class _Expander:
         found: list[Token] = []
         while self._stream:
             token = self._stream.take()
-            if token.text[0] != "\\":
+            if token.text in ("{", "}", "\\begingroup", "\\endgroup"):
+                self._group(token, is_argument=bool(found) and found[-1].text[0] == "\\")
+                found += [token] * (token.text in "{}")
+            elif token.text[0] != "\\":
                 found.append(
                     token._replace(text=token.text[1:]) if token.text[0] == _FROZEN else token
                 )
@@ -105,13 +109,29 @@ class _Expander:
                 found.append(token)
         return found
 
+    def _group(self, token: Token, *, is_argument: bool) -> None:
+        """The braces of an unknown command's argument need not be a group."""
+        if token.text in ("{", "\\begingroup"):
+            self._are_groups.append(token.text != "{" or not is_argument)
+            self._outer += [{}] * self._are_groups[-1]
+        elif self._are_groups and self._are_groups.pop():
+            self._restore()
+
+    def _restore(self) -> None:
+        for command, macro in self._outer.pop().items() if self._outer else ():
+            self._macros.pop(command, None)
+            self._macros |= {command: macro} if macro else {}
+
     def _again(self, cause: Token, new: Sequence[Token]) -> None:
-        self._spent += len(new) + 1
+        self._spend(cause, len(new) + 1)
+        self._stream.put_back(new)
+
+    def _spend(self, cause: Token, count: int) -> None:
+        self._spent += count
         if self._spent > _LEAST_BUDGET + _BUDGET_PER_BYTE * self._folder.size:
             raise InputError(
                 f"{cause.place}: {cause.text} expands without end, or beyond the limit"
             )
-        self._stream.put_back(new)
 
     def _define(self, name: str, macro: Macro) -> None:
         if re.sub(r"^\\((begin|end) )?|\*$", "", name) not in _PROTECTED and name[:1] == "\\":
@@ -153,7 +173,12 @@ class _Expander:
         prefix, *ends = map(tuple, parts)
         if token.text[1] in "gx" and self._outer:
             self._outer = [{n: m for n, m in each.items() if n != name} for each in self._outer]
-        self._define(name, Macro(self._stream.until("}"), ends, prefix=prefix))
+        body = self._stream.until("}")
+        if token.text[1] in "ex":
+            plain = {key: macro.body for key, macro in self._macros.items() if not macro.ends}
+            body = [part for each in body for part in plain.get(each.text, [each])]
+            self._spend(token, len(body))
+        self._define(name, Macro(body, ends, prefix=prefix))
 
     def _let(self, _: Token) -> None:
         name = self._name()
@@ -194,11 +219,8 @@ class _Expander:
             return []
         if token.text == "\\begin":
             self._outer.append({})
-        for command, macro in (
-            self._outer.pop().items() if token.text == "\\end" and self._outer else ()
-        ):
-            self._macros.pop(command, None)
-            self._macros |= {command: macro} if macro else {}
+        else:
+            self._restore()
         return [token._replace(text=f"{token.text}{{{name}}}")]
 
     def _input(self, token: Token) -> None:
@@ -252,6 +274,10 @@ class _Expander:
         elif token.text == "\\ifx":
             first, second = (self._macros.get(self._name()) for _ in range(2))
             holds = (first and text_of(first.body)) == (second and text_of(second.body))
+        elif token.text in ("\\if", "\\ifnum"):
+            start = [self._stream.take() for _ in range(4)]
+            self._stream.put_back([each for each in start if each.text])
+            holds = not re.match(r"0(?!0|=0)|(\d)=(?!\1)\d", text_of(start))
         if not holds:
             self._skip_branch("\\else", "\\fi")
 

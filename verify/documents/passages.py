@@ -17,7 +17,7 @@ _LEVELS |= {"\\subsection": 3, "\\subsubsection": 4}
 PROOF = 5
 """The level of a proof, below all headings."""
 _COMMAND = re.compile(r"\\[A-Za-z@]+")
-_SENTENCE_END = re.compile(r"(?<![a-z]\.[a-z])[.?!]\s|\\par\b")
+_SENTENCE_END = re.compile(r"(?<![a-z]\.[a-z])[.?!]\s")
 _MOST_PROSE = 400
 
 
@@ -39,18 +39,24 @@ class Formula:
     """Empty for one within a line."""
     lead: str
     """The words of its sentence, up to it."""
+    paragraph: str
+    """The last words since the display before."""
+    sentence: int
+    """It changes with each full stop and each display."""
 
     def token_at(self, offset: int) -> Token:
         return self.tokens[max(bisect_right(self.offsets, offset) - 1, 0)]
 
 
-def _formula(tokens: Sequence[Token], environment: str, lead: str) -> Formula:
+def _formula(tokens: Sequence[Token], environment: str, words: str, sentence: int) -> Formula:
     text, offsets = "", []
     for before, token in zip([None, *tokens], tokens, strict=False):
         text += " " * bool(before and token.text[0].isalpha() and _COMMAND.fullmatch(before.text))
         offsets.append(len(text))
         text += " " if token.text.isspace() or token.text == PARAGRAPH else token.text
-    return Formula(text, offsets, tokens, environment, lead)
+    return Formula(
+        text, offsets, tokens, environment, _SENTENCE_END.split(words)[-1], words, sentence
+    )
 
 
 def _content(stream: Stream, closing: str) -> list[Token] | None:
@@ -62,6 +68,9 @@ def _content(stream: Stream, closing: str) -> list[Token] | None:
         if token.text == closing and (closing != "$" or depth <= 0):
             return found
         if (closing, token.text) == ("$", "$$") and depth <= 0:
+            if found and (found[-1].text.isspace() or found[-1].line < token.line):
+                found.append(token)
+                break
             stream.put_back([token._replace(text="$")])
             return found
         found.append(token)
@@ -77,7 +86,7 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
     texts = [token.text for token in tokens]
     start = texts.index("\\begin{document}") if "\\begin{document}" in texts else 0
     yield from (token for token in tokens[:start] if token.text.startswith(DIRECTIVE))
-    stream, prose = Stream(tokens[start:]), ""
+    stream, prose, fresh, sentence = Stream(tokens[start:]), "", 0, 0
     while stream and (token := stream.take()).text != "\\end{document}":
         name = token.text[7:-1].rstrip("*") if token.text.startswith("\\begin{") else ""
         closing = (
@@ -87,11 +96,12 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
         )
         if token.text in _LEVELS or token.text in ("\\begin{proof}", "\\end{proof}"):
             yield Boundary(_LEVELS.get(token.text, PROOF), token.text != "\\end{proof}")
-            prose = ""
+            prose, sentence = "", sentence + 1
         elif token.text.startswith(DIRECTIVE):
             yield token
         elif not closing:
-            prose = prose[-_MOST_PROSE:] + (" " if token.text == PARAGRAPH else token.text)
+            word = " " if token.text == PARAGRAPH else token.text
+            prose, fresh = prose[-_MOST_PROSE:] + word, fresh + len(word)
         else:
             if name in _WITH_ARGUMENT:
                 stream.option()
@@ -102,7 +112,7 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
                 continue
             yield from (each for each in content if each.text.startswith(DIRECTIVE))
             content = [each for each in content if not each.text.startswith(DIRECTIVE)]
-            lead = _SENTENCE_END.split(prose)[-1]
+            sentence += len(_SENTENCE_END.findall(prose[max(0, len(prose) - fresh) :]))
             if content:
-                yield _formula(content, "" if is_inline else name or "displaymath", lead)
-            prose = f"{lead} " if is_inline else ""
+                yield _formula(content, "" if is_inline else name or "displaymath", prose, sentence)
+            prose, fresh, sentence = f"{prose} " * is_inline, 0, sentence + (not is_inline)

@@ -8,12 +8,12 @@ from typing import Literal
 
 from verify.documents.abstraction import Abstraction
 from verify.documents.facts import Facts
-from verify.documents.terms import Definition, normalised, stems, symbol_of
+from verify.documents.terms import Definition, name_of, normalised, stems, symbol_of
 from verify.errors import InputError
 from verify.syntax.latex import heads
 from verify.syntax.latex.context import Context, Doubt
 from verify.syntax.latex.parser import Parser
-from verify.syntax.tree import Call, Node, Number, children, has_head, walk
+from verify.syntax.tree import Call, Name, Node, Number, children, has_head, walk
 
 Method = Literal["explicit", "termwise", "slope"]
 """Whether sums and integrals are evaluated or compared term by term, or both sides are differentiated."""
@@ -25,10 +25,30 @@ _SEPARATOR = " = "
 _LINEAR = ("sum", "integral", "product", "E", "Var", heads.ANTIDERIVATIVE)
 
 
-def _is_operator(node: Node) -> bool:
-    return has_head(node, *_LINEAR) or (
-        isinstance(node, Call) and isinstance(node.head, heads.Over)
-    )
+def _is_over(node: Node) -> bool:
+    return isinstance(node, Call) and isinstance(node.head, heads.Over)
+
+
+def _with_functions(sides: Sequence[Node]) -> Iterator[Node]:
+    """A symbol whose derivative is written, as y in dy/dx, is a function of that variable throughout."""
+    slopes = (children(node) for side in sides for node in walk(side) if has_head(node, "diff"))
+    functions: dict[Name, list[Node]] = {}
+    for body, variable, *_ in slopes:
+        if isinstance(body, Name) and body != variable and variable not in functions.get(body, ()):
+            functions.setdefault(body, []).append(variable)
+    variables = {variable for each in functions.values() for variable in each}
+    calls = {
+        name: Call(heads.Symbol(name.name, is_applied=True), tuple(args), name.span)
+        for name, args in functions.items()
+        if name not in variables
+    }
+
+    def replaced(node: Node) -> Node:
+        if isinstance(node, Call) and not name_of(node):
+            return replace(node, args=tuple(map(replaced, node.args)))
+        return calls.get(node, node) if isinstance(node, Name) else node
+
+    return map(replaced, sides)
 
 
 def _degree(node: Node, definitions: Sequence[Definition]) -> int:
@@ -36,7 +56,7 @@ def _degree(node: Node, definitions: Sequence[Definition]) -> int:
     if found := next((each for each in definitions if each.match(node) is not None), None):
         return _degree(found.formula, [each for each in definitions if each is not found])
     degrees = [_degree(child, definitions) for child in children(node)]
-    if _is_operator(node):
+    if has_head(node, *_LINEAR) or _is_over(node):
         operation = getattr(getattr(node, "head", None), "operation", None)
         return 2 if has_head(node, "Var", "product") or operation == "product" else 1 + degrees[0]
     if has_head(node, "add", "negate", "diff"):
@@ -48,15 +68,13 @@ def _degree(node: Node, definitions: Sequence[Definition]) -> int:
     )
 
 
-def _outside_means(node: Node) -> Iterator[str]:
-    is_mean = has_head(node, "E", "Var") or (
-        isinstance(node, Call) and isinstance(node.head, heads.Over)
-    )
+def outside_means(node: Node) -> Iterator[str]:
+    is_mean = has_head(node, "E", "Var") or _is_over(node)
     if not is_mean:
         symbol = symbol_of(node)
         yield from [symbol.stem] if symbol else stems(node) if not children(node) else ()
         for child in children(node)[symbol.indices if symbol else 0 :]:
-            yield from _outside_means(child)
+            yield from outside_means(child)
 
 
 @dataclass(frozen=True)
@@ -103,7 +121,18 @@ class Reading:
 
     @cached_property
     def sides(self) -> tuple[Node, ...]:
-        return tuple(map(normalised, self.typed))
+        return tuple(_with_functions(list(map(normalised, self.typed))))
+
+    @cached_property
+    def counters(self) -> set[str]:
+        """The letters that its sums and products run over."""
+        sums = (
+            n
+            for side in self.sides
+            for n in walk(side)
+            if has_head(n, "sum", "product") or _is_over(n)
+        )
+        return {stem for node in sums for arg in children(node)[1:] for stem in stems(arg)}
 
     def edited(self, text: str, side: int) -> "Reading":
         """`text` is its own, with a change in that side."""
@@ -124,7 +153,7 @@ class Reading:
             *(d.formula for d in (*self.definitions, *self.facts.setting.directives.definitions)),
         )
         every = {stem for tree in trees for stem in stems(tree)}
-        inside = every - {stem for side in self.sides for stem in _outside_means(side)}
+        inside = every - {stem for side in self.sides for stem in outside_means(side)}
         inside |= every & self.facts.random
         capitals = {stem for stem in inside if stem[0].isupper() or stem in self.facts.random}
         return frozenset((capitals if self.choices.get(_CAPITALS) else inside) or every)

@@ -1,12 +1,12 @@
 """The smallest change to a step after which it holds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
 from verify.documents.readings import Reading
-from verify.documents.terms import size, stems
+from verify.documents.terms import size
 from verify.documents.trial import Sample, Trial
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.evaluation.evaluator import Evaluator
@@ -17,18 +17,19 @@ _LEEWAY = 2
 """By how many kinds the other side's repair may be larger than the first that is found."""
 
 
-def _mends(trial: Trial, edit: Edit, side: int, failure: Sample) -> str | None:
-    """The new side. A change that drops a symbol is a substitution, and one that copies a side is none."""
-    old = trial.reading
-    new = old.edited(edit.applied(old.text), side)
+Evidence = Callable[[Reading, Reading], bool]
+"""Whether the change from one reading to another would show a slip."""
+
+
+def _mends(trial: Trial, new: Reading, failure: Sample, shows_a_slip: Evidence) -> bool:
     with suppress(InputError, NoValue, Undecided):
-        symbols = ({stem for each in r.sides for stem in stems(each)} for r in (old, new))
-        if new.sides[0] == new.sides[1] or next(symbols) != next(symbols):
-            return None
         mended = replace(trial, reading=new)
-        if mended.holds_as_at(failure, trial) and mended.run([]):
-            return new.texts[side]
-    return None
+        return (
+            shows_a_slip(trial.reading, new)
+            and mended.holds_as_at(failure, trial)
+            and bool(mended.run([]))
+        )
+    return False
 
 
 def _rescaled(side: Node, failure: Sample) -> Iterator[Edit]:
@@ -53,7 +54,7 @@ def _copied(reading: Reading, side: int) -> list[Span]:
     return [span_of(part) for part in walk(reading.sides[side]) if part in elsewhere]
 
 
-def repairs(trial: Trial, failure: Sample, found: list[str | None]) -> None:
+def repairs(trial: Trial, failure: Sample, shows_a_slip: Evidence, found: list[str | None]) -> None:
     """Fills in the new text of each side, as far as there is time."""
     if trial.sign in "<>≤≥":
         return
@@ -73,5 +74,6 @@ def repairs(trial: Trial, failure: Sample, found: list[str | None]) -> None:
     for is_copied, rank, side, edit in sorted(ranked, key=lambda entry: entry[:2]):
         if all(found) or (is_copied and any(found)):
             return
-        if rank <= most and not found[side] and (text := _mends(trial, edit, side, failure)):
-            found[side], most = text, min(most, rank + _LEEWAY)
+        new = trial.reading.edited(edit.applied(trial.reading.text), side)
+        if rank <= most and not found[side] and _mends(trial, new, failure, shows_a_slip):
+            found[side], most = new.texts[side], min(most, rank + _LEEWAY)

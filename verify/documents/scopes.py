@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 
+from verify.documents import prose
 from verify.documents.chains import MAX_LENGTH, Chain, Sign, chains
 from verify.documents.directives import Directives
 from verify.documents.passages import PROOF, Boundary, Formula
@@ -13,9 +14,6 @@ from verify.syntax.latex import vocabulary as tex
 
 _MOST_KNOWN = 80
 _MAY_RELATE = re.compile(r"[=<>≤≥∈∼]|\\(?:[lg]eq?|in|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])")
-_GLOSS = re.compile(
-    r"\W*(where|with|for|if|when|whenever|at|as|since|provided|forall|valid)\b|\s*,\s*$"
-)
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}|\\q?quad\s*\((\d+)\)\s*$")
 _VARIABLE = re.compile(r"(?:\\mathrm\s*\{d\}|(?<![A-Za-z\\])d)\s*\\?([A-Za-z]+)")
@@ -34,7 +32,11 @@ class Setting:
     """The rest of its display, and the next."""
     variables: frozenset[str]
     """Those of integration, in its display or else in an earlier one."""
-    is_modular: bool = False
+    opening: tuple[Chain, ...]
+    """Those in the words that lead to its display."""
+    paragraph: str
+    """The words since the display before."""
+    is_modular: bool
 
 
 @dataclass(frozen=True)
@@ -66,23 +68,25 @@ class Display:
     glosses: list[Chain] = field(default_factory=list)
     following: list[Chain] = field(default_factory=list)
 
-    def label(self, offset: int = 0) -> str | None:
-        """Of several, that of the line at this place, or else the next."""
+    def label(self, offset: int = 0, stop: int | None = None) -> str | None:
+        """Of several, the first from the line at this place up to the line at `stop`."""
         text = self.formula.text
         found = list(_LABEL.finditer(text)) or list(_TAG.finditer(text))
-        start = max(text.rfind("\\\\", 0, offset), 0)
-        chosen = next(
-            (each for each in found if each.start() >= start), found[-1] if found else None
-        )
+        start, end = (text.rfind("\\\\", 0, place) for place in (offset, stop or 0))
+        own = [
+            each for each in found if start <= each.start() and (end <= start or each.start() < end)
+        ]
+        chosen = next(iter(own if found[1:] else found), None)
         return chosen and (chosen[1] or chosen[chosen.lastindex or 1]).strip()
 
     def links(self, number: int) -> Iterator[Link]:
         is_modular = bool(re.search(r"mod(?![a-z])", self.formula.text))
         for place, chain in enumerate(self.chains):
             before, after = self.chains[:place], self.chains[place + 1 :]
-            glosses = [other for other in after if _GLOSS.match(other.lead) or not other.signs]
-            if place and _GLOSS.match(chain.lead) and _is_condition(chain):
+            glosses = [other for other in after if prose.GLOSS.match(other.lead) or not other.signs]
+            if place and prose.GLOSS.match(chain.lead) and _is_condition(chain):
                 continue
+            stop = next((other.signs[0].start for other in after if other.signs), None)
             earlier = (*reversed(before), *self.earlier)[:_MOST_KNOWN]
             later = (*after[:_MOST_KNOWN], *self.following)
             setting = Setting(
@@ -91,11 +95,15 @@ class Display:
                 (*glosses[:_MOST_KNOWN], *self.glosses),
                 later,
                 self.variables,
+                tuple(
+                    c for c in self.earlier if c.is_inline and c.sentence == self.formula.sentence
+                ),
+                self.formula.paragraph,
                 is_modular,
             )
             for index, sign in enumerate(chain.signs):
                 if sign.text in (*tex.RELATIONS, *tex.DEFINING):
-                    yield Link(chain, index, self.label(sign.start), number, setting)
+                    yield Link(chain, index, self.label(sign.start, stop), number, setting)
 
 
 def _is_condition(chain: Chain) -> bool:
@@ -139,6 +147,13 @@ def displays(passages: Iterable[Boundary | Formula | Token]) -> list[Display]:
             scope.directives = scope.directives.with_one(passage)
         elif passage.environment:
             cut, problem = _cut(passage)
+            if (
+                last
+                and cut
+                and not cut[0].sides[0]
+                and (ends := [c for c in last.chains if c.signs])
+            ):
+                cut[0] = replace(cut[0], sides=(ends[-1].sides[-1], *cut[0].sides[1:]))
             if "\\int" in passage.text:
                 scope.variables = frozenset(_VARIABLE.findall(passage.text))
             if last:
@@ -154,7 +169,7 @@ def displays(passages: Iterable[Boundary | Formula | Token]) -> list[Display]:
                 ]
             scope.directives, is_glossing = replace(scope.directives, skips=False), True
         else:
-            is_glossing = is_glossing and bool(_GLOSS.match(passage.lead))
+            is_glossing = is_glossing and bool(prose.GLOSS.match(passage.lead))
             cut = _cut(passage)[0] if _MAY_RELATE.search(passage.text) else []
             if last and is_glossing:
                 last.glosses += cut

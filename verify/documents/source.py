@@ -34,7 +34,8 @@ _MARKDOWN_PART = re.compile(
     r"""
     ^[ ]*(?P<fence>```+|~~~+)(?P<language>[^\n]*)(?P<code>.*?)(?:^[ ]*(?P=fence)|\Z)
     | (?:<!--[ ]*|^[ ]*%[ ]*)spinverify[ ]*:(?P<directive>[^\n]*?)(?:-->|$)
-    | <!--.*?(?:-->|\Z) | `[^`\n]+`
+    | <!--.*?(?:-->|\Z) | `[^`\n]+` | (?P<display>\$\$.*?\$\$)
+    | \\(?:input|include|usepackage|endinput|if[a-z]{2,}|end\{document\})
     | ^(?P<level>\#+)[ ][^\n]*
     | (?P<quote>^>) | (?P<kept>\\.) | (?P<percent>%)
     """,
@@ -67,8 +68,10 @@ def _as_latex(part: re.Match[str]) -> str:
     """With as many lines as it had."""
     if part["directive"] is not None:
         return DIRECTIVE + part["directive"]
-    if part["language"] and part["language"].strip() == "math":
+    if part["language"] and part["language"].strip(" {}") == "math":
         return rf"\[{part['code']}\]"
+    if part["display"]:
+        return part["display"].replace("\\_", "_")
     if part["level"]:
         return f"\\{_HEADINGS[min(len(part['level']), len(_HEADINGS)) - 1]}{{}}"
     return part["kept"] or ("\\%" if part["percent"] else " " + "\n" * part[0].count("\n"))

@@ -2,45 +2,33 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
 from typing import Literal
 
 from verify.deadline import OutOfTime, within
+from verify.documents import prose
 from verify.documents.facts import Facts
 from verify.documents.readings import Reading, decimals, readings
-from verify.documents.repairs import repairs
 from verify.documents.scopes import Link
-from verify.documents.terms import Definition, is_defining, is_term, name_of, size, stems, symbol_of
+from verify.documents.suspicion import Failure, Suspicion
+from verify.documents.terms import (
+    Definition,
+    is_bare,
+    is_defining,
+    name_of,
+    stems,
+)
 from verify.documents.trial import Confirmation, Sample, Trial
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Witness
 from verify.judge.resolution import words_of
 from verify.syntax.latex import vocabulary as tex
-from verify.syntax.tree import Name, Node, Number, children, has_head, walk
+from verify.syntax.tree import Name, Node, children, has_head, walk
 
 Status = Literal["confirmed", "suspect", "unchecked"]
 
 FAULT = "a fault in spinverify"
-_SETS_A_CONDITION = re.compile(
-    r"\b(solv\w*|solutions?|satisf\w*|roots?|zeros?|conditions?|constraints?|such that|if|iff|unless|when"
-    r"|whenever|provided|setting|equat(e|ing)|equations?(?!\W*\\(eq)?ref)|requir\w*|impos\w*|fixed"
-    r"|suppos\w*|assum\w*|determin\w*|given by the|stationar\w*|critical|vanish\w*|contradict\w*|false)\b",
-    re.IGNORECASE,
-)
-_STARTS_AFRESH = re.compile(
-    r"\b(let|define|redefine|denote|put|consider|take|choose|suppose|assume|example|case|if|when|instead"
-    r"|otherwise|similarly|respectively)\b",
-    re.IGNORECASE,
-)
-_OPERATOR_PREFIX = re.compile(
-    r"(\\Delta|\\delta|(?<![A-Za-z\\])[dD])(?![A-Za-z]{2})\s*(\\[a-z]+|[A-Za-z(])"
-)
-_LEAST_RESTATED = 6
-"""Two shorter formulas for one symbol may differ by a slip's worth on purpose."""
-_MOST_REPAIRED = 3
 
 
 @dataclass(frozen=True)
@@ -64,26 +52,6 @@ class Step:
 
     def __repr__(self) -> str:
         return f"{self.file}:{self.line}: {self.status}: {self.left} {self.relation} {self.right}"
-
-
-@dataclass(frozen=True)
-class _Failure:
-    trial: Trial
-    seen: Sequence[Sample]
-
-    def at(self, *findings: str) -> list[Sample]:
-        return [sample for sample in self.seen if sample.finding in findings]
-
-    @property
-    def counterexamples(self) -> list[Sample]:
-        """An infinite side is one only if the step holds nowhere."""
-        return self.at("fails") or (self.at("diverges") if not self.at("holds") else [])
-
-    @property
-    def is_total(self) -> bool:
-        if not self.counterexamples or self.at("undecided"):
-            return False
-        return not self.at("holds") or {*self.trial.domains.variables} <= self.trial.domains.stated
 
 
 def _listed(items: Sequence[str], most: int = 3) -> str:
@@ -119,20 +87,21 @@ def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
     return trial.in_words(", ".join(parts))
 
 
-def _computes(node: Node) -> bool:
-    return any(has_head(part, "sum", "integral", "product", "diff", "limit") for part in walk(node))
+def _may_not_commute(side: Node) -> bool:
+    """Whether it multiplies two different capital or hatted symbols."""
 
+    def marked(node: Node) -> set[str]:
+        return {stem for stem in stems(node) if stem[0].isupper() or stem.endswith("_hat")}
 
-def _is_bare(node: Node) -> bool:
-    inner = children(node)[0] if has_head(node, "negate", "abs") else node
-    return isinstance(inner, Number) or name_of(inner) is not None
+    pairs = (list(map(marked, children(part))) for part in walk(side) if has_head(part, "multiply"))
+    return any(first and second and len(first | second) > 1 for first, second in pairs)
 
 
 @dataclass
 class _Case:
     link: Link
     seconds: float
-    failures: list[_Failure] = field(default_factory=list)
+    failures: list[Failure] = field(default_factory=list)
     obstacle: str = ""
     repeated: str = ""
     """The line of an earlier statement that says the same."""
@@ -161,15 +130,19 @@ class _Case:
         names = [*stems(left), *stems(right)]
         if (
             self.sign != "="
-            and _is_bare(left)
-            and _is_bare(right)
+            and is_bare(left)
+            and is_bare(right)
             and len({*names}) == len(names) > 0
         ):
             return "a condition"
+        if prose.NOT_NUMBERS.search(self.link.setting.paragraph) and any(
+            map(_may_not_commute, (left, right))
+        ):
+            return "it may be about matrices or operators"
         return None
 
     def _trials(self) -> Iterator[Trial]:
-        has_decimals = any(map(decimals, self.first.sides))
+        has_decimals = any(map(decimals, self.first.sides)) or "%" in self.first.text
         for reading in readings(self.link.sides, self.facts):
             yield Trial(reading, "=" if self.sign == "≈" else self.sign, self.seconds)
             if has_decimals and self.sign in "=≈":
@@ -209,7 +182,7 @@ class _Case:
                 seen: list[Sample] = []
                 if not self._is_hopeless(trial) and (found := trial.run(seen)):
                     return self.step("confirmed", _confirming(trial, found, self.link.sign.file))
-                self.failures.append(_Failure(trial, seen))
+                self.failures.append(Failure(trial, seen))
             except (InputError, NoValue, Undecided) as error:
                 self.obstacle = (
                     self.obstacle or trial.in_words(str(error))
@@ -218,148 +191,16 @@ class _Case:
                 )
         return None
 
-    @property
-    def _symbols(self) -> set[str]:
-        return {stem for side in self.first.sides for stem in stems(side)}
-
-    @property
-    def _is_calculation(self) -> bool:
-        """Whether it carries on from another link, or leads to one."""
-        signs = [sign.text for sign in self.link.chain.signs]
-        return self.link.index > 0 or (signs[:2] == ["=", "="] and not is_term(self.first.sides[0]))
-
-    def _may_be_identity(self) -> bool:
-        left, right = self.first.sides
-        is_imaginary = any(
-            Name("i") in side.free and "_i" not in text and "{i" not in text
-            for side, text in zip(self.first.sides, self.link.sides, strict=True)
-        )
-        if self.link.setting.is_modular or is_imaginary or self._symbols & self.facts.special:
-            return False
-        if (
-            _OPERATOR_PREFIX.search(self.first.text)
-            and {"d", "D", "Delta", "delta"} & self._symbols
-        ):
-            return False
-        if self.sign == "≈":
-            return not self._symbols and bool(decimals(left)) != bool(decimals(right))
-        if self.sign == "≠" or (isinstance(left, Number) and isinstance(right, Number)):
-            return False
-        is_posed = _SETS_A_CONDITION.search(self.link.chain.lead) or self.facts.is_solved_later(
-            self._symbols
-        )
-        is_of_model = any(
-            f.trial.claim.field or f.trial.claim.noise for f in self.failures if f.seen
-        )
-        return self._is_calculation or is_of_model or not is_posed or not self._symbols
-
-    def _is_introduced(self, name: Node) -> bool:
-        """Whether it stands for a formula. A value that it once had, or a solution, says less."""
-        return any(each.formula.free and each.is_stated for each in self.facts.explaining(name))
-
-    def _is_evaluation(self, failure: _Failure) -> bool:
-        """Whether it gives the number that a defining integral or sum comes to."""
-        used = failure.trial.reading.abstracted[0].used
-        is_defined = bool(used) and used[0].is_stated and _computes(used[0].formula)
-        return is_defined and not failure.trial.domains.variables
-
-    def _is_telling(self, failure: _Failure) -> bool:
-        """Whether the failure of this reading says anything of the step."""
-        reading, left = failure.trial.reading, self.first.sides[0]
-        if not (failure.is_total and failure.trial.is_balanced) or any(
-            kind.startswith(("call", "base")) for kind in reading.choices
-        ):
-            return False
-        first, second = map(set, reading.abstracted[2])
-        unexplained = (
-            term for term in first ^ second if not name_of(term) or self._is_introduced(term)
-        )
-        if any(map(self.facts.explaining, unexplained)):
-            return False
-        used = [
-            each for each in reading.abstracted[0].used if each in reading.definitions and each.line
-        ]
-        if not used or self.link.index:
-            return True
-        if is_defining(left) or any(each.term == left for each in used):
-            sizes = size(self.first.sides[1]), size(used[0].formula)
-            may_be_redefined = isinstance(left, Name) or symbol_of(left)
-            is_long = min(sizes) >= _LEAST_RESTATED or max(sizes) >= _LEAST_RESTATED * (
-                2 if may_be_redefined else 1 / 2
-            )
-            is_long |= self._is_evaluation(failure)
-            return is_long and not _STARTS_AFRESH.search(self.link.chain.lead)
-        return all(
-            each.is_stated or symbol_of(each.term) or not name_of(each.term) for each in used
-        )
-
-    def _needs_no_repair(self, failure: _Failure) -> bool:
-        """Whether all in it is known, so that nothing unsaid could make it hold."""
-        trial = failure.trial
-        abstraction, (left, right) = trial.reading.abstracted[0], trial.symbols
-        is_explicit = (
-            all(v.kind == "number" for v in left | right) and not abstraction.has_operators
-        )
-        if self._is_evaluation(failure):
-            return True
-        is_given = all(symbol_of(d.term) and d.parameters for d in trial.reading.definitions)
-        if not (is_explicit and is_given and left == right) or self.link.chain.is_guessed:
-            return False
-        if trial.reading.definitions and not self.link.index:
-            return False
-        if left and (self.link.setting.glosses and not self.facts.own_conditions):
-            return False
-        is_stated = {
-            v for v in trial.domains.variables if v.name.name.startswith("v_")
-        } <= trial.domains.stated
-        computes = any(map(_computes, self.first.sides))
-        if is_stated:
-            return not any(map(_is_bare, self.first.sides)) or not left
-        is_free = not self.facts.ties(self._symbols) and " as " not in trial.claim.statement
-        return (
-            is_free
-            and (self._is_calculation or computes)
-            and not any(map(_is_bare, self.first.sides))
-        )
-
     def suspicion(self) -> Step | None:
-        """Under every reading it has failed. A small repair shows that an identity was meant."""
-        if not self._may_be_identity() or any(
-            f.at("holds") and not f.is_total and not f.trial.reading.definitions
-            for f in self.failures
-        ):
+        found = Suspicion(self.link, self.first, self.failures, self.seconds).found()
+        if not found:
             return None
-        telling = sorted(
-            filter(self._is_telling, self.failures),
-            key=lambda f: (
-                self.sign in "=≈"
-                and any(map(decimals, self.first.sides))
-                and not f.trial.is_rounded,
-                f.trial.is_costly,
-            ),
-        )
-        for failure in telling[:_MOST_REPAIRED]:
-            found: list[str | None] = [None, None]
-            with suppress(OutOfTime):
-                within(
-                    self.seconds / 2,
-                    partial(repairs, failure.trial, failure.counterexamples[0], found),
-                )
-            if any(found) and (step := self._suspect(failure, found)):
-                return step
-        certain = next(filter(self._needs_no_repair, telling), None)
-        return self._suspect(certain, [None, None]) if certain else None
-
-    def _suspect(self, failure: _Failure, found: Sequence[str | None]) -> Step | None:
-        trial = failure.trial
-        witness = trial.witness_at(failure.counterexamples[0])
-        where = (
-            "it fails"
-            if failure.at("holds") or not trial.domains.variables
-            else "it fails wherever it was tried"
-        )
+        failure, repairs = found
+        trial, witness = failure.trial, failure.trial.witness_at(failure.counterexamples[0])
+        is_everywhere = trial.domains.variables and not failure.at("holds")
+        where = "it fails" + " wherever it was tried" * bool(is_everywhere)
         reason = trial.in_words(", ".join([where, *_circumstances(trial, self.link.sign.file)]))
-        step = replace(self.step("suspect", reason), witness=witness, repairs=tuple(found))
+        step = replace(self.step("suspect", reason), witness=witness, repairs=tuple(repairs))
         return step if witness else None
 
     def excuse(self) -> str:

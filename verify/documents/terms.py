@@ -122,6 +122,9 @@ class Definition:
         """What each parameter stands for, if the node is an instance of the term."""
         if self.name is not None and self.name == name_of(node):
             return {}
+        symbol = symbol_of(node)
+        if symbol and self.name == symbol.stem and self.formula.free >= {*children(node)}:
+            return {}  # y = x² also says what y(x) is
         found: dict[Node, Node] = {}
 
         def fits(pattern: Node, instance: Node) -> bool:
@@ -147,3 +150,9 @@ USUAL = tuple(_conventions())
 
 def size(node: Node) -> int:
     return sum(isinstance(part, Name | Number) for part in walk(node))
+
+
+def is_bare(node: Node) -> bool:
+    """Whether it is one number or one symbol, but for a sign or bars."""
+    inner = children(node)[0] if has_head(node, "negate", "abs") else node
+    return isinstance(inner, Number) or name_of(inner) is not None

@@ -97,6 +97,10 @@ class Trial:
     def claim(self) -> Claim:
         return claim_of(self.reading, self.sign, is_rounded=self.is_rounded)
 
+    @property
+    def is_of_model(self) -> bool:
+        return bool(self.claim.field or self.claim.noise)
+
     @cached_property
     def _problems(self) -> list[Problem]:
         """For a class of laws, two of its members."""
@@ -152,16 +156,30 @@ class Trial:
             or v.name in abstraction.whole
             or names.get(v.name, v.stem) in directives.integers
         )
-        own = self.claim.assume[len(abstraction.conditions) :]
+        own = [to_text(abstraction(each)) for each in directives.assumptions]
+        own = [text for text in own if text in self.claim.assume]
+        signed = {
+            n for part in self._problems[0].nodes() if has_head(part, "abs") for n in part.free
+        }
         stated = (
             v for v in variables if any(re.search(rf"\b{v.name.name}\b", text) for text in own)
         )
-        return Domains(variables, frozenset(whole), frozenset(stated), self.sign != "=")
+        return Domains(
+            variables,
+            frozenset(whole),
+            frozenset(stated),
+            frozenset(v for v in variables if v.name in signed),
+            self.sign != "=",
+        )
 
     def _on(self, domain: Domain) -> Claim:
         return replace(
             self.claim, assume=(*self.claim.assume, *domain.assumptions), integers=domain.integers
         )
+
+    def _described(self, domain: Domain) -> list[str]:
+        given = self.claim.assume[len(self.reading.abstracted[0].conditions) :]
+        return [*domain.described(), *(text for text in given if "inf" not in text)]
 
     def at(self, values: Values, problem: Problem) -> Sample | None:
         """None unless the point meets the assumptions."""
@@ -223,12 +241,12 @@ class Trial:
         with suppress(OutOfTime, NoValue, Undecided):
             proofs = (by_normal_form(problem) for problem in statement.whole())
             if within(self.seconds / 5, lambda: all(proof is not None for proof in proofs)):
-                return Confirmation("proved", domain.described())
+                return Confirmation("proved", self._described(domain))
         has_kinks = any(has_head(node, *_KINKED) for node in self._problems[0].nodes())
         if is_equation and (self.is_costly or not has_kinks):
             return self._compared(domain)
         found = judge(statement, Options(seconds=self.seconds / 2))
-        return Confirmation(found.verdict, domain.described()) if found else None
+        return Confirmation(found.verdict, self._described(domain)) if found else None
 
     def _compared(self, domain: Domain) -> Confirmation | None:
         unstated = (
@@ -247,7 +265,7 @@ class Trial:
             relations = (relation for sample in valued for relation in sample.relations)
             if valued and all(compare(relation, is_thorough=False).holds for relation in relations):
                 places = f" at {len(valued)} points" * bool(domain.ranges)
-                return Confirmation(f"it holds to 25 digits{places}", domain.described())
+                return Confirmation(f"it holds to 25 digits{places}", self._described(domain))
         return None
 
     def run(self, seen: list[Sample]) -> Confirmation | None:
@@ -258,6 +276,7 @@ class Trial:
             if found := next(filter(None, map(self.confirmed, likely)), None):
                 return found
         findings = {sample.finding for sample in seen}
+        has_begun = "holds" in findings
         if "undecided" in findings or ("fails" in findings and not self.is_balanced):
             return None
         is_periodic = (
@@ -270,25 +289,23 @@ class Trial:
         findings = {sample.finding for sample in seen}
         if "holds" not in findings:
             return None
-        is_anywhere = findings.isdisjoint(("fails", "diverges")) and seen[0].finding == "no value"
+        is_anywhere = findings.isdisjoint(("fails", "diverges")) and not has_begun
         found = next(filter(None, map(self.confirmed, wider)), None) if is_anywhere else None
         return found or self._on_a_part(seen)
 
     def _on_a_part(self, seen: Sequence[Sample]) -> Confirmation | None:
-        """An inequality holds on some part whatever it says, so only the text may choose that part."""
+        """An inequality holds on some part whatever it says, so it gets none."""
+        if self.sign != "=":
+            return None
         facts, abstraction = self.reading.facts, self.reading.abstracted[0]
         names, conditions = {variable.name for variable in self.domains.variables}, []
-        for condition in facts.conditions if self.sign == "=" else facts.own_conditions:
+        for condition in facts.conditions:
             with suppress(InputError, Undecided):
                 found = abstraction(condition)
                 conditions += [to_text(found)] * bool(
                     found.free & names and found.free - {Name("inf")} <= names
                 )
-        parts = (
-            d
-            for d in self.domains.narrower(conditions)
-            if self.sign == "=" or {*d.conditions} & {*conditions}
-        )
+        parts = self.domains.narrower(conditions)
         likely = (domain for domain in parts if self._separates(domain, seen))
         return next(filter(None, map(self.confirmed, islice(likely, _MOST_DOMAINS_JUDGED))), None)
 

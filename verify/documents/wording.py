@@ -6,6 +6,7 @@ from fractions import Fraction
 
 from verify.documents.abstraction import Abstraction
 from verify.documents.readings import Reading, decimals
+from verify.documents.terms import size
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.asymptotics import SIGNS, has_order
 from verify.judge.claim import Claim
@@ -28,6 +29,7 @@ from verify.syntax.tree import (
 )
 
 _SIZES = ("n", "N")
+_LONG_DECIMAL = 3
 _FAR = 10**8
 
 
@@ -41,15 +43,22 @@ def _with_number(node: Node, old: Number, new: Fraction) -> Node:
     )
 
 
-def _rounding(sides: tuple[Node, ...]) -> Node:
-    """How far a whole unit in the last place of each decimal moves the sides, since some authors cut off."""
+def _rounding(left: Node, right: Node) -> Node:
+    """How far the sides move with the last place of the result, and half that of each long decimal before it.
+
+    A result gets a whole unit, since some authors cut off.
+    """
+    given, result = (right, left) if isinstance(left, Number) else (left, right)
+    shown = decimals(result) or [n for n in walk(result) if isinstance(n, Number)][:1] * (
+        size(result) < 3
+    )
     changes = []
-    for side in sides:
-        for decimal in decimals(side):
-            unit = Fraction(1, 10 ** len(str(decimal.span).partition(".")[2]))
-            changes.append(
-                call("abs", difference(_with_number(side, decimal, decimal.value + unit), side))
-            )
+    for side, numbers, other in ((result, shown, given), (given, decimals(given), result)):
+        for each in (each for each in numbers if each not in decimals(other)):
+            places = len(str(each.span).partition(".")[2])
+            share = Fraction(1) if side is result else Fraction(places >= _LONG_DECIMAL, 2)
+            moved = _with_number(side, each, each.value + share / 10**places)
+            changes.append(call("abs", difference(moved, side)))
     return call("add", 0, *changes)
 
 
@@ -76,11 +85,11 @@ def _is_negligible(estimate: Node, variable: Name, value: Fraction) -> bool:
         if name.name not in CONSTANTS
     }
     with suppress(InputError, NoValue, Undecided):
-        size, scale = (
+        remainder, scale = (
             Evaluator(64)(Scope().resolved(substituted(each, others | {variable: number(value)})))
             for each in (bound, main)
         )
-        return bool(abs(size.ball) * 100 < (abs(scale.ball) if scale.sign else 1))
+        return bool(abs(remainder.ball) * 100 < (abs(scale.ball) if scale.sign else 1))
     return False
 
 
@@ -108,14 +117,15 @@ def _approach(reading: Reading, abstraction: Abstraction, sides: tuple[Node, ...
     raise Undecided("it does not say what tends to what")
 
 
-def _assumptions(abstraction: Abstraction, free: set[Name]) -> Iterator[Node]:
-    """The author's, if they speak only of this step's symbols."""
+def _assumptions(reading: Reading, free: set[Name]) -> Iterator[Node]:
+    """Those of directives and of its own sentence, if they speak only of this step's symbols."""
+    abstraction = reading.abstracted[0]
     model = abstraction.directives.model
     constants = (model.observables.get(name.name) for name in free) if model else ()
     has_control = model and (
         Name(model.control) in free or any(c and c.takes_control for c in constants)
     )
-    for assumption in abstraction.directives.assumptions:
+    for assumption in (*abstraction.directives.assumptions, *reading.facts.own_conditions):
         found = abstraction(assumption)
         own = {name for name in found.free if name.name.startswith("v_")}
         is_about_it = own or (has_control and model and Name(model.control) in found.free)
@@ -128,7 +138,7 @@ def claim_of(reading: Reading, sign: str, *, is_rounded: bool) -> Claim:
     if any(v.kind == "vector" and v.name in free for v in abstraction.variables.values()):
         raise Undecided("it is about vectors or matrices")
     if is_rounded:
-        left, sign, right = call("abs", difference(left, right)), "<", _rounding((left, right))
+        left, sign, right = call("abs", difference(left, right)), "<", _rounding(left, right)
     if has_order(right):
         left = _without_orders(left, _orders(right))
     text = f"{to_text(left)} {sign} {to_text(right)}"
@@ -139,7 +149,7 @@ def claim_of(reading: Reading, sign: str, *, is_rounded: bool) -> Claim:
         any(not name.name.startswith(("v_", "b_")) and name.name not in CONSTANTS for name in free)
         or "density(" in text
     )
-    assumptions = (*abstraction.conditions, *_assumptions(abstraction, free))
+    assumptions = (*abstraction.conditions, *_assumptions(reading, free))
     return Claim(
         "step",
         text,

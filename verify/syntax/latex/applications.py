@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import Atom, Cursor, Row, is_list, split
-from verify.syntax.latex.context import Unreadable, is_differential, spelling
+from verify.syntax.latex.context import Doubt, Unreadable, is_differential, spelling
 from verify.syntax.latex.heads import CONVENTIONS, DIFFERENTIAL, ORDERS, Over, Symbol, plain_name
 from verify.syntax.names import CONSTANTS, FUNCTIONS, is_function_like
-from verify.syntax.tree import Call, Name, Node, Span, has_head
+from verify.syntax.tree import Call, Name, Node, Number, Span, has_head
 
 if TYPE_CHECKING:
     from verify.syntax.latex.parser import Parser
@@ -18,6 +18,7 @@ _BRACKETS = ("()", "[]", "{}")
 _MARKS = {"*": "star", "\\star": "star", "+": "plus", "-": "minus", "±": "pm", "\\circ": "circ"}
 _ALSO_NUMBERS = ("E", "P", "beta", "gamma", "zeta", "Gamma", "Phi", "O", "o")
 """These name functions, and often numbers too."""
+_BASES = ("e", "2", "10")
 _MEANS = ("E_bb", "E_bf", "E")
 _PROBABILITIES = ("Pr", "P_bb", "P_bf", "P", "Prob")
 _OTHER_NAMES = {"V_bb": "Var", "var": "Var", "cov": "Cov", "Tr": "tr", "trace": "tr"}
@@ -158,6 +159,14 @@ def _bracket(parser: "Parser", function: Atom, cursor: Cursor) -> Atom | None:
         return cursor.take()
     if not atom.is_fence(*_BRACKETS) or (atom.below and atom.above):
         return None
+    touching = [after for after in cursor.rest[1:2] if after.is_fence("()") and not after.space]
+    ends = "it ends before this", "it takes this in"
+    if (
+        function.text in ("log", "ln")
+        and touching
+        and parser.context.picks_second("argument", touching[0], *ends)
+    ):
+        return None
     if atom.above and not atom.is_fence("[]"):
         readings = f"({function.text} a)^b", f"{function.text}(a^b)"
         is_settled = function.font != "bb" and function.text not in ("log", "ln")
@@ -198,7 +207,9 @@ def _elementary(parser: "Parser", atom: Atom, cursor: Cursor) -> Node:
     pieces = split(fence.parts[0], ",") if fence else []
     args = [parser.formula(p, fence) for p in pieces] or [_bare_argument(parser, atom, cursor)]
     span = context.span(atom, fence.end if fence else cursor.stop)
-    above = atom.above
+    above, is_angle = atom.above, head in ("sin", "cos", "tan") and isinstance(args[0], Number)
+    if is_angle and context.picks_second("angle", atom, "radians", "degrees", is_settled=True):
+        args = [parser.in_radians(args[0], span)]
     readings = f"the inverse of {head}", f"1/{head}"
     if _is_minus_one(above) and f"a{head}" not in FUNCTIONS:
         inverse = Call(Symbol(f"{head}_inverse", is_applied=True), tuple(args), span)
@@ -217,10 +228,8 @@ def _elementary(parser: "Parser", atom: Atom, cursor: Cursor) -> Node:
     if head == "log" and atom.below:
         base = parser.call("log", span, parser.formula(atom.below, atom))
         node = parser.call("group", span, parser.call("divide", span, node, base))
-    elif atom.text == "log" and context.picks_second(
-        "base", atom, "natural", "binary", is_settled=True
-    ):
-        node = parser.call("divide", span, node, parser.call("log", span, 2))
+    elif atom.text == "log" and (choice := context.choose(Doubt("base", span, _BASES, True))):
+        node = parser.call("divide", span, node, parser.call("log", span, int(_BASES[choice])))
     node = parser.raised(node, above, span, atom)
     return parser.scripted(node, fence, atom) if fence else node
 

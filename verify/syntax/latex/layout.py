@@ -113,9 +113,16 @@ class _Typesetter:
         if depth > _MOST_NESTING:
             raise pointing_at(self.text, start, "the braces are nested too deeply")
         if token.isspace() or token in tex.SPACES:
-            self.space = max(self.space, tex.SPACES.get(token, tex.BLANK))
-        if token in tex.WITH_UNUSED_ARGUMENT:
-            self._raw()
+            is_second = self.space == tex.THIN and token in ("\\;", "\\ ", "~")
+            self.space = (
+                tex.WIDE if is_second else max(self.space, tex.SPACES.get(token, tex.BLANK))
+            )
+        if token in tex.WITH_UNUSED_ARGUMENT or token == "\\resizebox":
+            for _ in range(1 + (token == "\\resizebox")):
+                self._raw()
+        elif token in tex.WITH_UNUSED_OPTION:
+            if self._peek() == "[":
+                self._raw("]")
         elif token in ("^", "_") or tex.SIGNS.get(token, token) == "'":
             self._attach(atoms, token, start, depth)
         elif token == "{" or token in tex.TRANSPARENT:
@@ -246,7 +253,9 @@ class _Typesetter:
         if _IN_LAW_MARK.fullmatch(note):
             return [Atom("sign", "\\overset")]
         is_defining = "ref" not in note and _DEFINITION_MARK.search(note)
-        return [Atom("sign", ":=")] if is_defining and base and base[0].text == "=" else base
+        if is_defining and base and base[0].text == "=":
+            return [Atom("sign", ":=")]
+        return [replace(atom, accents=("noted",)) for atom in base]
 
     def _environment(self, font: str, depth: int) -> Row:
         name = self._raw_text().rstrip("*")

@@ -10,9 +10,9 @@ from verify.syntax.latex import applications, ranges
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import Atom, Cursor, Row, is_operand, rows_in, split
 from verify.syntax.latex.context import Doubt, is_differential, letters_in, spelling
-from verify.syntax.latex.heads import ANTIDERIVATIVE, Over, Symbol, plain_name
+from verify.syntax.latex.heads import ANTIDERIVATIVE, BINDERS, Over, Symbol, plain_name
 from verify.syntax.names import CONSTANTS
-from verify.syntax.tree import Call, Name, Node, Span, walk
+from verify.syntax.tree import Call, Name, Node, Span, has_head, walk
 
 if TYPE_CHECKING:
     from verify.syntax.latex.parser import Parser
@@ -216,6 +216,10 @@ def variable_of(parser: "Parser", body: Node, atom: Atom, ends: Iterable[Node]) 
         if found[1:]
         else 0
     ]
+
+
+def binds(node: Node) -> bool:
+    return any(has_head(part, *BINDERS, ANTIDERIVATIVE) for part in walk(node))
 
 
 def _is_infinite(node: Node) -> bool:

@@ -1,5 +1,6 @@
 """From a layout to a tree: sums, products, brackets and scripts."""
 
+import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -11,7 +12,7 @@ from verify.syntax.latex.atoms import Atom, Cursor, Row
 from verify.syntax.latex.context import Context, letters_in
 from verify.syntax.latex.heads import PLUS_OR_MINUS, Unread
 from verify.syntax.tokens import MAX_NESTING
-from verify.syntax.tree import Call, Node, Number, Span, has_head
+from verify.syntax.tree import Call, Name, Node, Number, Span, children, has_head, walk
 
 _SIGNS = ("+", "-", "±", "∓")
 _TRANSPOSES = ("\\top", "\\intercal", "\\dagger")
@@ -72,8 +73,27 @@ class Parser:
     def sum(self, cursor: Cursor) -> Node:
         first, terms = cursor.next, [self.signed(cursor, self.product)]
         while cursor.next.is_sign(*_SIGNS):
+            before = cursor.rest
             terms.append(self.signed(cursor, self.product))
+            bar = before[-len(cursor.rest) - 1]
+            if (
+                bar.is_sign("|")
+                and not any(atom.is_sign(".") for atom in before)
+                and self._takes_all(terms, bar)
+            ):
+                last = self.formula(before[: -len(cursor.rest) - 1], bar)
+                body = Call("add", (*terms[:-1], last), self.span(first, cursor))
+                terms = [operators.evaluated(self, body, bar, self.span(first, cursor))]
         return Call("add", tuple(terms), self.span(first, cursor)) if terms[1:] else terms[0]
+
+    def _takes_all(self, terms: list[Node], bar: Atom) -> bool:
+        """Whether a bar after a sum is for all its terms. It is not if they lack its variable."""
+        inner = next(part for part in walk(terms[-1]) if has_head(part, "at", "limit"))
+        is_shared = any(
+            children(inner)[1] in walk(term) and not operators.binds(term) for term in terms[:-1]
+        )
+        readings = "the bar is for the whole sum", "for its last term"
+        return is_shared and not self.context.picks_second("bar", bar, *readings)
 
     def signed(self, cursor: Cursor, read: Callable[[Cursor], Node]) -> Node:
         signs: list[Atom] = []
@@ -242,11 +262,27 @@ class Parser:
             node = self.call("diff", span, node, variable, atom.primes)
         return self.raised(node, atom.above, span, atom)
 
+    def in_radians(self, degrees: Node, span: Span) -> Node:
+        turned = self.call("multiply", span, degrees, Name("pi", span=span))
+        return self.call("group", span, self.call("divide", span, turned, 180))
+
+    def _is_transpose(self, base: Node, mark: Atom) -> bool:
+        """An italic T is an exponent if it is a variable elsewhere."""
+        is_variable = re.search(
+            r"(?<![\^A-Za-z])(?<!\^\{)T(?![A-Za-z])|\\(sum|prod|int)", self.context.text
+        )
+        if mark.font or is_variable or isinstance(base, Number) or base == Name("e"):
+            return bool(mark.font)
+        self.context.picks_second("transpose", mark, "a transpose", "a power")
+        return True
+
     def raised(self, base: Node, above: Row | None, span: Span, atom: Atom) -> Node:
         if not above:
             return base
         mark = above[0] if len(above) == 1 else Atom("empty", "")
-        if mark.is_sign(*_TRANSPOSES) or (mark.text == "T" and mark.font):
+        if mark.is_sign("\\circ"):
+            return self.in_radians(base, span)
+        if mark.is_sign(*_TRANSPOSES) or (mark.text == "T" and self._is_transpose(base, mark)):
             return self.call("transpose", span, base)
         if mark.kind == "accent" or mark.accents in (("bar",), ("underline",)):
             is_rising = "bar" in (mark.text, *mark.accents)

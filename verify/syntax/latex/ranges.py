@@ -82,6 +82,11 @@ def under(parser: "Parser", operator: Atom) -> Range | None:
 def members(parser: "Parser", operator: Atom) -> tuple[Atom, list[Node]] | None:
     """For a set that is written out."""
     match operator.below:
+        case [variable, sign, both, size] if (
+            sign.is_sign("=") and both.is_sign("±") and not operator.above
+        ):
+            value = parser.formula([size], operator)
+            return variable, [value, parser.call("negate", parser.context.span(size), value)]
         case [variable, sign, listed] if sign.is_sign("∈") and listed.is_fence("{}"):
             items = split(listed.parts[0], ",")
             is_plain = all(

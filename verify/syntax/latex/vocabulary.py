@@ -105,18 +105,19 @@ TOUCHING, BLANK, THIN, WIDE = range(4)
 SPACES = {
     **dict.fromkeys(("\\,", "\\:", "\\;", "\\>", "\\ ", "\\\n", "\\\t", "~"), THIN),
     **dict.fromkeys(("\\thinspace", "\\medspace", "\\thickspace", "\\enspace"), THIN),
-    **dict.fromkeys(("\\quad", "\\qquad", "\\hspace", "\\hspace*", "\\hfill"), WIDE),
+    **dict.fromkeys(("\\quad", "\\qquad", "\\eqno", "\\hspace", "\\hspace*", "\\hfill"), WIDE),
 }
 INVISIBLE = {
     *_commands("", "! / displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits"),
     *_commands("", "nonumber notag relax allowbreak nobreak mathstrut strut qedhere protect"),
     *_commands("", "small footnotesize scriptsize tiny large Large normalsize xspace"),
-    *_commands("", "IEEEnonumber IEEEyesnumber IEEEyessubnumber IEEEnosubnumber displaybreak"),
+    *_commands("", "IEEEnonumber IEEEyesnumber IEEEyessubnumber IEEEnosubnumber"),
     "$",
 }
+WITH_UNUSED_OPTION = ("\\displaybreak", "\\allowdisplaybreaks", "\\MoveEqLeft")
 WITH_UNUSED_ARGUMENT = {
     *_commands("", "label tag tag* phantom hphantom vphantom color textcolor"),
-    *_commands("", "hspace hspace* vspace vspace* noalign"),
+    *_commands("", "hspace hspace* vspace vspace* noalign scalebox cancelto"),
 }
 TRANSPARENT = {
     *_commands("", "boxed smash ensuremath mathop mathrel mathbin mathord mathopen mathclose"),
@@ -160,5 +161,6 @@ OPERATOR_WORDS = {
 """Each is also a command."""
 
 ALIGNMENTS = {"aligned", "alignedat", "split", "gathered", "multlined", "subarray"}
+ALIGNMENTS |= {"align", "alignat", "equation", "eqnarray", "gather", "multline", "flalign"}
 """Environments that only break lines."""
-WITH_COLUMNS = {"array", "alignedat", "subarray"}
+WITH_COLUMNS = {"array", "alignat", "alignedat", "subarray"}

@@ -1,0 +1,51 @@
+"""What the words around a display say of it. They can only make a review more careful."""
+
+import re
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\\\w])(?:{pattern})\b", re.IGNORECASE)
+
+
+GLOSS = re.compile(
+    r"\W*(where|with|for|if|when|whenever|at|as|since|provided|forall|valid)\b|\s*,\s*$"
+)
+"""It starts a remark on the formula before it."""
+CONNECTS = re.compile(r"\W*$|\W*\(|\W*(by|and|or|so|using|from|hence|thus|because)\b")
+"""It starts something else, and is no unit or other part of that formula."""
+INTRODUCES = _words(
+    r"let|defin\w*|denot\w*|set|put|writ(e|ing)|where|with|introduc\w*|consider|take|choose|suppose"
+    r"|assume|example|case|if|when"
+)
+GIVES_A_VALUE = _words(
+    r"let|set\w*|put\w*|substitut\w*|plug\w*|insert\w*|with|where|tak\w*|choos\w*"
+)
+STARTS_AFRESH = _words(
+    r"let|define|redefine|denote|put|consider|take|choose|suppose|assume|example|case|if|when|instead"
+    r"|otherwise|similarly|respectively|or"
+)
+POSES_AN_EQUATION = _words(
+    r"solv\w*|solutions?|satisf\w*|roots?|zeros?|conditions?|constraints?|such that|if|iff|unless|when"
+    r"|whenever|provided|setting|equat(e|ing)|equations?(?!\W*\\(eq)?ref)|requir\w*|impos\w*|fixed|equals"
+    r"|suppos\w*|assum\w*|determin\w*|stationar\w*|critical|vanish\w*|contradict\w*|false|find \w+:"
+)
+NOT_NUMBERS = _words(r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli")
+NOT_EXACT_OR_NOT_FREE = _words(
+    r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?|modulo"
+    r"|(first|second|leading|lowest)[ -]order|neglect\w*|drop\w*|approximat\w*|up to|(high|low) temperature"
+    r"|Newton|iteration|rule gives|symmetry"
+)
+_OF_CALCULATION = re.compile(
+    r"then|hence|thus|so|therefore|now|and|but|finally|first|next|also|moreover|indeed|we|one|it|this|that"
+    r"|the|a|an|of|to|out|is|have|has|get|obtain|find|see|note|observe|follows|gives?|yields?|shows?|holds"
+    r"|for|all|any|every|real|positive|numbers?|integers?|identity|direct|short|calculation|computation"
+    r"|(expand|simplify|comput|calculat|multiply|integrat|differentiat|factor|collect|rearrang)\w*|terms"
+    r"|by|parts|square|complet\w*|proof|theorem|lemma|claim",
+    re.IGNORECASE,
+)
+
+
+def is_neutral(lead: str) -> bool:
+    """Whether it speaks only of calculating, and so brings no fact."""
+    words = re.findall(r"[A-Za-z]+", re.sub(r"\\(?!eqref|ref)[A-Za-z]+(\{\w+\*?\})?", " ", lead))
+    return all(map(_OF_CALCULATION.fullmatch, words))

@@ -1,0 +1,248 @@
+"""Whether a step that fails was meant as an identity. A false alarm costs more than a miss.
+
+A slip in a sign or a number looks like nothing else. But a lost term or square is also what the use of a
+fact looks like, as when P² becomes P. So that, or a failure with no repair, needs more evidence.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+from verify.deadline import OutOfTime, within
+from verify.documents import prose
+from verify.documents.readings import Reading, decimals, outside_means
+from verify.documents.repairs import repairs
+from verify.documents.scopes import Link
+from verify.documents.terms import is_bare, is_defining, is_term, name_of, size, stems, symbol_of
+from verify.documents.trial import Sample, Trial
+from verify.syntax.latex.heads import Over
+from verify.syntax.tree import Call, Name, Node, Number, children, has_head, number, walk
+
+_NO_REAL_PRODUCT = re.compile(
+    r"(\\Delta|\\delta|(?<![A-Za-z\\{])[dD])(?![A-Za-z]{2})\s*(\\[a-z]+|[A-Za-z(])"
+    r"|\^\{\s*(\\(mu|nu|rho|sigma|alpha|beta)\s*){2,}\}|\de[-+]\d"
+)
+"""A difference or a derivative such as Δf, upper indices, or a power of ten as a program prints it."""
+_CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*[Cc](_\d|')?\s*$")
+_LONG = 6
+"""Numbers and symbols. Two formulas of this size seldom differ by one small edit on purpose."""
+_MOST_REPAIRED = 3
+
+
+@dataclass(frozen=True)
+class Failure:
+    trial: Trial
+    seen: Sequence[Sample]
+
+    def at(self, *findings: str) -> list[Sample]:
+        return [sample for sample in self.seen if sample.finding in findings]
+
+    @property
+    def counterexamples(self) -> list[Sample]:
+        """An infinite side is one only if the step holds nowhere."""
+        return self.at("fails") or (self.at("diverges") if not self.at("holds") else [])
+
+    @property
+    def is_total(self) -> bool:
+        """Whether it fails wherever it was tried, or on a domain that the author stated."""
+        if not self.counterexamples or self.at("undecided"):
+            return False
+        return not self.at("holds") or self.trial.domains.is_stated
+
+    @property
+    def is_evaluation(self) -> bool:
+        """Whether it gives the number that a defining integral or sum comes to."""
+        used = self.trial.reading.abstracted[0].used
+        is_defined = bool(used) and used[0].is_stated and _computes(used[0].formula)
+        return is_defined and not self.trial.domains.variables
+
+
+def _computes(node: Node) -> bool:
+    return any(has_head(part, "sum", "integral", "product", "diff", "limit") for part in walk(node))
+
+
+def _parts(*sides: Node) -> Counter[object]:
+    """Whatever their order."""
+    return Counter(getattr(part, "head", part) for side in sides for part in walk(side))
+
+
+def _shape(sides: Sequence[Node]) -> tuple[Counter[str], int]:
+    """What a change of a sign or a number leaves as it is."""
+    powers = (p for side in sides for p in walk(side) if has_head(p, "power", "sqrt"))
+    count = sum(children(power)[1:] != (number(1),) for power in powers)
+    return Counter(stem for side in sides for stem in stems(side)), count
+
+
+def _unknowns(sides: Sequence[Node]) -> tuple[Counter[Node], set[str]]:
+    def is_unknown(part: Node) -> bool:
+        symbol = symbol_of(part)
+        has_counter = any(isinstance(index, Name) for index in children(part))
+        is_over = isinstance(part, Call) and isinstance(part.head, Over)
+        return is_over or has_head(part, "E", "Var", "P") or bool(symbol and has_counter)
+
+    terms = Counter(part for side in sides for part in walk(side) if is_unknown(part))
+    return terms, {stem for side in sides for stem in outside_means(side)}
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    link: Link
+    first: Reading
+    failures: Sequence[Failure]
+    seconds: float
+
+    @cached_property
+    def _symbols(self) -> set[str]:
+        return {stem for side in self.first.sides for stem in stems(side)}
+
+    @property
+    def _is_long(self) -> bool:
+        return sum(map(size, self.first.sides)) >= 3 * _LONG
+
+    @property
+    def _is_calculation(self) -> bool:
+        """Whether it carries on from another link, or leads to one."""
+        signs = [sign.text for sign in self.link.chain.signs]
+        return self.link.index > 0 or (signs[:2] == ["=", "="] and not is_term(self.first.sides[0]))
+
+    @property
+    def _brings_no_fact(self) -> bool:
+        is_glossed = self.link.setting.glosses and not self.first.facts.own_conditions
+        is_tied = is_glossed or self.link.sign.is_noted or self.first.facts.ties(self._symbols)
+        return prose.is_neutral(self.link.chain.lead) and not is_tied
+
+    @property
+    def _is_steered(self) -> bool:
+        """Whether directives say all that there is to say of its symbols."""
+        tried = (failure.trial for failure in self.failures if failure.seen)
+        return any(t.domains.is_stated and (t.domains.stated or t.is_of_model) for t in tried)
+
+    def _has_other_meaning(self) -> bool:
+        """Whether it may not be about real numbers, or not be read in full."""
+        link, facts, sides = self.link, self.first.facts, self.first.sides
+        words = link.setting.paragraph
+        if {link.index, link.index + 1} & link.chain.doubtful or link.setting.is_modular:
+            return True
+        if "i" in self._symbols - self.first.counters or self._symbols & facts.special:
+            return True
+        if Name("e") in sides or (
+            "e" in facts.redefined and any(Name("e") in s.free for s in sides)
+        ):
+            return True
+        found = _NO_REAL_PRODUCT.search(self.first.text)
+        if found and (not found[1] or {"d", "D", "Delta", "delta"} & self._symbols):
+            return True
+        if all(map(_CONSTANT_OF_INTEGRATION.search, link.sides)):
+            return True
+        is_special = prose.NOT_NUMBERS.search(words) or prose.NOT_EXACT_OR_NOT_FREE.search(words)
+        return bool(is_special) and not (self._is_long or self._is_steered)
+
+    def _may_be_identity(self) -> bool:
+        left, right = self.first.sides
+        if self.link.sign.text == "≠" or self._has_other_meaning():
+            return False
+        if self.link.sign.text == "≈":
+            return not self._symbols and bool(decimals(left)) != bool(decimals(right))
+        if not self._symbols:
+            return not (isinstance(left, Number) and isinstance(right, Number))
+        is_posed = prose.POSES_AN_EQUATION.search(self.link.chain.lead)
+        if is_posed and not self._is_long and not self._is_steered:
+            return False
+        is_solved = is_posed or self.first.facts.is_solved_later(self._symbols)
+        return self._is_calculation or self._is_steered or not is_solved
+
+    def _is_telling(self, failure: Failure) -> bool:
+        """Whether the failure of this reading says anything of the step."""
+        reading, facts, left = failure.trial.reading, self.first.facts, self.first.sides[0]
+        is_far_fetched = any(kind.startswith(("call", "base", "angle")) for kind in reading.choices)
+        if is_far_fetched or not (failure.is_total and failure.trial.is_balanced):
+            return False
+        first, second = map(set, reading.abstracted[2])
+        for term in first ^ second:
+            if any(
+                not name_of(term) or (d.is_stated and d.formula.free)
+                for d in facts.explaining(term)
+            ):
+                return False
+        used = [d for d in reading.abstracted[0].used if d in reading.definitions and d.line]
+        if not used or self.link.index:
+            return True
+        if not (is_defining(left) or any(each.term == left for each in used)):
+            return all(each.is_stated or each.name is None for each in used)
+        longer = max(size(self.first.sides[1]), size(used[0].formula))
+        is_long = (
+            longer >= (_LONG if self._may_be_redefined else _LONG / 2) or failure.is_evaluation
+        )
+        return is_long and not prose.STARTS_AFRESH.search(self.link.chain.lead)
+
+    @property
+    def _may_be_redefined(self) -> bool:
+        left = self.first.sides[0]
+        return not self.link.index and is_defining(left) and bool(name_of(left) or symbol_of(left))
+
+    def _shows_a_slip(self, old: Reading, new: Reading) -> bool:
+        """Whether a repair is evidence. One that drops a symbol is a substitution."""
+        left, right = new.sides
+        is_copy = left == right or (_parts(left) == _parts(right) and size(left) < _LONG)
+        if is_copy or _shape(old.sides)[0].keys() != _shape(new.sides)[0].keys():
+            return False
+        if self._may_be_redefined and _parts(new.abstracted[1][0]) == _parts(new.abstracted[1][1]):
+            return False
+        if _shape(old.sides) == _shape(new.sides) or self._is_steered:
+            return True
+        is_around_unknowns = _unknowns(old.sides) == _unknowns(new.sides)
+        computes = any(map(_computes, (*old.sides, *(each.formula for each in old.definitions))))
+        return is_around_unknowns and (self._is_long or computes or self._brings_no_fact)
+
+    def _needs_no_repair(self, failure: Failure) -> bool:
+        """Whether all in it is known, so that nothing unsaid could make it hold."""
+        trial, sides = failure.trial, self.first.sides
+        abstraction, (left, right) = trial.reading.abstracted[0], trial.symbols
+        if failure.is_evaluation:
+            return True
+        is_given = all(
+            symbol_of(d.term) and d.parameters and self.link.index
+            for d in trial.reading.definitions
+        )
+        is_explicit = all(v.kind == "number" for v in left) and not abstraction.has_operators
+        if not (is_given and is_explicit and left == right) or (left and any(map(is_bare, sides))):
+            return False
+        if trial.domains.is_stated:
+            return self.link.sign.text != "≈"
+        is_linear = not any(
+            has_head(p, "power", "sqrt", "exp", "log", "sin", "cos") for s in sides for p in walk(s)
+        )
+        is_calculation = (
+            self._is_calculation and not is_linear and (self._is_long or self._brings_no_fact)
+        )
+        computes = list(map(_computes, sides)).count(True) == 1 and not trial.reading.facts.ties(
+            self._symbols
+        )
+        return (is_calculation or computes) and " as " not in trial.claim.statement
+
+    def found(self) -> tuple[Failure, Sequence[str | None]] | None:
+        """The reading under which it is suspect, and the repair of each side."""
+        plain = (each for each in self.failures if not each.trial.reading.definitions)
+        if (
+            any(each.at("holds") and not each.is_total for each in plain)
+            or not self._may_be_identity()
+        ):
+            return None
+        is_rounded = any(each.trial.is_rounded for each in self.failures)
+        telling = [
+            f for f in self.failures if f.trial.is_rounded == is_rounded and self._is_telling(f)
+        ]
+        for failure in sorted(telling, key=lambda f: f.trial.is_costly)[:_MOST_REPAIRED]:
+            mended: list[str | None] = [None, None]
+            search = partial(
+                repairs, failure.trial, failure.counterexamples[0], self._shows_a_slip, mended
+            )
+            with suppress(OutOfTime):
+                within(self.seconds / 2, search)
+            if any(mended):
+                return failure, mended
+        certain = next(filter(self._needs_no_repair, telling), None)
+        return (certain, (None, None)) if certain else None
