@@ -74,6 +74,14 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"Let $s \in \{0, 1\}$. Then \[ s^2 + s = 2s \]",
         r"Let \[ f(x) = \frac{1 + x + x^2}{1 - x} \] Now consider \[ f(x) = \frac{1 + x + x^2}{1 + x} \]",
         r"Since $F(0) = 1$, \[ |F^2(0)| \le h^{-2} \|F\| \]",
+        r"In binary, \[ 101 + 11 = 1000 \]",
+        r"Regularising, \[ \sum_{n=1}^\infty n = -\frac1{12} \]",
+        r"\[ P(A) = \frac16 + \frac16 \] For the second die, \[ P(A) = \frac16 - \frac16 \]",
+        r"One is \[ s^2 = \frac1n \sum_i (x_i - m)^2 \] and one \[ s^2 = \frac1{n-1} \sum_i (x_i - m)^2 \]",
+        r"\frac14 = 25 \text{\%}",
+        r"0.5 \cdot 4000 = 2 \text{ kJ}",
+        r"To first order, \[ (1 + x)^2 = 1 + 2x \]",
+        r"For a projection, \[ (1 - P)^2 = 1 - P \]",
     ],
 )
 def test_what_is_no_identity_is_unchecked(review, text):

@@ -17,8 +17,8 @@ _CONDITIONS = {
     "positive": "{} > 0",
     "unit": "0 < {} < 1",
     "large": "{} > 1",
-    "count": "{} >= 0",
-    "whole": "{} >= 1",
+    "count": "{} ≥ 0",
+    "whole": "{} ≥ 1",
 }
 _HUNDREDTHS = {"unit": (11, 89), "large": (111, 389), "negative": (-289, -11)}
 _PARTS = {"real": ("negative", "unit", "large"), "positive": ("large", "unit")}
@@ -139,7 +139,7 @@ class Domains:
         whole = self.of("real", counts=True).integers
         for first, second in permutations(free, 2) if len(free) < 7 else ():
             if (first in whole) == (second in whole):
-                order = f"{first} {'<=' if first in whole else '<'} {second}"
+                order = f"{first} {'≤' if first in whole else '<'} {second}"
                 yield from (self.of(kind, order, counts=True) for kind in ("positive", "unit"))
 
 

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from verify.documents.source import DIRECTIVE, PARAGRAPH, Token
 from verify.documents.stream import Stream
@@ -40,7 +40,7 @@ class Formula:
     lead: str
     """The words of its sentence, up to it."""
     paragraph: str
-    """The last words since the display before."""
+    """The last words since the display before, or those of that display if none stand between."""
     sentence: int
     """It changes with each full stop and each display."""
 
@@ -86,7 +86,7 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
     texts = [token.text for token in tokens]
     start = texts.index("\\begin{document}") if "\\begin{document}" in texts else 0
     yield from (token for token in tokens[:start] if token.text.startswith(DIRECTIVE))
-    stream, prose, fresh, sentence = Stream(tokens[start:]), "", 0, 0
+    stream, prose, paragraph, fresh, sentence = Stream(tokens[start:]), "", "", 0, 0
     while stream and (token := stream.take()).text != "\\end{document}":
         name = token.text[7:-1].rstrip("*") if token.text.startswith("\\begin{") else ""
         closing = (
@@ -96,7 +96,7 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
         )
         if token.text in _LEVELS or token.text in ("\\begin{proof}", "\\end{proof}"):
             yield Boundary(_LEVELS.get(token.text, PROOF), token.text != "\\end{proof}")
-            prose, sentence = "", sentence + 1
+            prose, paragraph, sentence = "", "", sentence + 1
         elif token.text.startswith(DIRECTIVE):
             yield token
         elif not closing:
@@ -114,5 +114,9 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
             content = [each for each in content if not each.text.startswith(DIRECTIVE)]
             sentence += len(_SENTENCE_END.findall(prose[max(0, len(prose) - fresh) :]))
             if content:
-                yield _formula(content, "" if is_inline else name or "displaymath", prose, sentence)
+                found = _formula(
+                    content, "" if is_inline else name or "displaymath", prose, sentence
+                )
+                paragraph = prose if prose.strip() else paragraph
+                yield replace(found, paragraph=paragraph)
             prose, fresh, sentence = f"{prose} " * is_inline, 0, sentence + (not is_inline)

@@ -11,7 +11,7 @@ GLOSS = re.compile(
     r"\W*(where|with|for|if|when|whenever|at|as|since|provided|forall|valid)\b|\s*,\s*$"
 )
 """It starts a remark on the formula before it."""
-CONNECTS = re.compile(r"\W*$|\W*\(|\W*(by|and|or|so|using|from|hence|thus|because)\b")
+CONNECTS = re.compile(r"[\s.,;:]*$|\W*\(|\W*(by|and|or|so|using|from|hence|thus|because)\b")
 """It starts something else, and is no unit or other part of that formula."""
 INTRODUCES = _words(
     r"let|defin\w*|denot\w*|set|put|writ(e|ing)|where|with|introduc\w*|consider|take|choose|suppose"
@@ -22,7 +22,7 @@ GIVES_A_VALUE = _words(
 )
 STARTS_AFRESH = _words(
     r"let|define|redefine|denote|put|consider|take|choose|suppose|assume|example|case|if|when|instead"
-    r"|otherwise|similarly|respectively|or"
+    r"|otherwise|similarly|respectively|or|for the (second|third|next|other)"
 )
 POSES_AN_EQUATION = _words(
     r"solv\w*|solutions?|satisf\w*|roots?|zeros?|conditions?|constraints?|such that|if|iff|unless|when"
@@ -33,7 +33,7 @@ NOT_NUMBERS = _words(r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassm
 NOT_EXACT_OR_NOT_FREE = _words(
     r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?|modulo"
     r"|(first|second|leading|lowest)[ -]order|neglect\w*|drop\w*|approximat\w*|up to|(high|low) temperature"
-    r"|Newton|iteration|rule gives|symmetry"
+    r"|Newton|iteration|rule gives|symmetry|in (binary|base)|floating[ -]point|regulari[sz]\w*|formally"
 )
 _OF_CALCULATION = re.compile(
     r"then|hence|thus|so|therefore|now|and|but|finally|first|next|also|moreover|indeed|we|one|it|this|that"

@@ -120,10 +120,15 @@ class Suspicion:
         tried = (failure.trial for failure in self.failures if failure.seen)
         return any(t.domains.is_stated and (t.domains.stated or t.is_of_model) for t in tried)
 
+    @property
+    def _is_special(self) -> bool:
+        """Whether its paragraph speaks of things that obey other rules than free real numbers."""
+        cues = (prose.NOT_NUMBERS, prose.NOT_EXACT_OR_NOT_FREE)
+        return any(cue.search(self.link.setting.paragraph) for cue in cues) and not self._is_steered
+
     def _has_other_meaning(self) -> bool:
         """Whether it may not be about real numbers, or not be read in full."""
         link, facts, sides = self.link, self.first.facts, self.first.sides
-        words = link.setting.paragraph
         if {link.index, link.index + 1} & link.chain.doubtful or link.setting.is_modular:
             return True
         if "i" in self._symbols - self.first.counters or self._symbols & facts.special:
@@ -137,8 +142,7 @@ class Suspicion:
             return True
         if all(map(_CONSTANT_OF_INTEGRATION.search, link.sides)):
             return True
-        is_special = prose.NOT_NUMBERS.search(words) or prose.NOT_EXACT_OR_NOT_FREE.search(words)
-        return bool(is_special) and not (self._is_long or self._is_steered)
+        return self._is_special and not self._is_long
 
     def _may_be_identity(self) -> bool:
         left, right = self.first.sides
@@ -181,7 +185,7 @@ class Suspicion:
     @property
     def _may_be_redefined(self) -> bool:
         left = self.first.sides[0]
-        return not self.link.index and is_defining(left) and bool(name_of(left) or symbol_of(left))
+        return not self.link.index and is_defining(left) and not has_head(left, "E", "Var")
 
     def _shows_a_slip(self, old: Reading, new: Reading) -> bool:
         """Whether a repair is evidence. One that drops a symbol is a substitution."""
@@ -201,8 +205,8 @@ class Suspicion:
         """Whether all in it is known, so that nothing unsaid could make it hold."""
         trial, sides = failure.trial, self.first.sides
         abstraction, (left, right) = trial.reading.abstracted[0], trial.symbols
-        if failure.is_evaluation:
-            return True
+        if failure.is_evaluation or self._is_special:
+            return not self._is_special
         is_given = all(
             symbol_of(d.term) and d.parameters and self.link.index
             for d in trial.reading.definitions

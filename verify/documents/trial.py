@@ -179,7 +179,8 @@ class Trial:
 
     def _described(self, domain: Domain) -> list[str]:
         given = self.claim.assume[len(self.reading.abstracted[0].conditions) :]
-        return [*domain.described(), *(text for text in given if "inf" not in text)]
+        further = (text for text in given if "inf" not in text and text not in domain.assumptions)
+        return [*domain.described(), *further]
 
     def at(self, values: Values, problem: Problem) -> Sample | None:
         """None unless the point meets the assumptions."""

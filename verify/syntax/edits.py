@@ -9,7 +9,7 @@ from verify.syntax.ambiguity import source
 from verify.syntax.latex.heads import Symbol
 from verify.syntax.latex.vocabulary import is_latex
 from verify.syntax.reader import Chain
-from verify.syntax.tree import Call, Name, Node, Number, Span, children, has_head, walk
+from verify.syntax.tree import Call, Name, Node, Number, Span, children, has_head, number, walk
 
 KINDS = (
     "strictness",
@@ -105,6 +105,9 @@ def _of_node(node: Node) -> Iterator[Edit]:
         yield from _of_terms(node)
     elif node.head == "negate" and not _is_later_term(node):
         yield replacing("sign", node, source(node.args[0]))
+    elif node.head == "power" and node.args[1] == number(2):
+        yield replacing("exponent", node.args[1], "3")
+        yield replacing("exponent", node, source(node.args[0]))
     elif node.head in ("power", "power_of_function"):
         yield from _shifts("exponent", node.args[1])
     elif node.head == "factorial":
@@ -136,6 +139,8 @@ def _of_side(side: Node) -> list[Edit]:
 def _kept_apart(old: Node, new: str) -> str:
     """With braces only where TeX would else take less, or join it to a neighbour."""
     span = span_of(old)
+    if len(new) == 1 and not re.search(r"\\[A-Za-z]+$", span.text[: span.start]):
+        return new
     neighbours = span.text[span.start - 1 : span.start] + span.text[span.stop : span.stop + 1]
     return f"{{{new}}}" if re.search(r"[\w^]", neighbours) else new
 
