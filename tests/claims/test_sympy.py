@@ -44,7 +44,7 @@ def test_what_would_be_misread_is_refused(relation):
 
 def test_a_verdict_is_typeset_in_a_notebook():
     shown = verify.check("sqrt(a^2) = a")._repr_latex_()
-    assert r"\textbf{refuted:}\quad \sqrt{{a}^{2}} = a" in shown
+    assert r"\textbf{refuted:}\quad \sqrt{a^{2}} = a" in shown
 
 
 def test_a_limit_from_one_side_ignores_what_its_variable_assumes():

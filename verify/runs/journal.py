@@ -9,6 +9,7 @@ import base64
 import hashlib
 import io
 import json
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from importlib import metadata
@@ -25,8 +26,8 @@ def _in_full(value: object) -> str:
     return f"{value} {getattr(value, '_mpf_', '')} {getattr(value, 'exact', '')}"
 
 
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, default=_in_full).encode()).hexdigest()[:32]
+def _digest(*parts: object, as_text: Callable[[object], str] = _in_full) -> str:
+    return hashlib.sha256(json.dumps(parts, default=as_text).encode()).hexdigest()[:32]
 
 
 @cache
@@ -57,7 +58,7 @@ def _decoded(entry: dict[str, Any]) -> Any:
 
 class Journal:
     def __init__(self, folder: Path, identity: object) -> None:
-        self.path = folder / f"{_digest(1, identity)}.jsonl"
+        self.path = folder / f"{_digest(1, identity, as_text=str)}.jsonl"
         self._seal = _digest(identity, source_digest(), *map(metadata.version, _LIBRARIES))
 
     def finished(self) -> dict[int, Any]:
