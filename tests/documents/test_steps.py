@@ -81,6 +81,17 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"\frac14 = 25 \text{\%}",
         r"0.5 \cdot 4000 = 2 \text{ kJ}",
         r"To first order, \[ (1 + x)^2 = 1 + 2x \]",
+        r"For $N \gg 1$, \[ \frac{3N - 1}{2} \ln(2mE) + N \ln V = \frac{3N}{2} \ln(2mE) + N \ln V \]",
+        r"They are independent, so \[ \operatorname{Var}(X - Y) = \operatorname{Var}(X + Y) \]",
+        r"-(x - m)^2/2 + \text{const} = xm - m^2/2 + \text{const}",
+        r"(a - b)^2 + \cancel{2(a - b)(b - y)} + (b - y)^2 = (a - b)^2 + (b - y)^2",
+        r"\mathbb{E}[XY] = X\,\mathbb{E}[Y]",
+        r"(X'X)^{-1} X'y = X^{-1} y",
+        r"For $x, y \in \mathbb{R}^d$, \[ |x \cdot y| = |x| |y| \]",
+        r"For all real $x$, \[ e^x \ge 1 + x + x^2/2 \]",
+        r"For $a, b \in \mathbb{R}$, \[ (a - b)^2 \le a^2 + b^2 \]",
+        r"Let $f(x) = 3x^2$ for $0 < x < 1$. Then \[ \int_{1/2}^2 f(x) dx = \frac78 \]",
+        r"\pi (1 - \pi) \ge 0",
         r"For a projection, \[ (1 - P)^2 = 1 - P \]",
     ],
 )
@@ -100,6 +111,12 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\[ pq + q^2 = 1 - p \] where $q = 1 - p$.", "given line 1"),
         (r"Let $f(x) = x^3$. Then \[ f'(2t) = 12 t^2 \]", "given line 1"),
         (r"e^x \ge 1 + x", "proved"),
+        (r"\frac{d}{dx} \ln 2\cosh x = \tanh x", "proved"),
+        (r"\frac{\partial}{\partial \sigma^2} \ln \sigma = \frac{1}{2\sigma^2}", "proved"),
+        (r"\frac{d}{dx}(uv) = u \frac{dv}{dx}", "with u constant"),
+        (r"\mathbb{E}[aX] = a\,\mathbb{E}[X]", "with a constant"),
+        (r"0.4737 = 47.4\%", "to the digits shown"),
+        (r"\frac{45}{60} \times 100 = 75\%", "another reading"),
         (r"n! \sim \sqrt{2\pi n} (n/e)^n", "as n -> inf"),
     ],
 )
@@ -117,6 +134,11 @@ def test_a_slip_is_repaired_in_the_formula_that_holds_it(review):
 def test_a_calculation_that_fails_is_suspect_even_without_a_repair(review):
     _, step = review(r"y = (x + 1)^3 = x^3 + 1").steps
     assert (step.status, step.repair) == ("suspect", None)
+
+
+def test_words_do_not_excuse_a_wrong_integral(review):
+    (step,) = review(r"If $X$ is uniform, \[ \int_0^1 x^2 dx = \frac12 \]").steps
+    assert step.status == "suspect"
 
 
 def test_a_definition_ends_with_its_proof_or_section(review):

@@ -139,6 +139,9 @@ def test_a_law_is_the_same_in_both(latex, plain):
     [
         (r"1/2\pi = 1", "two readings"),
         (r"\log n/n = 1", "two readings"),
+        (r"\cos 2\pi(x - y) = x - y", "two readings"),
+        (r"\ln 2\cosh x > 0", "two readings"),
+        (r"\sin \omega t e^{-t} = 0", "two readings"),
         (r"\sin^{-1} x = 1", "two readings"),
         (r"2\frac12 = 1", "two readings"),
         (r"f(x) = \pi", "two readings"),

@@ -90,6 +90,8 @@ class Domains:
     """Those within bars, which would be idle on positive numbers."""
     is_wary: bool
     """For an inequality, which any narrow domain could make true: unknown terms are then left free."""
+    is_real: bool
+    """Whether the text rules out that only positive numbers are meant."""
 
     @property
     def is_stated(self) -> bool:
@@ -108,8 +110,10 @@ class Domains:
                 return "whole"
             if kind == "whole" and variable.kind != "number":
                 return "positive"
-            is_free = variable in self.stated or (
-                self.is_wary and (variable.kind != "number" or variable in self.signed)
+            is_free = (
+                variable in self.stated
+                or (self.is_real and variable.kind == "number")
+                or (self.is_wary and (variable.kind != "number" or variable in self.signed))
             )
             return "real" if is_free else others.get(variable.name.name, kind)
 

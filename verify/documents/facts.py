@@ -20,6 +20,7 @@ from verify.syntax.latex.parser import Parser
 from verify.syntax.tree import Call, Name, Node, walk
 
 _MOST_FOR_A_TERM = 3
+_REALS = r"\{?\s*\\mathbb\s*\{?R\}*\s*"
 
 
 def _parser(text: str) -> Parser:
@@ -161,6 +162,19 @@ class Facts:
         return listed | {
             stem for d in signs if len([*stems(d.formula)]) == 0 for stem in stems(d.term)
         }
+
+    @cached_property
+    def vectors(self) -> set[str]:
+        return {
+            stem for stem, of in self._left_of("∈") if re.match(_REALS + r"\^\{?[a-zA-Z2-9]", of)
+        }
+
+    @cached_property
+    def allows_any_sign(self) -> bool:
+        """Whether the text says that the symbols range over all real numbers, or negative ones."""
+        sets = (c.sides[-1] for c in self._beside if c.signs and c.signs[-1].text == "∈")
+        is_said = prose.ANY_SIGN.search(self.setting.paragraph.rpartition(". ")[2])
+        return bool(is_said) or any(re.fullmatch(_REALS, each) for each in sets)
 
     def ties(self, symbols: set[str]) -> bool:
         """Whether an equation nearby, such as p + q = 1, is about these alone."""

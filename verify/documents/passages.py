@@ -18,6 +18,7 @@ PROOF = 5
 """The level of a proof, below all headings."""
 _COMMAND = re.compile(r"\\[A-Za-z@]+")
 _SENTENCE_END = re.compile(r"(?<![a-z]\.[a-z])[.?!]\s")
+_AS_WORDS = ("\\gg", "\\ll")
 _MOST_PROSE = 400
 
 
@@ -119,4 +120,5 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
                 )
                 paragraph = prose if prose.strip() else paragraph
                 yield replace(found, paragraph=paragraph)
+            prose += "".join(f" {each.text}" for each in content if each.text in _AS_WORDS)
             prose, fresh, sentence = f"{prose} " * is_inline, 0, sentence + (not is_inline)

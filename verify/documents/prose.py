@@ -28,13 +28,20 @@ POSES_AN_EQUATION = _words(
     r"solv\w*|solutions?|satisf\w*|roots?|zeros?|conditions?|constraints?|such that|if|iff|unless|when"
     r"|whenever|provided|setting|equat(e|ing)|equations?(?!\W*\\(eq)?ref)|requir\w*|impos\w*|fixed|equals"
     r"|suppos\w*|assum\w*|determin\w*|stationar\w*|critical|vanish\w*|contradict\w*|false|find \w+:"
+    r"|at (the|a|this|equilibrium)|optimal"
 )
 NOT_NUMBERS = _words(r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli")
-NOT_EXACT_OR_NOT_FREE = _words(
+NOT_FREE = _words(
     r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?|modulo"
-    r"|(first|second|leading|lowest)[ -]order|neglect\w*|drop\w*|approximat\w*|up to|(high|low) temperature"
-    r"|Newton|iteration|rule gives|symmetry|in (binary|base)|floating[ -]point|regulari[sz]\w*|formally"
+    r"|symmetry|in (binary|base)"
 )
+NOT_EXACT = _words(
+    r"(first|second|leading|lowest)[ -]order|(neglect|drop|ignor|discard|omit|approximat|regulari[sz])\w*"
+    r"|up to|(high|low) temperatures?|in the ([\w-]+ ){0,3}limit|for (very )?(small|large)|Newton|iteration"
+    r"|rule gives|floating[ -]point|formally|\\gg|\\ll"
+)
+DESCRIBES_UNKNOWNS = _words(r"independen\w+|uncorrelated|even|odd|symmetric|stationary|periodic")
+ANY_SIGN = _words(r"(all|any|every|each) reals?|for (all |any )?negative")
 _OF_CALCULATION = re.compile(
     r"then|hence|thus|so|therefore|now|and|but|finally|first|next|also|moreover|indeed|we|one|it|this|that"
     r"|the|a|an|of|to|out|is|have|has|get|obtain|find|see|note|observe|follows|gives?|yields?|shows?|holds"

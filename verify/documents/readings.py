@@ -10,6 +10,7 @@ from verify.documents.abstraction import Abstraction
 from verify.documents.facts import Facts
 from verify.documents.terms import Definition, name_of, normalised, stems, symbol_of
 from verify.errors import InputError
+from verify.syntax.ambiguity import source
 from verify.syntax.latex import heads
 from verify.syntax.latex.context import Context, Doubt
 from verify.syntax.latex.parser import Parser
@@ -21,6 +22,7 @@ Method = Literal["explicit", "termwise", "slope"]
 _MOST_PARSES = 8
 _MOST_SETS = 10
 _CAPITALS = "only capitals are random"
+_RANDOM = ("X", "Y", "Z")
 _SEPARATOR = " = "
 _LINEAR = ("sum", "integral", "product", "E", "Var", heads.ANTIDERIVATIVE)
 
@@ -145,6 +147,32 @@ class Reading:
         found.__dict__.update(_parsed=self._parsed, sides=self.sides)
         return found
 
+    def _within(self, *operations: str) -> list[Node]:
+        parts = (part for side in self.sides for part in walk(side))
+        return [part for part in parts if has_head(part, *operations)]
+
+    @cached_property
+    def _averaged(self) -> set[str]:
+        return {stem for mean in self._within("E", "Var") for stem in stems(mean)}
+
+    @property
+    def constants(self) -> list[str]:
+        """The symbols that are held constant, although others beside them are random or are functions."""
+        is_judged = self.facts.setting.directives.model or self.facts.setting.directives.random
+        fixed = set() if is_judged else self._averaged - self._varying
+        found = [
+            name
+            for mean in self._within("E", "Var")
+            for name in walk(mean)
+            if name_of(name) in fixed
+        ]
+        for body, variable, *_ in map(children, self._within("diff")):
+            if any((symbol := symbol_of(part)) and symbol.is_applied for part in walk(body)):
+                found += (
+                    n for n in walk(body) if isinstance(n, Name) and n != variable and any(stems(n))
+                )
+        return list(dict.fromkeys(source(each) for each in found))
+
     @cached_property
     def _varying(self) -> frozenset[str]:
         """What is never seen outside an unknown mean or sum is taken to vary within it."""
@@ -155,6 +183,7 @@ class Reading:
         every = {stem for tree in trees for stem in stems(tree)}
         inside = every - {stem for side in self.sides for stem in outside_means(side)}
         inside |= every & self.facts.random
+        inside |= {stem for stem in self._averaged if stem.partition("_")[0] in _RANDOM}
         capitals = {stem for stem in inside if stem[0].isupper() or stem in self.facts.random}
         return frozenset((capitals if self.choices.get(_CAPITALS) else inside) or every)
 

@@ -61,6 +61,7 @@ def repairs(trial: Trial, failure: Sample, shows_a_slip: Evidence, found: list[s
     typed, ranked = trial.reading.typed, []
     # Where the sides differ in their symbols, to change one is to substitute it.
     most = len(KINDS) if trial.symbols[0] == trial.symbols[1] else KINDS.index("term")
+    most = KINDS.index("number") if trial.is_rounded else most
     for side in (1, 0):
         copied = _copied(trial.reading, side)
         for edit in (*of_a_side(typed[side], typed[1 - side]), *_rescaled(typed[side], failure)):

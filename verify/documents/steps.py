@@ -28,6 +28,9 @@ from verify.syntax.tree import Name, Node, children, has_head, walk
 
 Status = Literal["confirmed", "suspect", "unchecked"]
 
+_TRANSPOSED = re.compile(r"[A-Z]'\s*(?!\\(left|right|[bB]ig))\\?[A-Za-z]")
+_PI_AS_A_CHANCE = re.compile(r"1\s*-\s*\\pi\s*(\\right)?[)\]}]|\\partial\s*\\pi\s*\}")
+
 FAULT = "a fault in spinverify"
 
 
@@ -79,9 +82,11 @@ def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
     word = "with" if found.how.endswith("points") else "for"
     where = f"{word} {' and '.join(found.domain)}" if found.domain else ""
     limit = trial.claim.statement.partition(" as ")[2]
+    constants = trial.reading.constants
     parts = [
         f"{found.how} {where}".strip(),
         *[f"as {limit}"] * bool(limit),
+        *[f"with {_listed(constants)} constant"] * bool(constants),
         *_circumstances(trial, file),
     ]
     return trial.in_words(", ".join(parts))
@@ -139,6 +144,12 @@ class _Case:
             map(_may_not_commute, (left, right))
         ):
             return "it may be about matrices or operators"
+        products = (p for s in (left, right) for p in walk(s) if has_head(p, "multiply", "abs"))
+        factors = {name_of(factor) for product in products for factor in children(product)}
+        if _TRANSPOSED.search(self.first.text) or factors & self.facts.vectors:
+            return "it may be about vectors or matrices"
+        if _PI_AS_A_CHANCE.search(self.first.text):
+            return "π may be a variable"
         return None
 
     def _trials(self) -> Iterator[Trial]:
@@ -236,10 +247,12 @@ class _Case:
             return "the judge could not settle it"
         if failure.at("holds"):
             return "a condition: it holds for some values only"
-        if first ^ second:
+        if first ^ second or not failure.seen:
             return "it needs more than is known of its means, sums or integrals"
         if not failure.at("fails"):
             return "no point was found at which both sides have values"
+        if self.sign == "≈":
+            return "an approximation, which does not hold to the digits shown"
         return "it is no identity: an equation to be solved, or it uses a fact from elsewhere"
 
     def verdict(self) -> Step:

@@ -21,12 +21,13 @@ from verify.documents.trial import Sample, Trial
 from verify.syntax.latex.heads import Over
 from verify.syntax.tree import Call, Name, Node, Number, children, has_head, number, walk
 
-_NO_REAL_PRODUCT = re.compile(
+_NOT_AS_READ = re.compile(
     r"(\\Delta|\\delta|(?<![A-Za-z\\{])[dD])(?![A-Za-z]{2})\s*(\\[a-z]+|[A-Za-z(])"
+    r"|\\cancel|\}_\{?\s*=\s*[01]\s*\}?"
     r"|\^\{\s*(\\(mu|nu|rho|sigma|alpha|beta)\s*){2,}\}|\de[-+]\d"
 )
-"""A difference or a derivative such as Δf, upper indices, or a power of ten as a program prints it."""
-_CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*[Cc](_\d|')?\s*$")
+"""A difference such as Δf, a term marked as gone, upper indices, or a power of ten as programs print it."""
+_CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
 _LONG = 6
 """Numbers and symbols. Two formulas of this size seldom differ by one small edit on purpose."""
 _MOST_REPAIRED = 3
@@ -76,6 +77,11 @@ def _shape(sides: Sequence[Node]) -> tuple[Counter[str], int]:
     return Counter(stem for side in sides for stem in stems(side)), count
 
 
+def _is_unknown(node: Node) -> bool:
+    symbol = symbol_of(node)
+    return has_head(node, "E", "Var", "P") or bool(symbol and symbol.is_applied)
+
+
 def _unknowns(sides: Sequence[Node]) -> tuple[Counter[Node], set[str]]:
     def is_unknown(part: Node) -> bool:
         symbol = symbol_of(part)
@@ -123,8 +129,16 @@ class Suspicion:
     @property
     def _is_special(self) -> bool:
         """Whether its paragraph speaks of things that obey other rules than free real numbers."""
-        cues = (prose.NOT_NUMBERS, prose.NOT_EXACT_OR_NOT_FREE)
+        cues = (prose.NOT_NUMBERS, prose.NOT_FREE, prose.NOT_EXACT)
         return any(cue.search(self.link.setting.paragraph) for cue in cues) and not self._is_steered
+
+    @property
+    def _is_explicit(self) -> bool:
+        """Whether it works out an integral, a sum or a derivative of known functions."""
+        left, right = self.first.sides
+        if not _computes(left) or any(map(_is_unknown, (*walk(left), *walk(right)))):
+            return False
+        return any(each.trial.symbols[0] == each.trial.symbols[1] for each in self.failures)
 
     def _has_other_meaning(self) -> bool:
         """Whether it may not be about real numbers, or not be read in full."""
@@ -137,12 +151,17 @@ class Suspicion:
             "e" in facts.redefined and any(Name("e") in s.free for s in sides)
         ):
             return True
-        found = _NO_REAL_PRODUCT.search(self.first.text)
+        found = _NOT_AS_READ.search(self.first.text)
         if found and (not found[1] or {"d", "D", "Delta", "delta"} & self._symbols):
             return True
         if all(map(_CONSTANT_OF_INTEGRATION.search, link.sides)):
             return True
-        return self._is_special and not self._is_long
+        if prose.NOT_EXACT.search(link.chain.lead) and not self._is_steered:
+            return True
+        is_described = prose.DESCRIBES_UNKNOWNS.search(link.chain.lead) and any(
+            _is_unknown(part) for side in sides for part in walk(side)
+        )
+        return bool(self._is_special or is_described) and not (self._is_long or self._is_explicit)
 
     def _may_be_identity(self) -> bool:
         left, right = self.first.sides
@@ -152,7 +171,7 @@ class Suspicion:
             return not self._symbols and bool(decimals(left)) != bool(decimals(right))
         if not self._symbols:
             return not (isinstance(left, Number) and isinstance(right, Number))
-        is_posed = prose.POSES_AN_EQUATION.search(self.link.chain.lead)
+        is_posed = prose.POSES_AN_EQUATION.search(self.link.chain.lead) and not self._is_explicit
         if is_posed and not self._is_long and not self._is_steered:
             return False
         is_solved = is_posed or self.first.facts.is_solved_later(self._symbols)
@@ -172,6 +191,11 @@ class Suspicion:
             ):
                 return False
         used = [d for d in reading.abstracted[0].used if d in reading.definitions and d.line]
+        bounded = {name for condition in facts.conditions for name in condition.free}
+        ranged = (p for s in self.first.sides for p in walk(s) if has_head(p, "integral", "sum"))
+        inner = [part for each in ranged for part in walk(children(each)[0])]
+        if any(d.parameters & bounded and any(d.match(p) for p in inner) for d in used):
+            return False  # a density's formula holds on its support only
         if not used or self.link.index:
             return True
         if not (is_defining(left) or any(each.term == left for each in used)):

@@ -170,6 +170,7 @@ class Trial:
             frozenset(stated),
             frozenset(v for v in variables if v.name in signed),
             self.sign != "=",
+            self.reading.facts.allows_any_sign,
         )
 
     def _on(self, domain: Domain) -> Claim:

@@ -20,6 +20,7 @@ from verify.syntax.tree import (
     Node,
     Number,
     call,
+    children,
     difference,
     has_head,
     number,
@@ -48,7 +49,8 @@ def _rounding(left: Node, right: Node) -> Node:
 
     A result gets a whole unit, since some authors cut off.
     """
-    given, result = (right, left) if isinstance(left, Number) else (left, right)
+    is_reversed = isinstance(left, Number) and children(right)[1:] != (number(100),)
+    given, result = (right, left) if is_reversed else (left, right)
     shown = decimals(result) or [n for n in walk(result) if isinstance(n, Number)][:1] * (
         size(result) < 3
     )

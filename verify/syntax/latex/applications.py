@@ -18,6 +18,7 @@ _BRACKETS = ("()", "[]", "{}")
 _MARKS = {"*": "star", "\\star": "star", "+": "plus", "-": "minus", "±": "pm", "\\circ": "circ"}
 _ALSO_NUMBERS = ("E", "P", "beta", "gamma", "zeta", "Gamma", "Phi", "O", "o")
 """These name functions, and often numbers too."""
+_LOGARITHMS = ("log", "ln")
 _BASES = ("e", "2", "10")
 _MEANS = ("E_bb", "E_bf", "E")
 _PROBABILITIES = ("Pr", "P_bb", "P_bf", "P", "Prob")
@@ -117,26 +118,34 @@ def _hypergeometric(parser: "Parser", atom: Atom, cursor: Cursor) -> Node:
     return parser.scripted(node, fence, atom)
 
 
+def _takes_in(parser: "Parser", function: Atom, taken: Row, after: Atom) -> bool:
+    """Whether an argument without brackets goes on. Only letters that follow closely surely do."""
+    first = taken[0]
+    if not parser.starts_factor(after) or after.space >= tex.THIN:
+        return False
+    if after.kind == "word":
+        if function.text not in _LOGARITHMS or after.text in _LOGARITHMS:
+            return False
+        is_long = first.kind in ("number", "fraction")  # as in ln 2cosh x
+        kind, is_settled = "logarithm", not is_long
+    else:
+        is_long = after.kind == "letter" and after.text != "e" and first.kind != "fence"
+        is_plain = bool(taken[1:]) or (first.kind != "fraction" and after.above is None)
+        kind, is_settled = "argument" if is_long else "factor", is_long and is_plain
+    readings = ("it takes in the next factor", "it ends before that")[:: 1 if is_long else -1]
+    return parser.context.picks_second(kind, after, *readings, is_settled=is_settled) != is_long
+
+
 def _bare_argument(parser: "Parser", function: Atom, cursor: Cursor) -> Node:
-    """As in sin 2x. It goes on over letters that follow closely, and no further."""
-    context, first = parser.context, cursor.next
+    """As in sin 2x."""
+    context, first, taken = parser.context, cursor.next, [cursor.next]
     node = parser.factor(cursor)
-
-    def goes_on() -> bool:
-        after = cursor.next
-        return parser.starts_factor(after) and after.kind != "word" and after.space < tex.THIN
-
     if first.kind == "word" and first.text in tex.OPERATOR_WORDS:
         return node
-    if goes_on():
-        is_letter = cursor.next.kind == "letter" and cursor.next.text != "e"
-        is_long = is_letter and first.kind != "fence"
-        is_settled = is_long and first.kind != "fraction" and cursor.next.above is None
-        readings = ("it takes in the next factor", "it ends before that")[:: 1 if is_long else -1]
-        is_second = context.picks_second("argument", cursor.next, *readings, is_settled=is_settled)
-        while is_second != is_long and goes_on() and (is_second or cursor.next.kind == "letter"):
-            last = parser.factor(cursor)
-            node = parser.call("adjoin", parser.span(first, cursor), node, last)
+    while _takes_in(parser, function, taken, cursor.next):
+        taken.append(cursor.next)
+        last = parser.factor(cursor)
+        node = parser.call("adjoin", parser.span(first, cursor), node, last)
     name = function.text
     if cursor.next.is_sign("/") and context.picks_second(
         "quotient", cursor.next, f"({name} a)/b", f"{name}(a/b)"
@@ -162,14 +171,14 @@ def _bracket(parser: "Parser", function: Atom, cursor: Cursor) -> Atom | None:
     touching = [after for after in cursor.rest[1:2] if after.is_fence("()") and not after.space]
     ends = "it ends before this", "it takes this in"
     if (
-        function.text in ("log", "ln")
+        function.text in _LOGARITHMS
         and touching
         and parser.context.picks_second("argument", touching[0], *ends)
     ):
         return None
     if atom.above and not atom.is_fence("[]"):
         readings = f"({function.text} a)^b", f"{function.text}(a^b)"
-        is_settled = function.font != "bb" and function.text not in ("log", "ln")
+        is_settled = function.font != "bb" and function.text not in _LOGARITHMS
         is_settled |= len(atom.parts[0]) == 1 and atom.parts[0][0].kind != "fraction"
         if parser.context.picks_second("power", atom, *readings, is_settled=is_settled):
             return None

@@ -307,12 +307,26 @@ def _derivative(parser: "Parser", cursor: Cursor) -> Node | None:
     orders = [parser.formula(each.above, each) if each.above else parser.one for each in wrt]
     stated = parser.formula(top[0].above, atom) if top[0].above else parser.one
     total = sum(getattr(order, "value", 0) for order in orders)
+    if atom.kind == "fraction" and not (top[0].above or wrt[1:]) and wrt[0].above:
+        return _by_a_power(parser, cursor, atom, orders[0])
     if [stated] != orders and getattr(stated, "value", None) != total and atom.kind == "fraction":
         raise parser.context.unreadable(atom, "the orders of this derivative do not agree")
     node = parser.formula(top[1:], atom) if top[1:] else _differentiated(parser, cursor, wrt)
     for each, order in zip(wrt, orders, strict=True):
         node = parser.call("diff", parser.span(atom, cursor), node, _variable(parser, each), order)
     return node
+
+
+def _by_a_power(parser: "Parser", cursor: Cursor, fraction: Atom, exponent: Node) -> Node:
+    """As in ∂/∂σ²."""
+    top, (_, letter) = fraction.parts
+    body = (
+        parser.formula(top[1:], fraction) if top[1:] else _differentiated(parser, cursor, [letter])
+    )
+    span, variable = parser.span(fraction, cursor), _variable(parser, letter)
+    power = parser.call("power", span, variable, exponent)
+    slopes = (parser.call("diff", span, each, variable, parser.one) for each in (body, power))
+    return parser.call("group", span, parser.call("divide", span, *slopes))
 
 
 def _differentiated(parser: "Parser", cursor: Cursor, variables: Row) -> Node:

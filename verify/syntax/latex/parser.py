@@ -185,6 +185,11 @@ class Parser:
             self._depth -= 1
         while cursor.next.is_sign("!", "%"):
             sign = cursor.take()
+            readings = "a hundredth", "a label"
+            if sign.text == "%" and self.context.picks_second(
+                "percent", sign, *readings, is_settled=True
+            ):
+                continue
             if sign.text == "%":
                 node = self.call("divide", self.span(first, cursor), node, 100)
             else:
