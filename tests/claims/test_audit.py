@@ -49,6 +49,10 @@ SLOW = [
     "hlf/lemma-V.1-first",
     "hlf/lemma-V.1-second",
     "cll/eq-7-optimal",
+    "hlf/sec-II.ix-mgf",
+    "hlf/alg-3-variance",
+    "hlf/eq-59-linearisation",
+    "cll/sec-3-lss-quadratic",
 ]
 QUICK = [identifier for identifier in CLAIMS if identifier not in SLOW]
 # Neighbours share their laws and integrals, so they are judged together.
