@@ -32,6 +32,8 @@ PAIRS = [
     ("sin(x) = x + O(x^3) as x -> 0", "sin(x) = x + o(x^3) as x -> 0", {}),
     ("log(n) ≲ n^(1/100) as n -> inf", "log(n) ≲ log(log(n))^100 as n -> inf", {}),
     ("n! ~ sqrt(2 pi n) (n/e)^n as n -> inf", "n! ~ sqrt(pi n) (n/e)^n as n -> inf", {}),
+    ("x = sqrt(x^2 + O(x^3)) as x -> 0+", "x = sqrt(x^2 + O(x^3)) as x -> 0", {}),
+    ("sign(x)^2 = exp(O(x)) as x -> 0", "sign(x) = exp(O(x)) as x -> 0", {}),
     ("exp(-1/x) = o(x^9) as x -> 0+", "exp(-1/x) = o(x^9) as x -> 0", {}),
     ("n + sin(n) ≍ n as n -> inf", "n + sin(n) ≍ n log(n) as n -> inf", {}),
     ("E[z^4] = 3", "Var[z^2] = 3", Z),
@@ -134,3 +136,13 @@ def test_misuse_is_named(statement, options, message):
 def test_what_is_known_only_at_points_gets_no_wrong_verdict(statement, truth, options):
     verdict = verify.check(statement, **options, time=3).verdict
     assert verdict not in (("refuted",) if truth else ("proved", "supported"))
+
+
+def test_a_side_on_which_the_bound_is_zero_is_not_left_out():
+    assert verify.check("x^2 = O(max(x, 0)) as x -> 0").verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("text", ["log n!", "log (2n)!", "√n!", "log (1 + n)^2"])
+def test_a_mark_after_a_loosely_applied_function_has_two_readings(text):
+    with pytest.raises(verify.InputError, match="two readings"):
+        verify.check(f"{text} > 0")

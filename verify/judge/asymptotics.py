@@ -5,6 +5,7 @@ side, and the most growth that is allowed: 0 or −1.
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from verify.errors import InputError
@@ -95,6 +96,21 @@ def _undone(outer: Node, value: Node) -> tuple[Node, Node]:
     )
 
 
+def _wrong_signs(plain: Node, estimate: Node) -> Iterator[Node]:
+    """Each is 0 where the logarithm or the root that undoes the estimate has a value, and else ±1."""
+    is_elementary = not any_node(
+        plain,
+        lambda n: isinstance(n, Binder) or (isinstance(n, Call) and not isinstance(n.head, str)),
+    )
+    with suppress(InputError):
+        while is_elementary and not has_head(estimate, *FUNCTIONS):
+            if has_head(estimate, "exp", "power"):
+                yield difference(call("sign", plain), 1)
+            elif has_head(estimate, "sqrt"):
+                yield call("min", call("sign", plain), 0)
+            estimate, plain = _undone(estimate, plain)
+
+
 def _remainder(plain: Node, estimate: Node, *, may_undo: bool) -> tuple[Node, Node, str]:
     """What the orders stand for, the formula that bounds it, and which kind they are."""
     orders = [part for part in walk(estimate) if has_head(part, *FUNCTIONS)]
@@ -166,3 +182,5 @@ class Tendency:
                 )
             growth = _BOUNDED if kind == "O" else _VANISHES
             yield self._relation(quotient(remainder, bound), growth, ("remainder", "bound"))
+            for wrong in _wrong_signs(plain, estimate):
+                yield self._relation(quotient(wrong, 1), _VANISHES, ("error in sign", "bound"))

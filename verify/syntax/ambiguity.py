@@ -1,5 +1,6 @@
 """Refuse the spellings that people read in two ways, and show both readings."""
 
+import re
 from collections.abc import Collection
 
 from verify.errors import InputError, TwoReadings, pointing_at
@@ -44,6 +45,16 @@ def _check_bracketed(node: Node, after: str) -> None:
         if _span(argument).stop == _span(node).stop:
             name = source(node).removesuffix(inside := source(argument)).strip()
             raise _two_readings(node, f"{name}({inside}){after}", f"{name}({inside}{after})")
+
+
+def _check_loosely_applied(node: Call) -> None:
+    """In `log n!` and `log (1 + x)^2`, the mark may belong to the argument."""
+    inner = source(node.args[0])
+    is_bare = (_is_call(node.args[0]) or inner.startswith("√")) and inner[-1] not in ")]}"
+    is_apart = has_head(node.args[0], "log") and re.match(r"\w+\s", inner)
+    if is_apart or (is_bare and node.head == "factorial"):
+        message = "this has two readings: the function is taken first, or last. Add brackets"
+        raise error_at(node, message, TwoReadings)
 
 
 def _check_product(left: Node, right: Node) -> None:
@@ -131,9 +142,11 @@ def check_one_reading(tree: Node, values: Collection[str], functions: Collection
             _check_bracketed(
                 node.args[0], node.span.text[_span(node.args[0]).stop : node.span.stop]
             )
+            _check_loosely_applied(node)
         elif node.head == "factorial" and source(node).endswith("!"):
             if source(node.args[0]).endswith("!"):
                 raise error_at(node, "n!! has two readings: the double factorial, and (n!)!")
+            _check_loosely_applied(node)
         elif _is_call(node) and has_head(node.args[0], "add"):
             _check_function_or_number(node, {*numbers, *values})
     for node, name, bracket in called:

@@ -72,6 +72,10 @@ def approaches(evaluator: "Evaluator", node: Binder) -> tuple[Binder, list[int]]
         return approaches(evaluator, replace(node, head="sequence order limit"))
     if not sides:
         raise NoValue("the formulas have no value near the point, or the bound is 0")
+    parts = [replace(node, body=part) for part in asymptotics.compared(node)]
+    for side in {*sides_of(node)} - {*sides}:
+        if all(limits.has_values(evaluator, part, side) for part in parts):
+            raise Undecided("a formula is 0 on one side of the point; say which side is meant")
     return node, sides
 
 
