@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from tokenize import TokenError
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -46,6 +47,16 @@ def _number(cell: str) -> float | None:
         return None
 
 
+def _is_numbers(text: str) -> bool:
+    """Whether it is a row of data, whatever its delimiter."""
+    cells = re.findall(r"[^\s,;]+", text)
+    return (
+        len(cells) > 1
+        and all(_number(cell) is not None for cell in cells)
+        and not _counts_up(cells)
+    )
+
+
 def _rows(path: Path, notes: list[str]) -> list[_Row]:
     """The lines that hold anything, as cells, with their numbers."""
     try:
@@ -54,7 +65,10 @@ def _rows(path: Path, notes: list[str]) -> list[_Row]:
         raise InputError("it is not UTF-8 text; save it as CSV UTF-8, or as .npy") from None
     # NumPy writes its header behind a #, so such a line is read as a title or a header like any other.
     start = next((k for k, line in enumerate(lines) if line.strip() and line[0] != "#"), 0)
-    lines[:start] = [line.removeprefix("#") for line in lines[:start]]
+    for index, line in enumerate(lines[:start]):
+        is_left_out = _is_numbers(line[1:])
+        lines[index] = "" if is_left_out else line[1:]
+        notes += [f"Line {index + 1} is commented out."] * is_left_out
     kept = [(n, line) for n, line in enumerate(lines, 1) if _FILLED.search(line)]
     empty = [
         n
@@ -122,6 +136,7 @@ def _is_title(rows: list[_Row]) -> bool:
     filled = [cell for cell in cells if cell]
     fits = width - len(cells) in (0, _has_labels(rows[1:])) and len(filled) > width // 2
     is_data = len(cells) > 2 and all(_number(cell) is not None for cell in cells[1:])
+    is_data = is_data or _is_numbers(" ".join(cells))
     return _is_text(filled[0]) and not is_data and (not fits or _is_header(following))
 
 
@@ -201,9 +216,16 @@ def _read(path: str | Path, finish: Callable[[Table], Table]) -> Table:
         raise InputError(f"{file}: {error}") from None
 
 
+def as_array(data: ArrayLike) -> NDArray[Any]:
+    try:
+        return np.asarray(data)
+    except ValueError:
+        raise InputError("expected rows of numbers, all of one length") from None
+
+
 def as_table(data: ArrayLike) -> Table:
     """From an array, or from anything with `columns`, such as a data frame."""
-    values = np.asarray(data)
+    values = as_array(data)
     if values.ndim != 2 or values.dtype.kind not in "biuf" or not values.size:
         raise InputError(
             f"expected rows of numbers, not an array of shape {values.shape} and type {values.dtype}"

@@ -1,3 +1,4 @@
+import math
 import pickle
 from decimal import Context, Decimal
 
@@ -7,7 +8,7 @@ from flint import arb
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from verify import InputError, Undecided, field_constants
+from verify import InputError, Undecided, field_constants, noise_constants
 from verify.numerics.quantity import from_exact, settle
 
 
@@ -60,3 +61,20 @@ def test_whole_parts_have_right_digits_or_none():
     )
     with pytest.raises(Undecided):
         int(field_constants("normal").theta_c * 10**20)
+
+
+def test_whole_parts_are_right_next_to_a_whole_number():
+    above = field_constants("two_point(1e-12)").theta_c  # cosh²(1e-12)
+    assert (math.floor(1 / above), int(-1 / above), math.ceil(above), 1 // above) == (0, 0, 2, 0)
+    assert (above**math.inf, (1 / above) ** math.inf) == (math.inf, 0)
+
+
+def test_digits_do_not_pass_through_a_float():
+    assert str(sp.N(noise_constants("sech", digits=40).G, 30)) == str(sp.N(sp.pi**4 / 32, 30))
+    rough = field_constants("two_point(1)", digits=1).theta_c
+    assert round(rough, 14) == round(math.cosh(1) ** 2, 14)
+
+
+def test_arithmetic_on_a_formula_keeps_its_symbols():
+    a, twice = sp.Symbol("a"), 2 * field_constants("two_point(a)").theta_c
+    assert float(twice.exact.diff(a).subs(a, 1)) == pytest.approx(2 * math.sinh(2))

@@ -1,3 +1,5 @@
+import math
+
 import mpmath
 import pytest
 import scipy.stats
@@ -61,3 +63,15 @@ def test_latex_typesets_laws_and_aligns_digits():
     assert r"\frac{3}{4}\,\left(\frac{1}{2}\,\delta_{-1} + \frac{1}{2}\,\delta_{1}\right)" in latex
     assert r"\begin{tabular}{lr@{}r@{}l}" in latex
     assert "$101$ & ${}.36$" in latex
+
+
+def test_an_own_column_may_vary_a_parameter_of_the_grid():
+    columns = ["d = diff(theta_c, a)", "m = integral(E[h^2], a, 0, 1)"]
+    (row,) = verify.field_table("two_point(a)", vary={"a": [1]}, column=columns)
+    assert (row["d"], row["m"]) == pytest.approx((math.sinh(2), 1 / 3))
+    (row,) = verify.noise_table("normal", vary={"snr": [0.5]}, column="d = diff(snr^2 F, omega)")
+    assert row["d"] == 1
+    (row,) = verify.noise_table(
+        "normal(0, s)", vary={"s": [1]}, unit_variance=True, column="d = diff(F, s)"
+    )
+    assert "not rescaled" in row["notes"]

@@ -14,7 +14,7 @@ from verify.formulas.tape import Computed, ball
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.exact import Exact
 from verify.judge.lowering import is_plain
-from verify.judge.model import Laws
+from verify.judge.model import Laws, Model
 from verify.judge.resolution import Scope, reader
 from verify.judge.writing import written
 from verify.laws.law import Law
@@ -32,11 +32,18 @@ def read_side(text: str, model_name: str, settings: Mapping[str, str]) -> Node:
     return reader(text, model_named(model_name), settings).formula()
 
 
+def _laws(model: Model, law: Law | str, settings: Mapping[str, str]) -> Laws:
+    """Given as text, it stays a function of its parameters."""
+    if isinstance(law, Law):
+        return Laws(model, law.name, given=law)
+    return Laws(model, law, tuple(sorted({*names_in(law)} & {*settings})))
+
+
 def value_of(
     text: str,
     model_name: str,
-    law: Law,
-    diagonal: Law | None,
+    law: Law | str,
+    diagonal: Law | str | None,
     settings: Mapping[str, str],
     digits: int,
 ) -> Quantity:
@@ -44,8 +51,8 @@ def value_of(
     model = model_named(model_name)
     scope = Scope(
         model,
-        Laws(model, law.name, given=law),
-        Laws(model, diagonal.name, given=diagonal) if diagonal else None,
+        _laws(model, law, settings),
+        _laws(model, diagonal, settings) if diagonal else None,
         {name: read_side(value, model_name, settings) for name, value in settings.items()},
         has_control=model.control in {*settings, *names_in(text)},
     )

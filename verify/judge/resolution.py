@@ -43,7 +43,7 @@ EXTREMA = ("minimum", "maximum", "argmin", "argmax")
 ROOT = "only root"
 """Its head. In the normal form, a root is a radical."""
 
-_OPERATORS = {
+OPERATORS = {
     **dict.fromkeys(("sum", "product", "integral", "root", *EXTREMA), (4,)),
     "P": tuple(range(1, 9)),
     "cases": tuple(range(2, 18)),
@@ -112,7 +112,7 @@ def reader(
     own: Mapping[str, int] | None = None,
 ) -> Reader:
     """A name that the user defined keeps that meaning, even if a special function has it."""
-    functions = rules.CLAIM_FUNCTIONS | matrices.FUNCTIONS | _OPERATORS
+    functions = rules.CLAIM_FUNCTIONS | matrices.FUNCTIONS | OPERATORS
     functions |= asymptotics.FUNCTIONS if _ARROW.search(text) else {}
     functions = FUNCTIONS | {
         n: counts for n, counts in functions.items() if n not in values or n == "E"
@@ -206,7 +206,7 @@ class Scope:
         if isinstance(node, Name):
             return self.name(node.name, node)
         assert isinstance(node, Call)
-        if node.head in _OPERATORS:
+        if node.head in OPERATORS:
             return self._operator(node)
         if node.head in ("pair", "relations"):
             message = (
@@ -250,7 +250,7 @@ class Scope:
     def _primed(self, node: Call) -> Node:
         plain, order = node.args
         assert isinstance(plain, Call)
-        if plain.head in _OPERATORS or (len(plain.args) > 1 and plain.head not in SPECIAL):
+        if plain.head in OPERATORS or (len(plain.args) > 1 and plain.head not in SPECIAL):
             raise error_at(node, "a prime is for a function of one variable; write diff(…)")
         *fixed, point = map(self.resolved, plain.args)
         own = (
@@ -322,7 +322,7 @@ class Scope:
         )
 
     def _check_real_exponent(self, exponent: Node) -> None:
-        binds = any(has_head(part, *_OPERATORS) for part in walk(exponent))
+        binds = any(has_head(part, *OPERATORS) for part in walk(exponent))
         for part in () if binds else walk(exponent):
             if part == Name("i") and "i" not in (*self.bound, *self.settings, *self.declared):
                 raise error_at(

@@ -22,11 +22,6 @@ def _comparison(operation: Operation) -> Operation:
     return lambda self, other: self._compared(operation, other)
 
 
-def _to_whole(function: Callable[[Decimal], int]) -> Callable[[Any], int]:
-    """It needs every digit before the point."""
-    return lambda self: function(self._decimal(max(1, self._decimal(0).adjusted() + 1)))
-
-
 def significant_digits(text: str) -> int:
     """Of the first number in a formatted text."""
     mantissa = re.search(r"[\d.,_]*\d", text)
@@ -52,8 +47,23 @@ class Numeric:
     __eq__, __lt__, __le__, __gt__, __ge__ = map(
         _comparison, (operator.eq, operator.lt, operator.le, operator.gt, operator.ge)
     )
-    __floor__, __ceil__ = _to_whole(math.floor), _to_whole(math.ceil)
-    __trunc__ = __int__ = _to_whole(int)
+
+    def _nearest(self) -> int:
+        """It needs every digit before the point."""
+        return round(self._decimal(max(1, self._decimal(0).adjusted() + 1)))
+
+    def __floor__(self) -> int:
+        nearest = self._nearest()
+        return nearest - bool(self < nearest)
+
+    def __ceil__(self) -> int:
+        nearest = self._nearest()
+        return nearest + bool(self > nearest)
+
+    def __trunc__(self) -> int:
+        return math.ceil(self) if self < 0 else math.floor(self)
+
+    __int__ = __trunc__
 
     def __floordiv__(self, other: Any) -> int:
         return math.floor(self / other)
@@ -61,8 +71,19 @@ class Numeric:
     def __mod__(self, other: Any) -> Any:
         return self - other * (self // other)
 
+    def __rfloordiv__(self, other: Any) -> int:
+        return math.floor(other / self)
+
+    def __rmod__(self, other: Any) -> Any:
+        return other - self * (other // self)
+
+    def __divmod__(self, other: Any) -> tuple[int, Any]:
+        return self // other, self % other
+
     def __round__(self, places: int | None = None) -> Any:
-        return _to_whole(round)(self) if places is None else round(float(self), places)
+        if places is None:
+            return self._nearest()
+        return float(format(self, f".{places}f")) if places >= 0 else round(float(self), places)
 
     def __complex__(self) -> complex:
         return complex(float(self))

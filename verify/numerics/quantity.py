@@ -2,6 +2,7 @@
 
 import math
 import operator
+import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Context, Decimal
@@ -58,6 +59,9 @@ class Quantity(Numeric):
             raise TypeError(f"{self} has free parameters")
         return float(self.value)
 
+    def _sympy_(self) -> sp.Expr:
+        return sp.Float(self.value, self._digits) if self.exact is None else self.exact
+
     def __hash__(self) -> int:
         return hash(self.exact if self.value is None else float(self))
 
@@ -73,7 +77,8 @@ class Quantity(Numeric):
         if (second := _as_quantity(other, self._digits)) is None:
             return NotImplemented
         if self.value is None or second.value is None:
-            return from_exact(operation(exact(self), exact(second)), self._digits)
+            forms = (exact(q) if q.exact is None else q.exact for q in (self, second))
+            return from_exact(operation(*forms), self._digits)
         a, b = sp.Dummy(real=True), sp.Dummy(real=True)
         known = [q._digits for q in (self, second) if q.exact is None and q.error is None]
         digits = min(
@@ -83,7 +88,8 @@ class Quantity(Numeric):
             else self._digits,
         )
         if not (mpmath.isfinite(self.value) and mpmath.isfinite(second.value)):
-            found = _as_quantity(operation(float(self), float(second)), digits)
+            limit = operation(self._sympy_(), second._sympy_())
+            found = _as_quantity(float(limit), digits) if limit.is_extended_real else None
             return _no_value() if found is None else found
         formula = operation(a, b)
         if formula.subs({a: mpmath.sign(self.value), b: mpmath.sign(second.value)}).has(
@@ -96,7 +102,7 @@ class Quantity(Numeric):
             with working_precision(bits_for(digits) + 64):
                 value = ball(formula, {a: self.ball(), b: second.ball()})
                 return (
-                    with_error(0.0, float(value.abs_upper()), "converged")
+                    with_error(0.0, max(float(value.abs_upper()), sys.float_info.min), "converged")
                     if value.is_finite()
                     else _no_value()
                 )
@@ -123,7 +129,7 @@ class Quantity(Numeric):
             if self.exact is None:
                 raise Undecided(f"{self} is known to {self._digits} digits, not {digits}")
             return from_exact(self.exact, check_digits(digits))._decimal(digits)
-        return Decimal(mpmath.nstr(self.value, self._digits + 6))
+        return Decimal(mpmath.nstr(self.value, max(digits, self._digits) + 6))
 
     @exclusive
     def __str__(self) -> str:

@@ -17,7 +17,8 @@ from verify.spiked import ising
 from verify.spiked.model import Entries, Model, Prior, draw_spikes, read_model
 
 MAX_EXACT_N = 42
-_LEAST_EFFECTIVE = 100
+_LEAST_EFFECTIVE = 400
+"""With fewer effective draws, two standard errors miss twice as often as they should."""
 
 
 class Estimate(NamedTuple):

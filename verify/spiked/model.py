@@ -8,6 +8,7 @@ import numpy as np
 import sympy as sp
 from numpy.typing import ArrayLike
 
+from verify.datafile import as_array
 from verify.errors import InputError, check_choice
 from verify.formulas.values import Settings, Value
 from verify.laws.adapters import LawLike, as_definite_law
@@ -44,7 +45,7 @@ class Model:
 
     def checked(self, matrix: ArrayLike) -> Floats:
         """A matrix, or a stack of them, as floats."""
-        array = np.asarray(matrix)
+        array = as_array(matrix)
         if (
             array.dtype.kind not in "iuf"
             or array.ndim < 2

@@ -102,6 +102,18 @@ class _Lattice:
         return gap, gap
 
 
+def _on_arrays(cdf: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
+    def checked(points: Floats) -> Floats:
+        try:
+            return cdf(points)
+        except TypeError as error:
+            raise InputError(
+                "the distribution function must take arrays; use numpy.vectorize"
+            ) from error
+
+    return checked
+
+
 @exclusive
 def read_expected(expected: Any) -> _Function | _Atoms | _Lattice:
     if getattr(expected, "__name__", "") == "cdf" and hasattr(expected, "__self__"):
@@ -115,7 +127,11 @@ def read_expected(expected: Any) -> _Function | _Atoms | _Lattice:
         if expected.pmf(expected.icdf(0.5)) > 0:
             return _Lattice(expected)
     if hasattr(expected, "cdf") or callable(expected):
-        return _Function(getattr(expected, "cdf", expected))
+        return _Function(_on_arrays(getattr(expected, "cdf", expected)))
+    if type(getattr(expected, "index", None)).__name__ == "RangeIndex":
+        raise InputError(
+            "this series has two readings. Give .to_dict() for chances, or .to_numpy() for values"
+        )
     if isinstance(expected, Sequence) and expected and isinstance(expected[0], Mapping):
         expected = {next(iter(row.values())): row["probability"] for row in expected}
     if hasattr(expected, "items"):

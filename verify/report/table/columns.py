@@ -1,18 +1,24 @@
 """The user's own columns, each a name and a formula."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
+from verify.claims.models import model_named
 from verify.claims.values import read_side, value_of
 from verify.curie_weiss.constants import FieldConstants
 from verify.errors import InputError, NoValue, Undecided
 from verify.formulas.escaping import latex_name
 from verify.formulas.printer import to_text
 from verify.formulas.values import Value, parameter_name, read_settings
+from verify.judge.resolution import OPERATORS
+from verify.laws.adapters import LawLike
+from verify.laws.law import Law
 from verify.numerics.quantity import Quantity
 from verify.report.table.cells import Computed, number
 from verify.spiked.constants import NoiseConstants
 from verify.syntax.printer import to_latex
+from verify.syntax.tree import children, has_head, walk
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,8 @@ class OwnColumns:
     formulas: Mapping[str, str]
     labels: Mapping[str, str]
     """In LaTeX."""
+    moved: frozenset[str]
+    """The names that a formula differentiates by, integrates over or otherwise varies."""
 
     @classmethod
     def read(
@@ -28,23 +36,49 @@ class OwnColumns:
     ) -> "OwnColumns":
         """Each formula may use these names, and those of the columns before it."""
         formulas: dict[str, str] = {}
-        labels = {}
+        labels, moved = {}, set[str]()
         for typed in given:
             name, equals, formula = (part.strip() for part in typed.partition("="))
             name, formula = (parameter_name(name), formula) if equals else (name, name)
             if name in (*taken, *names, *formulas, "law", "notes"):
                 raise InputError(f"the column {name} needs another name, since that one is taken")
+            formula = re.sub(r"\bsnr\b", "omega", formula) if model == "noise" else formula
             tree = read_side(formula, model, dict.fromkeys([*names, *formulas], ""))
+            binders = (node for node in walk(tree) if has_head(node, *OPERATORS))
+            moved |= {
+                name.name for node in binders for arg in children(node)[1:2] for name in arg.free
+            }
             formulas[name], labels[name] = formula, latex_name(name) if equals else to_latex(tree)
-        return cls(model, formulas, labels)
+        return cls(model, formulas, labels, frozenset(moved))
 
-    def fill(
-        self, row: Computed, results: FieldConstants | NoiseConstants, settings: Mapping[str, Value]
-    ) -> None:
+    def _laws(
+        self,
+        results: FieldConstants | NoiseConstants,
+        given: Sequence[LawLike | None],
+        names: Collection[str],
+    ) -> Sequence[Law | str | None]:
         law, diagonal = results.law, getattr(results, "diagonal", None)
         if law.parameters or (diagonal and diagonal.parameters):
             raise InputError("a column of your own needs a value for each parameter of the law")
-        law = law.of_unit_variance() if getattr(results, "unit_variance", False) else law
+        is_rescaled = getattr(results, "unit_variance", False)
+        if not (moved := self.moved & {*names} - {model_named(self.model).control}):
+            return law.of_unit_variance() if is_rescaled else law, diagonal
+        if is_rescaled or not all(isinstance(each, str | None) for each in given):
+            raise InputError(
+                f"a column can vary {min(moved)} only for a law that is typed and not rescaled"
+            )
+        return [each and str(each) for each in given]
+
+    def fill(
+        self,
+        row: Computed,
+        results: FieldConstants | NoiseConstants,
+        given: Sequence[LawLike | None],
+        settings: Mapping[str, Value],
+    ) -> None:
+        """`given` holds the law and the diagonal as the user gave them."""
+        law, diagonal = self._laws(results, given, settings)
+        assert law is not None
         names = {name: to_text(value) for name, value in read_settings(settings).items()}
         for key, formula in self.formulas.items():
             try:

@@ -107,7 +107,10 @@ class _Request:
                     else {self.control_names[-1]: "theta_c" if control == "critical" else control}
                 )
                 self.own.fill(
-                    row, results, {n: v for n, v in settings.items() if n not in given} | given
+                    row,
+                    results,
+                    (law, self.options.get("diagonal")),
+                    {n: v for n, v in settings.items() if n not in given} | given,
                 )
         except (InputError, Undecided) as error:
             row["failed" if isinstance(error, InputError) else "undecided"] = self.keys
