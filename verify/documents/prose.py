@@ -38,7 +38,7 @@ NOT_FREE = _words(
 NOT_EXACT = _words(
     r"(first|second|leading|lowest)[ -]order|(neglect|drop|ignor|discard|omit|approximat|regulari[sz])\w*"
     r"|up to|(high|low) temperatures?|in the ([\w-]+ ){0,3}limit|for (very )?(small|large)|Newton|iteration"
-    r"|rule gives|floating[ -]point|formally|\\gg|\\ll"
+    r"|(trapez\w+|Simpson's|midpoint) rule|floating[ -]point|formally|hiding|^\s*at the|\\gg|\\ll"
 )
 DESCRIBES_UNKNOWNS = _words(r"independen\w+|uncorrelated|even|odd|symmetric|stationary|periodic")
 ANY_SIGN = _words(r"(all|any|every|each) reals?|for (all |any )?negative")

@@ -138,6 +138,10 @@ class Suspicion:
         left, right = self.first.sides
         if not _computes(left) or any(map(_is_unknown, (*walk(left), *walk(right)))):
             return False
+        return self._keeps_symbols
+
+    @property
+    def _keeps_symbols(self) -> bool:
         return any(each.trial.symbols[0] == each.trial.symbols[1] for each in self.failures)
 
     def _has_other_meaning(self) -> bool:
@@ -171,7 +175,8 @@ class Suspicion:
             return not self._symbols and bool(decimals(left)) != bool(decimals(right))
         if not self._symbols:
             return not (isinstance(left, Number) and isinstance(right, Number))
-        is_posed = prose.POSES_AN_EQUATION.search(self.link.chain.lead) and not self._is_explicit
+        is_worked = self._is_explicit or (self.link.index and self._keeps_symbols)
+        is_posed = prose.POSES_AN_EQUATION.search(self.link.chain.lead) and not is_worked
         if is_posed and not self._is_long and not self._is_steered:
             return False
         is_solved = is_posed or self.first.facts.is_solved_later(self._symbols)

@@ -172,7 +172,8 @@ def _rarer(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
         yield replacing("exponent", node, source(children(node)[0]))
     elif head == "divide" and text.startswith(r"\frac"):
         above, below = map(source, children(node))
-        yield replacing("symbol", node, rf"\frac{{{below}}}{{{above}}}")
+        is_whole = above == "1" and not has_head(children(node)[1], "add")
+        yield replacing("symbol", node, below if is_whole else rf"\frac{{{below}}}{{{above}}}")
     elif head in _TWINS and text.startswith(f"\\{head}"):
         yield replacing("symbol", node, text.replace(str(head), _TWINS[str(head)], 1))
     for part in children(node) if head in ("add", "divide", "sqrt") else ():
