@@ -78,3 +78,10 @@ def test_digits_do_not_pass_through_a_float():
 def test_arithmetic_on_a_formula_keeps_its_symbols():
     a, twice = sp.Symbol("a"), 2 * field_constants("two_point(a)").theta_c
     assert float(twice.exact.diff(a).subs(a, 1)) == pytest.approx(2 * math.sinh(2))
+
+
+def test_a_long_sum_keeps_its_digits():
+    rounded = field_constants("normal").theta_c
+    assert f"{sum([rounded] * 1000):.6f}" == f"{1000 * float(rounded):.6f}"
+    assert f"{(rounded + 10**15) - 10**15:.5f}" == f"{rounded:.5f}"
+    assert rounded * 1 == rounded

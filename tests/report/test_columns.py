@@ -71,6 +71,12 @@ def test_an_own_column_may_vary_a_parameter_of_the_grid():
     assert (row["d"], row["m"]) == pytest.approx((math.sinh(2), 1 / 3))
     (row,) = verify.noise_table("normal", vary={"snr": [0.5]}, column="d = diff(snr^2 F, omega)")
     assert row["d"] == 1
+    (row,) = verify.field_table(
+        "normal(0, s)", set={"s": "2a"}, vary={"a": [1]}, column="d = diff(E[h^2], a)"
+    )
+    assert row["d"] == 8
+    (row,) = verify.noise_table("normal(0, snr)", vary={"snr": [1]}, column="d = diff(F, snr)")
+    assert row["d"] == -2
     (row,) = verify.noise_table(
         "normal(0, s)", vary={"s": [1]}, unit_variance=True, column="d = diff(F, s)"
     )

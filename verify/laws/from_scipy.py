@@ -75,6 +75,8 @@ def parameters(source: Any) -> tuple[Any, dict[str, Any], float, float]:
     if any(map(np.ndim, given.values())):
         raise InputError(f"this {name} is several laws; give each parameter one number")
     given = {key: np.asarray(value).item() for key, value in given.items()}
+    if not all(isinstance(value, int | float) for value in given.values()):
+        raise InputError(f"the parameters of {name} must be floats; for exact ones, type the law")
     location, scale = given.pop("loc", 0), given.pop("scale", 1)
     with np.errstate(all="ignore"):
         if np.isnan(frozen.support()).any() or not np.isfinite([location, scale]).all():

@@ -41,6 +41,8 @@ def sympy_law(source: sp.Expr, names: Names) -> Law:
     if not variables:
         return _from_branches(to_text(source), _value(source, names), -sp.oo, sp.oo)
     spaces = list(map(stats.pspace, variables))
+    if any({*stats.random_symbols(variable)} - {variable} for variable in variables):
+        raise _refusal(source, "a parameter of it is random")
     if all(space.is_Finite for space in spaces):
         table = stats.density(source)
         if not hasattr(table := getattr(table, "dict", table), "items"):
@@ -52,8 +54,6 @@ def sympy_law(source: sp.Expr, names: Names) -> Law:
             str(source),
             [replace(a, weight=a.weight / mass) for a in atoms] if is_rounded else atoms,
         )
-    if any({*stats.random_symbols(variable)} - {variable} for variable in variables):
-        raise _refusal(source, "a parameter of it is random")
     if not all(
         space.is_Continuous and isinstance(space.domain.set, sp.Interval) for space in spaces
     ):

@@ -8,6 +8,8 @@ from collections.abc import Callable
 from decimal import Decimal
 from typing import Any
 
+from verify.errors import Undecided
+
 Operation = Callable[[Any, Any], Any]
 
 
@@ -32,6 +34,10 @@ def significant_digits(text: str) -> int:
 class Numeric:
     """A subclass gives `_combined`, `_compared`, `_decimal` and `__float__`."""
 
+    exact: Any
+    evidence: Any
+    error: float | None
+
     def __float__(self) -> float:
         raise NotImplementedError
 
@@ -52,13 +58,18 @@ class Numeric:
         """It needs every digit before the point."""
         return round(self._decimal(max(1, self._decimal(0).adjusted() + 1)))
 
-    def __floor__(self) -> int:
+    def _neighbours(self) -> tuple[int, int]:
+        """The floor and the ceiling."""
         nearest = self._nearest()
-        return nearest - bool(self < nearest)
+        if self.exact is None and self == nearest:
+            raise Undecided(f"{self} is too near {nearest} to tell on which side it lies")
+        return nearest - bool(self < nearest), nearest + bool(self > nearest)
+
+    def __floor__(self) -> int:
+        return self._neighbours()[0]
 
     def __ceil__(self) -> int:
-        nearest = self._nearest()
-        return nearest + bool(self > nearest)
+        return self._neighbours()[1]
 
     def __trunc__(self) -> int:
         return math.ceil(self) if self < 0 else math.floor(self)
@@ -83,7 +94,9 @@ class Numeric:
     def __round__(self, places: int | None = None) -> Any:
         if places is None:
             return self._nearest()
-        return float(format(self, f".{places}f")) if places >= 0 else round(float(self), places)
+        if places < 0:
+            return float(round(self / 10**-places) * 10**-places)
+        return float(format(self, f".{places}f"))
 
     def __complex__(self) -> complex:
         return complex(float(self))
@@ -111,6 +124,13 @@ class Numeric:
         if re.fullmatch(r"(.?[<>^])?\d*", spec):
             return format(str(self), spec)
         spec = re.sub(r"^([^.]*)([eEfFgG%])$", r"\1.6\2", spec)  # the default of floats
+        if (
+            self.error
+            and not float(self)
+            and self.evidence == "converged"
+            and significant_digits(format(self.error, spec))
+        ):
+            raise Undecided(f"{self} is not known to so many places")
         digits = significant_digits(format(self._decimal(0), spec).lstrip("0"))
         value = self._decimal(digits)
         is_double = digits <= 15 and (not value or abs(value.adjusted()) < 300)

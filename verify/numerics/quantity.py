@@ -53,6 +53,8 @@ class Quantity(Numeric):
     evidence: Evidence
     error: float | None = None
     """The standard error of a statistical value, or the estimated error of an extrapolated one."""
+    _radius: mpmath.mpf | None = None
+    """That of its enclosure, if it came from arithmetic. Rounding again at each step would cost a digit."""
 
     def __float__(self) -> float:
         if self.value is None:
@@ -149,8 +151,10 @@ class Quantity(Numeric):
             return value
         if self.error is not None:
             return arb(self.value) + arb(0, self.error)
+        if self._radius is not None:
+            return arb(self.value) + give_or_take(arb(self._radius))
         digits = len(Decimal((self.text or "").partition("e")[0]).as_tuple().digits)
-        return value * (1 + give_or_take(arb(10) ** (1 - digits)))
+        return arb(self.value) * (1 + give_or_take(arb(10) ** (1 - digits)))
 
     @exclusive
     def as_json(self) -> dict[str, str | float | None]:
@@ -296,7 +300,7 @@ def derived(formula: sp.Expr, parts: Mapping[sp.Symbol, Quantity], digits: int) 
             return with_error(value, float(value.rad()), evidence)
         texts = (rounded_text(value, shown) for shown in range(digits, 0, -1))
         if text := next(filter(None, texts), None):
-            return Quantity(to_mpf(value), text, None, evidence)
+            return Quantity(to_mpf(value), text, None, evidence, None, to_mpf(value.rad()))
     raise Undecided("no digit survives the cancellation")
 
 

@@ -106,7 +106,7 @@ def _on_arrays(cdf: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
     def checked(points: Floats) -> Floats:
         try:
             return cdf(points)
-        except TypeError as error:
+        except (TypeError, ValueError) as error:
             raise InputError(
                 "the distribution function must take arrays; use numpy.vectorize"
             ) from error
@@ -118,7 +118,7 @@ def _on_arrays(cdf: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
 def read_expected(expected: Any) -> _Function | _Atoms | _Lattice:
     if getattr(expected, "__name__", "") == "cdf" and hasattr(expected, "__self__"):
         expected = expected.__self__
-    if hasattr(expected, "pmf"):
+    if hasattr(expected, "pmf") and not hasattr(expected, "items"):
         if not hasattr(expected, "icdf"):
             with suppress(InputError):  # it has too many values to list
                 return read_expected(as_definite_law(expected))

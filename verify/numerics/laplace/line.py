@@ -92,7 +92,8 @@ class LineIntegral(LaplaceIntegral):
     @cached_property
     def series(self) -> list[Row] | None:
         """The leading term and its corrections, as fractions of the integral, with the error left."""
-        assert self._order is not None
+        if self._order is None:
+            return None
         bits = self.bits + (self._order + 3) * log2_size(ball(self.n)) + 64
         with working_precision(bits + self._precision):
             n, floor = ball(self.n), ball(self._floor)

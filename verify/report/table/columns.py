@@ -10,7 +10,7 @@ from verify.curie_weiss.constants import FieldConstants
 from verify.errors import InputError, NoValue, Undecided
 from verify.formulas.escaping import latex_name
 from verify.formulas.printer import to_text
-from verify.formulas.values import Value, parameter_name, read_settings
+from verify.formulas.values import Value, exact, parameter_name
 from verify.judge.resolution import OPERATORS
 from verify.laws.adapters import LawLike
 from verify.laws.law import Law
@@ -61,13 +61,14 @@ class OwnColumns:
         if law.parameters or (diagonal and diagonal.parameters):
             raise InputError("a column of your own needs a value for each parameter of the law")
         is_rescaled = getattr(results, "unit_variance", False)
-        if not (moved := self.moved & {*names} - {model_named(self.model).control}):
-            return law.of_unit_variance() if is_rescaled else law, diagonal
-        if is_rescaled or not all(isinstance(each, str | None) for each in given):
+        moved, control = self.moved & {*names}, model_named(self.model).control
+        if moved and not is_rescaled and all(isinstance(each, str | None) for each in given):
+            return [each and str(each) for each in given]
+        if moved - {control} or (moved and re.search(rf"\b({control}|snr)\b", str(given))):
             raise InputError(
                 f"a column can vary {min(moved)} only for a law that is typed and not rescaled"
             )
-        return [each and str(each) for each in given]
+        return law.of_unit_variance() if is_rescaled else law, diagonal
 
     def fill(
         self,
@@ -77,9 +78,10 @@ class OwnColumns:
         settings: Mapping[str, Value],
     ) -> None:
         """`given` holds the law and the diagonal as the user gave them."""
-        law, diagonal = self._laws(results, given, settings)
+        names = {parameter_name(name): to_text(exact(value)) for name, value in settings.items()}
+        names |= {"snr": "omega"} if self.model == "noise" and "snr" in names else {}
+        law, diagonal = self._laws(results, given, names)
         assert law is not None
-        names = {name: to_text(value) for name, value in read_settings(settings).items()}
         for key, formula in self.formulas.items():
             try:
                 found: Quantity = value_of(
