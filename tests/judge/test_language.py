@@ -138,11 +138,34 @@ def test_what_is_known_only_at_points_gets_no_wrong_verdict(statement, truth, op
     assert verdict not in (("refuted",) if truth else ("proved", "supported"))
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "limit(x^(1/10) besselk(0, x)^10, x, 0) = 0",
+        "root(x + exp(x) - n, x, 0, inf)^10 = o(n^(1/10)) as n -> inf",
+    ],
+)
+def test_a_slow_hump_is_not_taken_for_divergence(text):
+    assert verify.check(text).verdict != "refuted"
+
+
 def test_a_side_on_which_the_bound_is_zero_is_not_left_out():
     assert verify.check("x^2 = O(max(x, 0)) as x -> 0").verdict == "inconclusive"
 
 
-@pytest.mark.parametrize("text", ["log n!", "log (2n)!", "√n!", "log (1 + n)^2"])
-def test_a_mark_after_a_loosely_applied_function_has_two_readings(text):
+@pytest.mark.parametrize(
+    "text",
+    [
+        "log n!",
+        "log (2n)!",
+        "√n!",
+        "log (1 + n)^2",
+        "E(n - 1)^2",
+        "Γ^2(1/2)",
+        "Phi^-1(1/2)",
+        "sum(a_k, k, 1, n)",
+    ],
+)
+def test_notation_that_papers_use_otherwise_has_two_readings(text):
     with pytest.raises(verify.InputError, match="two readings"):
         verify.check(f"{text} > 0")

@@ -343,6 +343,19 @@ class Scope:
                 TwoReadings,
             )
 
+    def _check_subscripts(self, body: Node, index: str) -> None:
+        """A name such as x_k is one symbol, which does not move with k."""
+        for name in (part for part in walk(body) if isinstance(part, Name)):
+            stem, _, subscript = name.name.partition("_")
+            moves = subscript == index or (index in subscript and {*subscript} <= {*"ijkl"})
+            if moves and name.name not in (*self.settings, *self._words, *self.bound):
+                raise error_at(
+                    name,
+                    f"{name.name} has two readings: a sequence, and one number. For the first, "
+                    f"define {stem}({index}) with --let",
+                    TwoReadings,
+                )
+
     def _binding(self, name: str) -> tuple[Name, "Scope"]:
         variable = Name(name, self.depth + 1)
         return variable, replace(self, bound={**self.bound, name: variable}, depth=self.depth + 1)
@@ -413,6 +426,8 @@ class Scope:
         typed_body, typed, *typed_args = node.args
         self._checked_variable(typed, head)
         assert isinstance(typed, Name)
+        if head in ("sum", "product", "limit"):
+            self._check_subscripts(typed_body, typed.name)
         variable, inner = self._binding(typed.name)
         body, args = inner.resolved(typed_body), tuple(map(self.resolved, typed_args))
         self._check_independent(node, typed.name, body)

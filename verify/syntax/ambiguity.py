@@ -4,7 +4,14 @@ import re
 from collections.abc import Collection
 
 from verify.errors import InputError, TwoReadings, pointing_at
-from verify.syntax.names import CONSTANTS, SYNONYMS, is_function_like, is_symbol, spelled_out
+from verify.syntax.names import (
+    CONSTANTS,
+    FUNCTIONS,
+    SYNONYMS,
+    is_function_like,
+    is_symbol,
+    spelled_out,
+)
 from verify.syntax.tree import Call, Name, Node, Number, Span, children, has_head, walk
 
 _HINTS = {
@@ -48,10 +55,11 @@ def _check_bracketed(node: Node, after: str) -> None:
 
 
 def _check_loosely_applied(node: Call) -> None:
-    """In `log n!` and `log (1 + x)^2`, the mark may belong to the argument."""
+    """In `log n!`, `log (1 + x)^2` and `E(z - 1)^2`, the mark may belong to the argument."""
     inner = source(node.args[0])
     is_bare = (_is_call(node.args[0]) or inner.startswith("√")) and inner[-1] not in ")]}"
     is_apart = has_head(node.args[0], "log") and re.match(r"\w+\s", inner)
+    is_apart = is_apart or (inner.startswith("E(") and has_head(children(node.args[0])[0], "add"))
     if is_apart or (is_bare and node.head == "factorial"):
         message = "this has two readings: the function is taken first, or last. Add brackets"
         raise error_at(node, message, TwoReadings)
@@ -97,7 +105,7 @@ def _first_operand(node: Node) -> Node:
 def _name_before_bracket(node: Call) -> tuple[Name, Call] | None:
     """In `f(x)` or `f^2(x)`, the name and the bracket."""
     last, first = _last_factor(node.args[0]), _first_operand(node.args[1])
-    if isinstance(last, Call) and last.head == "power" and isinstance(last.args[1], Number):
+    if isinstance(last, Call) and last.head == "power" and not last.args[1].free:
         last = last.args[0]
     if isinstance(last, Name) and isinstance(first, Call) and first.head == "group":
         return last, first
@@ -112,9 +120,15 @@ def _check_call_or_product(
     is_needless = is_touching and not has_head(inside, "add", "divide", "negate")
     if not (isinstance(inside, Name | Number) or node.args[1] is bracket):
         is_needless = False
+    is_known = name.name in FUNCTIONS and not bracket.span.text[bracket.span.start - 1].isspace()
     is_function = name.name in functions or (
-        is_function_like(name.name) and name.name not in numbers
+        (is_known or is_function_like(name.name)) and name.name not in numbers
     )
+    if is_function and is_known:
+        message = (
+            "this has two readings: a power of the function, and a product. Write f(x)^2, or a *"
+        )
+        raise error_at(name, message, TwoReadings)
     if is_function or (is_needless and name.name not in CONSTANTS):
         typed = f"{source(name)}{source(bracket)}"
         raise error_at(

@@ -43,7 +43,18 @@ MOST_OCTAVES = 1200
 _IRRATIONAL = Fraction(1_000_003, 1_000_033)
 _FINITE_SIZES = ([10**k for k in range(8, 29, 2)], [3 * 7**k for k in range(9, 32, 2)])
 _ROUGH_SIZES = 4
-_LOGARITHMS = ("log", "asinh", "acosh", "lambertw", "polygamma", "loggamma")
+_LOGARITHMS = (
+    "log",
+    "asinh",
+    "acosh",
+    "lambertw",
+    "polygamma",
+    "loggamma",
+    "besselk",
+    "bessely",
+    "ellipk",
+)
+"""Each may grow as a logarithm does."""
 _HIGHEST_STEADY_POWER = 3
 _RATIONAL = ("add", "negate", "multiply", "divide", "power")
 
@@ -102,6 +113,7 @@ def _check_steady(node: Binder) -> None:
             if logarithms and has_head(part, ROOT, *EXTREMA)
             else [part] * holds_logarithm
         )
+        powers = [*powers, *[part] * any(has_head(p, ROOT, *EXTREMA) for p in walk(part))]
         if is_other or any(has_head(p, "power") and _is_high(children(p)[1]) for p in powers):
             raise Undecided("it may change too slowly to be followed")
     divisors = (r.formula for part in parts for r in requirements(part) if r.signs == NONZERO)
@@ -167,7 +179,8 @@ def _limit_of(values: Iterator[Enclosure], sizes: Sequence[int], wanted_bits: in
             return value.weakened(Rigour.ESTIMATED)
         steps = [b - a for a, b in pairwise(last)]
         for sign in (-1, 1):
-            if all(sign * b > steady * sign * a > 0 for a, b in pairwise(steps)):
+            is_growing = all(sign * b > steady * sign * a > 0 for a, b in pairwise(steps))
+            if is_growing and sign * last[-1] > 0:
                 return Enclosure(sign * INF, Rigour.ESTIMATED)
         estimates = []
         if all(b.contains(0) or abs(b) < abs(a) / 3 for a, b in pairwise(steps)):
