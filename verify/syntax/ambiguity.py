@@ -58,7 +58,7 @@ def _check_loosely_applied(node: Call) -> None:
     """In `log n!`, `log (1 + x)^2` and `E(z - 1)^2`, the mark may belong to the argument."""
     inner = source(node.args[0])
     is_bare = (_is_call(node.args[0]) or inner.startswith("√")) and inner[-1] not in ")]}"
-    is_apart = has_head(node.args[0], "log") and re.match(r"\w+\s", inner)
+    is_apart = has_head(node.args[0], "log") and bool(re.match(r"\w+\s", inner))
     is_apart = is_apart or (inner.startswith("E(") and has_head(children(node.args[0])[0], "add"))
     if is_apart or (is_bare and node.head == "factorial"):
         message = "this has two readings: the function is taken first, or last. Add brackets"
