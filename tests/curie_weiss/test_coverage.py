@@ -28,6 +28,7 @@ def assert_covered(found):
     assert np.std(found) > 0.5
 
 
+@pytest.mark.slow
 def test_drawn_moments_and_mgf_cover_the_exact_sums(monkeypatch):
     cases = [
         (SYMMETRIC, "1e-12", 20, "n"),

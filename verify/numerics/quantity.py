@@ -53,7 +53,7 @@ class Quantity(Numeric):
     evidence: Evidence
     error: float | None = None
     """The standard error of a statistical value, or the estimated error of an extrapolated one."""
-    _radius: mpmath.mpf | None = None
+    radius: mpmath.mpf | None = None
     """That of its enclosure, if it came from arithmetic. Rounding again at each step would cost a digit."""
 
     def __float__(self) -> float:
@@ -151,8 +151,8 @@ class Quantity(Numeric):
             return value
         if self.error is not None:
             return arb(self.value) + arb(0, self.error)
-        if self._radius is not None:
-            return arb(self.value) + give_or_take(arb(self._radius))
+        if self.radius is not None:
+            return arb(self.value) + give_or_take(arb(self.radius))
         digits = len(Decimal((self.text or "").partition("e")[0]).as_tuple().digits)
         return arb(self.value) * (1 + give_or_take(arb(10) ** (1 - digits)))
 
