@@ -140,3 +140,8 @@ def test_damaged_array_file_is_named(tmp_path, damage):
 def test_masked_spin_is_missing():
     with pytest.raises(InputError, match="missing"):
         detect_clique(np.ma.masked_equal(SPINS, -1), 2, "normal", 1)
+
+
+def test_labels_that_look_like_spins_are_not_taken_for_data(tmp_path):
+    with pytest.raises(InputError, match="two readings"):
+        read_spins(saved(tmp_path, "0,1\n1,1\n0,0\n"))

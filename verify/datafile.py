@@ -251,6 +251,17 @@ def as_spins(table: Table) -> Table:
     return Table(np.where(values == 1, 1.0, -1.0), table.names, table.notes, table.lines)
 
 
+def _as_typed_spins(table: Table) -> Table:
+    """With only two columns or rows, the labels 0 and 1 that pandas writes look like spins."""
+    if table.lines and not table.names and table.values.min() >= 0:
+        for kind, first in (("row", table.values[0]), ("column", table.values[:, 0])):
+            if first.tolist() == [0, 1]:
+                raise InputError(
+                    f"its first {kind}, 0 and 1, has two readings: labels, and spins. Name the columns"
+                )
+    return as_spins(table)
+
+
 def _as_square(table: Table) -> Table:
     rows, columns = table.values.shape
     if rows != columns:
@@ -260,7 +271,7 @@ def _as_square(table: Table) -> Table:
 
 def read_spins(path: str | Path) -> Table:
     """One observation in each row, from a .npy file or from text with commas, semicolons, tabs or spaces."""
-    return _read(path, as_spins)
+    return _read(path, _as_typed_spins)
 
 
 def read_matrix(path: str | Path) -> Table:

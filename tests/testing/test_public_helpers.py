@@ -187,6 +187,7 @@ def test_noise_laws_meet_the_assumptions_and_snrs_are_subcritical(law, iid, data
         (lambda n, rng: rng.hypergeometric(7, 13, 12, n), stats.hypergeom(20, 7, 12)),
         (lambda n, rng: rng.binomial(10, 0.5, n) - 5, stats.binom(10, 0.5, loc=-5)),
         (lambda n, rng: rng.poisson(3, n) + 0.1, stats.poisson(3, loc=0.1)),
+        (lambda n, rng: rng.zipf(1.5, n), stats.zipf(1.5)),
         (lambda n, rng: 1 + rng.pareto(0.05, n), "x^(-1.05) on [1, inf]"),
     ],
 )

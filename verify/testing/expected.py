@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,8 @@ from verify.testing.looks import Look
 
 _SAME = 1e-13
 """Atoms this near, relative to their size or a typical one, differ only by rounding."""
+_MOST_SUMMED = 10**6
+_LARGEST_TAIL = 1e-3
 
 
 def _gap(
@@ -102,6 +104,29 @@ class _Lattice:
         return gap, gap
 
 
+@dataclass(frozen=True)
+class _Head:
+    """The first atoms of a law whose distribution function is a sum, too long to take out to every draw."""
+
+    atoms: _Atoms
+    """The last holds the whole tail."""
+
+    @classmethod
+    def of(cls, law: Any) -> "_Head":
+        points = law.support()[0] + np.arange(_MOST_SUMMED + 1.0)
+        chances = law.pmf(points[:-1])
+        if (tail := max(0, 1 - chances.sum())) > _LARGEST_TAIL:
+            raise InputError(
+                "SciPy cannot sum so heavy a tail; give a distribution function of your own"
+            )
+        return cls(_Atoms(points, np.append(chances, tail)))
+
+    def gaps(self, look: Look) -> tuple[float, float]:
+        clipped = np.minimum(look.values, self.atoms.points[-1])
+        gap, _ = self.atoms.gaps(replace(look, values=clipped))
+        return gap, gap + self.atoms.chances[-1]
+
+
 def _on_arrays(cdf: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
     def checked(points: Floats) -> Floats:
         try:
@@ -115,7 +140,7 @@ def _on_arrays(cdf: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
 
 
 @exclusive
-def read_expected(expected: Any) -> _Function | _Atoms | _Lattice:
+def read_expected(expected: Any) -> _Function | _Atoms | _Lattice | _Head:
     if getattr(expected, "__name__", "") == "cdf" and hasattr(expected, "__self__"):
         expected = expected.__self__
     if hasattr(expected, "pmf") and not hasattr(expected, "items"):
@@ -123,6 +148,9 @@ def read_expected(expected: Any) -> _Function | _Atoms | _Lattice:
             with suppress(InputError):  # it has too many values to list
                 return read_expected(as_definite_law(expected))
             frozen, shapes, location, _ = parameters(expected)
+            is_summed = type(frozen.dist)._cdf.__qualname__.startswith("rv_discrete")
+            if is_summed and np.isfinite(frozen.support()[0]):
+                return _Head.of(frozen)
             return _Lattice(frozen.dist(**shapes), location)
         if expected.pmf(expected.icdf(0.5)) > 0:
             return _Lattice(expected)
