@@ -17,6 +17,8 @@ import verify
         ("γ(1 - γ) <= 1/4", {}, "two readings"),
         ("E tanh^2(h) < 1", {"field": "normal"}, r"E\["),
         ("abs(exp(i t x)) = 1", {}, "imaginary"),
+        ("A A^-1 = I", {"let": "A = [[1, 2], [3, 4]]"}, "identity"),
+        ("log n! > 0", {}, r"log\(n\)! and log\(n!\)"),
         ("diff(s, a) = 0", {"assume": "s = a^2"}, "two readings"),
     ],
 )
@@ -34,6 +36,7 @@ def test_a_likely_misreading_is_refused(statement, options, message):
         ("check", "a < a + 1", "--field", "normal"),
         ("check", "F > 0", "--noise", "normal", "--diagonal", "sech"),
         ("field", "normal", "--set", "s=2"),
+        ("finite", "field", "two_point(1)", "--theta", "1", "--n", "4", "--seed", "3"),
         ("noise", "sech", "--set", "s=2"),
         ("laplace", "x^2", "--n", "10", "--set", "s=2"),
         ("table", "field", "two_point(a)", "--vary", "a=1,2", "--set", "s=2"),

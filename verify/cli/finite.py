@@ -22,7 +22,7 @@ from verify.cli.common import (
     print_results,
     settings,
 )
-from verify.cli.options import Command
+from verify.cli.options import Command, refuse_unless_drawn
 from verify.errors import InputError
 
 app = typer.Typer(help="Exact values at finite size.", no_args_is_help=True)
@@ -65,6 +65,7 @@ def laplace(
 
 @command
 def field(
+    ctx: typer.Context,
     law: LawArgument,
     theta: Theta,
     n: Size,
@@ -93,6 +94,7 @@ def field(
         digits=digits,
         set=settings(assignments),
     )
+    refuse_unless_drawn(ctx, found.is_exact)
     print_results({"law": found.law.name}, found, output)
 
 
@@ -122,6 +124,7 @@ def quenched(
 
 @command
 def clique(
+    ctx: typer.Context,
     law: LawArgument,
     theta: Theta,
     n: Size,
@@ -137,6 +140,7 @@ def clique(
     found = verify.finite_clique(
         law, theta, n, k, m, draws=draws, rng=seed, digits=digits, set=settings(assignments)
     )
+    refuse_unless_drawn(ctx, found.is_exact)
     print_results({"law": found.law.name}, found, output)
 
 

@@ -13,6 +13,7 @@ _IDLE: dict[str, tuple[Callable[[_Values], object], str]] = {
     "jobs": (lambda given: given.get("scheduler"), "with --scheduler"),
     "level": (lambda given: given.get("asymptotic"), "with --asymptotic"),
     "means_only": (lambda given: not given["destination"], "without --output"),
+    "seed": (lambda given: given.get("asymptotic"), "with --asymptotic"),
     "sparsity": (lambda given: given["prior"] != "sparse", "without --prior sparse"),
     "theta": (lambda given: "tau" in given and given["law"] is None, "without a law"),
 }
@@ -53,6 +54,17 @@ def _check_settings(given: _Values) -> None:
             raise InputError(f"--set {name} has no effect: no law or formula here holds {name}")
 
 
+def refuse_unless_drawn(ctx: Any, is_exact: bool) -> None:
+    for name in ("seed", "draws"):
+        if is_exact and _is_typed(ctx, name):
+            raise InputError(f"--{name} has no effect: this field is summed exactly, not drawn")
+
+
+def _is_typed(ctx: Any, name: str) -> bool:
+    source = ctx.get_parameter_source(name)
+    return bool(source and source.name == "COMMANDLINE")
+
+
 class Command(TyperCommand):
     def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
@@ -60,8 +72,7 @@ class Command(TyperCommand):
 
     def invoke(self, ctx: Any) -> Any:
         for name, (is_idle, when) in _IDLE.items():
-            source = ctx.get_parameter_source(name)
-            if source and source.name == "COMMANDLINE" and is_idle(ctx.params):
+            if _is_typed(ctx, name) and is_idle(ctx.params):
                 raise InputError(f"--{name.replace('_', '-')} has no effect {when}")
         # A claim also uses names that it does not spell out, such as θ, so `check` sees to its own.
         if ctx.params.get("assignments") and self.name != "check":

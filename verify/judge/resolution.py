@@ -171,6 +171,7 @@ class Scope:
                 left, sign, right, _half_unit(first, second) if sign == "≈" else Fraction(0)
             )
             return
+        self._check_no_identity(second, (left, right))
         if sign != "=" or matrices.shape(left) != matrices.shape(right):
             raise error_at(second, "a matrix can only be equal to another of its shape")
         for i, rows in enumerate(
@@ -230,6 +231,8 @@ class Scope:
         head = rules.SAME_AS.get(str(node.head), str(node.head))
         if head == "group":
             return args[0]
+        if head in matrices.FUNCTIONS or any(map(matrices.is_matrix, args)):
+            self._check_no_identity(node, args)
         with blaming(node):
             if head == "list":
                 is_stacked = all(map(is_row, node.args)) and all(
@@ -320,6 +323,12 @@ class Scope:
             observable,
             (self.law_call(is_diagonal=observable.is_of_diagonal), *diagonal, *control, *own),
         )
+
+    def _check_no_identity(self, node: Node, operands: Sequence[Node]) -> None:
+        numbers = (operand for operand in operands if not matrices.is_matrix(operand))
+        if "I" not in self.declared and any(Name("I") in each.free for each in numbers):
+            message = "I has two readings: the identity matrix, and a number. Define it with --let"
+            raise error_at(node, message, TwoReadings)
 
     def _check_real_exponent(self, exponent: Node) -> None:
         binds = any(has_head(part, *OPERATORS) for part in walk(exponent))

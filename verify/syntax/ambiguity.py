@@ -34,8 +34,10 @@ def source(node: Node) -> str:
     return str(_span(node))
 
 
-def _two_readings(node: Node, first: str, second: str) -> InputError:
-    return error_at(node, f"this has two readings: {first} and {second}. Add brackets")
+def _two_readings(
+    node: Node, first: str, second: str, kind: type[InputError] = InputError
+) -> InputError:
+    return error_at(node, f"this has two readings: {first} and {second}. Add brackets", kind)
 
 
 def _is_call(node: Node) -> bool:
@@ -45,24 +47,33 @@ def _is_call(node: Node) -> bool:
     return node.head == "power_of_function" or _span(node.args[0]).start > node.span.start
 
 
-def _check_bracketed(node: Node, after: str) -> None:
-    """`tanh h^2` and `sin 2x` do not say where the argument ends."""
-    if _is_call(node):
-        argument = children(children(node)[0] if has_head(node, "power_of_function") else node)[-1]
-        if _span(argument).stop == _span(node).stop:
-            name = source(node).removesuffix(inside := source(argument)).strip()
-            raise _two_readings(node, f"{name}({inside}){after}", f"{name}({inside}{after})")
+def _argument(node: Node) -> Node:
+    return children(children(node)[0] if has_head(node, "power_of_function") else node)[-1]
 
 
-def _check_loosely_applied(node: Call) -> None:
-    """In `log n!`, `log (1 + x)^2` and `E(z - 1)^2`, the mark may belong to the argument."""
-    inner = source(node.args[0])
-    is_bare = (_is_call(node.args[0]) or inner.startswith("√")) and inner[-1] not in ")]}"
-    is_apart = has_head(node.args[0], "log") and bool(re.match(r"\w+\s", inner))
-    is_apart = is_apart or (inner.startswith("E(") and has_head(children(node.args[0])[0], "add"))
-    if is_apart or (is_bare and node.head == "factorial"):
-        message = "this has two readings: the function is taken first, or last. Add brackets"
-        raise error_at(node, message, TwoReadings)
+def _is_bare(node: Node) -> bool:
+    """Whether it is a call whose argument has no brackets."""
+    return _is_call(node) and _span(_argument(node)).stop == _span(node).stop
+
+
+def _first_or_last(node: Node, after: str, kind: type[InputError] = InputError) -> InputError:
+    span, argument = _span(node), _span(_argument(node))
+    name = span.text[span.start : argument.start].rstrip("([ ").replace("√", "sqrt")
+    marked = f"({argument})" if argument.stop < span.stop else argument
+    return _two_readings(node, f"{name}({argument}){after}", f"{name}({marked}{after})", kind)
+
+
+def _check_marked(node: Call) -> None:
+    """In `tanh h^2`, `log n!`, `log (1 + x)^2` and `E(z - 1)^2`, the mark may belong to the argument."""
+    base = node.args[0]
+    typed, mark = source(base), node.span.text[_span(base).stop : node.span.stop]
+    if _is_bare(base) and node.head == "power":
+        raise _first_or_last(base, mark)
+    is_bare = _is_bare(base) or (typed.startswith("√") and typed[-1] not in ")]}")
+    is_apart = has_head(base, "log") and bool(re.match(r"\w+\s", typed))
+    is_of_sum = typed.startswith("E(") and has_head(children(base)[0], "add")
+    if is_apart or is_of_sum or (is_bare and node.head == "factorial"):
+        raise _first_or_last(base, mark, TwoReadings)
 
 
 def _check_product(left: Node, right: Node) -> None:
@@ -73,8 +84,8 @@ def _check_product(left: Node, right: Node) -> None:
         raise _two_readings(left, f"({above}/{below})*{factor}", f"{above}/({below}*{factor})")
     if isinstance(first, Number) and (first is right or source(last)[-1].isdigit()):
         raise error_at(right, "a sign is missing before this number")
-    if not _is_call(first):
-        _check_bracketed(last, f"*{factor}")
+    if _is_bare(last) and not _is_call(first):
+        raise _first_or_last(last, f"*{factor}")
     if isinstance(last, Call) and source(last).startswith("√") and last.head == "sqrt":
         inside = source(last.args[0])
         if not inside.endswith(")"):
@@ -153,14 +164,11 @@ def check_one_reading(tree: Node, values: Collection[str], functions: Collection
         if node.head == "adjoin":
             _check_product(*node.args)
         elif node.head == "power":
-            _check_bracketed(
-                node.args[0], node.span.text[_span(node.args[0]).stop : node.span.stop]
-            )
-            _check_loosely_applied(node)
+            _check_marked(node)
         elif node.head == "factorial" and source(node).endswith("!"):
             if source(node.args[0]).endswith("!"):
                 raise error_at(node, "n!! has two readings: the double factorial, and (n!)!")
-            _check_loosely_applied(node)
+            _check_marked(node)
         elif _is_call(node) and has_head(node.args[0], "add"):
             _check_function_or_number(node, {*numbers, *values})
     for node, name, bracket in called:
