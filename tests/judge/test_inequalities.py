@@ -58,6 +58,8 @@ def test_the_line_between_proved_and_refuted(template, best, too_sharp, options)
         ("atanh(x) < 30", {}, None),
         ("log(log(n)) <= 3", {"integers": "n"}, None),
         ("E[x^4] <= 20", {"noise": "regular"}, None),
+        ("F <= 100", {"noise": "regular"}, None),
+        ("E[tanh(h)^2] >= 1/1000", {"field": "any", "assume": "E[h^2] >= 1"}, None),
         ("G_tilde >= G/2", {"noise": "regular"}, None),
         ("E[tanh(h)^3]^2 <= 9 E[tanh(h)^2]^3", {"field": "centred"}, None),
     ],

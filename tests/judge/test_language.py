@@ -169,3 +169,10 @@ def test_a_side_on_which_the_bound_is_zero_is_not_left_out():
 def test_notation_that_papers_use_otherwise_has_two_readings(text):
     with pytest.raises(verify.InputError, match="two readings"):
         verify.check(f"{text} > 0")
+
+
+@pytest.mark.parametrize(
+    "text", ["n ≲ a n as n -> inf", "limit(integral(exp(-n a x), x, 0, 1), n, inf) = 0"]
+)
+def test_the_end_of_a_range_is_tried(text):
+    assert verify.check(text, assume="a >= 0").witness.at == {"a": "0"}

@@ -12,6 +12,8 @@ from verify.deadline import OutOfTime, within
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge import routes
 from verify.judge.claim import Judgement, Witness
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.evaluation.orders import fails_for_want_of_a_bound
 from verify.judge.model import observable_of
 from verify.judge.statement import Statement
 from verify.judge.tactics.findings import Counterexample, Finding, Place, Proof
@@ -182,7 +184,7 @@ class _Trial:
         )
         if shown.pattern and not self._is_everywhere(shown):
             shown = replace(shown, pattern=None, restated=None)
-        if self.proof:
+        if self.proof and not fails_for_want_of_a_bound(Evaluator(160), found.relation.left):
             reason = "a proof and a counterexample conflict, which is a fault in spinverify"
             return replace(self.verdict("inconclusive", reason), witness=shown)
         evidence = _evidence(found.rigour, found.is_exact)

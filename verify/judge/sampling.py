@@ -167,6 +167,17 @@ class Sampler:
                 return
         yield fixed
 
+    def edges(self, point: Point, fixed: Point) -> Iterator[Point]:
+        """The point with one variable moved to 0, or to a closed end of its range."""
+        domain = self.problem.domain
+        gaps = [difference(r.left, r.right) for r in domain.conditions if r.sign in "≤≥"]
+        for variable in () if domain.equations else domain.variables:
+            roots = (root_of(gap, variable) for gap in gaps if gap.free == {variable})
+            for end in dict.fromkeys([*(root[0] for root in roots if root), number(0)]):
+                moved = {**point, variable: end}
+                if variable not in fixed and self.rigour_at(moved) is not None:
+                    yield moved
+
     def _nth(self, fixed: Point, free: Sequence[Name], indices: Sequence[int]) -> Point | None:
         point = dict(fixed)
         for variable, index in zip(free, indices, strict=True):

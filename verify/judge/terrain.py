@@ -15,12 +15,13 @@ from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem, Statement
 from verify.judge.tactics.findings import Place
 from verify.judge.tactics.search import points_wanted
-from verify.syntax.tree import number
+from verify.syntax.tree import number, walk
 
 Objective = Callable[[Place], float]
 
 _MODERATE = 2.65
 """The coordinate of 10³, beyond which only plain formulas are cheap to evaluate."""
+_FURTHER = 1.5
 _LAW_DIGITS = 4
 _WHOLE_POINTS = 600
 
@@ -91,6 +92,16 @@ class Terrain:
             else min(wanted, 40) * (2 - self.is_equation)
         )
 
+    @property
+    def reaches(self) -> list[float]:
+        """For the law's parameters. Means over atoms cost no more far out, but the constants do."""
+        if not self.family:
+            return []
+        conditions = (side for r in self.problem.domain.conditions for side in (r.left, r.right))
+        nodes = (node for side in (*self.problem.sides, *conditions) for node in walk(side))
+        is_cheap = self.family.is_atomic and not any(map(observable_of, nodes))
+        return [span.reach + _FURTHER * is_cheap for span in self.family.spans]
+
     def chart(self, coordinates: Sequence[float], digits: int) -> Chart:
         text = ""
         if self.family:
@@ -106,11 +117,10 @@ class Terrain:
     def place(self, position: Position, digits: int = 15) -> Place | None:
         limit = FARTHEST if self.is_plain else _MODERATE
         own = len(position.coordinates) - len(position.pieces)
-        reaches = [span.reach for span in self.family.spans] if self.family else []
         coordinates = [
             max(-r, min(c, r))
             for c, r in zip(
-                position.coordinates, reaches + [limit] * len(position.pieces), strict=True
+                position.coordinates, self.reaches + [limit] * len(position.pieces), strict=True
             )
         ]
         try:
@@ -121,6 +131,13 @@ class Terrain:
             return None
         point = chart.point(position.pieces, coordinates[own:], digits)
         return None if point is None else Place(chart.sampler.problem, point)
+
+    @property
+    def _corners(self) -> list[tuple[float, ...]]:
+        """As shares of the reaches. An inequality is also tried at the family's very extremes."""
+        count = len(self.reaches)
+        sizes = (0.55,) if self.is_equation else (0.55, 1)
+        return [c for s in sizes if 0 < count < 3 for c in product((s, -s), repeat=count)]
 
     def positions(self, rng: random.Random) -> Iterator[Position]:
         """Along a line they are in order, and finest in the middle."""
@@ -137,14 +154,16 @@ class Terrain:
             steps = [limit * math.sinh(2 * k / half) / math.sinh(2) for k in range(-half, half + 1)]
             yield from (Position((piece,), (step,)) for piece in pieces for step in steps)
             return
-        for corner in product((0.55, -0.55), repeat=len(spans)) if 0 < len(spans) < 3 else ():
-            own = (share * span.reach for share, span in zip(corner, spans, strict=True))
+        reaches = self.reaches
+        for corner in self._corners:
+            own = (share * reach for share, reach in zip(corner, reaches, strict=True))
             yield Position(
                 tuple(rng.random() for _ in variables), (*own, *(0.0 for _ in variables))
             )
-        for _ in range((12 if self.is_plain else 3) * self.effort):
+        for turn in range((12 if self.is_plain else 3) * self.effort):
             spread = rng.choice((0.7, 1.3, limit / 2))
-            own = (rng.uniform(-span.reach, span.reach) for span in spans)
+            widths = reaches if turn % 3 == 2 else [span.reach for span in spans]
+            own = (rng.uniform(-width, width) for width in widths)
             yield Position(
                 tuple(rng.random() for _ in variables),
                 (*own, *(rng.gauss(0, spread) for _ in variables)),
@@ -165,11 +184,12 @@ class Terrain:
     ) -> Iterator[tuple[float, Position]]:
         """The scan's points, and then the minima that Nelder and Mead's method finds from the best."""
         scanned: list[tuple[float, Position]] = []
+        most = self.effort + len(self._corners) // 2 * (not self.is_equation)
         for position in self.positions(rng):
             if place := self.place(position, 3):
                 scanned.append((objective(place), position))
                 yield scanned[-1]
-            if len(scanned) > self.effort and (self.family or len(position.pieces) > 1):
+            if len(scanned) > most and (self.family or len(position.pieces) > 1):
                 break
         if not descends:
             return

@@ -1,5 +1,6 @@
 """The noises that the judge searches, and that the Hypothesis strategies draw from."""
 
+from dataclasses import replace
 from fractions import Fraction
 
 from verify.judge.model import CHANCE, PLACE, SIZE, SPREAD, Family, Span
@@ -24,8 +25,12 @@ def _rippled(depth: Fraction, frequency: Fraction) -> str:
     return f"exp(-({scale}*x)^2/2)*(1 + {depth}*cos({frequency}*{scale}*x))"
 
 
+def _student(freedom: Fraction) -> str:
+    return f"(1 + x^2/({freedom - 2}))^(-{(freedom + 1) / 2})"
+
+
 REGULAR = (
-    Family(_bimodal, (_SHARE,), is_atomic=False),
+    Family(_bimodal, (replace(_SHARE, reach=3),), is_atomic=False),
     Family(_scale_mixture, (_SHARE, _SHARE), is_atomic=False),
     Family(
         _rippled,
@@ -33,6 +38,8 @@ REGULAR = (
         is_atomic=False,
     ),
 )
+HEAVY_TAILED = (Family(_student, (Span(Fraction(2), None, 1.2, ("3", "5", 1)),), is_atomic=False),)
+"""Regular too, but simulations need all moments."""
 SMOOTH = tuple(
     Family(text.format, spans, is_atomic=False)
     for text, spans in (

@@ -182,6 +182,7 @@ _IRREGULAR = (
     "exp(-(x - 1)^2)*(2 + tanh(x))",
     "cauchy",
     "laplace",
+    "uniform(-1, 1)",
 )
 _INFORMATION: dict[str, Any] = {"signs": POSITIVE, "finite_if": _BY_PARTS}
 _OBSERVABLES = (
@@ -243,7 +244,11 @@ MODEL = Model(
     control="omega",
     observables={observable.name: observable for observable in _OBSERVABLES},
     classes={
-        "regular": LawClass(_REGULAR, families.REGULAR, ("symmetric", "unit variance", _BY_PARTS)),
+        "regular": LawClass(
+            _REGULAR,
+            (*families.REGULAR, *families.HEAVY_TAILED),
+            ("symmetric", "unit variance", _BY_PARTS),
+        ),
         "any": LawClass(
             (*_REGULAR, *_IRREGULAR), (*families.SMOOTH, *families.LOPSIDED, *families.REGULAR)
         ),

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from verify.algebra.facts import NULL
 from verify.algebra.forms import Form
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge import asymptotics
@@ -13,7 +14,7 @@ from verify.judge.exact import Exact, is_sequence, sides_of
 from verify.judge.lowering import is_plain
 from verify.judge.relation import Relation
 from verify.numerics.enclosure import Enclosure, Imprecise, exactly
-from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Name, difference, number
+from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Name, Node, difference, number
 
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
@@ -45,7 +46,29 @@ def _by_values(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
     return exactly(int(holds)).weakened(limit.rigour)
 
 
+def _has_no_bound(evaluator: "Evaluator", node: Binder, side: int) -> bool:
+    """Whether the ratio is of a formula that is not 0 to one that is, all the way in."""
+    exact = evaluator.exact()
+    with suppress(NoValue, Undecided):
+        parts = [replace(node, body=part) for part in asymptotics.compared(node)]
+        inner = exact.contexts_within(node, exact.top)[-(side < 0)]
+        above, below = (inner.facts.signs(exact.form(part.body, inner)) for part in parts)
+        is_valued = all(limits.has_values(evaluator, part, side) for part in parts)
+        return below == NULL and 0 not in above and is_valued
+    return False
+
+
+def fails_for_want_of_a_bound(evaluator: "Evaluator", node: Node) -> bool:
+    """There the ratio has no value, so a proof from its expansion does not speak of the point."""
+    if not (isinstance(node, Binder) and asymptotics.is_order_limit(node)):
+        return False
+    node, sides = approaches(evaluator, node)
+    return any(_has_no_bound(evaluator, node, side) for side in sides)
+
+
 def from_one_side(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
+    if _has_no_bound(evaluator, node, side):
+        return exactly(0)
     exact = evaluator.exact()
     try:
         coefficient = exact.excess(node, side, exact.top)
@@ -70,8 +93,8 @@ def approaches(evaluator: "Evaluator", node: Binder) -> tuple[Binder, list[int]]
     sides = [side for side in sides_of(node) if limits.has_values(evaluator, node, side)]
     if not sides and point.infinity and not is_sequence(node):  # (−1)^n has values at whole n only
         return approaches(evaluator, replace(node, head="sequence order limit"))
-    if not sides:
-        raise NoValue("the formulas have no value near the point, or the bound is 0")
+    if not (sides := sides or [s for s in sides_of(node) if _has_no_bound(evaluator, node, s)]):
+        raise NoValue("the formulas have no value near the point, or both are 0")
     parts = [replace(node, body=part) for part in asymptotics.compared(node)]
     for side in {*sides_of(node)} - {*sides}:
         if all(limits.has_values(evaluator, part, side) for part in parts):

@@ -41,6 +41,8 @@ _THOROUGH_POINTS = 3
 _FEWER_AFTER_PROOF = 4
 _MEMBERS_AFTER_PROOF = 7
 _WELL_TRIED = 5
+_FEW_POINTS = 4
+"""So few may all miss the ends of a range."""
 _SECONDS_IF_OPTIONAL = 2
 _COSTLY = ("mean", "integral", ROOT, *EXTREMA)
 _TOO_LONG = "a point took too long; allow more with --time"
@@ -292,6 +294,11 @@ class Search:
                 self._statement.families and _has_density(problem, point)
             )
             if done >= (-(-wanted // _FEWER_AFTER_PROOF) if is_brief else wanted):
+                if 1 < wanted <= _FEW_POINTS and not is_brief:
+                    edges = (
+                        p for p in sampler.edges(point, fixed) if frozenset(p.items()) not in seen
+                    )
+                    yield from ((sampler, edge, is_named) for edge in edges)
                 return
 
 
