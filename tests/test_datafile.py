@@ -145,3 +145,11 @@ def test_masked_spin_is_missing():
 def test_labels_that_look_like_spins_are_not_taken_for_data(tmp_path):
     with pytest.raises(InputError, match="two readings"):
         read_spins(saved(tmp_path, "0,1\n1,1\n0,0\n"))
+
+
+def test_labels_that_numpy_wrote_as_floats_are_labels(tmp_path):
+    labelled = np.zeros((5, 5))
+    labelled[0] = labelled[:, 0] = range(5)
+    labelled[1:, 1:] = np.eye(4) / 3
+    np.savetxt(path := tmp_path / "matrix.csv", labelled, delimiter=",")
+    assert read_matrix(path).values == pytest.approx(np.eye(4) / 3)

@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -110,11 +111,11 @@ def _is_text(cell: str) -> bool:
 
 def _counts_up(cells: Sequence[str]) -> bool:
     """Whether these are 0, 1, 2, ... or 1, 2, 3, ..., or other increasing whole numbers, as labels are."""
-    return (
-        len(cells) > 2
-        and all(c.isdecimal() for c in cells)
-        and sorted(set(cells), key=int) == list(cells)
+    numbers = (None if cell.lower() in _TRUTHS else _number(cell) for cell in cells)
+    whole = list(
+        takewhile(lambda value: value is not None and value >= 0 and value % 1 == 0, numbers)
     )
+    return len(whole) == len(cells) > 2 and bool((np.diff(np.array(whole)) > 0).all())
 
 
 def _is_header(cells: Sequence[str]) -> bool:
@@ -137,6 +138,7 @@ def _is_title(rows: list[_Row]) -> bool:
     fits = width - len(cells) in (0, _has_labels(rows[1:])) and len(filled) > width // 2
     is_data = len(cells) > 2 and all(_number(cell) is not None for cell in cells[1:])
     is_data = is_data or _is_numbers(" ".join(cells))
+    is_data = is_data or (len(cells) == width > 2 and _number(cells[1]) is not None)
     return _is_text(filled[0]) and not is_data and (not fits or _is_header(following))
 
 

@@ -122,6 +122,10 @@ def test_values_that_differ_by_rounding_match(kind):
 @pytest.mark.parametrize(
     ("values", "expected"),
     [
+        (
+            np.random.default_rng(0).choice([0.1, 1.1, 1e9], 20_000, p=[0.49, 0.49, 0.02]),
+            {0: 0.49, 1: 0.49, 1e9: 0.02},
+        ),
         (np.full(20_000, 1e6, np.float32), {10**6: 0.5, 10**6 + 1: 0.5}),
         (
             np.random.default_rng(0).normal(1000.001, 0.002, 20_000).astype(np.float32),

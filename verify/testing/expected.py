@@ -64,7 +64,7 @@ class _Atoms:
 
     def gaps(self, look: Look) -> tuple[float, float]:
         totals = np.cumsum([0.0, *self.chances]) / self.chances.sum()
-        typical = np.abs(self.points[np.searchsorted(totals[1:], [0.01, 0.99])]).max()
+        typical = min(1, np.abs(self.points[np.searchsorted(totals[1:], [0.01, 0.99])]).max())
         is_apart = np.diff(self.points) > _SAME * (np.abs(self.points[1:]) + typical)
         is_whole = self.points == np.round(self.points)
         is_apart |= is_whole[1:] & is_whole[:-1] & (np.diff(self.points) > 0)
@@ -73,7 +73,7 @@ class _Atoms:
         nearest = np.searchsorted((points[1:] + points[:-1]) / 2, look.values)
         spacing = np.minimum(np.diff(points, prepend=-np.inf), np.diff(points, append=np.inf))
         tolerance = np.minimum(
-            look.rounding(points) + _SAME * (np.abs(points) + typical), spacing / 8
+            look.rounding(points, spacing) + _SAME * (np.abs(points) + typical), spacing / 8
         )
         is_atom = np.abs(look.values - points[nearest]) <= tolerance[nearest]
         gap = _gap(
@@ -93,9 +93,7 @@ class _Lattice:
 
     def gaps(self, look: Look) -> tuple[float, float]:
         shifted = look.values - self.location
-        is_atom = np.abs(shifted - np.round(shifted)) <= np.minimum(
-            look.rounding(look.values), 1 / 8
-        )
+        is_atom = np.abs(shifted - np.round(shifted)) <= look.rounding(look.values, 1)
         gap = _gap(
             np.where(is_atom, np.round(shifted), shifted),
             lambda values: self.law.cdf(np.floor(values)),
@@ -112,14 +110,14 @@ class _Head:
     """The last holds the whole tail."""
 
     @classmethod
-    def of(cls, law: Any) -> "_Head":
-        points = law.support()[0] + np.arange(_MOST_SUMMED + 1.0)
+    def of(cls, law: Any, location: float) -> "_Head":
+        points = law.support()[0] + law.dist.inc * np.arange(_MOST_SUMMED + 1.0)
         chances = law.pmf(points[:-1])
         if (tail := max(0, 1 - chances.sum())) > _LARGEST_TAIL:
             raise InputError(
                 "SciPy cannot sum so heavy a tail; give a distribution function of your own"
             )
-        return cls(_Atoms(points, np.append(chances, tail)))
+        return cls(_Atoms(points + location, np.append(chances, tail)))
 
     def gaps(self, look: Look) -> tuple[float, float]:
         clipped = np.minimum(look.values, self.atoms.points[-1])
@@ -150,7 +148,7 @@ def read_expected(expected: Any) -> _Function | _Atoms | _Lattice | _Head:
             frozen, shapes, location, _ = parameters(expected)
             is_summed = type(frozen.dist)._cdf.__qualname__.startswith("rv_discrete")
             if is_summed and np.isfinite(frozen.support()[0]):
-                return _Head.of(frozen)
+                return _Head.of(frozen.dist(**shapes), location)
             return _Lattice(frozen.dist(**shapes), location)
         if expected.pmf(expected.icdf(0.5)) > 0:
             return _Lattice(expected)

@@ -17,6 +17,7 @@ Source = Callable[[int, np.random.Generator], ArrayLike] | ArrayLike
 
 _FIRST_LOOK = 1000
 _BATCHES = (32, 8, 3)
+_MOST_SPACINGS = 1000
 
 
 class TooLittlePower(AssertionError):
@@ -53,12 +54,19 @@ class Look:
     """That of the type in which the values came."""
 
     @cached_property
-    def rounding(self) -> Callable[[Floats], Floats]:
-        """How far a value may be from the number that it stands for, if it comes from a cancellation."""
-        size = float(np.quantile(np.abs(self.values), 0.999))
-        return lambda values: (
-            16 * self.precision * (np.abs(values) + size) + 1e-9 * min(size, np.ptp(self.values))
+    def _size(self) -> float:
+        return float(np.quantile(np.abs(self.values), 0.999))
+
+    def rounding(self, values: Floats, spacing: Floats | float = np.inf) -> Floats:
+        """How far a value may be from the number that it stands for, if it comes from a cancellation.
+
+        A heavy tail must not blur the atoms near 0, so their spacing limits the size of what cancels.
+        """
+        size = np.minimum(self._size, _MOST_SPACINGS * spacing)
+        blur = 16 * self.precision * (np.abs(values) + size) + 1e-9 * np.minimum(
+            size, np.ptp(self.values)
         )
+        return np.asarray(np.minimum(blur, spacing / 8))
 
     @cached_property
     def _ranks(self) -> Floats:
