@@ -57,11 +57,11 @@ class Facts:
         for atom in (atom for atom in form.atoms if atom.kind == "abs" and atom.free):
             line = form.powers_of(atom) or {}
             slope = line[1].rational if max(line, default=0) == 1 else None
-            if (
-                slope and times(signs, sign_of(slope)) <= NONPOSITIVE
-            ):  # |u| < c bounds u on both sides
+            if slope and times(signs, sign_of(slope)) <= NONPOSITIVE:
+                # |u| < c bounds u on both sides. |u| = c does too, but only one bound is reached.
+                bound = times(NONPOSITIVE, sign_of(slope)) if signs == NULL else signs
                 known += [
-                    (line.get(0, ZERO) + side * slope * atom.args[0], signs) for side in (1, -1)
+                    (line.get(0, ZERO) + side * slope * atom.args[0], bound) for side in (1, -1)
                 ]
         return replace(self, known=(*self.known, *known))
 

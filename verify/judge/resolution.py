@@ -52,6 +52,7 @@ OPERATORS = {
     "diff": (2, 3),
 }
 _ARROW = re.compile(r"->|→|\\(?:to(?![a-z])|\w*arrow)")
+_COORDINATES = (*"abctuvwxyz", "theta", "omega", "mu", "sigma", "beta", "lambda", "phi")
 _HIGHEST_RATIO = 4
 _CURVES = {"p": (0, True)} | {
     f"{letter}_{order}": (order, letter == "p")
@@ -365,6 +366,17 @@ class Scope:
                     TwoReadings,
                 )
 
+    def _check_order(self, node: Call, orders: Sequence[Node], body: Node) -> None:
+        """In SymPy, diff(f, x, y) is a mixed derivative."""
+        for name in (n.name for n in body.free & {*orders} if not n.depth):
+            if name in _COORDINATES and name not in self.integers:
+                raise error_at(
+                    node,
+                    f"{name} has two readings: the order, and a second variable. Write "
+                    f"diff(diff(…), {name}), or declare {name} with --integer",
+                    TwoReadings,
+                )
+
     def _binding(self, name: str) -> tuple[Name, "Scope"]:
         variable = Name(name, self.depth + 1)
         return variable, replace(self, bound={**self.bound, name: variable}, depth=self.depth + 1)
@@ -444,6 +456,7 @@ class Scope:
             case "at":
                 return substituted(body, {variable: args[0]})
             case "diff":
+                self._check_order(node, args, body)
                 args = (self.name(typed.name), *(args or [number(1)]))
             case "root":
                 head = ROOT

@@ -28,7 +28,7 @@ from verify.judge.statement import Problem
 from verify.judge.writing import from_sympy, name_of, written
 from verify.numerics.enclosure import Rigour
 from verify.numerics.pieces import Piece, analytic_pieces, x
-from verify.numerics.zeros import zeros
+from verify.numerics.zeros import Zeros, zeros
 from verify.syntax.lines import root_of
 from verify.syntax.tree import (
     Call,
@@ -106,6 +106,7 @@ class Sampler:
     """Whether not even a hundred or a hundredth can."""
     undecided: int = 0
     """How many points could not be told to meet the assumptions or not."""
+    has_unseen_roots: bool = False
     _options: dict[object, tuple[list[Node], Iterator[Node]]] = field(default_factory=dict)
     _breaks: dict[object, list[Fraction]] = field(default_factory=dict)
     _solutions: set[Relation] = field(default_factory=set)
@@ -355,14 +356,17 @@ class Sampler:
                 formula = lower(
                     written(exact.form(gap, exact.top.with_name(variable, symbol.to())))
                 )
-            found = [
-                root
-                for side in ((0, sp.oo), (-sp.oo, 0))
-                for root in _zeros(formula, *map(sp.S, side))
+            each = [
+                z for side in ((0, sp.oo), (-sp.oo, 0)) for z in _zeros(formula, *map(sp.S, side))
             ]
         except (NoValue, Undecided):
             self.undecided += 1
             return []
+        for last in (max(z.points, key=abs) for z in each if z.points and not z.is_complete):
+            beyond = {**point, variable: number(2 * int(last))}
+            bounds = (r.at(beyond) for r in self.problem.domain.conditions if r.sign != "=")
+            self.has_unseen_roots |= all(r.free or compare(r).holds for r in bounds)
+        found = (root for z in each for root in z.points)
         roots = [
             r for r in map(from_sympy, found) if self._has_value(substituted(gap, {variable: r}))
         ]
@@ -376,9 +380,9 @@ class Sampler:
         return roots if lower.rigour == Rigour.CERTIFIED else []
 
 
-def _zeros(formula: sp.Expr, start: sp.Expr, stop: sp.Expr) -> list[sp.Expr]:
+def _zeros(formula: sp.Expr, start: sp.Expr, stop: sp.Expr) -> list[Zeros]:
     try:
         pieces = list(analytic_pieces(Piece(formula, start, stop)))
     except InputError:  # it has no value on a part of this half of the line
         return []
-    return [root for p in pieces for root in zeros(p.formula, x, p.start, p.stop).points]
+    return [zeros(p.formula, x, p.start, p.stop) for p in pieces]

@@ -60,6 +60,9 @@ def density_law(name: str, formula: sp.Expr, start: sp.Expr = -sp.oo, stop: sp.E
     return checked_law(name, [], Density((Piece(sp.powsimp(formula, combine="exp"), start, stop),)))
 
 
+LAW_HEADS = (*CATALOGUE, *_LISTS, "pair", "law")
+
+
 def law_tree(text: str, values: Collection[str]) -> Node:
     return Reader(text, values, laws={*CATALOGUE, *_LISTS}).law()
 

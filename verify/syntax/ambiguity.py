@@ -70,10 +70,28 @@ def _check_marked(node: Call) -> None:
     if _is_bare(base) and node.head == "power":
         raise _first_or_last(base, mark)
     is_bare = _is_bare(base) or (typed.startswith("√") and typed[-1] not in ")]}")
-    is_apart = has_head(base, "log") and bool(re.match(r"\w+\s", typed))
-    is_of_sum = typed.startswith("E(") and has_head(children(base)[0], "add")
-    if is_apart or is_of_sum or (is_bare and node.head == "factorial"):
+    # These brackets may only hold a sum or a product together.
+    is_loose = bool(re.match(r"\w+\s+\(|E\(|log\s|ln\s", typed)) and len(children(base)) == 1
+    is_loose = (
+        is_loose
+        and _is_call(base)
+        and (
+            has_head(base, "log")
+            or has_head(_argument(base), "add", "multiply", "adjoin", "divide")
+        )
+    )
+    if is_loose or (is_bare and node.head == "factorial"):
         raise _first_or_last(base, mark, TwoReadings)
+
+
+def _check_quotient(above: Node, below: Node) -> None:
+    """`cos pi/3` may be cos(π/3). `sin x/x`, `log x/log y` and `sin x / 2` are quotients."""
+    last = _last_factor(above)
+    if _is_bare(last) and _span(last).stop + 1 == _span(below).start:
+        argument = _argument(last)
+        is_apart = _is_call(below) or _is_call(argument) or argument.free & below.free
+        if not is_apart:
+            raise _first_or_last(last, f"/{source(below)}", TwoReadings)
 
 
 def _check_product(left: Node, right: Node) -> None:
@@ -163,6 +181,8 @@ def check_one_reading(tree: Node, values: Collection[str], functions: Collection
             continue
         if node.head == "adjoin":
             _check_product(*node.args)
+        elif node.head == "divide":
+            _check_quotient(*node.args)
         elif node.head == "power":
             _check_marked(node)
         elif node.head == "factorial" and source(node).endswith("!"):

@@ -54,7 +54,7 @@ class AveragedMagnetisation(Magnetisation):
         )
         self._has_two_atoms = law.density is None and len(law.atoms) == 2 and len(self._sizes) == 1
         self.is_exact = self._has_two_atoms or (
-            law.density is None and work <= averaging.MAX_COMPOSITIONS
+            law.density is None and bool(work <= averaging.MAX_COMPOSITIONS)
         )
         most = _MAX_N_DRAWN["density" if law.density else "atoms"]
         if not self.is_exact and n > most:

@@ -55,6 +55,10 @@ _LOGARITHMS = (
     "ellipk",
 )
 """Each may grow as a logarithm does."""
+_LEAST_GROWTH = 1.4
+"""Of each step over the last. At the closest sizes, n^(1/11) has it."""
+_LOGARITHMIC_REACH = 4
+"""In octaves. A logarithm passes 2⁴ well below the first size."""
 _HIGHEST_STEADY_POWER = 3
 _RATIONAL = ("add", "negate", "multiply", "divide", "power")
 
@@ -98,10 +102,32 @@ def body_near(node: Binder, side: int, far: int) -> Node:
     return node.at(call("add", point, side / size))
 
 
-def _check_steady(node: Binder) -> None:
+def _drifts(values: Sequence[Enclosure]) -> bool:
+    """Whether they move as a logarithm does, by steps that neither shrink nor grow much."""
+    steps = [b.ball - a.ball for a, b in pairwise(values)]
+    return all(1 / _LEAST_GROWTH < b / a < _LEAST_GROWTH for a, b in pairwise(steps))
+
+
+def _drifting_parts(
+    evaluator: "Evaluator", node: Binder, side: int, sizes: Sequence[int]
+) -> Iterator[Node]:
+    """A sum, an integral, a mean or a root may be a logarithm in disguise."""
+    for part in dict.fromkeys(walk(node.body, into_bodies=False)):
+        is_hidden = isinstance(part, Binder) or has_head(part, *_LOGARITHMS)
+        if is_hidden and part != node.body and part.free and not _is_explicit(part, node):
+            with suppress(Undecided, NoValue):
+                if _drifts(list(values_at(evaluator, replace(node, body=part), side, sizes))):
+                    yield part
+
+
+def _check_steady(node: Binder, drifting: Sequence[Node], reach: int) -> None:
     """Values at a few sizes cannot show a change on a logarithmic scale, nor a zero between them."""
     parts = [part for part in walk(node.body) if node.variable in part.free]
     logarithms = [p for p in parts if has_head(p, *_LOGARITHMS) and _is_explicit(p, node)]
+    logarithms += drifting
+    shifted = (p for p in parts if has_head(p, "add") and not all(c.free for c in children(p)))
+    if reach > _LOGARITHMIC_REACH and any(p in logarithms for s in shifted for p in walk(s)):
+        raise Undecided("a logarithm in it passes its constants beyond every size that is tried")
     for part in parts:
         if has_head(part, "floor"):
             raise Undecided("its steps may fall between the sizes that are tried")
@@ -165,9 +191,8 @@ def values_at(
 def _limit_of(values: Iterator[Enclosure], sizes: Sequence[int], wanted_bits: int) -> Enclosure:
     """From as few values as give so many bits. Steps that keep shrinking threefold bound what is left.
 
-    It diverges if they do not shrink, even by as little as the first size can tell.
+    It diverges if they grow as those of a power do. Slower growth may end beyond every size.
     """
-    steady = 1 - 1 / arb(sizes[0]).sqrt()
     balls: list[arb] = []
     best = None
     for value in values:
@@ -179,7 +204,7 @@ def _limit_of(values: Iterator[Enclosure], sizes: Sequence[int], wanted_bits: in
             return value.weakened(Rigour.ESTIMATED)
         steps = [b - a for a, b in pairwise(last)]
         for sign in (-1, 1):
-            is_growing = all(sign * b > steady * sign * a > 0 for a, b in pairwise(steps))
+            is_growing = all(sign * b > _LEAST_GROWTH * sign * a > 0 for a, b in pairwise(steps))
             if is_growing and sign * last[-1] > 0:
                 return Enclosure(sign * INF, Rigour.ESTIMATED)
         estimates = []
@@ -201,7 +226,6 @@ def _limit_of(values: Iterator[Enclosure], sizes: Sequence[int], wanted_bits: in
 
 def extrapolated(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
     """From sizes beyond the scales that its constants set. The second method takes other sizes, all odd."""
-    _check_steady(node)
     reach = octaves(evaluator, node)
     if is_of_finite_sizes(node):
         ladders, is_reached = _FINITE_SIZES, reach < 24
@@ -217,6 +241,8 @@ def extrapolated(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
     if not is_reached:
         raise Undecided("its constants set scales that cannot be reached")
     plain = replace(evaluator, bits=bits, is_confirming=False)
+    drifting = _drifting_parts(plain.with_bits(28), node, side, ladders[0][:3])
+    _check_steady(node, list(drifting), reach)
     first, second = (
         partial(_limit_of, values_at(plain, node, side, sizes), sizes, wanted) for sizes in ladders
     )

@@ -8,20 +8,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate, pairwise
 from math import comb
 from typing import TYPE_CHECKING
 
 from flint import arb
 
-from verify.errors import NoValue, Undecided
+from verify.errors import InputError, NoValue, Undecided
 from verify.formulas.intervals import INF
 from verify.judge.evaluation import ranges, scans
 from verify.judge.evaluation.pointwise import Pointwise
 from verify.judge.evaluation.tails import fraction_of
 from verify.judge.lowering import is_plain
 from verify.judge.model import Laws, Observable
-from verify.judge.resolution import Arguments
+from verify.judge.resolution import Arguments, Scope
+from verify.laws.reading import LAW_HEADS, law_tree
 from verify.numerics import gauss
 from verify.numerics.balls import give_or_take, power_of_two
 from verify.numerics.double_exponential import Integrand, tanh_sinh, trapezoid
@@ -31,6 +33,7 @@ from verify.syntax.lines import linear, root_of
 from verify.syntax.tree import (
     Binder,
     Call,
+    Name,
     Node,
     children,
     has_head,
@@ -62,8 +65,33 @@ def sizes_of_constants(evaluator: "Evaluator", node: Node) -> Iterator[Fraction]
                 size = abs(value.ball)
                 yield fraction_of(size.max(1 / size).min(power_of_two(10**5)))
     else:
-        for child in children(node):
+        laws = node.head if isinstance(node, Call) and isinstance(node.head, Laws) else None
+        for child in (*children(node), *(_numbers_of(laws) if laws else ())):
             yield from sizes_of_constants(evaluator, child)
+
+
+@lru_cache(maxsize=256)
+def _numbers_of(laws: Laws) -> list[Node]:
+    """Those typed within a law."""
+
+    def within(part: Node) -> Iterator[Node]:
+        if not any(isinstance(p, Name) or has_head(p, *LAW_HEADS) for p in walk(part)):
+            yield Scope().resolved(part)
+        else:
+            yield from (found for child in children(part) for found in within(child))
+
+    with suppress(InputError):
+        return [] if laws.law_class else list(within(law_tree(laws.text, laws.parameters)))
+    return []
+
+
+def _inner_sizes(evaluator: "Evaluator", node: Binder) -> Iterator[Fraction]:
+    """Of the formulas in a random variable alone, such as z³, where it is as large as its law's numbers."""
+    for mean in (p for p in walk(node.body) if isinstance(p, Binder) and p.head == "mean"):
+        size = number(max(sizes_of_constants(evaluator, mean.args[0]), default=1))
+        for part in walk(mean.body):
+            if part.free == {mean.variable} and has_head(part, "power", "multiply", "exp"):
+                yield from sizes_of_constants(evaluator, substituted(part, {mean.variable: size}))
 
 
 def check_moderate(evaluator: "Evaluator", node: Binder) -> None:
@@ -206,6 +234,8 @@ def _until_negligible(term: Callable[[int, int], Enclosure], bits: int) -> Enclo
             sum((abs(v.ball) for v in part), arb(0)) for part in (values, values[-_BLOCK:])
         )
         tolerance = mass * power_of_two(-bits)
+        if not mass > 0:
+            raise Undecided("its terms cannot be surveyed, and the first ones show nothing")
         if count >= _TERMS and last <= tolerance:
             probes = (k + j for k in _PROBES if k > count for j in range(3))
             if not any(_exceeds(term, k, tolerance) for k in probes):
@@ -219,6 +249,9 @@ def _until_negligible(term: Callable[[int, int], Enclosure], bits: int) -> Enclo
 def total(evaluator: "Evaluator", node: Binder, start: int) -> Enclosure:
     """The terms must fall steadily, also at probes far beyond those that are added."""
     check_moderate(evaluator, node)
+    places = (*features(evaluator, node), *map(as_ball, _inner_sizes(evaluator, node)))
+    if any(place > max(start, 0) + _MODERATE for place in places):
+        raise Undecided("its terms cannot be surveyed, and they may have a late peak")
     bits = min(evaluator.bits, 160)
 
     def term(k: int, precision: int) -> Enclosure:

@@ -130,6 +130,12 @@ class Search:
             self.failure = f"it held at {held}, but {missed} could not be decided: {self.failure}"
             return None
         reason = f"it held at {_points(tally.held)}"
+        if any(
+            s.has_unseen_roots and any(r.sign != "=" for r in s.problem.relations)
+            for s in self._samplers
+        ):
+            self.failure = f"{reason}, but an assumption has roots beyond those that were found"
+            return None
         if self._statement.chain.approach and any(
             c.rigour != Rigour.CERTIFIED for c in self.comparisons
         ):
