@@ -1,6 +1,6 @@
 import sys
 from contextlib import suppress
-from itertools import combinations
+from itertools import combinations, permutations, product
 
 import numpy as np
 import pytest
@@ -182,3 +182,19 @@ def test_rates_are_those_of_the_papers_tables():
         "large clique",
         "bounded sample",
     ]
+
+
+def test_adaptive_test_holds_its_level_over_every_shuffle():
+    """Among all the tables with these columns shuffled, at most the level are rejected on average."""
+    columns = np.array([[1, 1, -1, -1], [1, -1, 1, -1], [1, 1, 1, -1]])
+    orders = [set(permutations(column)) for column in columns[1:]]
+    tables = [np.array([columns[0], *rest]).T for rest in product(*orders)]
+    rejected = [detect_clique(table, 2, SYMMETRIC, level=0.4).reject for table in tables]
+    assert 0 < np.mean(rejected) <= 0.4
+
+
+@pytest.mark.parametrize(("theta", "k", "m"), [(0.9, 4, 600), (0.9, 12, 300), (2.5, 4, 40)])
+def test_adaptive_test_finds_a_clique_at_any_temperature(theta, k, m):
+    spins, clique = sample_planted(SYMMETRIC, theta, 14, k, m, rng=0)
+    found = detect_clique(spins, k, SYMMETRIC)
+    assert (found.method, found.reject, found.clique) == ("adaptive", True, tuple(clique))

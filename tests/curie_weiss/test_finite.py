@@ -156,3 +156,60 @@ def test_kernel_is_the_ratio_of_laplace_integrals_in_hlf_21():
     assert float(finite_clique("constant(1/3)", "1/4", 100, 40).kernel(10)) == pytest.approx(
         expected, rel=1e-13
     )
+
+
+@given(ATOMS, THETAS, st.integers(3, 6), st.sampled_from([None, "per-field", "joint"]), st.data())
+@settings(max_examples=25)
+def test_tails_and_orlicz_norms_match_enumeration(atoms, theta, n, sign, data):
+    block, spins = data.draw(st.integers(1, n)), all_spins(n)
+    least, index = data.draw(st.fractions(0, 2, max_denominator=6)), data.draw(st.integers(1, 6))
+    chances = 0
+    for chance, fields in all_fields(atoms, n):
+        kept = gibbs(spins, fields, theta) * (spins.sum(1) > 0 if sign else 1)
+        chances += chance * kept / (1 if sign == "joint" else kept.sum())
+    chances /= chances.sum()
+    sizes = np.array(
+        [abs(Fraction(int(s), block) - Fraction(1, 3)) for s in spins[:, :block].sum(1)]
+    )
+    found = finite_field(
+        typed(atoms), theta, n, block=block, sign=sign, tail=least, orlicz=index, centre="1/3"
+    )
+    assert float(found.tail) == pytest.approx(chances[sizes >= least].sum(), rel=1e-11)
+    powers = (sizes[chances > 0].astype(float) / float(found.orlicz_norm)) ** index
+    assert chances[chances > 0] @ np.exp(powers) == pytest.approx(2, rel=1e-10)
+
+
+@given(ATOMS, THETAS, st.integers(2, 4), st.integers(1, 2), st.integers(2, 4))
+@settings(max_examples=15)
+def test_truncation_and_recovery_bounds_match_enumeration(atoms, theta, k, m, cut):
+    n, kl, kernels, mass = 5, 0, 0, 0
+    spins, cliques = all_spins(n), [list(each) for each in combinations(range(n), k)]
+    kept = np.array([abs(spins[:, clique].sum(1)) <= cut for clique in cliques])
+    for chance, fields in all_fields(atoms, n):
+        planted = np.array([gibbs(spins, fields, theta, clique) for clique in cliques])
+        kl += chance * planted[0] @ np.log(planted[0] / planted[1])
+        kernels += chance * (kept * planted / gibbs(spins, fields, 0)) @ (kept * planted).T
+        mass += chance * planted[0] @ kept[0]
+    chi_square = (kernels**m).mean() - 2 * mass**m + 1
+    found = finite_clique(typed(atoms), theta, n, k, m, truncate=Fraction(cut, k))
+    assert float(found.truncated_chi_square) == pytest.approx(chi_square, rel=1e-9)
+    bound = max(0, 1 + mass**m - np.sqrt(chi_square)) / 2
+    assert float(found.truncated_le_cam) == pytest.approx(bound, rel=1e-8, abs=1e-13)
+    assert float(found.kl) == pytest.approx(kl, rel=1e-9)
+    fano = 1 - (m * kl + np.log(2)) / np.log(max(n - k, k) + 1)
+    assert float(found.fano) == pytest.approx(max(0, fano), rel=1e-9)
+
+
+def test_no_method_beats_the_lower_bounds():
+    """With a constant field, the best test and the best guess can be enumerated."""
+    n, k, theta = 12, 3, 2
+    spins, found = all_spins(n), finite_clique("constant(0)", theta, n, k, truncate="best")
+    planted = np.array([gibbs(spins, [0] * n, theta, list(c)) for c in combinations(range(n), k)])
+    assert 0 < found.le_cam <= found.truncated_le_cam <= np.minimum(planted.mean(0), 2.0**-n).sum()
+    assert 0 < found.fano <= 1 - planted[: n - k + 1].max(0).sum() / (n - k + 1)
+
+
+def test_truncation_gives_a_bound_where_chi_square_gives_none():
+    found = finite_clique("two_point(1/2)", "critical", 2000, 30, 12, truncate="best", digits=4)
+    assert found.le_cam == 0
+    assert found.truncated_le_cam > 0.2

@@ -104,3 +104,16 @@ def test_a_simulated_threshold_is_not_shared_by_all_data():
         for m in (first, first, second)
     ]
     assert thresholds[0] == thresholds[1] != thresholds[2]
+
+
+def test_symmetrising_shows_a_spike_that_the_singular_value_misses():
+    matrix = sample_spiked("normal", 0.9, 900, iid=True, rng=0).matrix
+    found = detect_spike(matrix, "normal", 0.9, iid=True, method="pca")
+    rows = {row["method"]: row for row in found.spectra}
+    top = np.sqrt(np.linalg.eigvalsh(matrix.T @ matrix)[-1])
+    assert float(rows["svd"]["top"]) == pytest.approx(top, rel=1e-5)
+    assert [float(rows[method]["least SNR"]) for method in ("svd", "pca")] == [1, 0.5]
+    # The outlier's standard deviation is below √(2/N) = 0.047.
+    for row in rows.values():
+        assert float(row["top"]) == pytest.approx(float(row["limit with a spike"]), abs=0.1)
+    assert rows["svd"]["limit with a spike"] == 2 < rows["pca"]["limit with a spike"]

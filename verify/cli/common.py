@@ -76,7 +76,8 @@ CliqueMethod = Annotated[
     str,
     typer.Option(
         "--method",
-        help="auto, local, global, local-low, global-low, agnostic-local, agnostic-global, oracle or sdp.",
+        help="auto, local, global, local-low, global-low, agnostic-local, agnostic-global, oracle, "
+        "adaptive or sdp.",
     ),
 ]
 Recovery = Annotated[str, typer.Option(help="screening, scan, row-sums or sdp.")]
@@ -99,7 +100,7 @@ ResumeDir = Annotated[
         metavar="FOLDER",
     ),
 ]
-SPIKE_METHODS = "auto, lr, lr-mc, lss, lss-plus, pca or pca-transformed."
+SPIKE_METHODS = "auto, lr, lr-mc, lss, lss-plus, pca, pca-transformed or svd."
 
 
 def settings(assignments: Iterable[str] | None, option: str = "--set") -> dict[str, str]:

@@ -39,7 +39,12 @@ def clique(
     file: File,
     k: CliqueSize,
     field: Annotated[str, typer.Option(help="The law of the field.", metavar="LAW")],
-    theta: Theta,
+    theta: Annotated[
+        str | None,
+        typer.Option(
+            help='The inverse temperature, or "critical". Without it the test is adaptive.'
+        ),
+    ] = None,
     method: CliqueMethod = "auto",
     recovery: Recovery = "screening",
     level: Level = 0.05,

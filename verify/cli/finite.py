@@ -32,6 +32,13 @@ Block = Annotated[str | None, typer.Option(help="Look at the first B spins only.
 Tilt = Annotated[
     str | None, typer.Option("--z", help="Also give log E exp(Z m). Z may use n.", metavar="Z")
 ]
+Tail = Annotated[
+    str | None, typer.Option(help="Also give P(|m - C| >= T). T may use n.", metavar="T")
+]
+Orlicz = Annotated[
+    str | None, typer.Option(help="Also give the norm of m - C under exp(x^A) - 1.", metavar="A")
+]
+Centre = Annotated[str | None, typer.Option(help="For those two. By default 0.", metavar="C")]
 Draws = Annotated[int, typer.Option(help="Fields to draw where no exact sum is affordable.")]
 
 
@@ -75,6 +82,9 @@ def field(
         typer.Option(help="Condition on a positive sum: for each field, or under the joint law."),
     ] = None,
     z: Tilt = None,
+    tail: Tail = None,
+    orlicz: Orlicz = None,
+    centre: Centre = None,
     draws: Draws = 200,
     seed: SeedOption = 0,
     assignments: Assignments = None,
@@ -89,6 +99,9 @@ def field(
         block=block,
         sign=sign,
         z=z,
+        tail=tail,
+        orlicz=orlicz,
+        centre=centre,
         draws=draws,
         rng=seed,
         digits=digits,
@@ -109,6 +122,9 @@ def quenched(
         bool, typer.Option("--positive", help="Condition on a positive sum.")
     ] = False,
     z: Tilt = None,
+    tail: Tail = None,
+    orlicz: Orlicz = None,
+    centre: Centre = None,
     distribution: Annotated[
         bool, typer.Option("--distribution", help="List the law of the sum.")
     ] = False,
@@ -117,7 +133,16 @@ def quenched(
 ) -> None:
     """Moments of the mean spin m, for one given field."""
     found = verify.quenched_field(
-        fields, theta, block=block, positive=positive, z=z, distribution=distribution, digits=digits
+        fields,
+        theta,
+        block=block,
+        positive=positive,
+        z=z,
+        tail=tail,
+        orlicz=orlicz,
+        centre=centre,
+        distribution=distribution,
+        digits=digits,
     )
     print_results({"n": str(len(fields))}, found, output)
 
@@ -130,15 +155,30 @@ def clique(
     n: Size,
     k: CliqueSize,
     m: Annotated[str, typer.Option("--m", help="The number of observations.", metavar="M")] = "1",
+    truncate: Annotated[
+        str | None,
+        typer.Option(
+            help="Also cut the clique's mean spin to this size, or the best.", metavar="R|best"
+        ),
+    ] = None,
     draws: Draws = 200,
     seed: SeedOption = 0,
     assignments: Assignments = None,
     digits: Digits = 15,
     output: FormatOption = Format.text,
 ) -> None:
-    """The overlap kernel, the chi-square divergence and Le Cam's bound for a hidden clique."""
+    """Divergences for a hidden clique, and the bounds of Le Cam and Fano."""
     found = verify.finite_clique(
-        law, theta, n, k, m, draws=draws, rng=seed, digits=digits, set=settings(assignments)
+        law,
+        theta,
+        n,
+        k,
+        m,
+        truncate=truncate,
+        draws=draws,
+        rng=seed,
+        digits=digits,
+        set=settings(assignments),
     )
     refuse_unless_drawn(ctx, found.is_exact)
     print_results({"law": found.law.name}, found, output)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, lru_cache, partial
+from itertools import product
 
 import sympy as sp
 from flint import arb
@@ -14,7 +15,7 @@ from verify.algebra.facts import NONNEGATIVE, POSITIVE
 from verify.curie_weiss import experiments, families
 from verify.curie_weiss.constants import FieldConstants
 from verify.curie_weiss.equilibrium import CRITICAL
-from verify.curie_weiss.finite import routes
+from verify.curie_weiss.finite import recovery, routes
 from verify.curie_weiss.finite.averaging import composition_count
 from verify.curie_weiss.finite.given import MOMENTS, Question
 from verify.curie_weiss.finite.overlap import finite_clique
@@ -28,7 +29,7 @@ from verify.judge.model import Case, LawClass, Model, Observable, Site, State
 from verify.laws.law import Law
 from verify.laws.tanh_moments import TanhMoments
 from verify.numerics.approach import LIMIT, Approach
-from verify.numerics.balls import to_rational
+from verify.numerics.balls import sign_of, to_rational
 from verify.numerics.enclosure import Enclosure, Rigour
 from verify.numerics.pieces import x
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, bits_for, derived, from_exact
@@ -177,11 +178,29 @@ def _generating_function(site: Site, digits: int) -> Quantity | None:
     return derived(sp.exp(LIMIT), {LIMIT: found}, digits)
 
 
+def _of_tails(site: Site, digits: int, *, is_norm: bool, is_signed: bool) -> Quantity | None:
+    first, centre, n = site.arguments
+    if _sizes(n) is None or (is_norm and sign_of(first) <= 0):
+        return None
+    sign = "per-field" if is_signed else None
+    found = routes.kept_finite_field(site.law, _theta(site), n, sign=sign, digits=digits)
+    return (found.norm_of if is_norm else found.tail_beyond)(first, centre)
+
+
+def _divergence(site: Site, digits: int) -> Quantity | None:
+    if (sizes := _sizes(*site.arguments)) is None or sizes[0] < 2:
+        return None
+    clique = routes.kept_finite_field(site.law, _theta(site), sizes[0], digits=digits)
+    return recovery.divergence(clique, temperature(_theta(site), site.law, None), sizes[0])
+
+
 def _kernel(site: Site, digits: int) -> Quantity | None:
-    k, shared = site.arguments
+    *radius, k, shared = site.arguments
     if _sizes(k, shared + 1, k - shared + 1) is None:
         return None
-    return finite_clique(site.law, _theta(site), 2 * k, k, digits=digits).kernel(int(shared))
+    cut = radius[0] if radius else None
+    found = finite_clique(site.law, _theta(site), 2 * k, k, truncate=cut, digits=digits)
+    return (found.truncated_kernel if radius else found.kernel)(int(shared))
 
 
 def _counted(
@@ -206,7 +225,7 @@ def _counted(
 def _finite(
     name: str, value: Callable[[Site, int], Quantity | None], *parameters: str, **options: object
 ) -> Observable:
-    sizes = tuple(parameter for parameter in parameters if parameter != "z")
+    sizes = tuple(parameter for parameter in parameters if parameter in "rnks")
     return Observable(name, value, True, parameters=parameters, sizes=sizes, **options)  # type: ignore[arg-type]
 
 
@@ -337,7 +356,20 @@ _OBSERVABLES = (
         signs=POSITIVE,
         again=partial(_counted, is_tilted=True),
     ),
+    *(
+        _finite(
+            f"{'signed' if is_signed else 'spin'}_{'norm' if is_norm else 'tail'}",
+            partial(_of_tails, is_norm=is_norm, is_signed=is_signed),
+            "a" if is_norm else "t",
+            "c",
+            "n",
+            signs=NONNEGATIVE,
+        )
+        for is_norm, is_signed in product((False, True), repeat=2)
+    ),
     _finite("kernel", _kernel, "k", "s", signs=POSITIVE),
+    _finite("truncated_kernel", _kernel, "t", "k", "s", signs=POSITIVE),
+    _finite("clique_kl", _divergence, "k", signs=POSITIVE),
 )
 
 MODEL = Model(

@@ -48,12 +48,15 @@ class Decision(Results):
     def _asymptotic_threshold(self) -> float:
         raise NotImplementedError
 
+    def _compared(self, level: float) -> tuple[float, Floats]:
+        return self._observed(), self._null_values(level)
+
     @cached_property
     def _numbers(self) -> tuple[float, float, Floats | None]:
-        observed = self._observed()
         if self._level is None:
-            return observed, self._asymptotic_threshold(), None
-        null = self._null_values(self._level)
+            threshold = self._asymptotic_threshold()
+            return self._observed(), threshold, None
+        observed, null = self._compared(self._level)
         self._note(
             "threshold",
             f"It holds the level {self._level:g} at this size, by {len(null)} draws from the null.",

@@ -1,6 +1,7 @@
 """Run a test for a spike on a matrix, or on many simulated ones."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from math import ceil
 from typing import ClassVar
@@ -22,7 +23,7 @@ from verify.runs.progress import tracked
 from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated, stream_for
 from verify.runs.workers import Jobs, Workers, as_workers
 from verify.spiked.model import Model, Prior, draw_spikes, read_model
-from verify.spiked.procedures import MONTE_CARLO_DRAWS, PROCEDURES, Problem
+from verify.spiked.procedures import GAINS, MONTE_CARLO_DRAWS, PROCEDURES, Problem, outlier
 from verify.spiked.sampler import draw_matrices, read_shape
 
 _QUICK_EXACT_N = 34
@@ -85,7 +86,10 @@ def _affordable_draws(problem: Problem, n: int, method: str) -> int:
 
 
 class SpikeDetection(Decision):
-    LABELS: ClassVar[dict[str, str]] = Decision.LABELS | {"false_alarm": r"\text{false alarm}"}
+    LABELS: ClassVar[dict[str, str]] = Decision.LABELS | {
+        "false_alarm": r"\text{false alarm}",
+        "spectra": r"\text{spectra}",
+    }
 
     def __init__(
         self,
@@ -114,6 +118,25 @@ class SpikeDetection(Decision):
                 "statistic",
                 f"This is the logarithm of a mean over {MONTE_CARLO_DRAWS} drawn spikes, not of L itself.",
             )
+
+    def keys(self) -> list[str]:
+        compares = self._problem.model.iid and self.method in GAINS
+        return [key for key in self.LABELS if compares or key != "spectra"]
+
+    @cached_property
+    def spectra(self) -> list[Row]:
+        """The top singular value beside the symmetrised eigenvalues. Without a spike each tends to 2."""
+        problem, rows = self._problem, []
+        for method, gain in GAINS.items():
+            with suppress(InputError):  # the noise has no variance, or no F
+                values = {
+                    "top": PROCEDURES[method].statistic(self._matrix, problem, self._rng),
+                    "limit with a spike": outlier(as_float(problem.model.snr) * gain(problem)),
+                    "least SNR": 1 / gain(problem),
+                }
+                row: Row = {"method": method}
+                rows.append(row | {key: self._shown(value) for key, value in values.items()})
+        return rows
 
     def _observed(self) -> float:
         return PROCEDURES[self.method].statistic(self._matrix, self._problem, self._rng)

@@ -128,9 +128,22 @@ def _variance(p: Problem) -> float:
     return variance
 
 
+GAINS: dict[str, Callable[[Problem], float]] = {
+    "svd": lambda p: 1 / _variance(p),
+    "pca": lambda p: p.entries / _variance(p),
+    "pca-transformed": lambda p: p.entries * p.value(F),
+}
+"""By what each spectral method multiplies the SNR. An outlier leaves the bulk where the product passes 1."""
+
+
+def outlier(strength: float) -> float:
+    """The limit of the top of the spectrum."""
+    return float(np.sqrt(strength) + 1 / np.sqrt(strength)) if strength > 1 else 2.0
+
+
 def _beyond_the_bulk(strength: float) -> float | None:
     """Halfway from the edge 2 of the spectrum to the outlier, if there is one."""
-    return float(2 + np.sqrt(strength) + 1 / np.sqrt(strength)) / 2 if strength > 1 else None
+    return (2 + outlier(strength)) / 2 if strength > 1 else None
 
 
 @dataclass(frozen=True)
@@ -186,7 +199,11 @@ PROCEDURES = {
     "lss-plus": _spectral_procedure(_spectral_plus, _best),
     "pca": Procedure(
         lambda matrix, p, _: _top(p.symmetric(matrix)) / np.sqrt(_variance(p)),
-        lambda p: _beyond_the_bulk(p.entries * as_float(p.model.snr) / _variance(p)),
+        lambda p: _beyond_the_bulk(as_float(p.model.snr) * GAINS["pca"](p)),
+    ),
+    "svd": Procedure(
+        lambda matrix, p, _: float(np.linalg.norm(matrix, 2)) / np.sqrt(_variance(p)),
+        lambda p: _beyond_the_bulk(as_float(p.model.snr) * GAINS["svd"](p)),
     ),
     "pca-transformed": Procedure(
         lambda matrix, p, _: _top(p.transformed(matrix)), lambda p: _beyond_the_bulk(p.strength)

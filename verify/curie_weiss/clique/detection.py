@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verify.curie_weiss.clique import fixed_fields, scan
-from verify.curie_weiss.clique.procedures import PROCEDURES, RECOVERIES, Problem, choice
+from verify.curie_weiss.clique.procedures import PROCEDURES, RECOVERIES, Problem, choice, combined
 from verify.curie_weiss.constants import field_constants
 from verify.curie_weiss.sampler import sample_planted
 from verify.datafile import Table, as_spins, as_table
@@ -25,6 +25,8 @@ from verify.runs.workers import Jobs, Workers, as_workers
 
 _MAX_COLUMNS = 20_000
 _USUAL_LEVEL = 0.05
+_HOT = "1/2"
+"""It stands in for an unknown θ, of which the adaptive test reads nothing."""
 _OUTCOMES = ("type I error", "type II error", "exact recovery", "90% recovered")
 
 
@@ -42,7 +44,8 @@ def _read_problem(
 def _chosen(problem: Problem, method: str, recovery: str) -> tuple[str, str]:
     check_choice("method", method, ["auto", *PROCEDURES])
     check_choice("recovery", recovery, RECOVERIES)
-    return choice(problem) if method == "auto" else (method, "it was asked for")
+    reason = "it needs no temperature" if method == "adaptive" else "it was asked for"
+    return choice(problem) if method == "auto" else (method, reason)
 
 
 class CliqueDetection(Decision):
@@ -96,7 +99,10 @@ class CliqueDetection(Decision):
         return [key for key in self.LABELS if key != "clique_names" or self._table.names]
 
     def _observed(self) -> float:
-        return self._procedure(self._spins, self._problem)
+        return float(self._procedure(self._spins, self._problem))
+
+    def _compared(self, level: float) -> tuple[float, Floats]:
+        return combined(self._procedure(self._spins, self._problem), self._null_values(level))
 
     def _null_values(self, level: float) -> Floats:
         procedure, problem, rng = self._procedure, self._problem, stream_for(self._spins, self._rng)
@@ -144,10 +150,10 @@ class CliqueDetection(Decision):
     @cached_property
     def exhaustive(self) -> bool:
         """Whether every k-subset that the statistic ranges over was tried."""
-        if self.method not in ("local", "local-low"):
+        if self.method not in ("local", "local-low", "adaptive"):
             return True
         found = scan.is_exhaustive(
-            self._table.values.shape, self._problem.k, absolute=self.method == "local-low"
+            self._table.values.shape, self._problem.k, absolute=self.method != "local"
         )
         if not found:
             self._note(
@@ -173,7 +179,7 @@ def detect_clique(
     spins: ArrayLike | Table,
     k: Value,
     field: LawLike,
-    theta: Value,
+    theta: Value | None = None,
     *,
     method: str = "auto",
     recovery: str = "screening",
@@ -187,14 +193,17 @@ def detect_clique(
 
     The threshold holds `level` at this size of data, also if columns have fixed fields. `fresh_fields`
     says that each row has a fresh one, which gains power with few rows. With `level=None` the threshold
-    is the paper's asymptotic one.
+    is the paper's asymptotic one. Without `theta`, the tests of all temperatures are combined.
     """
     table = as_spins(spins if isinstance(spins, Table) else as_table(spins))
     m, n = table.values.shape
+    problem = _read_problem(field, _HOT if theta is None else theta, m, n, k, set)
+    if theta is None and (method not in ("auto", "adaptive") or problem.shows_in_means):
+        raise InputError("give theta. Only the adaptive test, for a centred field, does without it")
     return CliqueDetection(
         table,
-        _read_problem(field, theta, m, n, k, set),
-        method,
+        problem,
+        "adaptive" if theta is None else method,
         recovery,
         level,
         fresh_fields,
@@ -225,10 +234,12 @@ class _Trials:
 
     def _rejects(self, spins: Floats, rng: np.random.Generator) -> bool:
         procedure, threshold = PROCEDURES[self.method], self.shared_threshold
+        observed = procedure(spins, self.problem)
         if threshold is None:
             null = procedure.null_values(self.problem, ceil(2 / self.level) - 1, spins, rng)
+            observed, null = combined(observed, null)
             threshold = critical_value(null, self.level)
-        return procedure(spins, self.problem) > threshold
+        return bool(observed > threshold)
 
     def outcomes(self, count: int, rng: np.random.Generator) -> NDArray[np.bool_]:
         """A row for each trial, and a column for each of _OUTCOMES."""

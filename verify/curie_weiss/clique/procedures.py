@@ -72,7 +72,8 @@ class Problem:
 class Procedure:
     source: str
     reads: Literal["spins", "row sums", "column sums"]
-    statistic: Callable[[Floats, Problem], float]
+    statistic: Callable[[Floats, Problem], float | Floats]
+    """Several, if they are to be combined."""
     limits: Callable[[Problem], tuple[float, float | None]]
     """Of the statistic under the null and with a clique. The paper's threshold is anywhere between."""
     is_agnostic: bool = False
@@ -81,7 +82,7 @@ class Procedure:
     reads_means: bool = False
     """Whether its signal is the clique's mean spin, and not the correlations."""
 
-    def __call__(self, spins: Floats, problem: Problem) -> float:
+    def __call__(self, spins: Floats, problem: Problem) -> float | Floats:
         reduced = spins if self.reads == "spins" else spins.sum(axis=int(self.reads == "row sums"))
         return self.statistic(reduced, problem)
 
@@ -149,7 +150,25 @@ def _square_gain(p: Problem) -> float | None:
     return p.square_limit and p.square_limit - p.k / p.square_scale
 
 
-PROCEDURES = {
+def combined(observed: float | Floats, null: Floats) -> tuple[float, Floats]:
+    """Of several statistics, the largest in standard units.
+
+    The units come from the data and the null draws alike. So these stay exchangeable, and the level holds.
+    """
+    if null.ndim == 1:
+        return float(observed), null
+    table = np.vstack([observed, null])
+    spread = table.std(axis=0)
+    varies = spread > _ROUNDING * (1 + np.abs(table).max(axis=0))
+    largest = ((table - table.mean(axis=0)) / np.where(varies, spread, np.inf)).max(axis=1)
+    return float(largest[0]), largest[1:]
+
+
+OF_EACH_REGIME = ("local", "global", "local-low", "global-low")
+_ROUNDING = 1e-6
+"""A scan works in single precision."""
+
+PROCEDURES: dict[str, Procedure] = {
     "local": Procedure(
         "Algorithms 1 and 3",
         "spins",
@@ -189,6 +208,14 @@ PROCEDURES = {
     ),
     "oracle": Procedure(
         "Algorithm 6", "row sums", _oracle, lambda p: (0, p.shift**2), reads_means=True
+    ),
+    "adaptive": Procedure(
+        "Algorithms 1 to 3 together",
+        "spins",
+        lambda spins, p: np.array([PROCEDURES[name](spins, p) for name in OF_EACH_REGIME]),
+        lambda _: (0, None),
+        is_agnostic=True,
+        null_draws_per_tail=10,
     ),
     "sdp": Procedure(
         "Algorithm 7",

@@ -1,8 +1,7 @@
 """The mean spin at finite n, averaged over the field."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
-from itertools import product
 from math import prod
 
 import numpy as np
@@ -12,9 +11,7 @@ from flint import arb
 from verify.curie_weiss.finite import averaging
 from verify.curie_weiss.finite.auxiliary import Groups, NoBarrier
 from verify.curie_weiss.finite.drawn import FieldSampler, Row, drawn_groups, jackknife, rounds_for
-from verify.curie_weiss.finite.given import (
-    Question,
-)
+from verify.curie_weiss.finite.given import MAX_ENUMERATED, Question
 from verify.curie_weiss.finite.magnetisation import Magnetisation, Setting, Sign, read_setting
 from verify.curie_weiss.finite.tilts import Part, log_cosh
 from verify.errors import InputError
@@ -35,6 +32,7 @@ MAX_N = 10**30
 DEFAULT_DRAWS = 200
 _MAX_N_DRAWN = {"atoms": 10**18, "density": 10**7}
 _MAX_N_SIGN_ENUMERATED = 2000
+_MOST_TAIL_TERMS = 2 * 10**7
 _DRAWN_BITS = 48
 DRAWN_NOTE = "Exact given each field, and averaged over drawn fields by importance sampling."
 
@@ -111,13 +109,23 @@ class AveragedMagnetisation(Magnetisation):
                 # Enumeration needs whole counts, so every count is visited below.
                 if question.n > _MAX_N_SIGN_ENUMERATED:
                     raise
-        rows = []
-        for parts in product(
-            *(averaging.compositions(size, values, weights) for size in self._sizes)
-        ):
-            chances, groups = zip(*parts, strict=True)
-            rows.append([prod(chances) * value for value in self._row(question, *groups)])
+        fields = averaging.fields_of_blocks(self._sizes, values, weights)
+        rows = [[chance * v for v in self._row(question, *groups)] for chance, groups in fields]
         return [sum(column, arb(0)) for column in zip(*rows, strict=True)]
+
+    def _fields(self) -> Iterator[tuple[arb, Sequence[Groups]]]:
+        n, block = self._setting.n, self._setting.block
+        if self.law.density:
+            raise InputError("tails and norms are exact sums, so they need a field of atoms")
+        sizes = (block, n - block)[: 1 + (block < n)]
+        count = prod(averaging.composition_count(size, len(self.law.atoms)) for size in sizes)
+        if count * n > _MOST_TAIL_TERMS or n > MAX_ENUMERATED:
+            raise InputError(
+                f"a tail or a norm is limited to n = {MAX_ENUMERATED}, and to {_MOST_TAIL_TERMS:.0e} "
+                "for n times the ways to share the spins among the atoms"
+            )
+        fields = averaging.fields_of_blocks(sizes, *self.law.atom_balls())
+        return (next(fields) for _ in tracked(range(count), "Summing over fields"))
 
     @cached_property
     def _drawn_bits(self) -> int:
@@ -171,6 +179,9 @@ def finite_field(
     block: Value | None = None,
     sign: Sign | None = None,
     z: Value | None = None,
+    tail: Value | None = None,
+    orlicz: Value | None = None,
+    centre: Value | None = None,
     draws: int = DEFAULT_DRAWS,
     rng: Seed = 0,
     digits: int = DEFAULT_DIGITS,
@@ -182,11 +193,25 @@ def finite_field(
     "per-field" for each field before averaging, "joint" under the joint law. Where no exact sum is
     affordable, the results are averages over about `draws` fields, with standard errors.
 
+    For a field of atoms, `tail` asks for P(|M − centre| ≥ tail), and `orlicz=a` for the norm of M − centre
+    under ψ(x) = exp(xᵃ) − 1.
+
     >>> finite_field("two_point(1/2)", theta=1, n=10, digits=10).second_moment
     <0.3127136316 (converged)>
     """
     field = as_definite_law(law, set)
-    setting = read_setting(field, theta, whole_number("n", n, 1, MAX_N), block, sign, z, set)
+    setting = read_setting(
+        field,
+        theta,
+        whole_number("n", n, 1, MAX_N),
+        block,
+        sign,
+        set,
+        z=z,
+        tail=tail,
+        orlicz=orlicz,
+        centre=centre,
+    )
     return AveragedMagnetisation(
         field, setting, whole_number("draws", draws, 10, 10**6), rng, digits
     )

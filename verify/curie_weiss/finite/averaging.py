@@ -1,7 +1,8 @@
 """Average over an atomic field: exactly, by summing over how many spins get each atom."""
 
 from collections.abc import Callable, Iterator, Sequence
-from math import comb, isqrt
+from itertools import product
+from math import comb, isqrt, prod
 
 from flint import arb
 
@@ -27,6 +28,15 @@ def compositions(
         chance = comb(n, k) * weights[0] ** k
         for other, groups in compositions(n - k, values[1:], weights[1:]):
             yield chance * other, [(values[0], arb(k)), *groups] if k else groups
+
+
+def fields_of_blocks(
+    sizes: Sequence[int], values: Sequence[arb], weights: Sequence[arb]
+) -> Iterator[tuple[arb, Sequence[Groups]]]:
+    """The same for several blocks at once."""
+    for parts in product(*(compositions(size, values, weights) for size in sizes)):
+        chances, groups = zip(*parts, strict=True)
+        yield prod(chances, start=arb(1)), groups
 
 
 def over_two_atoms(

@@ -86,28 +86,33 @@ def block_moments(posterior: Posterior, block: Groups, centre: arb) -> list[arb]
     return [posterior.mean(column) for column in zip(*rows, strict=True)]
 
 
-def by_enumeration(question: Question, block: Groups, rest: Groups = ()) -> list[arb]:
+def block_law(question: Question, block: Groups, rest: Groups = ()) -> tuple[arb, list[arb]]:
+    """The event's probability and, given it, the chance that k spins of the block are up, for each k."""
     n = question.n
     inside, outside, weights = free_law(block), free_law(rest), couplings(n, question.theta)
-    # For each sum of the block, the weight of all the spins outside it, with and without the event.
-    on_event = [
-        weight if 2 * k > n or not question.is_positive else arb(0)
-        for k, weight in enumerate(weights)
-    ]
-    total, chances = (
-        list(map(mul, inside, convolved(w, outside[::-1])[len(outside) - 1 :]))
-        for w in (weights, on_event)
-    )
-    size = len(inside) - 1
-    means = [arb(2 * k - size) / size for k in range(size + 1)]
+
+    def masses(weights: list[arb]) -> list[arb]:
+        """For each sum of the block, its weight times that of all the spins outside it."""
+        return list(map(mul, inside, convolved(weights, outside[::-1])[len(outside) - 1 :]))
+
+    total = chances = masses(weights)
+    if question.is_positive:
+        chances = masses([weight if 2 * k > n else arb(0) for k, weight in enumerate(weights)])
     mass = sum(chances, arb(0))
-    found, terms = [mass / sum(total, arb(0))], chances
+    return mass / sum(total, arb(0)), [chance / mass for chance in chances]
+
+
+def by_enumeration(question: Question, block: Groups, rest: Groups = ()) -> list[arb]:
+    event, chances = block_law(question, block, rest)
+    size = len(chances) - 1
+    means = [arb(2 * k - size) / size for k in range(size + 1)]
+    found, terms = [event], chances
     for _ in range(MOMENTS):
         terms = [term * (mean - question.centre) for term, mean in zip(terms, means, strict=True)]
-        found.append(sum(terms, arb(0)) / mass)
+        found.append(sum(terms, arb(0)))
     if question.tilt is not None:
         tilts = ((question.tilt * mean).exp() for mean in means)
-        found.append(sum(map(mul, chances, tilts), arb(0)) / mass)
+        found.append(sum(map(mul, chances, tilts), arb(0)))
     return found
 
 

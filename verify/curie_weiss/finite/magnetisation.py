@@ -1,6 +1,6 @@
 """Moments and the mgf of the mean spin at finite n, from sums over fields that a subclass gives."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import ClassVar, Literal
@@ -8,12 +8,14 @@ from typing import ClassVar, Literal
 import sympy as sp
 from flint import arb
 
+from verify.curie_weiss.finite import tails
 from verify.curie_weiss.finite.auxiliary import Groups
 from verify.curie_weiss.finite.given import (
     MOMENTS,
     Question,
     about,
     answer,
+    block_law,
     of_random_block,
 )
 from verify.curie_weiss.finite.temperature import temperature
@@ -22,6 +24,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
 from verify.formulas.values import Settings, Value, exact, read_settings, whole_number
 from verify.laws.law import Law
+from verify.numerics.balls import sign_of
 from verify.numerics.quantity import (
     Encloser,
     Quantity,
@@ -40,6 +43,10 @@ class Setting:
     block: int
     sign: Sign | None
     tilt: sp.Expr | None
+    tail: sp.Expr | None = None
+    orlicz: sp.Expr | None = None
+    centre: sp.Expr = sp.S.Zero
+    """From which the tail and the norm are measured."""
     shows_distribution: bool = False
 
 
@@ -54,17 +61,22 @@ class Magnetisation(Results):
         "fourth_moment": r"\mathbb{E}M^4",
         "log_mgf": r"\log\mathbb{E}e^{zM}",
         "probability": r"\mathbb{P}(m>0)",
+        "tail": r"\mathbb{P}(|M-c|\ge t)",
+        "orlicz_norm": r"\|M-c\|_{\psi}",
     }
 
     def __init__(self, setting: Setting, digits: int, max_digits: int) -> None:
         super().__init__(digits, max_digits)
         self._setting = setting
         self._exact: tuple[int, list[arb]] = (0, [])
+        self._law: tuple[int, list[arb]] = (0, [])
 
     def keys(self) -> list[str]:
         asked = {
             "log_mgf": self._setting.tilt is not None,
             "probability": self._setting.sign is not None,
+            "tail": self._setting.tail is not None,
+            "orlicz_norm": self._setting.orlicz is not None,
             "distribution": self._setting.shows_distribution,
         }
         return [key for key in self.LABELS if asked.get(key, True)]
@@ -113,6 +125,65 @@ class Magnetisation(Results):
         if self._setting.sign is None:
             raise InputError("this needs a reading of the sign")
         return self._quantity(lambda totals: totals[0])
+
+    @cached_property
+    def tail(self) -> Quantity:
+        """P(|M − centre| ≥ t)."""
+        if self._setting.tail is None:
+            raise InputError("this needs a value of tail")
+        return self.tail_beyond(self._setting.tail, self._setting.centre)
+
+    @cached_property
+    def orlicz_norm(self) -> Quantity:
+        """The least u with E exp(|M − centre|ᵃ/uᵃ) ≤ 2."""
+        if self._setting.orlicz is None:
+            raise InputError("this needs a value of orlicz")
+        return self.norm_of(self._setting.orlicz, self._setting.centre)
+
+    def tail_beyond(self, least: sp.Expr, centre: sp.Expr) -> Quantity:
+        counts = tails.counts_beyond(self._setting.block, centre, least)
+        if (reached := {*counts} & {*self._possible_counts}) in (set(), {*self._possible_counts}):
+            return from_exact(sp.Integer(bool(reached)), self.digits)
+        return self._of_law(lambda law, _: sum((law[k] for k in reached), arb(0)))
+
+    def norm_of(self, index: sp.Expr, centre: sp.Expr) -> Quantity:
+        if sign_of(index) <= 0:
+            raise InputError(f"the index of an Orlicz norm must be positive, not {index}")
+        counts = self._possible_counts
+        sizes = tails.distances(self._setting.block, centre)[counts.start :]
+        if not any(sizes):
+            return from_exact(sp.S.Zero, self.digits)
+        return self._of_law(
+            lambda law, bits: tails.orlicz_norm(law[counts.start :], sizes, ball(index), bits)
+        )
+
+    @property
+    def _possible_counts(self) -> range:
+        """Of the block's spins that are up."""
+        n, block = self._setting.n, self._setting.block
+        return range(max(0, n // 2 + 1 - (n - block)) if self._setting.sign else 0, block + 1)
+
+    def _of_law(self, statistic: Callable[[list[arb], int], arb]) -> Quantity:
+        def enclose(bits: int) -> arb:
+            with working_precision(self._precision(bits)):
+                if self._law[0] < bits:
+                    self._law = bits, self._averaged_law(self._question(bits, arb(0)))
+                return statistic(self._law[1], bits)
+
+        return settle(enclose, self.digits, "certified")
+
+    def _averaged_law(self, question: Question) -> list[arb]:
+        totals = [arb(0)] * (self._setting.block + 1)
+        for chance, groups in self._fields():
+            event, law = block_law(question, *groups)
+            weight = chance * event if self._setting.sign == "joint" else chance
+            totals = [total + weight * p for total, p in zip(totals, law, strict=True)]
+        mass = sum(totals, arb(0))
+        return [total / mass for total in totals]
+
+    def of_first_moments(self, formula: Callable[[arb, arb], arb]) -> Quantity:
+        """A function of E M and E M²."""
+        return self._quantity(lambda totals: formula(*about(*self._moments(totals), arb(0))[:2]))
 
     def spread(self, power: int, *, is_central: bool = False) -> float:
         """The standard deviation of M or M², or of (M − EM)². It is 0 if it is too small to tell."""
@@ -193,6 +264,10 @@ class Magnetisation(Results):
     def _totals(self, question: Question) -> list[arb]:
         raise NotImplementedError
 
+    def _fields(self) -> Iterator[tuple[arb, Sequence[Groups]]]:
+        """Every field of the block and of the rest, with its chance."""
+        raise NotImplementedError
+
 
 def read_setting(
     law: Law,
@@ -200,13 +275,27 @@ def read_setting(
     n: int,
     block: Value | None,
     sign: Sign | None,
-    z: Value | None,
     settings: Settings,
+    **numbers: Value | None,
 ) -> Setting:
+    """The numbers are z, tail, orlicz and centre. They may use n."""
     if sign not in (None, "per-field", "joint"):
         raise InputError(f"sign must be 'per-field' or 'joint', not {sign!r}")
-    tilt = None if z is None else exact(z, read_settings(settings) | {"n": sp.Integer(n)})
-    if tilt is not None and not (tilt.is_number and tilt.is_finite):
-        raise InputError(f"z must be a number, not {z}")
+    names = read_settings(settings) | {"n": sp.Integer(n)}
+    read = {key: exact(value, names) for key, value in numbers.items() if value is not None}
+    for key, value in read.items():
+        if not (value.is_number and value.is_finite):
+            raise InputError(f"{key} must be a number, not {numbers[key]}")
+    if "centre" in read and not read.keys() & {"tail", "orlicz"}:
+        raise InputError("centre has no effect without tail or orlicz")
     size = n if block is None else whole_number("block", block, 1, n)
-    return Setting(n, temperature(theta, law, settings), size, sign, tilt)
+    return Setting(
+        n,
+        temperature(theta, law, settings),
+        size,
+        sign,
+        read.get("z"),
+        read.get("tail"),
+        read.get("orlicz"),
+        read.get("centre", sp.S.Zero),
+    )

@@ -1,26 +1,36 @@
-"""How far the planted model is from the null: the overlap kernel, χ² and Le Cam's bound."""
+"""How far the planted model is from the null, and from another: χ², KL, and the bounds of Le Cam and Fano."""
 
+from bisect import bisect_left
 from collections.abc import Callable
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from itertools import chain
-from math import comb
 from typing import ClassVar
 
 import numpy as np
 import sympy as sp
-from flint import arb, arb_mat
+from flint import arb
 
+from verify.curie_weiss.finite import recovery
 from verify.curie_weiss.finite.auxiliary import Groups
-from verify.curie_weiss.finite.averaged import DEFAULT_DRAWS, DRAWN_NOTE, MAX_N
+from verify.curie_weiss.finite.averaged import (
+    DEFAULT_DRAWS,
+    DRAWN_NOTE,
+    MAX_N,
+    AveragedMagnetisation,
+)
 from verify.curie_weiss.finite.averaging import composition_count, compositions
 from verify.curie_weiss.finite.drawn import FieldSampler, jackknife, rounds_for
-from verify.curie_weiss.finite.enumeration import couplings, free_law
+from verify.curie_weiss.finite.kernel import kernel, overlap_law
+from verify.curie_weiss.finite.magnetisation import Setting
 from verify.curie_weiss.finite.temperature import temperature
 from verify.curie_weiss.finite.tilts import Part, log_cosh
+from verify.errors import InputError
 from verify.formulas.precision import working_precision
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.law import Law
+from verify.laws.reading import read_number
+from verify.numerics.balls import sign_of
 from verify.numerics.quantity import (
     DEFAULT_DIGITS,
     Encloser,
@@ -29,53 +39,17 @@ from verify.numerics.quantity import (
     settle,
 )
 from verify.numerics.results import Results, Row
+from verify.runs.progress import tracked
 from verify.runs.streams import Seed, as_seed, stream
 
 MAX_K = 1000
 _MAX_COMPOSITIONS = 2000
 _DRAWN_BITS = 192
-
-Fields = list[tuple[arb, Groups]]
-"""The fields that a block of spins can have, with their probabilities."""
-
-
-def overlap_law(n: int, k: int) -> dict[int, sp.Rational]:
-    """The hypergeometric law of the number of spins that two random k-subsets of n share."""
-    shared = range(max(0, 2 * k - n), k + 1)
-    return {v: sp.Rational(comb(k, v) * comb(n - k, k - v), comb(n, k)) for v in shared}
-
-
-def _kernel(own: tuple[Fields, Fields], shared: Fields, k: int, theta: arb) -> arb:
-    """E[P_S·P_S′/P₀], where S and S′ each have a block of their own and share a third.
-
-    Under the null the spins are free, and P_S/P₀ is the Curie–Weiss weight of S over its mean.
-    Given the shared block's field and sum, the two cliques are independent.
-    """
-    shared_laws = arb_mat([free_law(groups) for _, groups in shared])
-    weights, v = couplings(k, theta), shared_laws.ncols() - 1
-    by_sums = arb_mat([weights[own_up : own_up + v + 1] for own_up in range(k - v + 1)])
-
-    def ratios(fields: Fields) -> arb_mat:
-        """P_S/P₀ averaged over the own block, for each shared field (rows) and shared sum."""
-        partial = arb_mat([free_law(groups) for _, groups in fields]) * by_sums
-        totals = (shared_laws * partial.transpose()).tolist()
-        return (
-            arb_mat(
-                [
-                    [chance / total for (chance, _), total in zip(fields, row, strict=True)]
-                    for row in totals
-                ]
-            )
-            * partial
-        )
-
-    first = ratios(own[0])
-    second = first if own[1] is own[0] else ratios(own[1])
-    rows = zip(shared, shared_laws.tolist(), first.tolist(), second.tolist(), strict=True)
-    return sum(
-        (chance * p * a * b for (chance, _), *row in rows for p, a, b in zip(*row, strict=True)),
-        arb(0),
-    )
+_ROUGH_BITS = 24
+_LEAST_GAIN = 1e-6
+_TRUNCATED = ("radius", "truncated_chi_square", "truncated_le_cam")
+_FIRST_LOSS = 0.1
+"""The share of the planted law of all m observations that the first radius tried may cut away."""
 
 
 class CliqueDivergence(Results):
@@ -84,11 +58,25 @@ class CliqueDivergence(Results):
     LABELS: ClassVar[dict[str, str]] = {
         "chi_square": r"\chi^2",
         "le_cam": r"\text{Le Cam}",
+        "radius": r"\text{radius}",
+        "truncated_chi_square": r"\chi^2_{\text{truncated}}",
+        "truncated_le_cam": r"\text{Le Cam, truncated}",
+        "kl": r"\mathrm{KL}",
+        "fano": r"\text{Fano}",
         "overlaps": r"\text{overlaps}",
     }
 
     def __init__(
-        self, law: Law, theta: Encloser, n: int, k: int, m: int, draws: int, rng: Seed, digits: int
+        self,
+        law: Law,
+        theta: Encloser,
+        n: int,
+        k: int,
+        m: int,
+        truncate: sp.Expr | str | None,
+        draws: int,
+        rng: Seed,
+        digits: int,
     ) -> None:
         super().__init__(digits, law.max_digits)
         self.law, self._theta, self._n, self._k, self._m = law, theta, n, k, m
@@ -98,8 +86,14 @@ class CliqueDivergence(Results):
         self.is_exact = (
             law.density is None and composition_count(k, len(law.atoms)) <= _MAX_COMPOSITIONS
         )
+        self._truncate = truncate
         if not self.is_exact:
+            if truncate is not None:
+                raise InputError("truncation needs a field that is summed exactly, of few atoms")
             self._note("method", DRAWN_NOTE)
+
+    def keys(self) -> list[str]:
+        return [key for key in self.LABELS if self._truncate is not None or key not in _TRUNCATED]
 
     def kernel(self, overlap: int) -> Quantity:
         """E[P_S·P_S′/P₀] for cliques that share this many spins."""
@@ -116,11 +110,84 @@ class CliqueDivergence(Results):
     def le_cam(self) -> Quantity:
         """A lower bound on the sum of the two errors of every test: 1 − √χ²/2, or 0."""
         if self.chi_square.error is None and float(self.chi_square) > 4:
+            if self.is_exact and self._truncate is None:
+                self._note("le_cam", "A few rare spin sums carry χ²; truncation may give a bound.")
             return from_exact(sp.S.Zero, self.digits)
         return self._quantity(
             list(self._chances),
             lambda kernels: (1 - self._chi_square(kernels).nonnegative_part().sqrt() / 2).max(0),
         )
+
+    def truncated_kernel(self, overlap: int) -> Quantity:
+        whole_number("overlap", overlap, 0, self._k)
+        return settle(lambda bits: self._exact(overlap, self._cut, bits), self.digits, "certified")
+
+    @cached_property
+    def radius(self) -> Quantity:
+        """The largest size of the clique's mean spin that the truncated measure keeps."""
+        return from_exact(sp.Rational(self._cut, self._k), self.digits)
+
+    @cached_property
+    def truncated_chi_square(self) -> Quantity:
+        """E₀(L′ − 1)², where L′ is the likelihood ratio with each clique's law cut to that radius."""
+        return settle(lambda bits: self._truncated(self._cut, bits)[1], self.digits, "certified")
+
+    @cached_property
+    def truncated_le_cam(self) -> Quantity:
+        """(1 + mass − √χ²)/2, or 0, where the mass is what the truncation leaves."""
+        if self._truncated_bound(self._cut, self.bits) < 0:
+            return from_exact(sp.S.Zero, self.digits)
+        return settle(partial(self._truncated_bound, self._cut), self.digits, "certified")
+
+    @cached_property
+    def kl(self) -> Quantity:
+        """The mean over fields of KL(P_S ‖ P_S′), for one observation and cliques that differ in one spin."""
+        return recovery.divergence(self._clique, self._theta, self._k)
+
+    @cached_property
+    def fano(self) -> Quantity:
+        """A lower bound on the worst chance that any method names a wrong clique."""
+        return recovery.fano(self._clique, self._theta, self._n, self._k, self._m)
+
+    @cached_property
+    def _clique(self) -> AveragedMagnetisation:
+        setting = Setting(self._k, self._theta, self._k, None, None)
+        return AveragedMagnetisation(self.law, setting, self._draws, self._seed, self.digits)
+
+    def _truncated(self, cut: int, bits: int) -> tuple[arb, arb]:
+        """The mass and χ². Disjoint cliques are independent, so their kernel is the square of one's mass."""
+        kernels = [self._exact(v, cut, bits) for v in tracked(list(self._chances), "Truncating")]
+        with working_precision(self._precision(bits)):
+            lost = (self._m * self._exact(0, cut, bits).log() / 2).expm1()
+            return 1 + lost, self._chi_square(kernels) - 2 * lost
+
+    def _truncated_bound(self, cut: int, bits: int) -> arb:
+        mass, chi_square = self._truncated(cut, bits)
+        with working_precision(self._precision(bits)):
+            return (1 + mass - chi_square.nonnegative_part().sqrt()) / 2
+
+    @cached_property
+    def _cut(self) -> int:
+        """The largest |Σσ| that is kept. The best is climbed to, from one that loses little."""
+        cuts = range(self._k % 2, self._k + 1, 2)
+        if self._truncate is None:
+            raise InputError("this needs a value of truncate")
+        if not isinstance(self._truncate, str):
+            if not (kept := [c for c in cuts if sign_of(self._truncate * self._k - c) >= 0]):
+                raise InputError("no spins have so small a mean; give a larger radius")
+            return kept[-1]
+
+        def is_generous(cut: int) -> bool:
+            return bool(self._exact(0, cut, _ROUGH_BITS).log() * self._m / 2 > -_FIRST_LOSS)
+
+        def bound(cut: int) -> arb:
+            return self._truncated_bound(cut, _ROUGH_BITS).mid()
+
+        best = cuts[min(bisect_left(cuts, True, key=is_generous), len(cuts) - 1)]
+        for step in (-2, 2):
+            while best + step in cuts and bound(best + step) > bound(best) + _LEAST_GAIN:
+                best += step
+        return best
 
     @cached_property
     def overlaps(self) -> list[Row]:
@@ -142,7 +209,7 @@ class CliqueDivergence(Results):
     def _quantity(self, overlaps: list[int], statistic: Callable[[list[arb]], arb]) -> Quantity:
         if self.is_exact:
             return settle(
-                lambda bits: statistic([self._exact(v, bits) for v in overlaps]),
+                lambda bits: statistic([self._exact(v, self._k, bits) for v in overlaps]),
                 self.digits,
                 "certified",
             )
@@ -153,16 +220,19 @@ class CliqueDivergence(Results):
                 lambda sums: statistic([k / w for w, k in zip(sums[::2], sums[1::2], strict=True)]),
             )
 
-    def _exact_kernel(self, overlap: int, bits: int) -> arb:
-        if overlap == 0:
+    def _precision(self, bits: int) -> int:
+        return bits + 40 + self._m.bit_length()
+
+    def _exact_kernel(self, overlap: int, cut: int, bits: int) -> arb:
+        if overlap == 0 and cut == self._k:
             return arb(1)
-        bits += 40 + self._m.bit_length()
+        bits = self._precision(bits)
         with working_precision(bits):
             own, shared = (
                 list(compositions(size, *self.law.atom_balls()))
                 for size in (self._k - overlap, overlap)
             )
-            return _kernel((own, own), shared, self._k, self._theta(bits))
+            return kernel((own, own), shared, self._k, self._theta(bits), cut)
 
     def _drawn_kernels(self, overlap: int) -> list[list[arb]]:
         if overlap == 0:
@@ -173,7 +243,7 @@ class CliqueDivergence(Results):
 
         def row(*groups: Groups) -> list[arb]:
             first, second, shared = ([(arb(1), part)] for part in groups)
-            return [_kernel((first, second), shared, self._k, theta)]
+            return [kernel((first, second), shared, self._k, theta, self._k)]
 
         rng = stream(self._seed, overlap)
         return [sampler.round(row, rng) for _ in rounds_for(self._draws)]
@@ -186,6 +256,7 @@ def finite_clique(
     k: Value,
     m: Value = 1,
     *,
+    truncate: Value | None = None,
     draws: int = DEFAULT_DRAWS,
     rng: Seed = 0,
     digits: int = DEFAULT_DIGITS,
@@ -193,12 +264,22 @@ def finite_clique(
 ) -> CliqueDivergence:
     """The χ² divergence of m observations with a hidden clique, each with a fresh field.
 
+    `truncate` also gives it for the planted law cut to a mean spin of at most that size. "best" chooses
+    the radius.
+
     >>> finite_clique("two_point(1/2)", theta="1/2", n=1000, k=10, m=50, digits=4).le_cam
     <0.9813 (certified)>
     """
     field, spins = as_definite_law(law, set), whole_number("n", n, 2, MAX_N)
     sizes = whole_number("k", k, 2, min(spins, MAX_K)), whole_number("m", m, 1, MAX_N)
     draws = whole_number("draws", draws, 10, 10**6)
+    radius = (
+        None
+        if truncate is None
+        else "best"
+        if truncate == "best"
+        else read_number("truncate", truncate, set)
+    )
     return CliqueDivergence(
-        field, temperature(theta, field, set), spins, *sizes, draws, rng, digits
+        field, temperature(theta, field, set), spins, *sizes, radius, draws, rng, digits
     )

@@ -1,7 +1,7 @@
 """The mean spin at finite n, for one given field."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from typing import ClassVar
@@ -74,6 +74,11 @@ class QuenchedMagnetisation(Magnetisation):
     def _totals(self, question: Question) -> list[arb]:
         return self._row(question, *self._typical_field())
 
+    def _fields(self) -> Iterator[tuple[arb, Sequence[Groups]]]:
+        if self._setting.n > MAX_ENUMERATED:
+            raise InputError(f"a tail or a norm is given for n up to {MAX_ENUMERATED}")
+        yield arb(1), self._typical_field()
+
 
 def quenched_field(
     fields: Sequence[Value],
@@ -83,6 +88,9 @@ def quenched_field(
     positive: bool = False,
     distribution: bool = False,
     z: Value | None = None,
+    tail: Value | None = None,
+    orlicz: Value | None = None,
+    centre: Value | None = None,
     digits: int = DEFAULT_DIGITS,
     set: Settings = None,
 ) -> QuenchedMagnetisation:
@@ -103,7 +111,16 @@ def quenched_field(
         "given", tuple(Atom(h, sp.Rational(k, len(values))) for h, k in Counter(values).items())
     )
     setting = read_setting(
-        empirical, theta, len(values), block, "per-field" if positive else None, z, set
+        empirical,
+        theta,
+        len(values),
+        block,
+        "per-field" if positive else None,
+        set,
+        z=z,
+        tail=tail,
+        orlicz=orlicz,
+        centre=centre,
     )
     is_double = any(isinstance(value, float | np.floating) for value in known)
     return QuenchedMagnetisation(

@@ -1,14 +1,12 @@
 """Exact finite-size values that tend to the model's limits. They are for fields with two atoms."""
 
 from functools import cache, lru_cache, partial
-from itertools import product
-from math import prod
 
 import sympy as sp
 from flint import arb
 
 from verify.curie_weiss.finite.averaged import finite_field
-from verify.curie_weiss.finite.averaging import compositions
+from verify.curie_weiss.finite.averaging import fields_of_blocks
 from verify.curie_weiss.finite.given import Question, by_enumeration
 from verify.formulas.values import Value
 from verify.laws.law import Law
@@ -69,9 +67,7 @@ def critical_variance(law: Law, flatness: int) -> Approach:
 
 def counted(law: Law, question: Question, block: int) -> list[arb]:
     """The answer, averaged over an atomic field by counting spins, where `finite_field` integrates."""
-    rows = []
     sizes = (block, question.n - block)[: 1 + (block < question.n)]
-    for parts in product(*(list(compositions(size, *law.atom_balls())) for size in sizes)):
-        chances, groups = zip(*parts, strict=True)
-        rows.append([prod(chances) * value for value in by_enumeration(question, *groups)])
+    fields = fields_of_blocks(sizes, *law.atom_balls())
+    rows = [[chance * v for v in by_enumeration(question, *groups)] for chance, groups in fields]
     return [sum(column, arb(0)) for column in zip(*rows, strict=True)]
