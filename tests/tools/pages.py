@@ -10,8 +10,7 @@ from pathlib import Path
 import verify
 import verify.testing
 from verify.numerics.results import Results
-from verify.papers.ledger import PAPERS
-from verify.report.documents import Report, markdown
+from verify.report import errata
 
 DOCS = Path(__file__).parents[2] / "docs"
 DIGITS = 6
@@ -33,16 +32,6 @@ def commands(page):
         for line in lines
         if line.startswith("spinverify ")
     ]
-
-
-def errata(judgements):
-    refuted = [judgement for judgement in judgements if judgement.verdict == "refuted"]
-    return HEADING + markdown(Report(refuted, PAPERS, title="Errata"))
-
-
-def erratum(judgement):
-    """Its section of the errata."""
-    return markdown(Report([judgement], PAPERS)).split("\n## ")[1]
 
 
 def catalogue():
@@ -102,7 +91,7 @@ if __name__ == "__main__":
     pages = {
         "api": api(),
         "catalogue": catalogue(),
-        "errata": errata(verify.audit(digits=DIGITS, jobs=-1)),
+        "errata": HEADING + errata.page(verify.audit(digits=DIGITS, jobs=-1)),
     }
     for name, text in pages.items():
         (DOCS / f"{name}.md").write_text(text, encoding="utf-8")

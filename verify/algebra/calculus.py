@@ -138,6 +138,17 @@ def _divisors(form: Form, variable: Atom) -> Iterator[tuple[Form, Signs]]:
             yield divisor * divisor.conjugate() if divisor.oscillates else divisor, NONZERO
 
 
+def by_logarithms(form: Form) -> list[Form]:
+    """Its terms, grouped by their logarithms, whose derivatives would swell over a common denominator."""
+    if not form.is_polynomial:
+        return [form]
+    groups: dict[frozenset[Atom], Polynomial] = {}
+    for monomial, coefficient in form.numerator.items():
+        logarithms = frozenset(atom for atom, _ in monomial if atom.kind == "log")
+        groups[logarithms] = {**groups.get(logarithms, {}), monomial: coefficient}
+    return list(map(Form, groups.values()))
+
+
 def derivative(facts: Facts, form: Form, variable: Atom) -> Form:
     """Only for a form that is smooth wherever it has a value."""
     slopes = {a: _relative_slope(facts, a, variable) for a in form.atoms if variable in a.free}

@@ -5,10 +5,11 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from verify.claims.models import statement_of
 from verify.errors import InputError, check_choice
-from verify.judge.claim import Claim
+from verify.judge.claim import Claim, Impact, Source
 from verify.judge.definitions import read_definitions
 
 _KEYS = [entry.name for entry in dataclasses.fields(Claim) if entry.name != "shared"]
@@ -21,6 +22,8 @@ class Ledger:
     version: str
     skipped: Mapping[str, str]
     """The numbered items that have no claim, with the reasons."""
+    standing: str = ""
+    """Which of the paper's theorems stand."""
 
 
 def _text(key: str, value: object) -> str:
@@ -68,7 +71,8 @@ def as_claim(entry: Mapping[str, object], default_id: str) -> Claim:
         raise InputError("a claim is about a field or a noise, not both")
     if claim.diagonal and not claim.noise:
         raise InputError("a diagonal law goes with a noise")
-    check_choice("impact", claim.impact or "slip", ("result", "slip"))
+    check_choice("impact", claim.impact or "slip", get_args(Impact))
+    check_choice("source", claim.source or "printed", get_args(Source))
     states = model.states if (model := statement_of(claim).model) else {}
     for key, wanted in claim.when.items():
         check_choice("a key of when", key, dict(states.keys()))
@@ -82,7 +86,9 @@ def parse_ledger(text: str) -> Ledger:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"this is not valid TOML: {error}") from None
     for key in document:
-        check_choice("a top-level key", key, ("claim", "title", "version", "let", "skipped"))
+        check_choice(
+            "a top-level key", key, ("claim", "title", "version", "let", "skipped", "standing")
+        )
     entries = document.get("claim")
     if not (
         isinstance(entries, list) and entries and all(isinstance(entry, dict) for entry in entries)
@@ -98,10 +104,14 @@ def parse_ledger(text: str) -> Ledger:
                 raise InputError(f"the id {claim.id!r} is used twice")
         except InputError as error:
             raise InputError(f"claim {number}: {error}") from None
-    title, version = (_text(key, document.get(key, "")) for key in ("title", "version"))
-    return Ledger(
-        tuple(claims.values()), title, version, _table("skipped", document.get("skipped", {}))
+    for claim in claims.values():
+        for other in {claim.cause, claim.second_route} - {None, *claims}:
+            raise InputError(f"{claim.id} names the claim {other!r}, which is not in the file")
+    title, version, standing = (
+        _text(key, document.get(key, "")) for key in ("title", "version", "standing")
     )
+    skipped = _table("skipped", document.get("skipped", {}))
+    return Ledger(tuple(claims.values()), title, version, skipped, standing)
 
 
 def read_ledger(path: Path) -> Ledger:

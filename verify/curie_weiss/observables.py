@@ -165,8 +165,10 @@ def _moment(site: Site, digits: int, *, is_signed: bool = False) -> Quantity | N
     order, n, *block = sizes
     if order > MOMENTS:
         raise Undecided(f"moments are found up to the order {MOMENTS}")
-    options = {"sign": "per-field"} if is_signed else {"block": block[0]} if block else {}
+    options = {"sign": "per-field"} if is_signed else {}
     moments = routes.kept_finite_field(site.law, _theta(site), n, digits=digits, **options)
+    if block:
+        return moments.block_moment(order, block[0])
     return getattr(moments, ("mean", "second_moment", "third_moment", "fourth_moment")[order - 1])
 
 

@@ -16,6 +16,7 @@ from verify.judge.chart import rounded
 from verify.judge.claim import Claim, Suggestion, Witness
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.tails import fraction_of
+from verify.judge.evaluation.unsurveyed import WAVES
 from verify.judge.judge import Options, judge
 from verify.judge.margin import FAILS, log_margin
 from verify.judge.recognition import simple_numbers
@@ -27,7 +28,17 @@ from verify.judge.terrain import Terrain, margin_at
 from verify.syntax.ambiguity import source
 from verify.syntax.edits import edits, replacing
 from verify.syntax.printer import to_text
-from verify.syntax.tree import Call, Name, Node, Number, difference, number, substituted, walk
+from verify.syntax.tree import (
+    Call,
+    Name,
+    Node,
+    Number,
+    difference,
+    has_head,
+    number,
+    substituted,
+    walk,
+)
 
 _CONSTANT = "c_best"
 _MOST_JUDGED = 6
@@ -95,7 +106,11 @@ class _Adviser:
         )
         with suppress(InputError):
             # A claim that fails one way round is seldom true the other way, so that needs a proof.
-            options = replace(self.options, needs_proof=kind == "direction")
+            # Nor can a search follow every swing of a wave.
+            is_wavy = any(
+                has_head(p, *WAVES) for side in self.statement.chain.sides for p in walk(side)
+            )
+            options = replace(self.options, needs_proof=kind == "direction" or is_wavy)
             if (judgement := judge(self._changed(claim), options)) and not judgement.is_cut_short:
                 yield Suggestion(kind, text, assume, judgement.verdict, judgement.where)
 
@@ -265,6 +280,6 @@ def suggestions(statement: Statement, witness: Witness, options: Options) -> tup
         adviser.by_a_range(),
     )
     for search in searches:
-        with suppress(OutOfTime, NoValue, Undecided, OverflowError):
+        with suppress(OutOfTime, NoValue, Undecided, InputError, OverflowError):
             within(options.seconds / 3, partial(found.extend, search))
     return tuple(found)

@@ -9,13 +9,15 @@ from typing import Literal
 from verify.formulas.escaping import latex_text
 
 Verdict = Literal["proved", "supported", "refuted", "inconclusive"]
+Impact = Literal["result", "gap", "slip"]
+Source = Literal["printed", "instance", "repaired", "ours"]
 LawTexts = str | tuple[str, ...]
 """The name of a class of laws, or one law, or several."""
 
 
 @dataclass(frozen=True)
 class Claim:
-    """A relation in the formula language. For a paper, the right side is as printed."""
+    """A relation in the formula language."""
 
     id: str
     statement: str
@@ -33,7 +35,13 @@ class Claim:
     correction: str | None = None
     """What is offered in its place, and judged in turn, should it be refuted."""
     correction_assume: tuple[str, ...] = ()
-    impact: Literal["result", "slip"] | None = None
+    impact: Impact | None = None
+    cause: str | None = None
+    """The id of the claim whose error this one inherits."""
+    second_route: str | None = None
+    """The id of a claim that shows the same by another method."""
+    source: Source | None = None
+    """How it relates to its paper."""
     remark: str = ""
     let: tuple[str, ...] = ()
     shared: tuple[str, ...] = ()

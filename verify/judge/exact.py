@@ -277,9 +277,10 @@ class Exact:
             inner, expansions=(*context.expansions, (near, point[near], order)) if expands else ()
         )
         body = self.finite(lambda: self.form(node.body, inner))
+        parts = calculus.by_logarithms(body)
         for _ in range(order):
-            body = calculus.derivative(inner.facts, body, near)
-        return calculus.substituted(context.facts, body, point)
+            parts = [calculus.derivative(inner.facts, part, near) for part in parts]
+        return total(calculus.substituted(context.facts, part, point) for part in parts)
 
     def over_range(self, node: Binder, context: Context) -> tuple[Atom, Context]:
         """The variable of a sum or an integral, and the context of its body."""
@@ -438,17 +439,14 @@ class Exact:
             if self._direction(half, wider) != 1:
                 raise Undecided("a kink may lie outside the range")
             y, inner = self.over_range(half, wider)
-            areas.append(
-                self.area(
-                    calculus.substituted(inner.facts, body, {x: y.to()}), y, half, inner, wider
-                )
-            )
+            simpler = calculus.substituted(inner.facts, body, {x: y.to()})
+            if len(_kinks(simpler)) >= len(_kinks(body)):
+                raise Undecided("the sign beside a kink is not known")
+            areas.append(self.area(simpler, y, half, inner, wider))
         return Limit(total(map(_finite, areas)))
 
     def area(self, body: Form, x: Atom, node: Binder, inner: Context, context: Context) -> Limit:
-        for kink in (
-            atom for atom in reversed([*body.all_atoms()]) if atom.kind in ("abs", "sign")
-        ):
+        for kink in reversed(_kinks(body)):
             line = kink.args[0].powers_of(x) or {}
             if (
                 max(line, default=0) == 1
@@ -532,6 +530,10 @@ def sides_of(limit: Binder) -> tuple[int, ...]:
 
 def is_sequence(limit: Binder) -> bool:
     return limit.head.startswith("sequence")
+
+
+def _kinks(form: Form) -> list[Atom]:
+    return [atom for atom in form.all_atoms() if atom.kind in ("abs", "sign")]
 
 
 def _finite(limit: Limit) -> Form:

@@ -42,7 +42,8 @@ class Options:
     """Whether each constant's finite-size route is run."""
     simulates: bool = False
     family_seconds: float | None = None
-    """For the hunt in one family of atomic laws. By default a tenth of the claim's time."""
+    """For the hunt in one family of atomic laws, and four times that for a proof of an inequality. By default
+    a tenth of the claim's time."""
 
     def __post_init__(self) -> None:
         check_digits(self.digits)
@@ -112,7 +113,8 @@ class _Trial:
             return None
         attempts = list(map(Attempt, self.statement.whole()))
         try:
-            found = within(self._time_left / 3, lambda: [attempt.steps() for attempt in attempts])
+            seconds = min(self._time_left / 3, 4 * self.hunt.family_seconds)
+            found = within(seconds, lambda: [attempt.steps() for attempt in attempts])
         except OutOfTime:
             found = [None]
         if None not in found:

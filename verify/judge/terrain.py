@@ -3,7 +3,9 @@
 import math
 import random
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from fractions import Fraction
 from itertools import product
 
 from verify.errors import InputError, Undecided
@@ -15,7 +17,8 @@ from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem, Statement
 from verify.judge.tactics.findings import Place
 from verify.judge.tactics.search import points_wanted
-from verify.syntax.tree import number, walk
+from verify.syntax.printer import to_text
+from verify.syntax.tree import Number, has_head, number, walk
 
 Objective = Callable[[Place], float]
 
@@ -23,7 +26,8 @@ _MODERATE = 2.65
 """The coordinate of 10³, beyond which only plain formulas are cheap to evaluate."""
 _FURTHER = 1.5
 _LAW_DIGITS = 4
-_WHOLE_POINTS = 600
+_SIMPLE_POINTS = 600
+_HALVES = [Fraction(k, 2) for k in (2, -2, 4, 1, 0, -4, -1)]
 
 
 class _Found(Exception):
@@ -169,15 +173,27 @@ class Terrain:
                 (*own, *(rng.gauss(0, spread) for _ in variables)),
             )
 
-    def small_whole_places(self) -> Iterator[Place]:
-        """A margin is not smooth in whole numbers, so the first few hundred are simply all tried."""
-        domain, sampler = self.problem.domain, self.chart((), 1).sampler if self.is_plain else None
-        if sampler and all(map(domain.is_whole, domain.variables)):
-            top = round(_WHOLE_POINTS ** (1 / len(domain.variables)))
-            for values in sorted(product(range(top), repeat=len(domain.variables)), key=sum):
-                point = dict(zip(domain.variables, map(number, values), strict=True))
-                if sampler.rigour_at(point) is not None:
-                    yield Place(self.problem, point)
+    def simple_places(self) -> Iterator[Place]:
+        """A margin is not smooth in whole numbers, nor where a power has a negative base, nor at an atom."""
+        domain, family = self.problem.domain, self.family
+        if family and family.is_atomic and len(family.spans) == 1 and not domain.variables:
+            typed = (
+                n for n in self.problem.nodes() if isinstance(n, Number) or has_head(n, "divide")
+            )
+            for value in dict.fromkeys(n for n in typed if is_plain(n) and not n.free):
+                with suppress(InputError):
+                    yield Place(
+                        self.statement.problem(family.text(to_text(value)), self.diagonal), {}
+                    )
+        if not self.is_plain:
+            return
+        top = round(_SIMPLE_POINTS ** (1 / len(domain.variables)))
+        whole = list(map(Fraction, range(top)))
+        each = (whole if domain.is_whole(name) else _HALVES[:top] for name in domain.variables)
+        for values in sorted(product(*each), key=lambda values: sum(map(abs, values))):
+            point = dict(zip(domain.variables, map(number, values), strict=True))
+            if self.chart((), 1).sampler.rigour_at(point) is not None:
+                yield Place(self.problem, point)
 
     def lowest(
         self, objective: Objective, rng: random.Random, *, descends: bool = True

@@ -41,6 +41,10 @@ def selected(ids: Iterable[str]) -> list[Claim]:
     return list((chosen or CLAIMS).values())
 
 
+def of_paper(name: str, judgements: Iterable[Judgement]) -> list[Judgement]:
+    return [judgement for judgement in judgements if judgement.claim.id.startswith(f"{name}/")]
+
+
 def _judged(claims: Sequence[Claim], options: Options) -> list[Judgement]:
     return [judge(statement_of(claim), options) for claim in claims]
 

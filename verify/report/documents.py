@@ -15,7 +15,7 @@ from verify.formulas.escaping import latex_text, markdown_text
 from verify.judge.claim import Claim, Judgement
 from verify.judge.definitions import read_definitions
 from verify.report.files import replacing
-from verify.report.verdicts import PROVENANCE, by_importance, details, summary
+from verify.report.verdicts import PROVENANCE, by_importance, details, standing, summary
 from verify.syntax.printer import chain_to_latex
 from verify.syntax.tree import Name
 
@@ -43,7 +43,7 @@ def typeset(claim: Claim, statement: str | None = None) -> str:
         return r"\text{(it has two readings)}"
 
 
-def _definitions(claim: Claim, texts: Sequence[str]) -> dict[str, str]:
+def definitions(claim: Claim, texts: Sequence[str]) -> dict[str, str]:
     """By name, those of these that it uses."""
     statement = statement_of(claim)
     found: dict[str, str] = {}
@@ -53,11 +53,11 @@ def _definitions(claim: Claim, texts: Sequence[str]) -> dict[str, str]:
     return found
 
 
-def _rows(judgement: Judgement, *, is_printed: bool) -> Iterator[Row]:
+def _rows(judgement: Judgement, *, is_audit: bool) -> Iterator[Row]:
     claim = judgement.claim
-    yield from (Row("let", formula, "") for formula in _definitions(claim, claim.let).values())
+    yield from (Row("let", formula, "") for formula in definitions(claim, claim.let).values())
     offered = [claim.correction or "", *(each.statement for each in judgement.suggestions)]
-    for label, text in details(judgement, is_printed=is_printed):
+    for label, text in details(judgement, is_audit=is_audit):
         if label in ("correction", "try"):
             statement = max((each for each in offered if text.startswith(each)), key=len)
             yield Row(label, typeset(claim, statement), text.removeprefix(statement))
@@ -83,24 +83,39 @@ class Report:
         sources = [
             f"{name}: {paper.title}; {paper.version}." for name, paper in self.papers.items()
         ]
-        return [*version, summary(self.judgements) + ".", *sources, *[PROVENANCE] * bool(sources)]
+        stands = (
+            list(standing(self.judgements)) if sources else [self.own.standing] if self.own else []
+        )
+        return list(
+            filter(
+                None,
+                [
+                    *version,
+                    *stands,
+                    summary(self.judgements) + ".",
+                    *sources,
+                    *[PROVENANCE] * bool(sources),
+                ],
+            )
+        )
 
     @property
     def definitions(self) -> list[str]:
         """Those at the top of the file, in its order."""
         claims = [j.claim for j in self.judgements if j.claim.shared]
-        used = {name: text for c in claims for name, text in _definitions(c, c.shared).items()}
-        return [
-            used[name]
-            for name in read_definitions(claims[0].shared if claims else (), {})
-            if name in used
-        ]
+        used = {
+            (c.shared, name): text
+            for c in claims
+            for name, text in definitions(c, c.shared).items()
+        }
+        files = dict.fromkeys(claim.shared for claim in claims)
+        keys = ((shared, name) for shared in files for name in read_definitions(shared, {}))
+        return [used[key] for key in keys if key in used]
 
     @property
     def entries(self) -> Iterator[tuple[Judgement, list[Row]]]:
         return (
-            (j, list(_rows(j, is_printed=bool(self.papers))))
-            for j in by_importance(self.judgements)
+            (j, list(_rows(j, is_audit=bool(self.papers)))) for j in by_importance(self.judgements)
         )
 
     @property
@@ -198,7 +213,7 @@ def _convergence_plot(judgement: Judgement) -> str:
             sizes,
             [abs(v - printed) for v in route.values],
             "s--",
-            label="exact values, from the printed one",
+            label="exact values, from the other side",
         )
     axes.set(xlabel="size", ylabel="distance")
     axes.legend(fontsize="small")

@@ -5,10 +5,22 @@ from collections.abc import Iterator, Sequence
 from textwrap import fill
 
 from verify.judge.claim import Claim, Judgement, listed
-from verify.papers.ledger import PAPERS
+from verify.papers.errata import counted, errata
+from verify.papers.ledger import PAPERS, of_paper
 from verify.report.results import WIDTH
 
-IMPACTS = {"result": "it changes a result", "slip": "a slip that does not carry forward"}
+IMPACTS = {
+    "result": "it changes a result",
+    "gap": "it leaves a gap in a proof",
+    "slip": "a slip that does not carry forward",
+}
+SOURCES = {
+    "printed": "as printed",
+    "instance": "a case of what is printed",
+    "repaired": "repaired by us",
+    "ours": "our own, drawn from the text",
+}
+_MOST_IN_FULL = 12
 PROVENANCE = (
     "The formulas were transcribed by a language model from text extracted from the papers, without "
     "the PDFs, so a refutation may reflect damage in extraction. The impacts are model-labelled."
@@ -24,11 +36,12 @@ def summary(judgements: Sequence[Judgement]) -> str:
 
 def by_importance(judgements: Sequence[Judgement]) -> list[Judgement]:
     return sorted(
-        judgements, key=lambda j: (j.holds, j.verdict == "refuted", j.claim.impact != "result")
+        judgements,
+        key=lambda j: (j.holds, j.verdict == "refuted", [*IMPACTS, None].index(j.claim.impact)),
     )
 
 
-def _conditions(claim: Claim) -> list[str]:
+def conditions(claim: Claim) -> list[str]:
     laws = [
         f"{kind}: {given if isinstance(given, str) else '; '.join(given)}"
         for kind, given in (
@@ -48,16 +61,17 @@ def _conditions(claim: Claim) -> list[str]:
     ]
 
 
-def details(judgement: Judgement, *, is_printed: bool) -> Iterator[tuple[str, str]]:
-    """All that there is to say of a verdict, as labelled lines. A paper's sides are true and printed."""
+def details(judgement: Judgement, *, is_audit: bool) -> Iterator[tuple[str, str]]:
+    """All that there is to say of a verdict, as labelled lines."""
     claim, witness, tally = judgement.claim, judgement.witness, judgement.tally
     yield "claim", claim.statement
     yield from (("let", definition) for definition in claim.let)
-    if conditions := _conditions(claim):
-        yield "assuming", "; ".join(conditions)
+    if assumed := conditions(claim):
+        yield "assuming", "; ".join(assumed)
+    if claim.source or is_audit:
+        yield "source", SOURCES[claim.source or "printed"]
     if witness:
-        left, right = ("true value", "printed value") if is_printed else ("left side", "right side")
-        left, right = witness.labels or (left, right)
+        left, right = witness.labels or ("left side", "right side")
         yield from [("witness", listed(witness.at))] if witness.at else []
         yield from ((left, witness.left), (right, witness.right))
         yield from [("pattern", witness.pattern)] if witness.pattern else []
@@ -92,19 +106,21 @@ def details(judgement: Judgement, *, is_printed: bool) -> Iterator[tuple[str, st
     yield from (("try", str(suggestion)) for suggestion in judgement.suggestions)
     if claim.impact and witness:
         yield "impact", IMPACTS[claim.impact]
+    yield from [("follows from", claim.cause)] if claim.cause and witness else []
+    yield from [("see also", claim.second_route)] if claim.second_route else []
     yield from (("note", note) for note in judgement.notes)
     if claim.remark:
         yield "remark", claim.remark
-    if is_printed:
+    if is_audit:
         yield (
             "rerun",
             f"spinverify audit {claim.id}" + f" --seed {judgement.seed}" * bool(judgement.seed),
         )
 
 
-def block(judgement: Judgement, *, is_printed: bool) -> str:
+def block(judgement: Judgement, *, is_audit: bool) -> str:
     head = f"{judgement.verdict.upper()}  {judgement.claim.id}  {judgement.claim.about}".rstrip()
-    rows = details(judgement, is_printed=is_printed)
+    rows = details(judgement, is_audit=is_audit)
     lines = (
         fill(text, WIDTH, initial_indent=f"  {label:14} ", subsequent_indent=" " * 17)
         for label, text in rows
@@ -113,33 +129,43 @@ def block(judgement: Judgement, *, is_printed: bool) -> str:
 
 
 def check_text(judgements: Sequence[Judgement]) -> str:
-    blocks = [block(judgement, is_printed=False) for judgement in judgements]
+    blocks = [block(judgement, is_audit=False) for judgement in judgements]
     return "\n\n".join([summary(judgements), *blocks] if len(blocks) > 1 else blocks)
 
 
+def standing(judgements: Sequence[Judgement]) -> Iterator[str]:
+    """For each paper that was judged whole: what stands, and the count of its errors."""
+    for name, paper in PAPERS.items():
+        if len(own := of_paper(name, judgements)) == len(paper.claims):
+            held = sum(judgement.holds for judgement in own)
+            yield f"{name}: {paper.standing} We find {counted(errata(own))}, and {held} claims that hold."
+
+
 def audit_text(judgements: Sequence[Judgement]) -> str:
-    """Of many claims, only those that change a result or are undecided are shown in full."""
-    ranked = by_importance(judgements)
-    full = [
-        j
-        for j in ranked
-        if len(ranked) <= 12
-        or j.verdict == "inconclusive"
-        or (j.witness and j.claim.impact == "result")
-    ]
-    brief = "\n".join(f"{j.verdict:10} {j.claim.id}" for j in ranked[len(full) :])
-    versions = "\n".join(
-        f"{name}: {paper.version}; {len(paper.skipped)} numbered items have no claim"
-        for name, paper in PAPERS.items()
+    """A few claims are shown in full. Of many, only the errors that matter and what is undecided."""
+    if len(judgements) <= _MOST_IN_FULL:
+        parts = [summary(judgements), *(block(j, is_audit=True) for j in by_importance(judgements))]
+        return "\n\n".join([*parts, fill(PROVENANCE, WIDTH)])
+    verdicts = [fill(text, WIDTH) for text in standing(judgements)]
+    listed_in_brief = (
+        [(each.kind, each.cause) for each in errata(judgements) if each.impact != "slip"]
+        if verdicts
+        else [(j.verdict, j) for j in by_importance(judgements)]
     )
-    parts = [
-        summary(judgements),
-        *(block(j, is_printed=True) for j in full),
-        brief,
-        versions,
-        fill(PROVENANCE, WIDTH),
-    ]
-    return "\n\n".join(filter(None, parts))
+    lines = (
+        fill(
+            f"{j.claim.id}: {j.claim.about}",
+            WIDTH,
+            initial_indent=f"{kind:16}",
+            subsequent_indent=" " * 16,
+        )
+        for kind, j in listed_in_brief
+    )
+    undecided = (block(j, is_audit=True) for j in judgements if j.verdict == "inconclusive")
+    more = "`spinverify audit ID` shows one claim, and --report writes them all."
+    return "\n\n".join(
+        [*verdicts, "\n".join(lines), *undecided, fill(f"{PROVENANCE} {more}", WIDTH)]
+    )
 
 
 def _as_json(judgement: Judgement) -> dict[str, object]:
@@ -149,7 +175,7 @@ def _as_json(judgement: Judgement) -> dict[str, object]:
         "about": claim.about,
         "statement": claim.statement,
         "definitions": [*claim.shared, *claim.let],
-        "assumptions": _conditions(claim),
+        "assumptions": conditions(claim),
         "verdict": judgement.verdict,
         "reason": judgement.reason,
         "method": judgement.method,
@@ -165,6 +191,8 @@ def _as_json(judgement: Judgement) -> dict[str, object]:
         "routes": list(map(vars, judgement.routes)),
         "simulation": judgement.simulation,
         "impact": claim.impact,
+        "cause": claim.cause,
+        "source": claim.source,
         "remark": claim.remark,
     }
 

@@ -41,4 +41,4 @@ def assert_formula(
         prove=prove,
     )
     if not judgement.holds:
-        raise AssertionError(block(judgement, is_printed=False))
+        raise AssertionError(block(judgement, is_audit=False))

@@ -11,7 +11,7 @@ from flint import arb
 from verify.curie_weiss.finite import averaging
 from verify.curie_weiss.finite.auxiliary import Groups, NoBarrier
 from verify.curie_weiss.finite.drawn import FieldSampler, Row, drawn_groups, jackknife, rounds_for
-from verify.curie_weiss.finite.given import MAX_ENUMERATED, Question
+from verify.curie_weiss.finite.given import MAX_ENUMERATED, Question, about, of_random_block
 from verify.curie_weiss.finite.magnetisation import Magnetisation, Setting, Sign, read_setting
 from verify.curie_weiss.finite.tilts import Part, log_cosh
 from verify.errors import InputError
@@ -112,6 +112,17 @@ class AveragedMagnetisation(Magnetisation):
         fields = averaging.fields_of_blocks(self._sizes, values, weights)
         rows = [[chance * v for v in self._row(question, *groups)] for chance, groups in fields]
         return [sum(column, arb(0)) for column in zip(*rows, strict=True)]
+
+    def block_moment(self, order: int, size: int) -> Quantity:
+        """Of a block of any size, from the sums over all the spins."""
+        if order % 2 and self._is_even:
+            return self.mean
+
+        def moment(totals: list[arb]) -> arb:
+            raw = about(*self._moments(totals), arb(0))
+            return of_random_block(raw, self._setting.n, size)[order - 1]
+
+        return self._quantity(moment)
 
     def _fields(self) -> Iterator[tuple[arb, Sequence[Groups]]]:
         n, block = self._setting.n, self._setting.block

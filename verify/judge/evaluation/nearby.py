@@ -15,7 +15,7 @@ from verify.algebra.facts import NONZERO
 from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
 from verify.judge.evaluation.unsurveyed import WAVES, sizes_of_constants
-from verify.judge.model import Observable, observable_of
+from verify.judge.model import Laws, Observable, observable_of
 from verify.judge.requirements import requirements
 from verify.judge.resolution import EXTREMA, ROOT
 from verify.numerics.balls import give_or_take, power_of_two
@@ -33,6 +33,7 @@ from verify.syntax.tree import (
     children,
     has_head,
     number,
+    rewritten,
     walk,
 )
 
@@ -77,11 +78,29 @@ def is_of_finite_sizes(node: Node) -> bool:
     return any_node(node.body, is_sized)
 
 
+def _spread(evaluator: "Evaluator", node: Node) -> int:
+    """In octaves. Factors add theirs, and the terms of a sum cross two at a time."""
+    if node.free and has_head(node, "add"):
+        return sum(sorted(_spread(evaluator, term) for term in children(node))[-2:])
+    if node.free and has_head(node, "negate", "multiply", "divide"):
+        return sum(_spread(evaluator, factor) for factor in children(node))
+    if node.free and has_head(node, "power") and not _is_high(children(node)[1]):
+        return sum(
+            _spread(evaluator, part)
+            for part in children(node)
+            if not isinstance(part, Number) or part is children(node)[0]
+        )
+    sizes = [int(size).bit_length() - 1 for size in sizes_of_constants(evaluator, node)]
+    is_law = isinstance(node, Call) and isinstance(node.head, Laws)
+    return max(sizes, default=0) if is_law else sum(sizes)
+
+
 def octaves(evaluator: "Evaluator", node: Binder) -> int:
     """By how many factors of 2 the constants, together, can move a scale."""
-    sizes = (
-        size for part in (node.body, node.args[0]) for size in sizes_of_constants(evaluator, part)
-    )
+    # A model's law and control set their scales once, however often they are met.
+    shared = {a: None for p in walk(node.body) if observable_of(p) and p.free for a in children(p)}
+    rest = rewritten(node.body, lambda p: node.variable if observable_of(p) and p.free else p)
+    spread = sum(_spread(evaluator, part) for part in (rest, *shared, node.args[0]))
     # c·n^a reaches 1 at n = c^(−1/a).
     powers = (
         p.args[1]
@@ -90,7 +109,7 @@ def octaves(evaluator: "Evaluator", node: Binder) -> int:
     )
     roots = (evaluator.with_bits(64)(power).ball for power in powers)
     stretch = prod(ceil(float(1 / abs(root))) for root in roots if 0 < abs(root) < 1)
-    return sum(int(size).bit_length() - 1 for size in sizes) * stretch
+    return spread * stretch
 
 
 def body_near(node: Binder, side: int, far: int) -> Node:

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from verify.algebra.facts import NULL
 from verify.algebra.forms import Form
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge import asymptotics
@@ -52,9 +51,11 @@ def _has_no_bound(evaluator: "Evaluator", node: Binder, side: int) -> bool:
     with suppress(NoValue, Undecided):
         parts = [replace(node, body=part) for part in asymptotics.compared(node)]
         inner = exact.contexts_within(node, exact.top)[-(side < 0)]
-        above, below = (inner.facts.signs(exact.form(part.body, inner)) for part in parts)
-        is_valued = all(limits.has_values(evaluator, part, side) for part in parts)
-        return below == NULL and 0 not in above and is_valued
+        return (
+            not exact.form(parts[1].body, inner)
+            and 0 not in inner.facts.signs(exact.form(parts[0].body, inner))
+            and all(limits.has_values(evaluator, part, side) for part in parts)
+        )
     return False
 
 

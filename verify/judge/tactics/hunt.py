@@ -75,6 +75,8 @@ def _fails_eventually(
     problem: Problem, others: Point, variable: Name, end: Node, side: int
 ) -> bool:
     """With the other variables fixed, the signs on the way to an end come from exact expansions."""
+    if any(variable in node.free and node != variable for node in problem.domain.whole):
+        return False
     exact = Evaluator(160).exact()
     head = "sequence limit" if problem.domain.is_whole(variable) else "limit"
     far = exact.contexts_within(Binder(head, variable, variable, (end,)), exact.top)[-(side < 0)]
@@ -166,7 +168,7 @@ class Hunt:
                     f"its sides seem to meet near {listed(rough.described())}, at no simple number"
                 )
         return self.search.first_failure(
-            p for p in terrain.small_whole_places() if self._margin(p) == FAILS
+            p for p in terrain.simple_places() if self._margin(p) == FAILS
         )
 
     def _is_well(self, terrain: Terrain, position: Position) -> bool:
