@@ -11,10 +11,10 @@ from verify.report.verdicts import PROVENANCE, SOURCES, conditions, standing
 
 _READING = (
     "A false result is a theorem, a constant or an algorithm that does not hold as stated. A gap leaves a "
-    "proof incomplete. A slip does not carry forward. Where a statement has a natural reading that holds, "
-    "it is not listed. `spinverify audit ID` judges one entry again, and `spinverify audit --report` also "
-    "shows the claims that hold. [The language of claims](claims.md) defines the model's constants and its "
-    "exact values at finite size, such as `spin_moment(r, n)` = E Mʳ."
+    "proof incomplete. A slip changes no result. Where a statement has a natural reading that holds, it is "
+    "not listed. `spinverify audit ID` judges any claim again, also one that holds and that a remark cites. "
+    "[The language of claims](claims.md) defines the model's constants and its exact values at finite size, "
+    "such as `spin_moment(r, n)` = E Mʳ."
 )
 
 
@@ -56,7 +56,7 @@ def _facts(judgement: Judgement) -> Iterator[tuple[str, str]]:
         is_same = correction.claim.statement == claim.statement
         formula = "the same" if is_same else f"${typeset(correction.claim).strip()}$"
         yield (
-            "Correction",
+            "What holds",
             given + formula + ("" if correction.holds else f" ({correction.verdict})"),
         )
 
@@ -64,8 +64,9 @@ def _facts(judgement: Judgement) -> Iterator[tuple[str, str]]:
 def entry(judgement: Judgement) -> str:
     claim = judgement.claim
     facts = "\n".join(f"- **{label}:** {text}" for label, text in _facts(judgement))
+    is_finding = claim.impact in ("result", "gap") or judgement.holds
     parts = [
-        markdown_text(f"{claim.about}."),
+        "**Tested.** " * (not is_finding) + markdown_text(f"{claim.about}."),
         *_statement(judgement),
         facts,
         markdown_text(claim.remark),
@@ -81,7 +82,7 @@ def _section(erratum: Erratum) -> Iterator[str]:
             entry(second),
         )
     for each in erratum.consequences:
-        yield from (f"**It carries into {each.claim.id}**", entry(each))
+        yield from (f"**The same error: {each.claim.id}**", entry(each))
 
 
 def page(judgements: Sequence[Judgement]) -> str:
