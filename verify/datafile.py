@@ -162,6 +162,10 @@ def _read_text(path: Path) -> Table:
         or _counts_up(first)
         or (len(first) > 1 and all(map(_is_text, first)))
     ):
+        if len({*first}) <= 2 < len(first):
+            raise InputError(
+                "its first column has two readings: row labels, and spins coded as words. Remove or recode it"
+            )
         notes.append("The first column was taken as row labels.")
         rows, header = (
             [(line, cells[1:]) for line, cells in rows],

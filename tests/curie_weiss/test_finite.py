@@ -57,7 +57,8 @@ def test_quenched_values_match_enumeration(fields, theta, positive, data):
     chances = whole * (spins.sum(1) > 0) if positive else whole
     assert_matches(found, chances / chances.sum(), spins[:, :block].mean(1), 3)
     for row in found.distribution:
-        assert float(row["probability"]) == pytest.approx(whole[spins.sum(1) == row["sum"]].sum())
+        expected = chances[spins.sum(1) == row["sum"]].sum() / chances.sum()
+        assert float(row["probability"]) == pytest.approx(expected)
 
 
 @given(

@@ -117,3 +117,16 @@ def test_symmetrising_shows_a_spike_that_the_singular_value_misses():
     for row in rows.values():
         assert float(row["top"]) == pytest.approx(float(row["limit with a spike"]), abs=0.1)
     assert rows["svd"]["limit with a spike"] == 2 < rows["pca"]["limit with a spike"]
+
+
+def test_neither_a_mean_nor_a_heavy_tail_is_taken_for_a_spike():
+    rng = np.random.default_rng(0)
+    shifted = detect_spike(
+        rng.normal(0.5, 1, (60, 60)) / 60**0.5, "normal(1/2, 1)", 4, method="pca", iid=True
+    )
+    assert not shifted.reject
+    heavy = detect_spike(
+        rng.standard_t(3, (60, 60)) / 60**0.5, "student_t(3)", 12, method="svd", iid=True
+    )
+    assert float(heavy.false_alarm) == 0.05
+    assert [row["method"] for row in heavy.spectra] == ["pca-transformed"]

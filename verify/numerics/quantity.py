@@ -59,6 +59,13 @@ class Quantity(Numeric):
     def __float__(self) -> float:
         if self.value is None:
             raise TypeError(f"{self} has free parameters")
+        if (
+            self.exact is not None
+            and self.exact.is_finite
+            and self._digits < DEFAULT_DIGITS
+            and self.value
+        ):
+            return float(exclusive(from_exact)(self.exact, DEFAULT_DIGITS))
         return float(self.value)
 
     def _sympy_(self) -> sp.Expr:

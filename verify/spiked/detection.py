@@ -127,12 +127,14 @@ class SpikeDetection(Decision):
     def spectra(self) -> list[Row]:
         """The top singular value beside the symmetrised eigenvalues. Without a spike each tends to 2."""
         problem, rows = self._problem, []
-        for method, gain in GAINS.items():
+        for method, gain_of in GAINS.items():
             with suppress(InputError):  # the noise has no variance, or no F
+                if not (gain := gain_of(problem)):
+                    continue
                 values = {
                     "top": PROCEDURES[method].statistic(self._matrix, problem, self._rng),
-                    "limit with a spike": outlier(as_float(problem.model.snr) * gain(problem)),
-                    "least SNR": 1 / gain(problem),
+                    "limit with a spike": outlier(as_float(problem.model.snr) * gain),
+                    "least SNR": 1 / gain,
                 }
                 row: Row = {"method": method}
                 rows.append(row | {key: self._shown(value) for key, value in values.items()})

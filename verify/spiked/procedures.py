@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import sympy as sp
 
 from derivations import error, likelihood, lss
-from derivations.by_parts import F
+from derivations.by_parts import F, P
 from derivations.likelihood import F_d
 from verify.errors import InputError
 from verify.formulas.differentiation import derivative_ratio
 from verify.numerics.floats import Floats, as_float, evaluated
 from verify.numerics.pieces import x
 from verify.spiked.constants import NoiseConstants, constants_of
+from verify.spiked.information import ratio_means
 from verify.spiked.likelihood import estimated_log_ratio, exact_log_ratios
 from verify.spiked.model import Entries, Model, Prior
 
@@ -40,6 +41,15 @@ class Problem:
     def strength(self) -> float:
         """The effective SNR: ωF, or 2ωF. Detection is without error beyond 1."""
         return self.value((likelihood.iid() if self.model.iid else likelihood.wigner())["strength"])
+
+    @cached_property
+    def moments(self) -> tuple[float, float]:
+        """The noise's mean and variance, which must be finite."""
+        noise = self.model.noise
+        variance = float(noise.law.variance(64)) / noise.scale**2
+        if not np.isfinite(variance):
+            raise InputError("plain PCA needs a noise whose variance is finite")
+        return float(noise.law.mean(x, 64)) / noise.scale, variance
 
     @cached_property
     def _values(self) -> dict[sp.Expr, float]:
@@ -121,19 +131,29 @@ def _top(matrix: Floats) -> float:
     return float(np.linalg.eigvalsh(matrix)[-1])
 
 
-def _variance(p: Problem) -> float:
-    variance = float(p.model.noise.law.variance(64)) / p.model.noise.scale**2
-    if not np.isfinite(variance):
-        raise InputError("plain PCA needs a noise whose variance is finite")
-    return variance
+def _centred(matrix: Floats, p: Problem) -> Floats:
+    """In units of the noise's deviation. Its mean would be a spike of its own."""
+    mean, variance = p.moments
+    return np.asarray((matrix - mean / np.sqrt(len(matrix))) / np.sqrt(variance))
 
 
-GAINS: dict[str, Callable[[Problem], float]] = {
-    "svd": lambda p: 1 / _variance(p),
-    "pca": lambda p: p.entries / _variance(p),
-    "pca-transformed": lambda p: p.entries * p.value(F),
+def _plain_gain(p: Problem) -> float | None:
+    _, variance = p.moments
+    return 1 / variance if p.model.noise.law.mean(x**4, 64).is_finite() else None
+
+
+def _gain_of_scores(p: Problem) -> float | None:
+    fourth = ratio_means(p.model.noise.law, (P[1] ** 4,)).ball(0, 32)
+    return p.value(F) if fourth.is_finite() else None
+
+
+GAINS: dict[str, Callable[[Problem], float | None]] = {
+    "svd": _plain_gain,
+    "pca": lambda p: (gain := _plain_gain(p)) and p.entries * gain,
+    "pca-transformed": lambda p: (gain := _gain_of_scores(p)) and p.entries * gain,
 }
-"""By what each spectral method multiplies the SNR. An outlier leaves the bulk where the product passes 1."""
+"""By what each spectral method multiplies the SNR. An outlier leaves the bulk where the product passes 1.
+None without a fourth moment, since single entries then leave it too."""
 
 
 def outlier(strength: float) -> float:
@@ -141,8 +161,9 @@ def outlier(strength: float) -> float:
     return float(np.sqrt(strength) + 1 / np.sqrt(strength)) if strength > 1 else 2.0
 
 
-def _beyond_the_bulk(strength: float) -> float | None:
+def _beyond_the_bulk(method: str, p: Problem) -> float | None:
     """Halfway from the edge 2 of the spectrum to the outlier, if there is one."""
+    strength = as_float(p.model.snr) * (GAINS[method](p) or 0)
     return (2 + outlier(strength)) / 2 if strength > 1 else None
 
 
@@ -198,14 +219,15 @@ PROCEDURES = {
     "lss": _spectral_procedure(_spectral, lambda p: lss.statistic(p.entries)["rho"]),
     "lss-plus": _spectral_procedure(_spectral_plus, _best),
     "pca": Procedure(
-        lambda matrix, p, _: _top(p.symmetric(matrix)) / np.sqrt(_variance(p)),
-        lambda p: _beyond_the_bulk(as_float(p.model.snr) * GAINS["pca"](p)),
+        lambda matrix, p, _: _top(p.symmetric(_centred(matrix, p))),
+        partial(_beyond_the_bulk, "pca"),
     ),
     "svd": Procedure(
-        lambda matrix, p, _: float(np.linalg.norm(matrix, 2)) / np.sqrt(_variance(p)),
-        lambda p: _beyond_the_bulk(as_float(p.model.snr) * GAINS["svd"](p)),
+        lambda matrix, p, _: float(np.linalg.norm(_centred(matrix, p), 2)),
+        partial(_beyond_the_bulk, "svd"),
     ),
     "pca-transformed": Procedure(
-        lambda matrix, p, _: _top(p.transformed(matrix)), lambda p: _beyond_the_bulk(p.strength)
+        lambda matrix, p, _: _top(p.transformed(matrix)),
+        partial(_beyond_the_bulk, "pca-transformed"),
     ),
 }

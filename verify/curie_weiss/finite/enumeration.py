@@ -32,10 +32,3 @@ def convolved(first: Sequence[arb], second: Sequence[arb]) -> list[arb]:
 def couplings(n: int, theta: arb) -> list[arb]:
     """The Curie–Weiss weight exp(θ·S²/2n) when k spins are up, for each k."""
     return [(theta * (2 * k - n) ** 2 / (2 * n)).exp() for k in range(n + 1)]
-
-
-def gibbs_law(groups: Groups, n: int, theta: arb) -> list[arb]:
-    """The probability that k spins are up, for each k."""
-    weights = [a * b for a, b in zip(free_law(groups), couplings(n, theta), strict=True)]
-    total = sum(weights, arb(0))
-    return [weight / total for weight in weights]

@@ -11,10 +11,10 @@ import sympy as sp
 from flint import arb
 
 from verify.curie_weiss.finite.auxiliary import Groups
-from verify.curie_weiss.finite.enumeration import gibbs_law
 from verify.curie_weiss.finite.given import (
     MAX_ENUMERATED,
     Question,
+    block_law,
 )
 from verify.curie_weiss.finite.magnetisation import Magnetisation, Setting, read_setting
 from verify.errors import InputError
@@ -27,6 +27,7 @@ from verify.numerics.quantity import (
     DEFAULT_DIGITS,
     MAX_DIGITS,
     Quantity,
+    from_exact,
     settle,
 )
 from verify.numerics.results import Row
@@ -45,7 +46,7 @@ class QuenchedMagnetisation(Magnetisation):
 
     @cached_property
     def distribution(self) -> list[Row]:
-        """The probability of each value of the sum of all the spins."""
+        """The probability of each value of the sum of all the spins, given its sign if that was asked."""
         n = self._setting.n
         if n > MAX_ENUMERATED:
             raise InputError(f"the whole distribution is given for n up to {MAX_ENUMERATED}")
@@ -54,9 +55,11 @@ class QuenchedMagnetisation(Magnetisation):
         def law(bits: int) -> list[arb]:
             with working_precision(self._precision(bits)):
                 block, rest = self._typical_field()
-                return gibbs_law([*block, *rest], n, self._setting.theta(self._precision(bits)))
+                return block_law(self._question(bits, arb(0)), [*block, *rest])[1]
 
         def chance(k: int) -> Quantity:
+            if self._setting.sign and 2 * k <= n:
+                return from_exact(sp.S.Zero, self.digits)
             return settle(lambda bits: law(max(bits, self.bits + 64))[k], self.digits, "certified")
 
         return [{"sum": 2 * k - n, "probability": chance(k)} for k in range(n + 1)]
