@@ -8,8 +8,9 @@ import numpy as np
 import sympy as sp
 
 from derivations import error, likelihood, lss
-from derivations.by_parts import F, P
+from derivations.by_parts import F
 from derivations.likelihood import F_d
+from derivations.ratio import P
 from verify.errors import InputError
 from verify.formulas.differentiation import derivative_ratio
 from verify.numerics.floats import Floats, as_float, evaluated
