@@ -44,7 +44,7 @@ fuzz: install
 	$(TOOL) fuzzing.run 20000 $(SEED)
 
 docs: install
-	$(TOOL) tools.pages
+	$(BIN)/python docs/generators/pages.py
 	$(BIN)/mkdocs build --quiet
 
 lint: install

@@ -5,7 +5,9 @@ theme:
   name: readthedocs
   highlightjs: false
 hooks:
-  - tests/tools/mathml.py
+  - docs/generators/mathml.py
+exclude_docs: |
+  generators/
 validation:
   omitted_files: warn
   anchors: warn

@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from tools import pages
+
+from generators import pages
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"

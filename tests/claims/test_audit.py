@@ -3,10 +3,12 @@ import random
 from pathlib import Path
 
 import pytest
-from tools import mutants, pages
+from tools import mutants
 
 import verify
+from generators import pages
 from helpers import judged
+from verify.claims.models import statement_of
 from verify.papers.ledger import CLAIMS, PAPERS
 from verify.report import errata
 
@@ -60,7 +62,9 @@ def test_no_item_is_both_judged_and_skipped():
 
 
 def test_mutants_of_a_sample_of_true_equations_are_refuted():
-    sample = random.Random(0).sample(EQUATIONS, 12)
+    # An edit within a remainder, such as - O(1/N) for + O(1/N), leaves a claim true.
+    exact = [claim for claim in EQUATIONS if statement_of(claim).chain.approach is None]
+    sample = random.Random(0).sample(exact, 12)
     verdicts = [
         v for claim in sample for sort, v, _ in mutants.verdicts(claim, 0) if sort == "equation"
     ]

@@ -12,7 +12,7 @@ import verify.testing
 from verify.numerics.results import Results
 from verify.report import errata
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = Path(__file__).parents[1]
 DIGITS = 6
 HEADING = "<!-- Written by `make docs`. -->\n"
 FIELDS = [
