@@ -81,3 +81,17 @@ def test_a_formula_is_in_the_user_s_own_symbol(own):
     law = "exp(-a h^2)" if own is None else sp.exp(-a * h**2)
     information = verify.noise_constants(law).F.exact
     assert (information.subs(a, 3), information.diff(a)) == (6, 2)
+
+
+def test_formats_neither_pad_with_digits_nor_round_twice():
+    one = verify.noise_constants("normal").F
+    assert float(f"{one / 10**6:024}") == 1e-6
+    assert f"{one:+}".startswith("+1.0")
+    assert (f"{one * 7 / 20:.1f}", round(one * 107 / 40, 2)) == ("0.4", 2.68)
+
+
+def test_digits_lost_to_cancellation_do_not_come_back():
+    rest = verify.laplace_integral("x^2 + 1", 10**15).log_value + 10**15
+    assert abs(float(rest) - math.log(math.pi / 1e15) / 2) <= rest.error
+    with pytest.raises(verify.Undecided):
+        f"{rest + 1:.3f}"

@@ -5,7 +5,7 @@ import numbers
 import operator
 import re
 from collections.abc import Callable
-from decimal import Decimal
+from decimal import Context, Decimal
 from typing import Any
 
 from verify.errors import Undecided
@@ -120,18 +120,22 @@ class Numeric:
         return np.array(float(self), dtype=dtype)
 
     def __format__(self, spec: str) -> str:
-        """A spec without a precision or a type pads the usual text."""
-        if re.fullmatch(r"(.?[<>^])?\d*", spec):
+        """A spec without a precision or a type shows the usual digits."""
+        if re.fullmatch(r"(.?[<>^])?([1-9]\d*)?", spec):
             return format(str(self), spec)
-        spec = re.sub(r"^([^.]*)([eEfFgG%])$", r"\1.6\2", spec)  # the default of floats
-        if (
-            self.error
-            and not float(self)
-            and self.evidence == "converged"
-            and significant_digits(format(self.error, spec))
-        ):
-            raise Undecided(f"{self} is not known to so many places")
+        if re.fullmatch(r"(.?[<>^=])?[-+ ]?\d*,?", spec):
+            return format(Decimal(str(self).partition(" ")[0]), spec)
+        spec = re.sub(r"^([^.]*)([eEfFgGn%])$", r"\1.6\2", spec)  # the default of floats
         digits = significant_digits(format(self._decimal(0), spec).lstrip("0"))
         value = self._decimal(digits)
-        is_double = digits <= 15 and (not value or abs(value.adjusted()) < 300)
-        return format(float(value) if is_double else value, spec)
+        # Rounded first, a float only lends its style of exponent.
+        is_double = spec[-1] not in "fF%" and 0 < digits <= 15 and abs(value.adjusted()) < 300
+        text = format(float(Context(digits).plus(value)) if is_double else value, spec)
+        if self.error and self.evidence == "converged" and self.error > _last_place(text):
+            raise Undecided(f"{self} is not known to so many places")
+        return text
+
+
+def _last_place(text: str) -> float:
+    found = re.search(r"\d[\d,_]*\.?(\d*)(?:[eE]([-+]?\d+))?(%?)", text)
+    return 10.0 ** (int(found[2] or 0) - len(found[1]) - 2 * len(found[3])) if found else math.inf

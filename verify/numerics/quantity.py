@@ -37,6 +37,8 @@ _SPARE_BITS_OF_QUADRATURE = 700
 
 # Within this many digits of a tie, both neighbours are as near as the digits can say.
 _TIE_DIGITS = 15
+_TIE_GUARD = 60
+"""An exact value is formatted from so many more digits, so that it is not rounded twice."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,7 +113,7 @@ class Quantity(Numeric):
             with working_precision(bits_for(digits) + 64):
                 value = ball(formula, {a: self.ball(), b: second.ball()})
                 return (
-                    with_error(0.0, max(float(value.abs_upper()), sys.float_info.min), "converged")
+                    with_error(value, max(float(value.rad()), sys.float_info.min), "converged")
                     if value.is_finite()
                     else _no_value()
                 )
@@ -134,10 +136,11 @@ class Quantity(Numeric):
     @exclusive
     def _decimal(self, digits: int) -> Decimal:
         float(self)  # refuses a formula
-        if digits > self._digits and self.error is None:
-            if self.exact is None:
-                raise Undecided(f"{self} is known to {self._digits} digits, not {digits}")
-            return from_exact(self.exact, check_digits(digits))._decimal(digits)
+        if self.exact is not None and self.exact.is_finite:
+            finer = from_exact(self.exact, min(check_digits(digits or 1) + _TIE_GUARD, MAX_DIGITS))
+            return Decimal(finer.text or 0)
+        if digits > self._digits and self.error is None and self.exact is None:
+            raise Undecided(f"{self} is known to {self._digits} digits, not {digits}")
         return Decimal(mpmath.nstr(self.value, max(digits, self._digits) + 6))
 
     @exclusive

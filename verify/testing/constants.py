@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any, SupportsFloat
 
 import numpy as np
-from hypothesis import HealthCheck, Phase, assume, given, seed, settings
+from hypothesis import HealthCheck, Phase, assume, example, given, seed, settings
 from hypothesis import strategies as st
 
 from verify.claims.models import model_named
@@ -15,7 +15,13 @@ from verify.formulas.values import exact
 from verify.judge.model import Experiment, Observable, Site
 from verify.laws.adapters import as_definite_law
 from verify.testing.assertions import assert_mean
-from verify.testing.strategies import field_laws, noise_laws, subcritical_snrs, temperatures
+from verify.testing.strategies import (
+    DrawnLaw,
+    field_laws,
+    noise_laws,
+    subcritical_snrs,
+    temperatures,
+)
 
 _OF_ANY_FIELD = ("magnetisation", "V", "stationary_points")
 _PILOT = 1024
@@ -82,6 +88,7 @@ def assert_constant(
     model, observable = known[name]
     if controls and not observable.takes_control:
         raise InputError(f"controls has no effect on {name}")
+    has_usual_laws = laws is None
     if laws is None:
         laws = (
             noise_laws()
@@ -108,7 +115,7 @@ def assert_constant(
         max_examples=examples,
         deadline=None,
         database=None,
-        phases=[Phase.generate],
+        phases=[Phase.explicit, Phase.generate],
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
@@ -120,4 +127,9 @@ def assert_constant(
         claimed = function(law, *map(float, control))
         exclusive(_compare)(experiment, np.nan if claimed is None else float(claimed), label, rng)
 
+    if has_usual_laws and name == "tau":  # nearly every drawn law has τ = 2
+        assert observable.experiment
+        flat = exclusive(lambda: Site(as_definite_law("flat(3)")))()
+        case = DrawnLaw("flat(3)"), [], exclusive(observable.experiment)(flat)  # type: ignore[var-annotated]
+        agrees_with_simulation = example(case)(agrees_with_simulation)
     agrees_with_simulation()
