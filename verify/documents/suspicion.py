@@ -141,6 +141,13 @@ class Suspicion:
         return self._keeps_symbols
 
     @property
+    def _rewrites_a_function(self) -> bool:
+        """Whether it gives a long formula for a value such as F(x). One does not solve for that."""
+        left, right = self.first.sides
+        is_value = bool((symbol := symbol_of(left)) and symbol.is_applied)
+        return is_value and size(right) >= _LONG and bool(self.first.facts.explaining(left))
+
+    @property
     def _keeps_symbols(self) -> bool:
         return any(each.trial.symbols[0] == each.trial.symbols[1] for each in self.failures)
 
@@ -175,6 +182,8 @@ class Suspicion:
             return not self._symbols and bool(decimals(left)) != bool(decimals(right))
         if not self._symbols:
             return not (isinstance(left, Number) and isinstance(right, Number))
+        if self._rewrites_a_function:
+            return True
         is_worked = self._is_explicit or (self.link.index and self._keeps_symbols)
         is_posed = prose.POSES_AN_EQUATION.search(self.link.chain.lead) and not is_worked
         if is_posed and not self._is_long and not self._is_steered:
@@ -189,7 +198,8 @@ class Suspicion:
         if is_far_fetched or not (failure.is_total and failure.trial.is_balanced):
             return False
         first, second = map(set, reading.abstracted[2])
-        for term in first ^ second:
+        is_closed = failure.trial.symbols[0] == failure.trial.symbols[1] and not reading.definitions
+        for term in (t for t in first ^ second if not (is_closed and has_head(t, "E", "Var"))):
             if any(
                 not name_of(term) or (d.is_stated and d.formula.free)
                 for d in facts.explaining(term)
@@ -228,7 +238,15 @@ class Suspicion:
             return True
         is_around_unknowns = _unknowns(old.sides) == _unknowns(new.sides)
         computes = any(map(_computes, (*old.sides, *(each.formula for each in old.definitions))))
-        return is_around_unknowns and (self._is_long or computes or self._brings_no_fact)
+        # A letter whose square is itself is nearly always a capital: a projection or an indicator.
+        is_algebra = (
+            self.link.index > 0
+            and self._keeps_symbols
+            and not any(s[0].isupper() for s in self._symbols)
+        )
+        return is_around_unknowns and (
+            self._is_long or computes or self._brings_no_fact or is_algebra
+        )
 
     def _needs_no_repair(self, failure: Failure) -> bool:
         """Whether all in it is known, so that nothing unsaid could make it hold."""
@@ -258,7 +276,10 @@ class Suspicion:
 
     def found(self) -> tuple[Failure, Sequence[str | None]] | None:
         """The reading under which it is suspect, and the repair of each side."""
-        plain = (each for each in self.failures if not each.trial.reading.definitions)
+        plain = [each for each in self.failures if not each.trial.reading.definitions]
+        # Terms may agree at some values of their counter, and the sums at none.
+        if any(each.is_total and each.trial.reading.method != "termwise" for each in plain):
+            plain = [each for each in plain if each.trial.reading.method != "termwise"]
         if (
             any(each.at("holds") and not each.is_total for each in plain)
             or not self._may_be_identity()
