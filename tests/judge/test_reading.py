@@ -19,6 +19,7 @@ import verify
         ("abs(exp(i t x)) = 1", {}, "imaginary"),
         ("A A^-1 = I", {"let": "A = [[1, 2], [3, 4]]"}, "identity"),
         ("log n! > 0", {}, r"log\(n\)! and log\(n!\)"),
+        ("det(A + B) = det(A) + det(B)", {}, "a matrix"),
         ("cos pi/3 = 1/2", {}, r"cos\(pi/3\)"),
         ("diff(x^2 y, x, y) = 2x", {}, "second variable"),
         ("diff(s, a) = 0", {"assume": "s = a^2"}, "two readings"),

@@ -41,7 +41,7 @@ class Computed(sp.AtomicExpr):
     _hashable_content = __getnewargs__
 
     def _sympystr(self, _: object) -> str:
-        return f"{self.evalf(6)}..."
+        return f"{self.evalf(6)!s}..."
 
     def enclosure(self) -> arb:
         raise NotImplementedError

@@ -96,19 +96,36 @@ def _undone(outer: Node, value: Node) -> tuple[Node, Node]:
     )
 
 
-def _wrong_signs(plain: Node, estimate: Node) -> Iterator[Node]:
-    """Each is 0 where the logarithm or the root that undoes the estimate has a value, and else ±1."""
-    is_elementary = not any_node(
-        plain,
-        lambda n: isinstance(n, Binder) or (isinstance(n, Call) and not isinstance(n.head, str)),
-    )
+def _is_nonzero(node: Node) -> Node:
+    return call("power", call("sign", node), 2)
+
+
+def _mismatches(plain: Node, estimate: Node) -> Iterator[Node]:
+    """Undoing an estimate takes logarithms, roots and quotients. Each of these is 0 where that loses nothing.
+
+    Elsewhere the sides differ in sign, or in being 0, whatever the order stands for.
+    """
+    while not _is_linear(plain, estimate):
+        others = [arg for arg in children(estimate) if not has_order(arg)]
+        if has_head(estimate, "exp", "power"):
+            yield difference(call("sign", plain), 1)
+        if has_head(estimate, "sqrt"):
+            yield call("min", call("sign", plain), 0)
+        if has_head(estimate, "power"):
+            is_one = difference(1, _is_nonzero(difference(others[0], 1)))
+            yield call("multiply", is_one, _is_nonzero(difference(plain, 1)))
+        if has_head(estimate, "divide") and has_order(children(estimate)[1]):
+            yield difference(_is_nonzero(others[0]), _is_nonzero(plain))
+        if has_head(estimate, "multiply"):
+            is_zero = difference(1, _is_nonzero(call("multiply", 1, *others)))
+            yield call("multiply", is_zero, _is_nonzero(plain))
+        estimate, plain = _undone(estimate, plain)
+
+
+def _is_linear(plain: Node, estimate: Node) -> bool:
     with suppress(InputError):
-        while is_elementary and not has_head(estimate, *FUNCTIONS):
-            if has_head(estimate, "exp", "power"):
-                yield difference(call("sign", plain), 1)
-            elif has_head(estimate, "sqrt"):
-                yield call("min", call("sign", plain), 0)
-            estimate, plain = _undone(estimate, plain)
+        return bool(_remainder(plain, estimate, may_undo=False))
+    return False
 
 
 def _remainder(plain: Node, estimate: Node, *, may_undo: bool) -> tuple[Node, Node, str]:
@@ -181,6 +198,8 @@ class Tendency:
                     "max" if (sign in "<≤") == (plain is left) else "min", remainder, 0
                 )
             growth = _BOUNDED if kind == "O" else _VANISHES
-            yield self._relation(quotient(remainder, bound), growth, ("remainder", "bound"))
-            for wrong in _wrong_signs(plain, estimate):
+            for wrong in _mismatches(
+                plain, estimate
+            ):  # first, since the remainder has no value there
                 yield self._relation(quotient(wrong, 1), _VANISHES, ("error in sign", "bound"))
+            yield self._relation(quotient(remainder, bound), growth, ("remainder", "bound"))

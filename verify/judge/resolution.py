@@ -172,7 +172,7 @@ class Scope:
                 left, sign, right, _half_unit(first, second) if sign == "≈" else Fraction(0)
             )
             return
-        self._check_no_identity(second, (left, right))
+        self._check_no_matrix_is_missing(second, (left, right))
         if sign != "=" or matrices.shape(left) != matrices.shape(right):
             raise error_at(second, "a matrix can only be equal to another of its shape")
         for i, rows in enumerate(
@@ -233,7 +233,7 @@ class Scope:
         if head == "group":
             return args[0]
         if head in matrices.FUNCTIONS or any(map(matrices.is_matrix, args)):
-            self._check_no_identity(node, args)
+            self._check_no_matrix_is_missing(node, args)
         with blaming(node):
             if head == "list":
                 is_stacked = all(map(is_row, node.args)) and all(
@@ -325,11 +325,16 @@ class Scope:
             (self.law_call(is_diagonal=observable.is_of_diagonal), *diagonal, *control, *own),
         )
 
-    def _check_no_identity(self, node: Node, operands: Sequence[Node]) -> None:
-        numbers = (operand for operand in operands if not matrices.is_matrix(operand))
-        if "I" not in self.declared and any(Name("I") in each.free for each in numbers):
-            message = "I has two readings: the identity matrix, and a number. Define it with --let"
-            raise error_at(node, message, TwoReadings)
+    def _check_no_matrix_is_missing(self, node: Node, operands: Sequence[Node]) -> None:
+        """Among matrices, a capital letter is seldom a number. N is a size."""
+        names = {n.name for each in operands if not matrices.is_matrix(each) for n in each.free}
+        for name in sorted(names - {*self.declared, "N"}):
+            if re.fullmatch("[A-Z]", name):
+                message = (
+                    f"{name} has two readings: {'the identity' if name == 'I' else 'a'} matrix, and a "
+                    "number. Define it with --let, or give its range with --assume"
+                )
+                raise error_at(node, message, TwoReadings)
 
     def _check_real_exponent(self, exponent: Node) -> None:
         binds = any(has_head(part, *OPERATORS) for part in walk(exponent))

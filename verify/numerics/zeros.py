@@ -10,6 +10,7 @@ from flint import arb, ctx
 
 from verify.errors import Undecided
 from verify.formulas.differentiation import depends
+from verify.formulas.effort import attempt
 from verify.formulas.intervals import Interval
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import Computed, Tape, ball
@@ -127,9 +128,12 @@ def is_small_polynomial(formula: sp.Expr, x: sp.Symbol) -> bool:
 def _of_sum(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, octaves: int) -> Zeros:
     points: set[sp.Expr] = set()
     unsolved = [formula]
-    if is_small_polynomial(formula, x):
+    # To SymPy a coefficient such as exp(10^9) is a polynomial of that degree in e.
+    if is_small_polynomial(formula, x) and (
+        factors := attempt(lambda: sp.Poly(formula, x).factor_list()[1])
+    ):
         unsolved = []
-        for factor, _ in sp.Poly(formula, x).factor_list()[1]:
+        for factor, _ in factors:
             if factor.degree() > 2:
                 unsolved.append(factor.as_expr())
             elif factor.degree() == 1 or sign_of(sp.expand(factor.discriminant())) >= 0:

@@ -124,9 +124,9 @@ _LAYOUTS = {
     "at": r"\left.#0\right|_{#1=#2}",
     "coefficient": r"\left([{#1}^{#2}]\,#0\right)",
     "diff": r"\left(\frac{\partial^{#2}}{\partial {#1}^{#2}} #0\right)",
-    "root": r"\left(\underset{#2 < #1 < #3}{\operatorname{root}}\, #0\right)",
+    "root": r"\left(\underset{#1 \in (#2, #3)}{\operatorname{root}}\, #0\right)",
     **{
-        head: rf"\left(\underset{{#2 \le #1 \le #3}}{{\operatorname{{{shown}}}}}\, #0\right)"
+        head: rf"\left(\underset{{#1 \in [#2, #3]}}{{\operatorname{{{shown}}}}}\, #0\right)"
         for head, shown in {
             "minimum": "inf",
             "maximum": "sup",

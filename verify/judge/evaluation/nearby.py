@@ -253,7 +253,7 @@ def extrapolated(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
         start, is_reached = 2 * reach + 40, 2 * reach < MOST_OCTAVES
         ladders = (
             [1 << start + 12 * k for k in range(9)],
-            [(2 ** (start + 5) + 1) * 3 ** (7 * k) for k in range(9)],
+            [(30 * 2**start + 1) * 7 ** (4 * k) for k in range(9)],
         )
         wanted = min(evaluator.bits, 100)
         bits = wanted + 24

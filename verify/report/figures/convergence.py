@@ -51,6 +51,8 @@ def plot_convergence(
     """For a claim's id, such as "hlf/eq-13"; or, with a law, for "V_tau" or for "rho = your formula"."""
     law, usual, identifier, is_field = field or noise, None, "", bool(field)
     text = claim if "=" in claim else f"{claim} = {claim}"
+    shared: tuple[str, ...] = ()
+    own_definitions: tuple[str, ...] = ()
     if law is None or claim in CLAIMS:
         printed_claim, own, usual = _of_paper(claim)
         text, identifier, is_field = (
@@ -58,12 +60,14 @@ def plot_convergence(
             printed_claim.id,
             bool(printed_claim.field),
         )
+        shared, own_definitions = printed_claim.shared, printed_claim.let
         if (noise if is_field else field) is not None:
             raise InputError(f"{claim} is about the other model")
         law = law or own
     values = {name: str(value) for name, value in (set or {}).items()}
     entry = {"statement": text, "set": values, "field" if is_field else "noise": law}
-    statement = statement_of(as_claim(entry | ({"noise": noise} if field and noise else {}), ""))
+    plotted = as_claim(entry | ({"noise": noise} if field and noise else {}), "")
+    statement = statement_of(replace(plotted, shared=shared, let=own_definitions))
     model, relation = statement.model, statement.problem(law).relations[0]
     assert model is not None
     sides = [relation.left, relation.right]

@@ -16,6 +16,8 @@ _MOST_NESTING = 80
 _INFIX = {"\\over": "\\frac", "\\choose": "\\binom"}
 _NUMBER = re.compile(r"[0-9]*\.[0-9]+|[1-9][0-9]{0,2}(?:(?:\{,\}|\\,|,)[0-9]{3})+(?![0-9])|[0-9]+")
 _DEFINITION_MARK = re.compile(r"def|Delta|triangle|[?!]")
+_LABEL = re.compile(r"(?<=_\{)\\mathrm\{[0-9]+[A-Za-z][A-Za-z0-9]*\}\}")
+"""An upright subscript that starts with a digit, as in x_{\\mathrm{1k}}, is no product."""
 _IN_LAW_MARK = re.compile(r"\W*(?:\\\w+\W+)?(?:[dDLpP]|law|a\.?s\.?|iid|i\.i\.d\.?|ind\.?)\W*")
 
 
@@ -181,6 +183,8 @@ class _Typesetter:
             return [Atom("fence", "||", parts=(self._argument(font, depth),))]
         if token[1:] in tex.OPERATOR_WORDS:
             return [Atom("word", token[1:], font="operator")]
+        if token == "\\mathrm" and _LABEL.match(self.text, start):
+            return [Atom("word", self._raw_text(), font="upright")]
         if token in tex.FONTS:
             return self._widened(self._argument(tex.FONTS[token], depth), start)
         if token.endswith("intertext"):

@@ -145,7 +145,9 @@ def _extremum(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
     variables = [found.variable] if found and found.variable else ranges.variables_under(operator)
     body = _body(parser, operator, cursor, variables)
     span, names = parser.span(operator, cursor), [_variable(parser, each) for each in variables]
-    if not found or found.is_whole or variables[0].text in ranges.COUNTERS:
+    # 1 ≤ k ≤ n is a range of whole numbers, and k ∈ [1, n] is an interval.
+    is_interval = any(atom.is_sign("∈") for atom in operator.below or ())
+    if not found or found.is_whole or (variables[0].text in ranges.COUNTERS and not is_interval):
         return _over(parser, operator.text, operator, body, names, span)
     return parser.call(_EXTREMA[operator.text], span, body, names[0], found.start, found.stop)
 
