@@ -161,10 +161,13 @@ def _check_steady(node: Binder, drifting: Sequence[Node], reach: int) -> None:
         powers = [*powers, *[part] * any(has_head(p, ROOT, *EXTREMA) for p in walk(part))]
         if is_other or any(has_head(p, "power") and _is_high(children(p)[1]) for p in powers):
             raise Undecided("it may change too slowly to be followed")
-    divisors = (r.formula for part in parts for r in requirements(part) if r.signs == NONZERO)
-    waves = (p for divisor in divisors for p in walk(divisor) if has_head(p, *WAVES))
+    # The narrow peaks of 1/sin(n) and exp(-n sin²n) fall between any sizes.
+    divisors = [r.formula for part in parts for r in requirements(part) if r.signs == NONZERO]
+    exponentials = [part for part in parts if has_head(part, "exp", "power", *_LOGARITHMS)]
+    peaked = [*divisors, *exponentials]
+    waves = (p for part in peaked for p in walk(part) if has_head(p, *WAVES))
     if node.args[0] in (INFINITY, MINUS_INFINITY) and any(_runs_away(wave, node) for wave in waves):
-        raise Undecided("it divides by a function that oscillates")
+        raise Undecided("it may have narrow peaks where a function oscillates")
 
 
 def _is_high(exponent: Node) -> bool:
