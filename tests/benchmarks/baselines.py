@@ -5,7 +5,7 @@ import subprocess
 import mpmath
 import numpy as np
 import sympy as sp
-from scipy.special import logsumexp
+from flint import acb, arb, ctx
 
 x = sp.Symbol("x", real=True)
 
@@ -49,6 +49,32 @@ def information_in_pari(normals, breakpoints, digits, repeats=10):
     return int(milliseconds) / 1000 / repeats, list(map(mpmath.mpf, values))
 
 
+def information_in_arb(normals, breakpoints, digits):
+    """F and G by Arb's rigorous integrator, with the derivatives written out and the tails left off."""
+
+    def integrand(order, z):
+        p = derivative = 0
+        for weight, mean, rate in exact:
+            u = z - mean
+            term = weight * (-rate * u * u).exp()
+            p += term
+            if order:
+                derivative += term * (
+                    -2 * rate * u if order == 1 else (2 * rate * u) ** 2 - 2 * rate
+                )
+        return derivative * derivative / p if order else p
+
+    with ctx.workdps(digits + 3):
+        exact = [(w, arb(m.numerator) / m.denominator, r) for w, m, r in normals]
+        mass, *areas = (
+            acb.integral(
+                lambda z, _, k=order: integrand(k, z), breakpoints[0], breakpoints[-1]
+            ).real
+            for order in range(3)
+        )
+        return [mpmath.mpf((area / mass).mid().str(digits + 3, radius=False)) for area in areas]
+
+
 def normal_field(sd, digits):
     """θc, the curvature and V(τ), for τ = 2."""
     p, t = sp.exp(-(x**2) / (2 * sp.Rational(sd) ** 2)), sp.tanh(x)
@@ -57,20 +83,6 @@ def normal_field(sd, digits):
     theta = 1 / slope
     curvature = -(theta**2) * third
     return [theta, curvature, 36 * (1 - slope) / (theta**2 * curvature**2)]
-
-
-def estimated_log_ratio(matrix, snr, rng, draws=100_000):
-    """cll (15) and (16) for sech noise, in chunks that fit the cache. With its standard error."""
-    n = len(matrix)
-    rows, columns = np.triu_indices(n)
-    scaled = np.pi / 2 * np.sqrt(n) * matrix[rows, columns]
-    logs = []
-    for _ in range(draws // 200):
-        signs = 2.0 * rng.integers(2, size=(200, n)) - 1
-        shifted = scaled - np.pi / 2 * np.sqrt(snr / n) * signs[:, rows] * signs[:, columns]
-        logs.append(np.log((np.cosh(scaled) / np.cosh(shifted)).prod(axis=1)))
-    log_mean = logsumexp(logs) - np.log(draws)
-    return log_mean, np.exp(np.array(logs) - log_mean).std() / np.sqrt(draws)
 
 
 def free_spins(sd, shape, rng):

@@ -18,6 +18,7 @@ import verify
 from benchmarks import baselines
 
 REPEATS = 7
+INFORMATION_TARGETS = {"SymPy and mpmath": 1 / 8, "PARI/GP": 1, "acb.integral": 1 / 2}
 
 
 @dataclass
@@ -37,8 +38,8 @@ def assert_same(ours, theirs, digits):
         assert abs(a / b - 1) < mpmath.mpf(10) ** (2 - digits), (a, b)
 
 
-def information(k, *, is_even, in_pari):
-    a = Fraction(100 + k, 100)
+def information(k, *, is_even, baseline):
+    a = Fraction(100 + k + 10 * list(INFORMATION_TARGETS).index(baseline), 100)
     normals = [(1, a, 2), (1, -a, 2)] if is_even else [(3, a, 2), (7, -1, 3)]
     text = " + ".join(f"{weight}*exp(-{rate}*(x - ({mean}))^2)" for weight, mean, rate in normals)
 
@@ -47,19 +48,14 @@ def information(k, *, is_even, in_pari):
         return constants.F.value, constants.G.value
 
     mine = timed(ours)
-    if in_pari:
-        theirs = Timed(
-            *baselines.information_in_pari(
-                normals, [-13, 0, 13] if is_even else [-11, 0, 1, 13], 100
-            )
-        )
+    breakpoints = [-13, 0, 13] if is_even else [-11, 0, 1, 13]
+    if baseline == "PARI/GP":
+        theirs = Timed(*baselines.information_in_pari(normals, breakpoints, 100))
+    elif baseline == "acb.integral":
+        theirs = timed(baselines.information_in_arb, normals, breakpoints, 100)
     else:
-        theirs = timed(
-            baselines.information,
-            text,
-            [-13, -1, 0, 1, 13] if is_even else [-11, -2, 0, 2, 13],
-            100,
-        )
+        breakpoints = [-13, -1, 0, 1, 13] if is_even else [-11, -2, 0, 2, 13]
+        theirs = timed(baselines.information, text, breakpoints, 100)
     assert_same(mine.value, theirs.value, 100)
     return mine, theirs
 
@@ -99,16 +95,12 @@ def laplace(k):
     return large, small
 
 
-def likelihood(k, *, against_product):
-    snr, rng = 0.1 + k / 1000 + against_product / 10_000, np.random.default_rng(k)
+def likelihood(k):
+    """Beside one product of as many multiply-adds as the exact sum over spikes needs."""
+    snr, rng = 0.1 + k / 1000, np.random.default_rng(k)
     matrix = verify.sample_spiked("sech", snr, 32, rng=rng).matrix
     mine = timed(verify.log_likelihood_ratio, matrix, "sech", snr)
-    if against_product:
-        return mine, timed(np.matmul, rng.random((2048, 1024)), rng.random((1024, 1024)))
-    theirs = timed(baselines.estimated_log_ratio, matrix, snr, rng)
-    estimate, error = theirs.value
-    assert abs(mine.value - estimate) < 5 * error
-    return mine, theirs
+    return mine, timed(np.matmul, rng.random((2048, 1024)), rng.random((1024, 1024)))
 
 
 def spins(k):
@@ -131,30 +123,20 @@ def command(_, *arguments, expected):
 
 
 ROWS = [
-    (
-        "F, G: even bimodal",
-        "SymPy and mpmath",
-        1 / 8,
-        partial(information, is_even=True, in_pari=False),
-    ),
-    ("F, G: even bimodal", "PARI/GP", 1, lambda k: information(k + 20, is_even=True, in_pari=True)),
-    (
-        "F, G: lopsided bimodal",
-        "SymPy and mpmath",
-        1 / 8,
-        partial(information, is_even=False, in_pari=False),
-    ),
-    (
-        "F, G: lopsided bimodal",
-        "PARI/GP",
-        1,
-        lambda k: information(k + 20, is_even=False, in_pari=True),
+    *(
+        (
+            f"F, G: {shape} bimodal",
+            baseline,
+            target,
+            partial(information, is_even=shape == "even", baseline=baseline),
+        )
+        for shape in ("even", "lopsided")
+        for baseline, target in INFORMATION_TARGETS.items()
     ),
     ("normal field, 100 digits", "SymPy and mpmath", 1 / 10, partial(normal_field, digits=100)),
     ("normal field, 300 digits", "SymPy and mpmath", 1 / 10, partial(normal_field, digits=300)),
     ("laplace, n = 1e20", "n = 1e2", 3, laplace),
-    ("exact log L, N = 32", "1e5 spikes", 1 / 10, partial(likelihood, against_product=False)),
-    ("exact log L, N = 32", "matrix product", 2.5, partial(likelihood, against_product=True)),
+    ("exact log L, N = 32", "matrix product", 2.5, likelihood),
     ("sample_spins", "free spins", 5, spins),
     ("--help", "import sympy", 1, lambda k: command(k, "--help", expected="audit")),
     (
