@@ -64,7 +64,7 @@ def test_derivation_prints_every_step_in_each_format(spinverify, name):
 
 
 def test_refutation_shows_both_values_the_witness_and_the_correction(spinverify):
-    outcome = spinverify("audit", "hlf/eq-13", "--digits", 7, "--jobs", 1)
+    outcome = spinverify("audit", "cll/sec-3-G", "--digits", 7, "--jobs", 1)
     assert outcome.status == 0
-    for shown in ("5830.520", "5.693867", "two_point(1/2)", "(2τ - 1)!^2"):
+    for shown in ("3.044034", "24.35227", "law = sech", "G = π^4/32"):
         assert shown in outcome.out

@@ -26,7 +26,7 @@ COMMANDS = [
     "simulate spike logistic --snr 0.2 --n 12 --samples 600",
     "simulate spike-errors sech --snr 0.3 --n 20 --method lss --method pca --trials 20",
     "simulate clique-errors two_point(1/2) --theta 1 --n 20 --k 10 --m 20 --trials 12",
-    "audit cll/sec-3-G cll/sec-3-F cll/eq-1 cll/eq-4 cll/eq-75 cll/eq-79 cll/eq-85 cll/eq-116 cll/eq-118",
+    "audit cll/sec-3-G cll/sec-3-F cll/eq-1 cll/eq-4 cll/eq-53 cll/eq-59 cll/eq-68 cll/eq-75 cll/eq-118",
 ]
 
 
