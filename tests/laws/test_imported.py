@@ -2,6 +2,7 @@
 
 import mpmath
 import numpy as np
+import pandas as pd
 import pytest
 import scipy.stats
 import sympy as sp
@@ -121,3 +122,11 @@ def test_rounding_does_not_bias_a_symmetric_scipy_law():
 def test_a_law_that_would_change_in_the_reading_is_refused(source, message):
     with pytest.raises(verify.InputError, match=message):
         verify.as_law(source)
+
+
+def test_a_series_of_frequencies_is_not_taken_for_values():
+    values = pd.Series([1, 1, -1, -1])
+    for series in (values.value_counts(), values.value_counts(normalize=True)):
+        with pytest.raises(verify.InputError, match="two readings"):
+            verify.field_constants(series)
+    assert verify.field_constants(values[1:3]).theta_c.exact == sp.cosh(1) ** 2

@@ -95,3 +95,48 @@ def test_digits_lost_to_cancellation_do_not_come_back():
     assert abs(float(rest) - math.log(math.pi / 1e15) / 2) <= rest.error
     with pytest.raises(verify.Undecided):
         f"{rest + 1:.3f}"
+
+
+def test_an_estimate_is_formatted_no_further_than_it_is_shown():
+    estimate = verify.finite_field("normal", 1, 50).second_moment
+    assert f"{estimate:.4f}" == estimate.text
+    with pytest.raises(verify.Undecided):
+        round(estimate, 8)
+
+
+@pytest.mark.parametrize("spec", ["_.3f", "#.3g", "_>12.2f", "#<12.2e"])
+def test_specs_that_only_floats_know(spec):
+    large = 1000 * verify.field_constants("two_point(1)").theta_c
+    assert format(large, spec) == format(1000 * math.cosh(1) ** 2, spec)
+    assert format(large - large, spec) == format(0.0, spec)
+
+
+def test_results_are_equal_as_far_as_they_are_known():
+    short, long = (verify.field_constants("normal", digits=n).theta_c for n in (15, 30))
+    assert short == long == short / 3 * 3
+    assert long < long + sp.Rational(1, 10**25)
+    assert divmod(7, short)[0] == 4
+    assert "1.65" in repr(pytest.approx(short))
+
+
+def test_a_standing_mean_takes_floats_and_is_differentiated_across_a_kink():
+    a = sp.Symbol("a")
+
+    def theta_c(centre):
+        points = [-mpmath.inf, centre, mpmath.inf]
+        return 2 / mpmath.quad(lambda h: mpmath.sech(h) ** 2 * mpmath.exp(-abs(h - centre)), points)
+
+    formula = verify.field_constants("laplace(a, 1)").theta_c.exact
+    step = mpmath.mpf(10) ** -12
+    slope = (theta_c(1 + step) - theta_c(1 - step)) / (2 * step)
+    assert float(formula.subs(a, 0.5).evalf()) == pytest.approx(float(theta_c(0.5)), rel=1e-13)
+    assert float(formula.diff(a).subs(a, 1).evalf()) == pytest.approx(float(slope), rel=1e-13)
+    with pytest.raises(verify.InputError, match="no closed form"):
+        sp.lambdify(a, formula)
+
+
+def test_a_formula_has_no_value_where_it_was_not_derived():
+    a, information = sp.Symbol("a"), verify.noise_constants("exp(-abs(x)^a)").F
+    assert "Piecewise" not in str(information) + information.latex()
+    assert information.exact.subs(a, 2) == 2
+    assert information.exact.subs(a, sp.Rational(2, 5)) is sp.nan

@@ -67,6 +67,19 @@ def _from_values(source: Any) -> Law:
         )
     if not (is_finite := np.isfinite(given.filled(0))).all():
         raise InputError(f"value number {np.argmin(is_finite)} of the array is not finite")
+    if _may_be_frequencies(source, given):
+        raise InputError(
+            "this series has two readings. Give .to_numpy() for values, "
+            "or text such as atoms(-1: 1/2, 1: 1/2) for chances"
+        )
     counts = Counter(map(str, given.compressed()))
     atoms = [Atom(sp.Rational(text), sp.Rational(n, counts.total())) for text, n in counts.items()]
     return checked_law(f"{counts.total()} given values", atoms)
+
+
+def _may_be_frequencies(source: Any, values: Any) -> bool:
+    """Whether it is a pandas series whose index may hold the values, as after `value_counts`."""
+    if not hasattr(source, "value_counts") or values.min() < 0:
+        return False
+    is_numbered = list(source.index) == list(range(len(values))) and source.name != "count"
+    return bool(abs(values.sum() - 1) < 1e-3 or (values.dtype.kind != "f" and not is_numbered))

@@ -6,6 +6,7 @@ import sympy as sp
 from sympy.printing.printer import Printer
 
 from derivations.notation import E
+from verify.errors import InputError
 from verify.laws.law import Law
 from verify.numerics.integral import Area
 from verify.numerics.pieces import x
@@ -15,12 +16,17 @@ class _Integral(sp.Integral):
     """SymPy's own quadrature misses narrow peaks."""
 
     def _eval_evalf(self, bits: int) -> sp.Float | None:
-        (variable, *ends), *others = self.limits
-        return (
-            None
-            if self.free_symbols or others
-            else Area(self.function.doit().xreplace({variable: x}), *ends)._eval_evalf(bits)
-        )
+        if self.free_symbols or self.limits[1:]:
+            return None
+        exact = self.xreplace({number: sp.Rational(str(number)) for number in self.atoms(sp.Float)})
+        ((variable, *ends),) = exact.limits
+        return Area(exact.function.doit().xreplace({variable: x}), *ends)._eval_evalf(bits)
+
+    def _eval_derivative(self, parameter: sp.Symbol) -> sp.Expr:
+        """The caller's symbols need not be real, and then |x − a| has no derivative."""
+        real = {symbol: sp.Dummy(real=True) for symbol in self.function.free_symbols | {parameter}}
+        found = sp.Integral._eval_derivative(self.xreplace(real), real[parameter])
+        return found.xreplace({dummy: symbol for symbol, dummy in real.items()})
 
 
 class StandingMean(sp.Function):
@@ -42,6 +48,13 @@ class StandingMean(sp.Function):
 
     def _eval_derivative(self, parameter: sp.Symbol) -> sp.Expr:
         return self.args[1].diff(parameter)
+
+    def _pythoncode(self, _: Printer) -> str:
+        raise InputError(
+            f"{self} has no closed form to compile. Use subs and evalf, or doit() for its integrals"
+        )
+
+    _mpmathcode = _numpycode = _scipycode = _pythoncode
 
     def _sympystr(self, printer: Printer) -> str:
         return str(printer._print(self.args[0]))

@@ -91,6 +91,18 @@ class Numeric:
     def __divmod__(self, other: Any) -> tuple[int, Any]:
         return self // other, self % other
 
+    def __rdivmod__(self, other: Any) -> tuple[int, Any]:
+        return other // self, other % self
+
+    @property
+    def real(self) -> Any:
+        return self
+
+    imag = 0
+
+    def conjugate(self) -> Any:
+        return self
+
     def __round__(self, places: int | None = None) -> Any:
         if places is None:
             return self._nearest()
@@ -126,14 +138,26 @@ class Numeric:
         if re.fullmatch(r"(.?[<>^=])?[-+ ]?\d*,?", spec):
             return format(Decimal(str(self).partition(" ")[0]), spec)
         spec = re.sub(r"^([^.]*)([eEfFgGn%])$", r"\1.6\2", spec)  # the default of floats
-        digits = significant_digits(format(self._decimal(0), spec).lstrip("0"))
+        digits = significant_digits(_formatted(self._decimal(0), spec).lstrip("0"))
         value = self._decimal(digits)
         # Rounded first, a float only lends its style of exponent.
-        is_double = spec[-1] not in "fF%" and 0 < digits <= 15 and abs(value.adjusted()) < 300
-        text = format(float(Context(digits).plus(value)) if is_double else value, spec)
-        if self.error and self.evidence == "converged" and self.error > _last_place(text):
+        if not value:
+            text = format(0.0, spec)
+        elif spec[-1] not in "fF%" and 0 < digits <= 15 and abs(value.adjusted()) < 300:
+            text = format(float(Context(digits).plus(value)), spec)
+        else:
+            text = _formatted(value, spec)
+        # An estimate is shown to the second digit of its standard error, and no further.
+        finest = self.error if self.evidence == "converged" else _last_place(str(self))
+        if self.error and finest and finest > _last_place(text):
             raise Undecided(f"{self} is not known to so many places")
         return text
+
+
+def _formatted(value: Decimal, spec: str) -> str:
+    """A Decimal knows neither the # nor the _ of floats."""
+    spec, underscores = re.subn(r"_(?![<>^=])", ",", re.sub(r"#(?![<>^=])", "", spec))
+    return format(value, spec).replace(",", "_" if underscores else ",")
 
 
 def _last_place(text: str) -> float:

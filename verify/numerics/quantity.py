@@ -83,6 +83,15 @@ class Quantity(Numeric):
     def _digits(self) -> int:
         return significant_digits(self.text or "") or DEFAULT_DIGITS
 
+    @property
+    def _shown(self) -> sp.Expr:
+        """The closed form without the conditions of its derivation, which the notes give."""
+        assert self.exact is not None
+        return self.exact.replace(
+            lambda part: isinstance(part, sp.Piecewise) and len(part.args) == 1,
+            lambda part: part.args[0].expr,
+        )
+
     @exclusive
     def _combined(self, operation: Operation, other: object) -> "Quantity":
         if (second := _as_quantity(other, self._digits)) is None:
@@ -120,7 +129,7 @@ class Quantity(Numeric):
 
     @exclusive
     def _compared(self, operation: Operation, other: object) -> bool:
-        """With a float, as floats. Otherwise exactly, or else by the values with their guard digits."""
+        """With a float, as floats. Otherwise exactly, or else as equal if the known digits allow it."""
         if isinstance(other, float) and self.value is not None:
             return bool(operation(float(self), other))
         if (second := _as_quantity(other, self._digits)) is None:
@@ -129,9 +138,12 @@ class Quantity(Numeric):
             return self.exact == second.exact if operation is operator.eq else NotImplemented
         if self.exact is not None and second.exact is not None:
             return bool(operation(sign_of(self.exact - second.exact), 0))
-        return bool(
-            operation(*((0, 0) if self.text == second.text else (self.value, second.value)))
-        )
+        with working_precision(bits_for(max(self._digits, second._digits)) + 64):
+            is_estimate = self.error is not None or second.error is not None
+            agree = self.text == second.text or (
+                not is_estimate and self.ball().overlaps(second.ball())
+            )
+        return bool(operation(*((0, 0) if agree else (self.value, second.value))))
 
     @exclusive
     def _decimal(self, digits: int) -> Decimal:
@@ -147,7 +159,7 @@ class Quantity(Numeric):
     def __str__(self) -> str:
         if self.error is not None:
             return f"{self.text} ± {self.error:.2g}"
-        return self.text or to_text(self.exact)
+        return self.text or to_text(self._shown)
 
     def __repr__(self) -> str:
         return f"<{self} ({self.evidence})>"
@@ -168,7 +180,7 @@ class Quantity(Numeric):
 
     @exclusive
     def as_json(self) -> dict[str, str | float | None]:
-        exact = None if self.exact is None else to_text(self.exact)
+        exact = None if self.exact is None else to_text(self._shown)
         error = {} if self.error is None else {"error": self.error}
         latex = {} if self.text else {"latex": self.latex()}
         return {"value": self.text, "exact": exact, "evidence": self.evidence, **error, **latex}
@@ -176,7 +188,7 @@ class Quantity(Numeric):
     @exclusive
     def latex(self) -> str:
         if self.text is None or (self.exact is not None and self.exact.is_Integer):
-            return str(sp.latex(self.exact))
+            return str(sp.latex(self._shown))
         decimal = latex_number(self.text)
         if self.error is not None:
             return rf"{decimal} \pm {sp.latex(float(f'{self.error:.2g}'))}"

@@ -114,6 +114,8 @@ class Results:
                     key,
                     f"The formula is derived where these are positive: {', '.join(conditions)}.",
                 )
+                # Elsewhere `subs` gives nan, and not a number that looks right.
+                closed = sp.Piecewise((closed, sp.And(*(c > 0 for c in provided))))
             return self._formula(closed)
         if enclose is None:
             self._needs_values(key)
