@@ -142,10 +142,21 @@ def test_an_estimate_supports_and_never_proves(statement, options):
         ("E[h^3] = 0", {"field": "any", "assume": ["E[h] = 0", "E[h^2] = 1"]}),
         ("E[h^4] <= 30", {"field": "symmetric", "assume": "E[h^2] = 1"}),
         ("sum(1/(k*log(k)), k, 2, n) < 3", {"assume": "n >= 2"}),
+        ("sum(1/sqrt(k), k, 1, n) <= 1.999sqrt(n)", {"assume": "n >= 1"}),
+        ("P(h > 0) <= 0.8", {"field": "any", "assume": "E[h] = 0"}),
+        ("P(h > 0) <= 0.8", {"field": "any", "assume": "E[h^3] = 0"}),
+        ("P(h > t) <= 0.9E[h^2]/t^2", {"field": "any", "assume": "t > 0"}),
+        ("besselk(0, x) <= 30", {"assume": "x > 0"}),
     ],
 )
 def test_a_failure_under_equalities_or_far_out_does_not_pass(statement, options):
     assert not check(statement, **options)
+
+
+def test_a_root_is_not_replaced_by_its_tangent_where_that_loses_the_slope():
+    """Lambert's W(t)/t is 1 − t + …."""
+    slope = "at(diff(cases(root(x exp(x) - t, x, -1, 5)/t, t != 0, 1), t), t, 0)"
+    assert [check(f"{slope} = {value}").holds for value in (0, -1)] == [False, True]
 
 
 def test_a_slow_transient_is_not_taken_for_divergence():

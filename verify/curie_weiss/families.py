@@ -21,6 +21,11 @@ def _pair(first: Fraction, second: Fraction, chance: Fraction) -> str:
     return f"atoms({first}: {chance}, {second}: {1 - chance})"
 
 
+def _balanced_pair(size: Fraction, chance: Fraction) -> str:
+    """With mean 0, which no other lopsided family meets but by chance."""
+    return _pair(size, -size * chance / (1 - chance), chance)
+
+
 def _triple(
     first: Fraction, second: Fraction, third: Fraction, chance: Fraction, share: Fraction
 ) -> str:
@@ -51,6 +56,7 @@ CENTRED = (
 BIASED = (
     Family("constant({})".format, (PLACE,)),
     Family(_pair, (PLACE, PLACE, CHANCE)),
+    Family(_balanced_pair, (PLACE, CHANCE)),
     Family(_triple, (PLACE, PLACE, PLACE, CHANCE, CHANCE)),
     Family("normal({}, {})".format, (PLACE, SPREAD), is_atomic=False),
 )

@@ -69,6 +69,11 @@ class Terrain:
         return all(relation.sign == "=" for relation in self.problem.relations)
 
     @property
+    def is_symmetric(self) -> bool:
+        laws = self.statement.model and self.statement.model.classes.get("symmetric")
+        return bool(laws and self.family in laws.families)
+
+    @property
     def is_out_of_reach(self) -> bool:
         """Whether an equality in the law's means rules out the family, but for chance hits."""
         conditions = self.problem.domain.conditions
@@ -173,18 +178,23 @@ class Terrain:
                 (*own, *(rng.gauss(0, spread) for _ in variables)),
             )
 
+    def atoms_at_thresholds(self) -> Iterator[Place]:
+        """A probability jumps where an atom passes a typed number, or a variable, which is set to 1."""
+        family, point = self.family, dict.fromkeys(self.problem.domain.variables, number(1))
+        if not (family and family.is_atomic and len(family.spans) == 1):
+            return
+        typed = (n for n in self.problem.nodes() if isinstance(n, Number) or has_head(n, "divide"))
+        values = dict.fromkeys(n for n in (*point.values(), *typed) if is_plain(n) and not n.free)
+        jumps = any(has_head(n, "cases", "sign", "floor") for n in self.problem.nodes())
+        for value, shift in product(values, ("", " + 1/10^4", " - 1/10^4")[: 1 + 2 * jumps]):
+            with suppress(InputError):
+                problem = self.statement.problem(family.text(to_text(value) + shift), self.diagonal)
+                if Sampler(problem, 0, is_cheap=False).rigour_at(point) is not None:
+                    yield Place(problem, point)
+
     def simple_places(self) -> Iterator[Place]:
-        """A margin is not smooth in whole numbers, nor where a power has a negative base, nor at an atom."""
-        domain, family = self.problem.domain, self.family
-        if family and family.is_atomic and len(family.spans) == 1 and not domain.variables:
-            typed = (
-                n for n in self.problem.nodes() if isinstance(n, Number) or has_head(n, "divide")
-            )
-            for value in dict.fromkeys(n for n in typed if is_plain(n) and not n.free):
-                with suppress(InputError):
-                    yield Place(
-                        self.statement.problem(family.text(to_text(value)), self.diagonal), {}
-                    )
+        """A margin is not smooth in whole numbers, nor where a power has a negative base."""
+        domain = self.problem.domain
         if not self.is_plain:
             return
         top = round(_SIMPLE_POINTS ** (1 / len(domain.variables)))

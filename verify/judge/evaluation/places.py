@@ -298,17 +298,37 @@ def value(evaluator: "Evaluator", node: Binder) -> Enclosure:
 def linearised(evaluator: "Evaluator", node: Binder) -> Binder:
     """A first derivative, with each root or extremum in its body replaced by its tangent.
 
-    Their slopes come from the implicit function theorem, and the envelope theorem.
+    Their slopes come from the implicit function theorem, and the envelope theorem. What is around
+    them must be Lipschitz there, or it would magnify the terms that a tangent leaves out.
     """
     t, point = node.variable, node.args[0]
+
+    def is_lipschitz(part: Call | Binder) -> bool:
+        if isinstance(part, Binder):
+            return part.head in ("sum", "integral", "mean") and not {*part.args} & {
+                INFINITY,
+                MINUS_INFINITY,
+            }
+        edges = [substituted(each.formula, {t: point}) for each in requirements(part)]
+        return not has_head(part, "cases", "sign", "floor", "ceil") and all(
+            not edge.free and evaluator(edge).sign for edge in edges
+        )
 
     def tangent(part: Node) -> Node:
         if t not in part.free or not isinstance(part, Binder | Call):
             return part
-        if isinstance(part, Call):
-            return Call(part.head, tuple(map(tangent, part.args)))
-        if part.head not in (ROOT, "minimum", "maximum") or any(t in end.free for end in part.args):
-            return replace(part, body=tangent(part.body))
+        if not has_head(part, ROOT, "minimum", "maximum") or any(
+            t in end.free for end in part.args
+        ):
+            changed = (
+                Call(part.head, tuple(map(tangent, part.args)))
+                if isinstance(part, Call)
+                else replace(part, body=tangent(part.body))
+            )
+            if changed != part and not is_lipschitz(part):
+                raise Opaque
+            return changed
+        assert isinstance(part, Binder)
         if part.free != {t}:
             raise Opaque
         there = substituted(part, {t: point})

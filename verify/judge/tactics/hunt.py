@@ -22,6 +22,7 @@ from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.tails import fraction_of
 from verify.judge.lowering import is_plain
 from verify.judge.margin import FAILS
+from verify.judge.model import observable_of
 from verify.judge.recognition import simple_numbers
 from verify.judge.relation import Relation
 from verify.judge.statement import Problem, Statement
@@ -43,7 +44,9 @@ from verify.syntax.tree import (
 
 _TOLERANCES = (Fraction(1, 300), Fraction(1, 10**6))
 _SHOWN_DIGITS = 4
-_FAR = (10**5, 10**9)
+_FAR = (10**5, 10**7, 10**9)
+_FARTHER = (10**20, 10**60, 10**250)
+"""For special functions, which cost no more out there."""
 _INTERIOR = 3
 _STEEP = 5
 """In the logarithm of the margin."""
@@ -121,12 +124,11 @@ class Hunt:
     def run(self, *, is_after_proof: bool) -> Counterexample | None:
         """After a proof it is a check on the prover, and only scans what is cheap."""
         grounds = [t for t in terrains(self.statement) if t.is_plain or not is_after_proof]
-        if (
-            not (reached := [terrain for terrain in grounds if not terrain.is_out_of_reach])
-            and grounds
-        ):
+        reached = [terrain for terrain in grounds if not terrain.is_out_of_reach]
+        # Symmetric laws meet every equality in an odd mean, and stand for few of the laws that do.
+        if len(reached) < len(grounds) and all(terrain.is_symmetric for terrain in reached):
             self.obstacle = (
-                "it held for the few laws tried, but no family of laws meets its equalities"
+                "it held for the few laws tried, but too few families meet its equalities"
             )
         for terrain in reached:
             work = partial(self._within, terrain, descends=not is_after_proof)
@@ -147,6 +149,8 @@ class Hunt:
         return self.search.timed(lambda: margin_at(place), math.inf)
 
     def _within(self, terrain: Terrain, *, descends: bool) -> Counterexample | None:
+        if found := self._first_failure(terrain.atoms_at_thresholds()):
+            return found
         for height, position in terrain.lowest(
             self._margin, random.Random(self.seed), descends=descends
         ):
@@ -167,9 +171,10 @@ class Hunt:
                 self.doubt = (
                     f"its sides seem to meet near {listed(rough.described())}, at no simple number"
                 )
-        return self.search.first_failure(
-            p for p in terrain.simple_places() if self._margin(p) == FAILS
-        )
+        return self._first_failure(terrain.simple_places())
+
+    def _first_failure(self, places: Iterator[Place]) -> Counterexample | None:
+        return self.search.first_failure(place for place in places if self._margin(place) == FAILS)
 
     def _is_well(self, terrain: Terrain, position: Position) -> bool:
         """Whether the margin of the strict relations rises steeply on both sides, as it does from a zero."""
@@ -197,28 +202,29 @@ class Hunt:
                 Position(position.pieces, tuple(share * c for c in position.coordinates)), digits
             )
             if place and self._margin(place) == FAILS:
-                try:
-                    if found := self.search.attempt(place):
-                        return found
-                except Undecided as failure:
-                    self.doubt = f"it seems to fail at {listed(place.described())}, but {failure}"
-                    return None
+                doubt = self.doubt
+                if (found := self._attempt(place)) or self.doubt is not doubt:
+                    return found
         return None
+
+    def _attempt(self, place: Place) -> Counterexample | None:
+        try:
+            return self.search.attempt(place)
+        except Undecided as failure:
+            self.doubt = f"it seems to fail at {listed(place.described())}, but {failure}"
+            return None
 
     def _far_out(self, terrain: Terrain) -> Counterexample | None:
         """Sums and integrals are scanned on moderate scales. A few points go further, if they are quick."""
         first, problem = self.search.first, terrain.problem
-        if (
-            terrain.is_plain
-            or terrain.family
-            or terrain.is_equation
-            or problem.domain.equations
-            or not first
-        ):
+        if terrain.is_plain or terrain.family or problem.domain.equations or not first:
             return None
 
+        is_cheap = not any(isinstance(n, Binder) or observable_of(n) for n in problem.nodes())
+        sizes = _FAR[:1] if terrain.is_equation else _FAR + _FARTHER * is_cheap
+
         def places() -> Iterator[Place]:
-            for size, variable in product(_FAR, problem.domain.variables):
+            for size, variable in product(sizes, problem.domain.variables):
                 others = {name: value for name, value in first.point.items() if name != variable}
                 cuts = (
                     []
@@ -231,17 +237,18 @@ class Hunt:
                     if cut is not None
                     for side in (1, -1)
                 )
-                for value in (Fraction(size), Fraction(-size), *near):
+                far = () if terrain.is_equation else (Fraction(size), Fraction(-size))
+                for value in (*far, *near):
                     place = Place(problem, {**others, variable: number(value)})
                     is_inside = terrain.chart((), 1).sampler.rigour_at(place.point) is not None
                     if is_inside and self._margin(place) == FAILS:
                         yield place
 
-        with suppress(OutOfTime):
-            return within(
-                self.family_seconds / 2, lambda: self.search.first_failure(places()), process_time
-            )
-        return None
+        try:
+            suspect = within(self.family_seconds / 2, lambda: next(places(), None), process_time)
+        except OutOfTime:
+            return None
+        return self._attempt(suspect) if suspect else None
 
     def _at_the_ends(self, terrain: Terrain) -> Counterexample | None:
         first, problem = self.search.first, terrain.problem
