@@ -27,7 +27,8 @@ def _cited(judgement: Judgement) -> str:
 def _statement(judgement: Judgement) -> Iterator[str]:
     claim = judgement.claim
     yield f"$${typeset(claim)}$$"
-    used = definitions(claim, (*claim.shared, *claim.let)).values()
+    texts, shown = (*claim.shared, *claim.let), filter(None, (claim, claim.corrected()))
+    used = dict.fromkeys(f for each in shown for f in definitions(each, texts).values())
     yield from ["with " + ", ".join(f"${formula.strip()}$" for formula in used)] if used else ()
 
 
