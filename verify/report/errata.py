@@ -11,7 +11,8 @@ from verify.report.verdicts import PROVENANCE, SOURCES, conditions, standing
 
 _READING = (
     "A false result is a theorem, a constant or an algorithm that does not hold as stated. A gap leaves a "
-    "proof incomplete. A slip changes no result. Where a statement has a natural reading that holds, it is "
+    "proof incomplete. A slip changes no result, or is an evident misprint. "
+    "Where a statement has a natural reading that holds, it is "
     "not listed. `spinverify audit ID` judges any claim again, also one that holds and that a remark cites. "
     "[The language of claims](claims.md) defines the model's constants and its exact values at finite size, "
     "such as `spin_moment(r, n)` = E Mʳ."
