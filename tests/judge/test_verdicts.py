@@ -146,6 +146,7 @@ def test_an_estimate_supports_and_never_proves(statement, options):
         ("P(h > 0) <= 0.8", {"field": "any", "assume": "E[h] = 0"}),
         ("P(h > 0) <= 0.8", {"field": "any", "assume": "E[h^3] = 0"}),
         ("P(h > t) <= 0.9E[h^2]/t^2", {"field": "any", "assume": "t > 0"}),
+        ("P(tanh(h)^2 > 0.36) <= E[tanh(h)^2]/0.361", {"field": "any"}),
         ("besselk(0, x) <= 30", {"assume": "x > 0"}),
     ],
 )

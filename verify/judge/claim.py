@@ -168,6 +168,7 @@ class Judgement:
             lines.append(
                 f"{place}the {first} is {witness.left} and the {second} is {witness.right}"
             )
+            lines += [witness.pattern] if witness.pattern and witness.left == witness.right else []
         return "\n  ".join(lines)
 
     def _repr_latex_(self) -> str:

@@ -10,6 +10,7 @@ from itertools import product
 
 from verify.errors import InputError, Undecided
 from verify.judge.chart import FARTHEST, Chart, within
+from verify.judge.jumps import jumps
 from verify.judge.lowering import is_plain
 from verify.judge.margin import FAILS, log_margin
 from verify.judge.model import Family, observable_of
@@ -18,7 +19,7 @@ from verify.judge.statement import Problem, Statement
 from verify.judge.tactics.findings import Place
 from verify.judge.tactics.search import points_wanted
 from verify.syntax.printer import to_text
-from verify.syntax.tree import Number, has_head, number, walk
+from verify.syntax.tree import Binder, Number, has_head, number, substituted, walk
 
 Objective = Callable[[Place], float]
 
@@ -63,6 +64,12 @@ class Terrain:
         return (
             self.family is None and not self.problem.domain.equations and all(map(is_plain, sides))
         )
+
+    @property
+    def is_cheap(self) -> bool:
+        """Whether it has nothing costlier than a special function."""
+        nodes = self.problem.nodes()
+        return not (self.family or any(isinstance(n, Binder) or observable_of(n) for n in nodes))
 
     @property
     def is_equation(self) -> bool:
@@ -179,16 +186,17 @@ class Terrain:
             )
 
     def atoms_at_thresholds(self) -> Iterator[Place]:
-        """A probability jumps where an atom passes a typed number, or a variable, which is set to 1."""
+        """At each typed number, and on both sides of each jump of a mean. The variables are set to 1."""
         family, point = self.family, dict.fromkeys(self.problem.domain.variables, number(1))
         if not (family and family.is_atomic and len(family.spans) == 1):
             return
         typed = (n for n in self.problem.nodes() if isinstance(n, Number) or has_head(n, "divide"))
-        values = dict.fromkeys(n for n in (*point.values(), *typed) if is_plain(n) and not n.free)
-        jumps = any(has_head(n, "cases", "sign", "floor") for n in self.problem.nodes())
-        for value, shift in product(values, ("", " + 1/10^4", " - 1/10^4")[: 1 + 2 * jumps]):
+        values = [to_text(n) for n in typed if is_plain(n) and not n.free]
+        sides = (substituted(side, point) for side in self.problem.sides)
+        values += (str(end) for side in sides for jump in jumps(side) for end in jump)
+        for value in dict.fromkeys(values):
             with suppress(InputError):
-                problem = self.statement.problem(family.text(to_text(value) + shift), self.diagonal)
+                problem = self.statement.problem(family.text(value), self.diagonal)
                 if Sampler(problem, 0, is_cheap=False).rigour_at(point) is not None:
                     yield Place(problem, point)
 
@@ -224,10 +232,9 @@ class Terrain:
         dips.sort(key=lambda pair: pair[0])
         # A margin that vanishes at an end draws every start there, so those in the middle get a turn too.
         central = [pair for pair in dips if max(map(abs, pair[1].coordinates)) < 2]
-        count = 1 if not self.is_plain else 3 if len(self.problem.domain.variables) == 1 else 2
-        for _, start in dict.fromkeys(
-            [*central[:count], *dips[:count]][: 2 * count - (not self.is_plain)]
-        ):
+        is_costly = not (self.is_plain or self.is_cheap)
+        count = 1 if is_costly else 3 if len(self.problem.domain.variables) == 1 else 2
+        for _, start in dict.fromkeys([*central[:count], *dips[:count]][: 2 * count - is_costly]):
             yield from self._descent(objective, start)
 
     def _descent(self, objective: Objective, start: Position) -> Iterator[tuple[float, Position]]:

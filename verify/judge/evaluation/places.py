@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
-import sympy as sp
 from flint import arb
 
 from verify.errors import InputError, NoValue, Undecided
 from verify.formulas.precision import working_precision
-from verify.formulas.tape import are_proved
+from verify.formulas.tape import Computed, are_proved
 from verify.judge import exact_places
 from verify.judge.evaluation import elementary, ranges, scans, unsurveyed
 from verify.judge.evaluation.pointwise import Pointwise
@@ -46,8 +45,15 @@ if TYPE_CHECKING:
 _MOST_BITS = 400
 _SCANS = (20, 33)
 """The points across the middle, for the first method and for the second."""
-_LIFT = sp.EulerGamma
-"""It keeps a stretch on which the body is zero from being dropped."""
+
+
+class _Lift(Computed):
+    """Added to a body, it keeps a stretch on which that is zero from being dropped."""
+
+    is_proved = True
+
+    def enclosure(self) -> arb:
+        return arb.const_euler()
 
 
 @dataclass(frozen=True)
@@ -64,8 +70,11 @@ def _pieces(evaluator: "Evaluator", node: Binder) -> tuple[list[Piece], Rigour]:
     try:
         if not ranges.has_values(evaluator, line):
             raise Opaque
-        whole = Piece(lower.without_ratios(formula) + _LIFT, *map(lower, node.args))
-        pieces = [replace(piece, formula=piece.formula - _LIFT) for piece in analytic_pieces(whole)]
+        whole = Piece(lower.without_ratios(formula) + _Lift(), *map(lower, node.args))
+        pieces = [
+            replace(piece, formula=piece.formula.subs(_Lift(), 0))
+            for piece in analytic_pieces(whole)
+        ]
     except (InputError, NoValue):
         raise Undecided("the function has no real value on a part of the range") from None
     return pieces, lower.rigour if are_proved(

@@ -22,7 +22,6 @@ from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.tails import fraction_of
 from verify.judge.lowering import is_plain
 from verify.judge.margin import FAILS
-from verify.judge.model import observable_of
 from verify.judge.recognition import simple_numbers
 from verify.judge.relation import Relation
 from verify.judge.statement import Problem, Statement
@@ -220,8 +219,7 @@ class Hunt:
         if terrain.is_plain or terrain.family or problem.domain.equations or not first:
             return None
 
-        is_cheap = not any(isinstance(n, Binder) or observable_of(n) for n in problem.nodes())
-        sizes = _FAR[:1] if terrain.is_equation else _FAR + _FARTHER * is_cheap
+        sizes = _FAR[:1] if terrain.is_equation else _FAR + _FARTHER * terrain.is_cheap
 
         def places() -> Iterator[Place]:
             for size, variable in product(sizes, problem.domain.variables):
