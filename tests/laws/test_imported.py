@@ -126,7 +126,13 @@ def test_a_law_that_would_change_in_the_reading_is_refused(source, message):
 
 def test_a_series_of_frequencies_is_not_taken_for_values():
     values = pd.Series([1, 1, -1, -1])
-    for series in (values.value_counts(), values.value_counts(normalize=True)):
+    counts = values.value_counts()
+    for series in (
+        counts,
+        counts / 4,
+        25.0 * counts,
+        values.groupby((values > 0) * 1).size().rename_axis("h"),
+    ):
         with pytest.raises(verify.InputError, match="two readings"):
             verify.field_constants(series)
     assert verify.field_constants(values[1:3]).theta_c.exact == sp.cosh(1) ** 2

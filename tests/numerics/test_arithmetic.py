@@ -104,7 +104,7 @@ def test_an_estimate_is_formatted_no_further_than_it_is_shown():
         round(estimate, 8)
 
 
-@pytest.mark.parametrize("spec", ["_.3f", "#.3g", "_>12.2f", "#<12.2e"])
+@pytest.mark.parametrize("spec", ["_.3f", "#.3g", "_>12.2f", "#<12.2e", ".>16f"])
 def test_specs_that_only_floats_know(spec):
     large = 1000 * verify.field_constants("two_point(1)").theta_c
     assert format(large, spec) == format(1000 * math.cosh(1) ** 2, spec)
@@ -114,6 +114,7 @@ def test_specs_that_only_floats_know(spec):
 def test_results_are_equal_as_far_as_they_are_known():
     short, long = (verify.field_constants("normal", digits=n).theta_c for n in (15, 30))
     assert short == long == short / 3 * 3
+    assert long - short == 0
     assert long < long + sp.Rational(1, 10**25)
     assert divmod(7, short)[0] == 4
     assert "1.65" in repr(pytest.approx(short))
@@ -131,6 +132,8 @@ def test_a_standing_mean_takes_floats_and_is_differentiated_across_a_kink():
     slope = (theta_c(1 + step) - theta_c(1 - step)) / (2 * step)
     assert float(formula.subs(a, 0.5).evalf()) == pytest.approx(float(theta_c(0.5)), rel=1e-13)
     assert float(formula.diff(a).subs(a, 1).evalf()) == pytest.approx(float(slope), rel=1e-13)
+    bend = (theta_c(1 + step) - 2 * theta_c(1) + theta_c(1 - step)) / step**2
+    assert float(formula.diff(a, 2).subs(a, 1).evalf()) == pytest.approx(float(bend), rel=1e-13)
     with pytest.raises(verify.InputError, match="no closed form"):
         sp.lambdify(a, formula)
 

@@ -55,7 +55,7 @@ class Computed(sp.AtomicExpr):
         """SymPy takes the sign from these digits, so a ball that may be zero has none."""
         with working_precision(bits + 30):
             enclosure = self.enclosure()
-        if enclosure.contains(0) and not enclosure.is_zero():
+        if not enclosure.is_finite() or (enclosure.contains(0) and not enclosure.is_zero()):
             return None
         mantissa, exponent = enclosure.mid().man_exp()
         return sp.Float(from_man_exp(int(mantissa), int(exponent)), precision=bits)

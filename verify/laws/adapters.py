@@ -81,5 +81,7 @@ def _may_be_frequencies(source: Any, values: Any) -> bool:
     """Whether it is a pandas series whose index may hold the values, as after `value_counts`."""
     if not hasattr(source, "value_counts") or values.min() < 0:
         return False
-    is_numbered = list(source.index) == list(range(len(values))) and source.name != "count"
-    return bool(abs(values.sum() - 1) < 1e-3 or (values.dtype.kind != "f" and not is_numbered))
+    is_numbered = source.index.name is None and list(source.index) == list(range(len(values)))
+    return bool(
+        not is_numbered or source.name in ("count", "proportion") or abs(values.sum() - 1) < 0.02
+    )

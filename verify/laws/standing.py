@@ -23,31 +23,42 @@ class _Integral(sp.Integral):
         return Area(exact.function.doit().xreplace({variable: x}), *ends)._eval_evalf(bits)
 
     def _eval_derivative(self, parameter: sp.Symbol) -> sp.Expr:
-        """The caller's symbols need not be real, and then |x − a| has no derivative."""
-        real = {symbol: sp.Dummy(real=True) for symbol in self.function.free_symbols | {parameter}}
-        found = sp.Integral._eval_derivative(self.xreplace(real), real[parameter])
-        return found.xreplace({dummy: symbol for symbol, dummy in real.items()})
+        """Leibniz's rule, with the variable kept real. A kink gives an impulse, which no quadrature sees."""
+        ((variable, start, stop),) = self.limits
+        inner = sp.expand_mul(self.function.diff(parameter))
+        smooth, impulses = inner.as_independent(sp.DiracDelta, as_Add=True)
+        at_ends = (
+            sign * self.function.subs(variable, end) * end.diff(parameter)
+            for sign, end in ((-1, start), (1, stop))
+            if end.has(parameter)
+        )
+        within = _Integral(smooth, *self.limits) if smooth else 0
+        return sp.Add(within, sp.integrate(impulses, *self.limits), *at_ends)
 
 
-class StandingMean(sp.Function):
-    """It prints as its first argument, E[...], and computes as its second, which is in integrals."""
+class _Held(sp.Function):
+    """It computes as its last argument, and is differentiated as a function of real parameters.
 
-    nargs = 2
+    The caller's symbols need not be real, and then |x − a| would have no derivative.
+    """
+
     is_real = True
 
     @classmethod
-    def eval(cls, _: sp.Expr, value: sp.Expr) -> sp.Expr | None:
-        return None if value.free_symbols else value
+    def eval(cls, *args: sp.Expr) -> sp.Expr | None:
+        return None if args[-1].free_symbols else args[-1]
 
     @property
     def free_symbols(self) -> set[sp.Symbol]:
-        return set(self.args[1].free_symbols)
+        return set(self.args[-1].free_symbols)
 
     def doit(self, **_: object) -> sp.Expr:
-        return self.args[1]
+        return self.args[-1]
 
     def _eval_derivative(self, parameter: sp.Symbol) -> sp.Expr:
-        return self.args[1].diff(parameter)
+        real = {symbol: sp.Dummy(real=True) for symbol in self.atoms(sp.Symbol) | {parameter}}
+        slope = self.args[-1].xreplace(real).diff(real[parameter])
+        return _Held(slope.xreplace({dummy: symbol for symbol, dummy in real.items()}))
 
     def _pythoncode(self, _: Printer) -> str:
         raise InputError(
@@ -55,6 +66,16 @@ class StandingMean(sp.Function):
         )
 
     _mpmathcode = _numpycode = _scipycode = _pythoncode
+
+    def _sympystr(self, printer: Printer) -> str:
+        return f"({printer._print(self.args[0])})"
+
+    def _latex(self, printer: Printer, exp: str | None = None) -> str:
+        return rf"\left({printer._print(self.args[0])}\right)" + (f"^{{{exp}}}" if exp else "")
+
+
+class StandingMean(_Held):
+    """It prints as its first argument, E[...], and computes as its second, which is in integrals."""
 
     def _sympystr(self, printer: Printer) -> str:
         return str(printer._print(self.args[0]))

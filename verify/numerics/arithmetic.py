@@ -137,7 +137,9 @@ class Numeric:
             return format(str(self), spec)
         if re.fullmatch(r"(.?[<>^=])?[-+ ]?\d*,?", spec):
             return format(Decimal(str(self).partition(" ")[0]), spec)
-        spec = re.sub(r"^([^.]*)([eEfFgGn%])$", r"\1.6\2", spec)  # the default of floats
+        spec = re.sub(
+            r"^((?:.[<>^=])?[^.]*)([eEfFgGn%])$", r"\1.6\2", spec
+        )  # the default of floats
         digits = significant_digits(_formatted(self._decimal(0), spec).lstrip("0"))
         value = self._decimal(digits)
         # Rounded first, a float only lends its style of exponent.

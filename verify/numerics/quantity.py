@@ -139,7 +139,7 @@ class Quantity(Numeric):
         if self.exact is not None and second.exact is not None:
             return bool(operation(sign_of(self.exact - second.exact), 0))
         with working_precision(bits_for(max(self._digits, second._digits)) + 64):
-            is_estimate = self.error is not None or second.error is not None
+            is_estimate = "statistical" in (self.evidence, second.evidence)
             agree = self.text == second.text or (
                 not is_estimate and self.ball().overlaps(second.ball())
             )
