@@ -60,6 +60,7 @@ class _Trial:
     hunt: Hunt
     deadline: float
     proof: Proof | None = None
+    is_proof_cut_short: bool = False
 
     @property
     def _time_left(self) -> float:
@@ -116,7 +117,7 @@ class _Trial:
             seconds = min(self._time_left / 3, 4 * self.hunt.family_seconds)
             found = within(seconds, lambda: [attempt.steps() for attempt in attempts])
         except OutOfTime:
-            found = [None]
+            found, self.is_proof_cut_short = [None], True
         if None not in found:
             steps = list(dict.fromkeys(step for each in found for step in each or ()))
             reason = "it follows by " + "; ".join(steps or ["the signs of its parts"])
@@ -213,6 +214,7 @@ class _Trial:
             )
         elif support := self.search.support(self.hunt.points):
             reason = support.reason + "; the hunt was cut short by --time" * self.hunt.is_cut_short
+            reason += "; an attempt at a proof took too long for --time" * self.is_proof_cut_short
             found = replace(
                 self.verdict("supported", reason),
                 is_proof_needed=self.options.needs_proof,
