@@ -130,3 +130,11 @@ def test_neither_a_mean_nor_a_heavy_tail_is_taken_for_a_spike():
     )
     assert float(heavy.false_alarm) == 0.05
     assert [row["method"] for row in heavy.spectra] == ["pca-transformed"]
+
+
+def test_a_small_matrix_that_lacks_its_root_is_refused():
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        matrix = verify.sample_spiked("normal", 0, 12, rng=rng).matrix
+        with pytest.raises(verify.InputError, match="Divide it by"):
+            verify.detect_spike(matrix * 12**0.5, "normal", 0.3)

@@ -8,6 +8,7 @@ from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from scipy.special import bdtrc
 
 from verify.datafile import Table
 from verify.errors import InputError, check_choice
@@ -28,6 +29,9 @@ from verify.spiked.sampler import draw_matrices, read_shape
 
 _QUICK_EXACT_N = 34
 _FALLBACK_LEVEL = 0.05
+
+_TAIL, _IMPLAUSIBLE = 0.05, 1e-6
+"""The share of the noise that counts as large, and the chance below which an excess of it is refused."""
 
 
 def _chosen(problem: Problem, n: int, method: str) -> tuple[str, str]:
@@ -59,13 +63,14 @@ def _check_scale(model: Model, matrix: Floats) -> None:
     entries = np.abs(matrix[np.triu_indices(n, 1)]) * np.sqrt(n)
     if not entries.size:
         return
-    expected = (
-        float(np.median(np.abs(sample(model.noise.law, 20_000, np.random.default_rng(0)))))
-        / model.noise.scale
-    )
+    sizes = np.abs(sample(model.noise.law, 20_000, np.random.default_rng(0))) / model.noise.scale
+    expected, large = np.quantile(sizes, [0.5, 1 - _TAIL])
     slack, found = 1.25 * np.exp(8 / np.sqrt(entries.size)), float(np.median(entries))
     shift = np.sqrt(as_float(model.snr) / n)
-    if not (expected - shift) / slack <= found <= (expected + shift) * slack:
+    # In a small matrix the median cannot tell a factor √N, and the number of large entries can.
+    chance = bdtrc(np.sum(entries > large + shift) - 1, entries.size, _TAIL)
+    is_too_large = found > (expected + shift) * n**0.25 and chance < _IMPLAUSIBLE
+    if is_too_large or not (expected - shift) / slack <= found <= (expected + shift) * slack:
         is_unscaled = abs(np.log(max(found, 1e-300) / (expected * np.sqrt(n)))) < np.log(slack)
         raise InputError(
             f"the scale does not fit the noise: a typical entry is {found / expected:.3g} times "
