@@ -135,4 +135,5 @@ def test_a_series_of_frequencies_is_not_taken_for_values():
     ):
         with pytest.raises(verify.InputError, match="two readings"):
             verify.field_constants(series)
+    assert verify.field_constants(pd.Index([1])).theta_c.exact == sp.cosh(1) ** 2
     assert verify.field_constants(values[1:3]).theta_c.exact == sp.cosh(1) ** 2

@@ -143,3 +143,14 @@ def test_a_formula_has_no_value_where_it_was_not_derived():
     assert "Piecewise" not in str(information) + information.latex()
     assert information.exact.subs(a, 2) == 2
     assert information.exact.subs(a, sp.Rational(2, 5)) is sp.nan
+
+
+def test_a_rounded_result_is_not_equal_to_all_that_rounds_alike():
+    rough = verify.field_constants("normal", digits=3).theta_c
+    assert (rough * 1000 == 2400, rough * 1 < 2, str(-rough)) == (False, True, "-1.65")
+    assert f"{rough:_}" == "1.65"
+
+
+def test_the_slope_of_an_even_function_of_a_location_is_zero():
+    a = sp.Symbol("a")
+    assert verify.field_constants("normal(a, 1)").theta_c.exact.diff(a).subs(a, 0).evalf() == 0

@@ -31,7 +31,7 @@ def as_law(source: LawLike, settings: Settings = None) -> Law:
 
         with when_sympy_fails(InputError(f"{source} could not be read. Type its density instead")):
             law = sympy_law(source, names)
-    elif hasattr(source, "dist") or hasattr(source, "freeze"):
+    elif hasattr(getattr(source, "dist", source), "freeze"):
         from verify.laws.from_scipy import scipy_law
 
         law = replace(scipy_law(source), max_digits=DOUBLE_DIGITS)
@@ -79,7 +79,7 @@ def _from_values(source: Any) -> Law:
 
 def _may_be_frequencies(source: Any, values: Any) -> bool:
     """Whether it is a pandas series whose index may hold the values, as after `value_counts`."""
-    if not hasattr(source, "value_counts") or values.min() < 0:
+    if not hasattr(source, "reset_index") or values.min() < 0:
         return False
     is_numbered = source.index.name is None and list(source.index) == list(range(len(values)))
     return bool(

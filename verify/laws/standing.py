@@ -7,9 +7,13 @@ from sympy.printing.printer import Printer
 
 from derivations.notation import E
 from verify.errors import InputError
+from verify.formulas.precision import working_precision
 from verify.laws.law import Law
 from verify.numerics.integral import Area
 from verify.numerics.pieces import x
+
+_BITS_OF_ZERO = 700
+"""An integral that cancels to 200 digits counts as 0, as the derivative of a shifted law's mass does."""
 
 
 class _Integral(sp.Integral):
@@ -20,7 +24,12 @@ class _Integral(sp.Integral):
             return None
         exact = self.xreplace({number: sp.Rational(str(number)) for number in self.atoms(sp.Float)})
         ((variable, *ends),) = exact.limits
-        return Area(exact.function.doit().xreplace({variable: x}), *ends)._eval_evalf(bits)
+        area = Area(exact.function.doit().xreplace({variable: x}), *ends)
+        if (value := area._eval_evalf(bits)) is not None:
+            return value
+        with working_precision(_BITS_OF_ZERO):
+            is_zero = (enclosure := area.enclosure()).is_finite() and enclosure.contains(0)
+        return sp.Float(0) if is_zero else area._eval_evalf(_BITS_OF_ZERO)
 
     def _eval_derivative(self, parameter: sp.Symbol) -> sp.Expr:
         """Leibniz's rule, with the variable kept real. A kink gives an impulse, which no quadrature sees."""

@@ -32,7 +32,7 @@ def significant_digits(text: str) -> int:
 
 @numbers.Real.register
 class Numeric:
-    """A subclass gives `_combined`, `_compared`, `_decimal` and `__float__`."""
+    """A subclass gives `_combined`, `_compared`, `_decimal`, `__neg__` and `__float__`."""
 
     exact: Any
     evidence: Any
@@ -114,7 +114,7 @@ class Numeric:
         return complex(float(self))
 
     def __neg__(self) -> Any:
-        return self * -1
+        raise NotImplementedError
 
     def __pos__(self) -> Any:
         return self
@@ -135,8 +135,8 @@ class Numeric:
         """A spec without a precision or a type shows the usual digits."""
         if re.fullmatch(r"(.?[<>^])?([1-9]\d*)?", spec):
             return format(str(self), spec)
-        if re.fullmatch(r"(.?[<>^=])?[-+ ]?\d*,?", spec):
-            return format(Decimal(str(self).partition(" ")[0]), spec)
+        if re.fullmatch(r"(.?[<>^=])?[-+ ]?z?#?\d*[,_]?", spec):
+            return _formatted(Decimal(str(self).partition(" ")[0]), spec)
         spec = re.sub(
             r"^((?:.[<>^=])?[^.]*)([eEfFgGn%])$", r"\1.6\2", spec
         )  # the default of floats

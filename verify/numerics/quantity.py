@@ -4,7 +4,7 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Context, Decimal
 from numbers import Integral, Real
 from typing import Literal, NoReturn, get_args
@@ -92,6 +92,13 @@ class Quantity(Numeric):
             lambda part: part.args[0].expr,
         )
 
+    def __neg__(self) -> "Quantity":
+        """Unlike a product, it costs no digit."""
+        if self.exact is not None or not (self.value and self.text):
+            return self._combined(operator.mul, -1)
+        text = self.text[1:] if self.value < 0 else f"-{self.text}"
+        return replace(self, value=mpmath.fneg(self.value, exact=True), text=text)
+
     @exclusive
     def _combined(self, operation: Operation, other: object) -> "Quantity":
         if (second := _as_quantity(other, self._digits)) is None:
@@ -139,9 +146,11 @@ class Quantity(Numeric):
         if self.exact is not None and second.exact is not None:
             return bool(operation(sign_of(self.exact - second.exact), 0))
         with working_precision(bits_for(max(self._digits, second._digits)) + 64):
-            is_estimate = "statistical" in (self.evidence, second.evidence)
-            agree = self.text == second.text or (
-                not is_estimate and self.ball().overlaps(second.ball())
+            has_no_ball = "statistical" in (self.evidence, second.evidence) or mpmath.isinf(
+                self.value
+            )
+            agree = (
+                self.value == second.value if has_no_ball else self.ball().overlaps(second.ball())
             )
         return bool(operation(*((0, 0) if agree else (self.value, second.value))))
 
