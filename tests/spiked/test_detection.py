@@ -138,3 +138,13 @@ def test_a_small_matrix_that_lacks_its_root_is_refused():
         matrix = verify.sample_spiked("normal", 0, 12, rng=rng).matrix
         with pytest.raises(verify.InputError, match="Divide it by"):
             verify.detect_spike(matrix * 12**0.5, "normal", 0.3)
+
+
+def test_noise_that_is_a_tenth_too_large_is_refused_and_a_strong_spike_is_not():
+    rng = np.random.default_rng(0)
+    with pytest.raises(verify.InputError, match="scale does not fit"):
+        verify.detect_spike(
+            1.1 * verify.sample_spiked("normal", 0, 200, rng=rng).matrix, "normal", 1.5
+        )
+    strong = verify.sample_spiked("normal", 100, 60, rng=rng).matrix
+    assert verify.detect_spike(strong.round(2), "normal", 1.5).reject

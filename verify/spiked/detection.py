@@ -8,13 +8,11 @@ from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import bdtrc
 
 from verify.datafile import Table
 from verify.errors import InputError, check_choice
 from verify.formulas.values import Settings, Value, exact
 from verify.laws.adapters import LawLike
-from verify.laws.sampling import sample
 from verify.numerics.decision import Decision, critical_value
 from verify.numerics.estimates import ErrorRates, mean_of, proportion, rate_row
 from verify.numerics.floats import Floats, as_float
@@ -23,15 +21,13 @@ from verify.numerics.results import Row
 from verify.runs.progress import tracked
 from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated, stream_for
 from verify.runs.workers import Jobs, Workers, as_workers
-from verify.spiked.model import Model, Prior, draw_spikes, read_model
+from verify.spiked.model import Prior, draw_spikes, read_model
 from verify.spiked.procedures import GAINS, MONTE_CARLO_DRAWS, PROCEDURES, Problem, outlier
 from verify.spiked.sampler import draw_matrices, read_shape
+from verify.spiked.scale import check_scale
 
 _QUICK_EXACT_N = 34
 _FALLBACK_LEVEL = 0.05
-
-_TAIL, _IMPLAUSIBLE = 0.05, 1e-6
-"""The share of the noise that counts as large, and the chance below which an excess of it is refused."""
 
 
 def _chosen(problem: Problem, n: int, method: str) -> tuple[str, str]:
@@ -55,32 +51,6 @@ def _null_values(
     draws = tracked(range(count), "Simulating the null")
     matrices = (draw_matrices(problem.model, np.zeros((1, n)), rng)[0] for _ in draws)
     return np.array([PROCEDURES[method].statistic(matrix, problem, rng) for matrix in matrices])
-
-
-def _check_scale(model: Model, matrix: Floats) -> None:
-    """Refuse entries that are plainly too large or too small for W/√N."""
-    n = len(matrix)
-    entries = np.abs(matrix[np.triu_indices(n, 1)]) * np.sqrt(n)
-    if not entries.size:
-        return
-    sizes = np.abs(sample(model.noise.law, 20_000, np.random.default_rng(0))) / model.noise.scale
-    expected, large = np.quantile(sizes, [0.5, 1 - _TAIL])
-    slack, found = 1.25 * np.exp(8 / np.sqrt(entries.size)), float(np.median(entries))
-    shift = np.sqrt(as_float(model.snr) / n)
-    # In a small matrix the median cannot tell a factor √N, and the number of large entries can.
-    chance = bdtrc(np.sum(entries > large + shift) - 1, entries.size, _TAIL)
-    is_too_large = found > (expected + shift) * n**0.25 and chance < _IMPLAUSIBLE
-    if is_too_large or not (expected - shift) / slack <= found <= (expected + shift) * slack:
-        is_unscaled = abs(np.log(max(found, 1e-300) / (expected * np.sqrt(n)))) < np.log(slack)
-        raise InputError(
-            f"the scale does not fit the noise: a typical entry is {found / expected:.3g} times "
-            f"that of W/√N. "
-            + (
-                f"Divide it by √N = {np.sqrt(n):.4g}"
-                if is_unscaled
-                else "Check the noise law and the units"
-            )
-        )
 
 
 def _affordable_draws(problem: Problem, n: int, method: str) -> int:
@@ -200,7 +170,7 @@ def detect_spike(
     values = model.checked(matrix.values if isinstance(matrix, Table) else matrix)
     if values.ndim != 2:
         raise InputError("give one matrix")
-    _check_scale(model, values)
+    check_scale(model, values)
     table = Table(values, notes=matrix.notes if isinstance(matrix, Table) else [])
     return SpikeDetection(table, Problem(model, prior, sparsity), method, level, rng, digits)
 
