@@ -148,9 +148,18 @@ def test_a_formula_has_no_value_where_it_was_not_derived():
 def test_a_rounded_result_is_not_equal_to_all_that_rounds_alike():
     rough = verify.field_constants("normal", digits=3).theta_c
     assert (rough * 1000 == 2400, rough * 1 < 2, str(-rough)) == (False, True, "-1.65")
+    assert verify.field_constants("normal(0, 0.03)", digits=4).theta_c > 1
     assert f"{rough:_}" == "1.65"
 
 
 def test_the_slope_of_an_even_function_of_a_location_is_zero():
     a = sp.Symbol("a")
     assert verify.field_constants("normal(a, 1)").theta_c.exact.diff(a).subs(a, 0).evalf() == 0
+
+
+def test_a_float_in_a_standing_mean_costs_no_digits():
+    s = sp.Symbol("s")
+    slope = verify.field_constants("normal(0, s)").theta_c.exact.diff(s)
+    # θc = 1 + s² − s⁴ + 8s⁶/3 + …
+    series = 2 * 0.0007 - 4 * 0.0007**3 + 16 * 0.0007**5
+    assert float(slope.subs(s, 0.0007).evalf()) == pytest.approx(series, rel=1e-14, abs=0)

@@ -22,9 +22,8 @@ class _Integral(sp.Integral):
     def _eval_evalf(self, bits: int) -> sp.Float | None:
         if self.free_symbols or self.limits[1:]:
             return None
-        exact = self.xreplace({number: sp.Rational(str(number)) for number in self.atoms(sp.Float)})
-        ((variable, *ends),) = exact.limits
-        area = Area(exact.function.doit().xreplace({variable: x}), *ends)
+        ((variable, *ends),) = self.limits
+        area = Area(self.function.doit().xreplace({variable: x}), *ends)
         if (value := area._eval_evalf(bits)) is not None:
             return value
         with working_precision(_BITS_OF_ZERO):
@@ -60,6 +59,11 @@ class _Held(sp.Function):
     @property
     def free_symbols(self) -> set[sp.Symbol]:
         return set(self.args[-1].free_symbols)
+
+    def _eval_subs(self, old: sp.Expr, new: sp.Expr) -> sp.Expr:
+        """A float would be folded into rounded coefficients, which no longer cancel."""
+        exact = new.xreplace({number: sp.Rational(str(number)) for number in new.atoms(sp.Float)})
+        return self.func(*(argument.subs(old, exact) for argument in self.args))
 
     def doit(self, **_: object) -> sp.Expr:
         return self.args[-1]

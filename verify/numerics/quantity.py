@@ -174,7 +174,7 @@ class Quantity(Numeric):
         return f"<{self} ({self.evidence})>"
 
     def ball(self) -> arb:
-        """An enclosure at the working precision, as wide as the last digit or the error."""
+        """An enclosure at the working precision, as wide as the rounding or the error."""
         if self.exact is not None:
             return ball(self.exact)
         value = arb(self.text or "nan")
@@ -184,8 +184,9 @@ class Quantity(Numeric):
             return arb(self.value) + arb(0, self.error)
         if self.radius is not None:
             return arb(self.value) + give_or_take(arb(self.radius))
-        digits = len(Decimal((self.text or "").partition("e")[0]).as_tuple().digits)
-        return arb(self.value) * (1 + give_or_take(arb(10) ** (1 - digits)))
+        mantissa, _, exponent = (self.text or "").partition("e")
+        last_place = arb(10) ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
+        return value + give_or_take(last_place * arb("0.5000001")) if self.value else value
 
     @exclusive
     def as_json(self) -> dict[str, str | float | None]:
