@@ -137,3 +137,10 @@ def test_a_series_of_frequencies_is_not_taken_for_values():
             verify.field_constants(series)
     assert verify.field_constants(pd.Index([1])).theta_c.exact == sp.cosh(1) ** 2
     assert verify.field_constants(values[1:3]).theta_c.exact == sp.cosh(1) ** 2
+
+
+def test_a_grid_that_rounding_makes_lopsided_is_refused():
+    grid = np.linspace(-1, 1, 11)
+    with pytest.raises(verify.InputError, match="up to rounding"):
+        verify.field_constants(grid)
+    assert verify.field_constants(grid.round(12)).transition == "continuous"

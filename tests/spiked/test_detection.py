@@ -148,3 +148,15 @@ def test_noise_that_is_a_tenth_too_large_is_refused_and_a_strong_spike_is_not():
         )
     strong = verify.sample_spiked("normal", 100, 60, rng=rng).matrix
     assert verify.detect_spike(strong.round(2), "normal", 1.5).reject
+
+
+def test_pure_noise_of_another_model_is_not_reported_as_a_spike():
+    rng = np.random.default_rng(0)
+    wigner = verify.sample_spiked("normal", 0, 40, rng=rng).matrix
+    for matrix, iid, cause in (
+        (np.corrcoef(rng.normal(size=(40, 40))), False, "diagonal"),
+        (wigner, True, "symmetric"),
+        (np.triu(wigner), True, "scale"),
+    ):
+        with pytest.raises(verify.InputError, match=cause):
+            verify.detect_spike(matrix, "normal", 2, iid=iid)

@@ -72,6 +72,14 @@ def _from_values(source: Any) -> Law:
             "this series has two readings. Give .to_numpy() for values, "
             "or text such as atoms(-1: 1/2, 1: 1/2) for chances"
         )
+    ordered = np.sort(given.compressed())
+    if given.dtype.kind == "f" and 0 < abs(ordered + ordered[::-1]).max() < 8 * np.spacing(
+        abs(ordered).max()
+    ) * len(ordered):
+        raise InputError(
+            "these values are symmetric only up to rounding, which would remove the transition. "
+            "Round them, as numpy.round(values, 12) does"
+        )
     counts = Counter(map(str, given.compressed()))
     atoms = [Atom(sp.Rational(text), sp.Rational(n, counts.total())) for text, n in counts.items()]
     return checked_law(f"{counts.total()} given values", atoms)

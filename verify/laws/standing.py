@@ -62,6 +62,8 @@ class _Held(sp.Function):
 
     def _eval_subs(self, old: sp.Expr, new: sp.Expr) -> sp.Expr:
         """A float would be folded into rounded coefficients, which no longer cancel."""
+        if any(number._prec < 53 for number in new.atoms(sp.Float)):
+            raise InputError(f"{new} is rounded. To mean that decimal, pass it as a Rational")
         exact = new.xreplace({number: sp.Rational(str(number)) for number in new.atoms(sp.Float)})
         return self.func(*(argument.subs(old, exact) for argument in self.args))
 

@@ -143,8 +143,8 @@ class Numeric:
         digits = significant_digits(_formatted(self._decimal(0), spec).lstrip("0"))
         value = self._decimal(digits)
         # Rounded first, a float only lends its style of exponent.
-        if not value:
-            text = format(0.0, spec)
+        if not value or value.is_infinite():
+            text = format(float(value), spec)
         elif spec[-1] not in "fF%" and 0 < digits <= 15 and abs(value.adjusted()) < 300:
             text = format(float(Context(digits).plus(value)), spec)
         else:
