@@ -160,6 +160,10 @@ def test_a_root_is_not_replaced_by_its_tangent_where_that_loses_the_slope():
     assert [check(f"{slope} = {value}").holds for value in (0, -1)] == [False, True]
 
 
+def test_a_witness_is_in_the_class():
+    assert check("E[tanh(h)]^2 > 0", field="biased").verdict != "refuted"
+
+
 def test_a_slow_transient_is_not_taken_for_divergence():
     assert (
         check("limit(E[tanh(h n^0.02)^2], n, inf) = 1", field="normal(0, 0.1)").verdict != "refuted"

@@ -27,6 +27,7 @@ from verify.formulas.tape import ball
 from verify.formulas.values import Value
 from verify.judge.model import Case, LawClass, Model, Observable, Site, State
 from verify.laws.law import Law
+from verify.laws.reading import read_law
 from verify.laws.tanh_moments import TanhMoments
 from verify.numerics.approach import LIMIT, Approach
 from verify.numerics.balls import sign_of, to_rational
@@ -386,7 +387,11 @@ MODEL = Model(
             (*families.CENTRED, *families.SYMMETRIC),
             ("centred",),
         ),
-        "biased": LawClass((*_BIASED, "constant(-1)", "cauchy(1, 1)"), families.BIASED),
+        "biased": LawClass(
+            (*_BIASED, "constant(-1)", "cauchy(1, 1)"),
+            families.BIASED,
+            admits=lambda text: not read_law(text, {}).is_symmetric,
+        ),
         "any": LawClass(
             (
                 *_SYMMETRIC[:2],

@@ -126,6 +126,8 @@ class LawClass:
     families: Sequence[Family]
     properties: Collection[str] = ()
     """What every law of the class has. The judge itself knows the meaning of "symmetric"."""
+    admits: Callable[[str], bool] = bool
+    """Whether a law of its families is in it. The others are the exceptions, such as a bias of 0."""
 
 
 @dataclass(frozen=True)

@@ -188,6 +188,15 @@ class Statement:
             for f in classes[text].families
         ]
 
+    def of_member(self, law: str, diagonal: str | None) -> Problem:
+        """For a law of its families, which must be in one of its classes."""
+        classes = self.model.classes if self.model else {}
+        if not any(
+            each.admits(law) for name, each in classes.items() if name in _listed(self._given)
+        ):
+            raise InputError(f"{law} is not in the class")
+        return self.problem(law, diagonal)
+
     def _laws(self, text: str | None, role: str) -> Laws | None:
         if text is None or self.model is None:
             return None

@@ -126,7 +126,7 @@ class Terrain:
                 *(within(s.low, s.high, c, min(digits, _LAW_DIGITS))[1] for s, c in spans)
             )
         if text not in self._charts:
-            problem = self.statement.problem(text, self.diagonal) if text else self.problem
+            problem = self.statement.of_member(text, self.diagonal) if text else self.problem
             self._charts[text] = Chart(Sampler(problem, 0, is_cheap=False))
         return self._charts[text]
 
@@ -196,7 +196,7 @@ class Terrain:
         values += (str(end) for side in sides for jump in jumps(side) for end in jump)
         for value in dict.fromkeys(values):
             with suppress(InputError):
-                problem = self.statement.problem(family.text(value), self.diagonal)
+                problem = self.statement.of_member(family.text(value), self.diagonal)
                 if Sampler(problem, 0, is_cheap=False).rigour_at(point) is not None:
                     yield Place(problem, point)
 
