@@ -160,6 +160,10 @@ def test_a_root_is_not_replaced_by_its_tangent_where_that_loses_the_slope():
     assert [check(f"{slope} = {value}").holds for value in (0, -1)] == [False, True]
 
 
+def test_an_extremum_does_not_miss_a_zeroth_power_of_zero():
+    assert check("maximum(0^(x^2), x, -1, 1) = 0").verdict == "inconclusive"
+
+
 def test_a_witness_is_in_the_class():
     assert check("E[tanh(h)]^2 > 0", field="biased").verdict != "refuted"
 

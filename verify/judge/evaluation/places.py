@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
+import sympy as sp
 from flint import arb
 
 from verify.errors import InputError, NoValue, Undecided
@@ -77,6 +78,8 @@ def _pieces(evaluator: "Evaluator", node: Binder) -> tuple[list[Piece], Rigour]:
         ]
     except (InputError, NoValue):
         raise Undecided("the function has no real value on a part of the range") from None
+    if any(power.base == 0 for piece in pieces for power in piece.formula.atoms(sp.Pow)):
+        raise Undecided("a power of 0 jumps to 1 wherever its exponent vanishes")
     return pieces, lower.rigour if are_proved(
         *(piece.formula for piece in pieces)
     ) else Rigour.ESTIMATED
