@@ -155,6 +155,7 @@ def test_pure_noise_of_another_model_is_not_reported_as_a_spike():
     wigner = verify.sample_spiked("normal", 0, 40, rng=rng).matrix
     for matrix, iid, cause in (
         (np.corrcoef(rng.normal(size=(40, 40))), False, "diagonal"),
+        (wigner + 0.2 * np.eye(40), False, "diagonal"),
         (wigner, True, "symmetric"),
         (np.triu(wigner), True, "scale"),
     ):

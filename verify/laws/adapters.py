@@ -73,12 +73,15 @@ def _from_values(source: Any) -> Law:
             "or text such as atoms(-1: 1/2, 1: 1/2) for chances"
         )
     ordered = np.sort(given.compressed())
-    if given.dtype.kind == "f" and 0 < abs(ordered + ordered[::-1]).max() < 8 * np.spacing(
-        abs(ordered).max()
-    ) * len(ordered):
+    asymmetry = abs(ordered + ordered[::-1]).max()
+    # Centring data far from 0 leaves errors of many units in the last place.
+    if (
+        given.dtype.kind == "f"
+        and 0 < asymmetry < np.finfo(given.dtype).eps ** 0.7 * abs(ordered).max()
+    ):
         raise InputError(
             "these values are symmetric only up to rounding, which would remove the transition. "
-            "Round them, as numpy.round(values, 12) does"
+            "Round them, as numpy.round does"
         )
     counts = Counter(map(str, given.compressed()))
     atoms = [Atom(sp.Rational(text), sp.Rational(n, counts.total())) for text, n in counts.items()]

@@ -39,20 +39,24 @@ def check_scale(model: Model, matrix: Floats) -> None:
             f"the diagonal is {ratio:.3g} times as large as its noise, as in a matrix of correlations. "
             "Centre it, or give its law with --diagonal"
         )
+    if matrix.trace() and _misfit(model.diagonal, matrix, np.diag_indices(n), power=1) is not None:
+        raise InputError("the diagonal is shifted from its noise, as by a multiple of I. Centre it")
 
 
-def _misfit(entries: Entries, matrix: Floats, part: tuple[NDArray[np.intp], ...]) -> float | None:
-    """The ratio of the typical sizes, if it is too far from 1."""
+def _misfit(
+    entries: Entries, matrix: Floats, part: tuple[NDArray[np.intp], ...], power: int = 2
+) -> float | None:
+    """The ratio of the typical sizes, if the entries do not fit: in scale, or for the power 1 in location."""
     count, root = part[0].size, np.sqrt(len(matrix))
     draws = min(_DRAWS, 20_000 + 10 * count)
     noise = sample(entries.law, draws, np.random.default_rng(0)) / entries.scale
     typical = np.median(np.abs(noise))
     # A bounded and smooth score is upset neither by heavy tails nor by rounded entries.
-    scores = np.tanh(noise / typical) ** 2
+    scores = np.tanh(noise / typical) ** power
     error = scores.std() * np.sqrt(1 / count + 1 / draws)
 
     def side_of(values: Floats, standard_errors: float) -> int:
-        gap = np.mean(np.tanh(values[part] * root / typical) ** 2) - scores.mean()
+        gap = np.mean(np.tanh(values[part] * root / typical) ** power) - scores.mean()
         return int(np.sign(gap) * (abs(gap) > standard_errors * error))
 
     if not (side := side_of(matrix, _STANDARD_ERRORS)):
