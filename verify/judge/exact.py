@@ -37,6 +37,8 @@ if TYPE_CHECKING:
 
 HIGHEST_ORDER = 100
 _MOST_TERMS_WRITTEN_OUT = 200
+_QUADRATURE_BITS = 600
+"""An integral that may still be 0 with so many would cost seconds with more."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ class Exact:
         """Of a constant form, with as many bits as it takes to find its sign."""
         for evaluator in self.evaluator.ever_finer():
             try:
-                value = evaluator(written(form)).weakened(self.rigour)
+                value = evaluator(formula := written(form)).weakened(self.rigour)
             except Imprecise:
                 continue
             except (NoValue, Undecided):
@@ -102,7 +104,10 @@ class Exact:
                 return None if value.infinity else value
             if evaluator is self.evaluator and self.is_zero(form):
                 return exactly(0).weakened(self.rigour)
-            if value.rigour != Rigour.CERTIFIED:
+            needs_quadrature = any(has_head(part, "mean", "integral") for part in walk(formula))
+            if value.rigour != Rigour.CERTIFIED or (
+                needs_quadrature and evaluator.bits > _QUADRATURE_BITS
+            ):
                 break
         return None
 
