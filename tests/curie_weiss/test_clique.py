@@ -198,3 +198,11 @@ def test_adaptive_test_finds_a_clique_at_any_temperature(theta, k, m):
     spins, clique = sample_planted(SYMMETRIC, theta, 14, k, m, rng=0)
     found = detect_clique(spins, k, SYMMETRIC)
     assert (found.method, found.reject, found.clique) == ("adaptive", True, tuple(clique))
+
+
+def test_the_adaptive_test_holds_its_level_with_fresh_fields():
+    rng = np.random.default_rng(0)
+    nulls = rng.choice([-1, 1], (30, 15, 8))
+    found = (detect_clique(s, 3, "two_point(1/2)", fresh_fields=True, level=0.2) for s in nulls)
+    # A binomial count with mean 6 passes 15 with chance 5e-5.
+    assert sum(each.reject for each in found) <= 15

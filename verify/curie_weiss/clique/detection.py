@@ -110,11 +110,11 @@ class CliqueDetection(Decision):
             count = procedure.null_count(level, is_costly=True)
             return fixed_fields.shuffled_null(procedure, problem, count, self._spins, rng)
         count = procedure.null_count(level, is_costly=not self._has_fresh_fields)
-        fresh = np.sort(procedure.null_values(problem, count, self._spins, rng))
+        fresh = procedure.null_values(problem, count, self._spins, rng)
         if self._has_fresh_fields:
             return fresh
         return np.maximum(
-            fresh, np.sort(fixed_fields.fixed_field_null(procedure, problem, count, rng))
+            np.sort(fresh), np.sort(fixed_fields.fixed_field_null(procedure, problem, count, rng))
         )
 
     def _asymptotic_threshold(self) -> float:
