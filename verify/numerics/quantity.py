@@ -150,7 +150,9 @@ class Quantity(Numeric):
                 self.value
             )
             agree = (
-                self.value == second.value if has_no_ball else self.ball().overlaps(second.ball())
+                self.value == second.value
+                if has_no_ball
+                else self._rounded_from().overlaps(second._rounded_from())
             )
         return bool(operation(*((0, 0) if agree else (self.value, second.value))))
 
@@ -174,7 +176,7 @@ class Quantity(Numeric):
         return f"<{self} ({self.evidence})>"
 
     def ball(self) -> arb:
-        """An enclosure at the working precision, as wide as the rounding or the error."""
+        """An enclosure at the working precision, as wide as the last digit or the error."""
         if self.exact is not None:
             return ball(self.exact)
         value = arb(self.text or "nan")
@@ -184,9 +186,17 @@ class Quantity(Numeric):
             return arb(self.value) + arb(0, self.error)
         if self.radius is not None:
             return arb(self.value) + give_or_take(arb(self.radius))
-        mantissa, _, exponent = (self.text or "").partition("e")
+        digits = len(Decimal((self.text or "").partition("e")[0]).as_tuple().digits)
+        return arb(self.value) * (1 + give_or_take(arb(10) ** (1 - digits)))
+
+    def _rounded_from(self) -> arb:
+        """The numbers that round to its text. The ball is wider, which leaves extrapolation a margin."""
+        is_enclosed = any(each is not None for each in (self.exact, self.error, self.radius))
+        if is_enclosed or not (self.text and self.value):
+            return self.ball()
+        mantissa, _, exponent = self.text.partition("e")
         last_place = arb(10) ** (int(exponent or 0) - len(mantissa.partition(".")[2]))
-        return value + give_or_take(last_place * arb("0.5000001")) if self.value else value
+        return arb(self.text) + give_or_take(last_place * arb("0.5000001"))
 
     @exclusive
     def as_json(self) -> dict[str, str | float | None]:
