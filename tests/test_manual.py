@@ -9,7 +9,11 @@ from generators import pages
 
 ROOT = Path(__file__).parents[1]
 README = ROOT / "README.md"
-EXAMPLES = [page for page in (README, *sorted(pages.DOCS.glob("*.md"))) if pages.commands(page)]
+EXAMPLES = [
+    pytest.param(page, marks=[pytest.mark.slow] * (page.name == "figures.md"))
+    for page in (README, *sorted(pages.DOCS.glob("*.md")))
+    if pages.commands(page)
+]
 SMALLER = {
     "spike-errors": ["--trials", 2],
     "ratios": ["--samples", 4],

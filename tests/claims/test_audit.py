@@ -15,7 +15,7 @@ from verify.report import errata
 # Whether a true claim is proved or only supported depends on SymPy's version, so both are "holds".
 VERDICTS = json.loads(Path(__file__).with_name("verdicts.json").read_text(encoding="utf-8"))
 
-# Each takes a second or more, or shares exact values at huge sizes with one that does.
+# Each takes over half a second, or shares exact values at huge sizes with one that does.
 SLOW = Path(__file__).with_name("slow.txt").read_text(encoding="utf-8").split()
 QUICK = [identifier for identifier in CLAIMS if identifier not in SLOW]
 # Neighbours share their laws and integrals, so they are judged together.
