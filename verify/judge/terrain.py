@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from itertools import product
 
 from verify.errors import InputError, Undecided
@@ -19,7 +20,7 @@ from verify.judge.statement import Problem, Statement
 from verify.judge.tactics.findings import Place
 from verify.judge.tactics.search import points_wanted
 from verify.syntax.printer import to_text
-from verify.syntax.tree import Binder, Number, has_head, number, substituted, walk
+from verify.syntax.tree import Binder, Node, Number, has_head, number, substituted, walk
 
 Objective = Callable[[Place], float]
 
@@ -55,15 +56,15 @@ class Terrain:
     _charts: dict[str, Chart] = field(default_factory=dict)
 
     @property
+    def _sides(self) -> list[Node]:
+        """Of the claim and of its assumptions."""
+        relations = (*self.problem.relations, *self.problem.domain.conditions)
+        return [side for relation in relations for side in (relation.left, relation.right)]
+
+    @cached_property
     def is_plain(self) -> bool:
-        sides = (
-            side
-            for r in (*self.problem.relations, *self.problem.domain.conditions)
-            for side in (r.left, r.right)
-        )
-        return (
-            self.family is None and not self.problem.domain.equations and all(map(is_plain, sides))
-        )
+        is_fixed = self.family is None and not self.problem.domain.equations
+        return is_fixed and all(map(is_plain, self._sides))
 
     @property
     def is_cheap(self) -> bool:
@@ -108,15 +109,14 @@ class Terrain:
             else min(wanted, 40) * (2 - self.is_equation)
         )
 
-    @property
+    @cached_property
     def reaches(self) -> list[float]:
         """For the law's parameters. Means over atoms cost no more far out, but the constants do."""
         if not self.family:
             return []
-        conditions = (side for r in self.problem.domain.conditions for side in (r.left, r.right))
-        nodes = (node for side in (*self.problem.sides, *conditions) for node in walk(side))
-        is_cheap = self.family.is_atomic and not any(map(observable_of, nodes))
-        return [span.reach + _FURTHER * is_cheap for span in self.family.spans]
+        nodes = (node for side in self._sides for node in walk(side))
+        goes_further = self.family.is_atomic and not any(map(observable_of, nodes))
+        return [span.reach + _FURTHER * goes_further for span in self.family.spans]
 
     def chart(self, coordinates: Sequence[float], digits: int) -> Chart:
         text = ""

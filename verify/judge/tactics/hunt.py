@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import partial
-from itertools import product
+from itertools import islice, product
 from time import process_time
 
 from verify.algebra.facts import Signs
@@ -46,6 +46,7 @@ _SHOWN_DIGITS = 4
 _FAR = (10**5, 10**7, 10**9)
 _FARTHER = (10**20, 10**60, 10**250)
 """For special functions, which cost no more out there."""
+_MOST_SUSPECTS = 8
 _INTERIOR = 3
 _STEEP = 5
 """In the logarithm of the margin."""
@@ -173,7 +174,8 @@ class Hunt:
         return self._first_failure(terrain.simple_places())
 
     def _first_failure(self, places: Iterator[Place]) -> Counterexample | None:
-        return self.search.first_failure(place for place in places if self._margin(place) == FAILS)
+        suspects = (place for place in places if self._margin(place) == FAILS)
+        return next(filter(None, map(self._attempt, islice(suspects, _MOST_SUSPECTS))), None)
 
     def _is_well(self, terrain: Terrain, position: Position) -> bool:
         """Whether the margin of the strict relations rises steeply on both sides, as it does from a zero."""
@@ -201,17 +203,23 @@ class Hunt:
                 Position(position.pieces, tuple(share * c for c in position.coordinates)), digits
             )
             if place and self._margin(place) == FAILS:
-                doubt = self.doubt
-                if (found := self._attempt(place)) or self.doubt is not doubt:
-                    return found
+                try:
+                    if found := self.search.attempt(place):
+                        return found
+                except Undecided as failure:  # more digits in the point would not help
+                    self._suspect(place, failure)
+                    break
         return None
 
     def _attempt(self, place: Place) -> Counterexample | None:
         try:
             return self.search.attempt(place)
         except Undecided as failure:
-            self.doubt = f"it seems to fail at {listed(place.described())}, but {failure}"
+            self._suspect(place, failure)
             return None
+
+    def _suspect(self, place: Place, failure: Undecided) -> None:
+        self.doubt = f"it seems to fail at {listed(place.described())}, but {failure}"
 
     def _far_out(self, terrain: Terrain) -> Counterexample | None:
         """Sums and integrals are scanned on moderate scales. A few points go further, if they are quick."""
