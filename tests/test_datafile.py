@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from verify import InputError, detect_clique, read_matrix, read_spins, sample_planted
+from verify.datafile import as_table
 
 SPINS = [[1, -1, 1], [-1, -1, 1], [1, 1, -1], [1, -1, -1]]
 CLEAN = "1,-1,1\n-1,-1,1\n1,1,-1\n1,-1,-1\n"
@@ -153,3 +154,12 @@ def test_labels_that_numpy_wrote_as_floats_are_labels(tmp_path):
     labelled[1:, 1:] = np.eye(4) / 3
     np.savetxt(path := tmp_path / "matrix.csv", labelled, delimiter=",")
     assert read_matrix(path).values == pytest.approx(np.eye(4) / 3)
+
+
+def test_columns_of_mixed_types_are_read_and_a_missing_cell_is_placed():
+    mixed = np.array(SPINS, dtype=object)
+    mixed[0, 0] = float(mixed[0, 0])
+    assert as_table(mixed).values.tolist() == SPINS
+    mixed[2, 1] = None
+    with pytest.raises(InputError, match="row 3, column 2: None is not a number"):
+        as_table(mixed)

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
+from numbers import Real
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -224,9 +225,19 @@ def _read(path: str | Path, finish: Callable[[Table], Table]) -> Table:
 
 def as_array(data: ArrayLike) -> NDArray[Any]:
     try:
-        return np.asarray(data)
+        values = np.asarray(data)
     except ValueError:
         raise InputError("expected rows of numbers, all of one length") from None
+    if values.dtype != object or not values.ndim:
+        return values
+    # As from a data frame whose columns differ in type, or may have missing values.
+    for index, cell in np.ndenumerate(values):
+        if not isinstance(cell, Real | np.bool_):
+            place = ", ".join(
+                f"{n} {k + 1}" for n, k in zip(("row", "column"), index, strict=False)
+            )
+            raise InputError(f"{place}: {cell!r} is not a number")
+    return values.astype(float)
 
 
 def as_table(data: ArrayLike) -> Table:

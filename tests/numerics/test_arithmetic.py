@@ -163,3 +163,10 @@ def test_a_float_in_a_standing_mean_costs_no_digits():
     # θc = 1 + s² − s⁴ + 8s⁶/3 + …
     series = 2 * 0.0007 - 4 * 0.0007**3 + 16 * 0.0007**5
     assert float(slope.subs(s, 0.0007).evalf()) == pytest.approx(series, rel=1e-14, abs=0)
+
+
+def test_a_kink_that_is_not_located_is_not_differentiated_away():
+    a = sp.Symbol("a")
+    formula = verify.field_constants("exp(-abs(x^2 - a))").theta_c.exact
+    with pytest.raises(verify.Undecided, match="kinks"):
+        formula.diff(a, 2)

@@ -6,7 +6,7 @@ import sympy as sp
 from sympy.printing.printer import Printer
 
 from derivations.notation import E
-from verify.errors import InputError
+from verify.errors import InputError, Undecided
 from verify.formulas.precision import working_precision
 from verify.laws.law import Law
 from verify.numerics.integral import Area
@@ -41,6 +41,8 @@ class _Integral(sp.Integral):
             if end.has(parameter)
         )
         within = _Integral(smooth, *self.limits) if smooth else 0
+        if any(d.args[0].diff(variable).has(variable) for d in impulses.atoms(sp.DiracDelta)):
+            raise Undecided(f"the kinks of {self.function} were not located. Use subs before diff")
         return sp.Add(within, sp.integrate(impulses, *self.limits), *at_ends)
 
 
