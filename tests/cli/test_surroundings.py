@@ -1,10 +1,13 @@
 import os
 import subprocess
 import sys
+import time
 
 import pytest
 
+from verify.cli import progress
 from verify.formulas.escaping import latex_text
+from verify.runs.progress import tracked
 
 TABLE = ("table", "noise", "sech", "--columns", "F", "--format", "csv", "--output")
 
@@ -50,3 +53,24 @@ def test_output_to_stdout_does_not_empty_the_file_behind_it(tmp_path):
     with log.open("a") as stdout:
         subprocess.run([sys.executable, "-m", "verify", *command], stdout=stdout, check=True)
     assert log.read_text().splitlines()[:2] == ["earlier", "law,F"]
+
+
+def test_a_terminal_shows_that_work_goes_on_and_the_line_is_erased(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    seen = ""
+
+    def wait_for(text):
+        nonlocal seen
+        for _ in range(6000):
+            if text in (seen := seen + capsys.readouterr().err):
+                return
+            time.sleep(0.01)
+        pytest.fail(f"{text} was not shown")
+
+    with progress.shown():
+        wait_for("Working (")
+        for step in tracked(range(4), "Rows"):
+            wait_for(f"Rows: {25 * step}%")
+    *_, last, blank, rest = (seen + capsys.readouterr().err).split("\r")
+    assert (blank, rest) == (" " * len(last.rstrip()), "")

@@ -12,12 +12,10 @@ import traceback
 
 import typer
 
-from verify.cli import claims, constants, detect, finite, plot, review, simulate, table
+from verify.cli import claims, constants, detect, finite, plot, progress, review, simulate, table
 from verify.cli.common import BAD_INPUT, UNDECIDED
 from verify.cli.options import Command
-from verify.cli.progress import ProgressLine
 from verify.errors import InputError, Undecided
-from verify.runs.progress import reporting_to
 
 app = typer.Typer(
     help="Check formulas for random-field spin models and spiked matrices. "
@@ -74,7 +72,7 @@ def main() -> None:
         if signal.getsignal(number) != signal.SIG_IGN:
             signal.signal(number, _stop)
     try:
-        with reporting_to(ProgressLine()):
+        with progress.shown():
             app(prog_name="spinverify")
     except InputError as error:
         typer.echo(f"error: {error}", err=True)

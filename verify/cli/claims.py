@@ -19,6 +19,7 @@ from verify.cli.common import (
     print_json,
     settings,
 )
+from verify.cli.progress import echo
 from verify.errors import InputError
 from verify.report.files import checking
 
@@ -62,7 +63,7 @@ def audit(
             | {"skipped": {name: p.skipped for name, p in PAPERS.items()}}
         )
     else:
-        typer.echo(verdicts.audit_text(judgements))
+        echo(verdicts.audit_text(judgements))
     if report:
         documents.write(report, documents.Report(judgements, PAPERS))
     if any(judgement.verdict == "inconclusive" for judgement in judgements):
@@ -138,7 +139,7 @@ def check(
     if output is Format.json:
         print_json(verdicts.as_json(judgements))
     else:
-        typer.echo(verdicts.check_text(judgements))
+        echo(verdicts.check_text(judgements))
     if report:
         documents.write(report, documents.Report(judgements, own=ledger))
     if failed := {judgement.verdict for judgement in judgements if not judgement.holds}:

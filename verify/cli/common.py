@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from verify.cli.progress import echo
 from verify.errors import InputError
 
 if TYPE_CHECKING:
@@ -133,16 +134,16 @@ def resumable(jobs: int | None, scheduler: str | None, folder: Path | None) -> I
             status = finished
         except KeyboardInterrupt:
             if workers.has_kept_work:
-                typer.echo("\nstopped; run the same command again to resume", err=True)
+                echo("\nstopped; run the same command again to resume", err=True)
             raise
     for note in workers.notes:
-        typer.echo(f"note: {note}", err=True)
+        echo(f"note: {note}", err=True)
     if status:
         raise status
 
 
 def print_json(document: object) -> None:
-    typer.echo(json.dumps(document, indent=2))
+    echo(json.dumps(document, indent=2))
 
 
 def print_results(heading: Mapping[str, object], results: "Results", output: str) -> None:
@@ -152,9 +153,9 @@ def print_results(heading: Mapping[str, object], results: "Results", output: str
     if output == "json":
         print_json(report.as_json(heading, results))
     elif output == "latex":
-        typer.echo(report.as_latex(results))
+        echo(report.as_latex(results))
     else:
-        typer.echo(report.as_text(heading, results))
+        echo(report.as_text(heading, results))
     if results.undecided:
-        typer.echo(f"cannot tell: {', '.join(results.undecided)}", err=True)
+        echo(f"cannot tell: {', '.join(results.undecided)}", err=True)
         raise typer.Exit(UNDECIDED)

@@ -18,6 +18,7 @@ from verify.cli.common import (
     print_results,
     settings,
 )
+from verify.cli.progress import echo
 from verify.errors import InputError
 
 if TYPE_CHECKING:
@@ -119,11 +120,11 @@ def derive(
         if output is MathFormat.json:
             print_json({"derivations": titles})
         else:
-            typer.echo("\n".join(f"{key:22}{title}" for key, title in titles.items()))
+            echo("\n".join(f"{key:22}{title}" for key, title in titles.items()))
     elif name not in DERIVATIONS:
         raise InputError(f"no derivation is named {name!r}; there are {', '.join(DERIVATIONS)}")
     elif output is MathFormat.json:
         print_json(report.as_json(DERIVATIONS[name]()))
     else:
         render = report.as_latex if output is MathFormat.latex else report.as_text
-        typer.echo(render(DERIVATIONS[name]()))
+        echo(render(DERIVATIONS[name]()))

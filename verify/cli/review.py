@@ -7,6 +7,7 @@ import typer
 
 import verify
 from verify.cli.common import REFUTED, UNDECIDED, Format, FormatOption, JobsOption, print_json
+from verify.cli.progress import echo
 from verify.report.files import checking
 
 
@@ -31,7 +32,7 @@ def review(
     if output is Format.json:
         print_json(reviews.as_json(found))
     else:
-        typer.echo(reviews.text(found, everything=everything))
+        echo(reviews.text(found, everything=everything))
     if report:
         reviews.write(report, found)
     if not found:

@@ -23,6 +23,7 @@ from verify.cli.common import (
     settings,
 )
 from verify.cli.options import Command
+from verify.cli.progress import echo
 from verify.errors import InputError
 from verify.report.files import checking, replacing
 
@@ -95,14 +96,14 @@ def _deliver(
         with replacing(destination) as draft:
             draft.write_text(text, encoding="utf-8")
     else:
-        typer.echo(text, nl=False)
+        echo(text, nl=False)
     for status, word, records in (
         (BAD_INPUT, "error", [record for record in table.records if record.failed]),
         (UNDECIDED, "cannot tell", [record for record in table.records if record.undecided]),
     ):
         if records:
             count = f"{len(records)} of {len(table)} rows"
-            typer.echo(f"{word}: in {count}. The first: {records[0].in_words()}", err=True)
+            echo(f"{word}: in {count}. The first: {records[0].in_words()}", err=True)
             raise typer.Exit(status)
 
 

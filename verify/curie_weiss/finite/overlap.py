@@ -48,6 +48,7 @@ _DRAWN_BITS = 192
 _ROUGH_BITS = 24
 _LEAST_GAIN = 1e-6
 _TRUNCATED = ("radius", "truncated_chi_square", "truncated_le_cam")
+_LABEL = "Overlaps"
 _FIRST_LOSS = 0.1
 """The share of the planted law of all m observations that the first radius tried may cut away."""
 
@@ -208,13 +209,14 @@ class CliqueDivergence(Results):
 
     def _quantity(self, overlaps: list[int], statistic: Callable[[list[arb]], arb]) -> Quantity:
         if self.is_exact:
-            return settle(
-                lambda bits: statistic([self._exact(v, self._k, bits) for v in overlaps]),
-                self.digits,
-                "certified",
-            )
+
+            def enclose(bits: int) -> arb:
+                return statistic([self._exact(v, self._k, bits) for v in tracked(overlaps, _LABEL)])
+
+            return settle(enclose, self.digits, "certified")
         with working_precision(_DRAWN_BITS):
-            rounds = [[*chain(*rows)] for rows in zip(*map(self._drawn, overlaps), strict=True)]
+            drawn = map(self._drawn, tracked(overlaps, _LABEL))
+            rounds = [[*chain(*rows)] for rows in zip(*drawn, strict=True)]
             return jackknife(
                 rounds,
                 lambda sums: statistic([k / w for w, k in zip(sums[::2], sums[1::2], strict=True)]),
