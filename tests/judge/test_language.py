@@ -187,3 +187,9 @@ def test_notation_that_papers_use_otherwise_has_two_readings(text):
 )
 def test_the_end_of_a_range_is_tried(text):
     assert verify.check(text, assume="a >= 0").witness.at == {"a": "0"}
+
+
+@pytest.mark.parametrize("heavy", "ab")
+def test_a_product_has_no_mean_if_one_factor_has_none(heavy):
+    laws = [f"{name} ~ {'cauchy' if name == heavy else 'normal'}" for name in "ab"]
+    assert verify.check("E[a*b] = 0", let=laws).verdict == "inconclusive"

@@ -10,9 +10,12 @@ from typing import TYPE_CHECKING
 import sympy as sp
 
 from verify.algebra.facts import NONZERO
+from verify.algebra.forms import Form, separated
 from verify.errors import InputError, NoValue, Undecided
 from verify.formulas.tape import ball
 from verify.judge.evaluation import ranges
+from verify.judge.exact import Context, Exact
+from verify.judge.exact_models import mean_of_form
 from verify.judge.lowering import Opaque
 from verify.judge.resolution import laws_of
 from verify.judge.writing import from_sympy
@@ -53,18 +56,34 @@ def _joint(node: Binder, change: Callable[[Node], Node]) -> Binder:
 
 def _fubini(evaluator: "Evaluator", node: Binder) -> Rigour:
     """Means taken one after the other are the joint mean if the body keeps its sign, or is integrable."""
-    exact, body = evaluator.exact(), node
-    context = exact.top
+    exact, means = evaluator.exact(), [node]
+    while isinstance(body := means[-1].body, Binder) and body.head == "mean":
+        means.append(body)
     with suppress(Undecided, NoValue):
-        while isinstance(body, Binder) and body.head == "mean":
-            (context,), body = exact.contexts_within(body, context), body.body  # type: ignore[assignment]
-        if _is_bounded(body) or not context.facts.signs(exact.form(body, context)) >= NONZERO:
+        context = exact.top
+        for each in means:
+            (context,) = exact.contexts_within(each, context)
+        if _is_bounded(body):
+            return exact.rigour
+        form = exact.form(body, context)
+        if not context.facts.signs(form) >= NONZERO or all(
+            _has_integrable_factors(exact, form, each, context) for each in means
+        ):
             return exact.rigour
     for size in (lambda f: call("power", f, 2), lambda f: call("abs", f)):
         with suppress(Undecided, NoValue):
             if not (found := _iterated(evaluator.with_bits(24), _joint(node, size))).infinity:
                 return min(found.rigour, Rigour.CONFIRMED)
     raise Undecided("a mean over several random variables may not exist")
+
+
+def _has_integrable_factors(exact: Exact, body: Form, mean: Binder, context: Context) -> bool:
+    """Whether the mean's variable stands in factors of its own, which all have finite means."""
+    (variable,) = context.names[mean.variable].free
+    if any(factor.free - {variable} or factor.oscillates for factor in separated(body, variable)):
+        return False
+    mean_of_form(exact, body, variable, mean.args[0], context, exact.top)
+    return exact.are_finite(0)
 
 
 def _is_bounded(node: Node) -> bool:
