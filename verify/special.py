@@ -60,11 +60,11 @@ def _hypergeometric(k: int, tops: list[acb], c: acb, z: acb) -> acb:
     ]
     # Arb's transformations do not hold for a series that ends just before a pole.
     if ends and c.contains_integer() and c.real < 1:
-        return factor * _ended(tops, c, z, min(ends))
+        return factor * _terminating(tops, c, z, min(ends))
     return factor * (z.hypgeom_2f1(tops[0], tops[1], c) if tops[1:] else z.hypgeom_1f1(tops[0], c))
 
 
-def _ended(tops: list[acb], c: acb, z: acb, degree: int) -> acb:
+def _terminating(tops: list[acb], c: acb, z: acb, degree: int) -> acb:
     total = acb(1)
     for j in reversed(range(degree)):
         total = 1 + prod((a + j for a in tops), start=total * z) / ((c + j) * (j + 1))

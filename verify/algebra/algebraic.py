@@ -15,13 +15,13 @@ from verify.formulas.precision import working_precision
 _MOST_BITS = 100_000
 
 
-def _is_turn(atom: Atom) -> bool:
+def _is_root_of_unity(atom: Atom) -> bool:
     return atom.kind == "cis" and atom.relation is not None and atom.relation[0] == 1
 
 
 def is_algebraic(form: Form) -> bool:
     return all(
-        _is_turn(atom) or (atom.kind == "root" and is_algebraic(atom.args[0]))
+        _is_root_of_unity(atom) or (atom.kind == "root" and is_algebraic(atom.args[0]))
         for atom in form.atoms
     )
 
@@ -32,7 +32,7 @@ def _ball(number: Rational) -> arb:
 
 def _value(form: Form) -> acb:
     def power(atom: Atom, exponent: Rational) -> acb:
-        if _is_turn(atom):
+        if _is_root_of_unity(atom):
             return acb(_ball(exponent)).exp_pi_i()
         return acb(_value(atom.args[0]).real ** _ball(exponent))
 
@@ -58,7 +58,7 @@ def _heights(form: Form) -> tuple[arb, arb]:
         for monomial, coefficient in polynomial.items():
             top, bottom = abs(_ball(coefficient * common)), arb(1)
             for atom, exponent in monomial:
-                if not _is_turn(atom):
+                if not _is_root_of_unity(atom):
                     u, v = (bound ** _ball(exponent) for bound in _heights(atom.args[0]))
                     top, bottom = top * u, bottom * v
             above, below = above * bottom + top * below, below * bottom

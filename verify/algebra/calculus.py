@@ -55,7 +55,7 @@ def substituted(facts: Facts, form: Form, values: Mapping[Atom, Form]) -> Form:
             case "pow":
                 return functions.power(facts, *args) ** int(exponent)
             case "gamma" if exponent < 0 and args[0].rational is not None:
-                return functions.over_gamma(facts, args[0]) ** -int(exponent)
+                return functions.reciprocal_gamma(facts, args[0]) ** -int(exponent)
             case str(kind) if row_of(kind):
                 return special.applied(facts, kind, *args) ** int(exponent)
             case kind if kind in FUNCTIONS:
@@ -70,7 +70,7 @@ def ratio(order: int, law: Form, point: Form) -> Form:
     return Atom("ratio", as_form(order), law, point).to() if order else ONE
 
 
-def _relative_slope(facts: Facts, atom: Atom, variable: Atom) -> Form:
+def _log_derivative(facts: Facts, atom: Atom, variable: Atom) -> Form:
     """The atom's derivative over itself."""
     if atom is variable:
         return atom.to(-1)
@@ -151,7 +151,7 @@ def by_logarithms(form: Form) -> list[Form]:
 
 def derivative(facts: Facts, form: Form, variable: Atom) -> Form:
     """Only for a form that is smooth wherever it has a value."""
-    slopes = {a: _relative_slope(facts, a, variable) for a in form.atoms if variable in a.free}
+    slopes = {a: _log_derivative(facts, a, variable) for a in form.atoms if variable in a.free}
 
     def of(polynomial: Polynomial) -> Form:
         return total(

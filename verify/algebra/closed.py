@@ -18,7 +18,7 @@ from verify.errors import Undecided
 _HIGHEST_DEGREE = 60
 
 
-def _no_closed_form() -> Undecided:
+def no_closed_form() -> Undecided:
     return Undecided("no closed form was found")
 
 
@@ -27,19 +27,19 @@ def _by_kernel(form: Form, variable: Atom) -> dict[Form, Form]:
     parts: dict[Form, Form] = {}
     for term, coefficient in separated(form, variable).items():
         if any(variable in a.free and a is not variable for a in Form(term.denominator).atoms):
-            raise _no_closed_form()
+            raise no_closed_form()
         (monomial,) = term.numerator
         kernel = Form({tuple(p for p in monomial if variable in p[0].free - {p[0]}): Fraction(1)})
         parts[kernel] = parts.get(kernel, ZERO) + coefficient * term / kernel
     return parts
 
 
-def _valued(facts: Facts, form: Form) -> Form:
+def _checked_divisors(facts: Facts, form: Form) -> Form:
     """Itself, if it does not divide by what may be zero, as it does where two poles may meet."""
     if form and not all(
         facts.is_nonzero(factor) for factor, exponent in form.factors[1] if exponent < 0
     ):
-        raise _no_closed_form()
+        raise no_closed_form()
     return form
 
 
@@ -54,21 +54,21 @@ def _poles(
             if skips_quadratics and linear and max(linear) == 2:
                 continue
             if not linear or max(linear) != 1 or not facts.is_nonzero(linear[1]):
-                raise _no_closed_form()
+                raise no_closed_form()
             roots.append((-linear.get(0, ZERO) / linear[1], -int(multiplicity)))
     for root, multiplicity in roots:
         distance = variable.to() - root
         regular = rational * distance**multiplicity
         for j in range(multiplicity):
             yield (
-                _valued(facts, substituted(facts, regular, {variable: root})),
+                _checked_divisors(facts, substituted(facts, regular, {variable: root})),
                 distance,
                 multiplicity - j,
             )
             regular = derivative(facts, regular, variable) / (j + 1)
 
 
-def _solved(
+def _polynomial_solution(
     operator: Callable[[Form], Form], raises: int, target: Form, variable: Atom
 ) -> tuple[Form, Form]:
     """A polynomial P, and what is left of target − operator(P). The operator raises degrees by so much."""
@@ -76,7 +76,7 @@ def _solved(
     while target:
         powers = target.powers_of(variable)
         if powers is None or (degree := max(powers)) > _HIGHEST_DEGREE:
-            raise _no_closed_form()
+            raise no_closed_form()
         if degree < raises:
             break
         image = operator(trial := variable.to(degree - raises))
@@ -97,13 +97,13 @@ def antidifference(facts: Facts, form: Form, k: Atom) -> Form:
     result = ZERO
     for kernel, rational in _by_kernel(form, k).items():
         if any(atom.kind not in ("exp", "cis", "pow") for atom in kernel.atoms):
-            raise _no_closed_form()
+            raise no_closed_form()
         ratio = next_of(kernel) / kernel
         if k in ratio.free or not (ratio == 1 or facts.is_nonzero(ratio - 1)):
-            raise _no_closed_form()
+            raise no_closed_form()
         for c, distance, order in _poles(facts, rational, k) if ratio in (1, -1) else ():
             if facts.signs(distance) != POSITIVE:
-                raise _no_closed_form()
+                raise no_closed_form()
             psi = partial(functions.polygamma, facts, as_form(order - 1))
             alternating = (
                 (psi(distance / 2) - psi((distance + 1) / 2)) / 2**order if ratio != 1 else None
@@ -111,7 +111,7 @@ def antidifference(facts: Facts, form: Form, k: Atom) -> Form:
             pole = kernel * (psi(distance) if alternating is None else alternating)
             result += c * pole * Fraction((-1) ** (order - 1), factorial(order - 1))
             rational -= c / distance**order
-        polynomial, _ = _solved(partial(step_with, ratio), -(ratio == 1), rational, k)
+        polynomial, _ = _polynomial_solution(partial(step_with, ratio), -(ratio == 1), rational, k)
         result += polynomial * kernel
     return result
 
@@ -119,19 +119,19 @@ def antidifference(facts: Facts, form: Form, k: Atom) -> Form:
 def _check_continuous(facts: Facts, form: Form, x: Atom) -> None:
     """A function can jump where its argument has a pole, as atan(1/x) does, and no derivative shows it."""
     if not all(facts.signs(part) <= needed for part, needed in singularities(form, x)):
-        raise _no_closed_form()
+        raise no_closed_form()
 
 
 def _of_power(facts: Facts, term: Form, x: Atom) -> Form:
     """For c·(x − a)^s with s ≠ −1, whose logarithmic derivative is s/(x − a)."""
     if not (slope := derivative(facts, term, x)):
-        raise _no_closed_form()
+        raise no_closed_form()
     run = term / slope
     if not (reciprocal := derivative(facts, run, x)) or x in reciprocal.free:
-        raise _no_closed_form()
+        raise no_closed_form()
     distance, exponent = run / reciprocal, 1 / reciprocal
     if not (facts.is_nonzero(distance) and facts.is_nonzero(exponent + 1)):
-        raise _no_closed_form()
+        raise no_closed_form()
     return term * distance / (exponent + 1)
 
 
@@ -157,14 +157,14 @@ def antiderivative(facts: Facts, form: Form, x: Atom) -> Form:
             continue
         degree = max(powers, default=-1)
         if degree > 1 or any(x in c.free for c in powers.values()):
-            raise _no_closed_form()
+            raise no_closed_form()
         if powers and not facts.is_nonzero(powers[degree]):
-            raise _no_closed_form()
+            raise no_closed_form()
         for c, distance, order in (
             _poles(facts, rational, x, skips_quadratics=True) if kernel == 1 else ()
         ):
             if facts.signs(distance) not in (POSITIVE, NEGATIVE):
-                raise _no_closed_form()
+                raise no_closed_form()
             is_log = order == 1
             result += c * (
                 functions.log(facts, distance) if is_log else distance ** (1 - order) / (1 - order)
@@ -173,7 +173,9 @@ def antiderivative(facts: Facts, form: Form, x: Atom) -> Form:
         if kernel == 1 and x in Form(rational.denominator).free:
             angle = _over_quadratic(facts, rational, x)
             result, rational = result + angle, rational - derivative(facts, angle, x)
-        polynomial, rest = _solved(partial(_slope_with, facts, rate, x), degree, rational, x)
+        polynomial, rest = _polynomial_solution(
+            partial(_slope_with, facts, rate, x), degree, rational, x
+        )
         result += polynomial * kernel
         if rest:
             result += rest * _gaussian(facts, kernel, -powers[1] / 2, powers.get(0, ZERO), x)
@@ -184,12 +186,12 @@ def _over_quadratic(facts: Facts, rational: Form, x: Atom) -> Form:
     """The logarithm and the arctangent in the antiderivative of a polynomial over x² + 2bx + c."""
     below = Form(rational.denominator).powers_of(x) or {}
     if max(below, default=0) != 2 or not facts.is_nonzero(below[2]):
-        raise _no_closed_form()
+        raise no_closed_form()
     quadratic, b = Form(rational.denominator) / below[2], below.get(1, ZERO) / below[2] / 2
     gap = quadratic - (x.to() + b) ** 2
     if facts.signs(gap) != POSITIVE:
-        raise _no_closed_form()
-    rest = _solved(quadratic.__mul__, 2, rational * quadratic, x)[1].powers_of(x) or {}
+        raise no_closed_form()
+    rest = _polynomial_solution(quadratic.__mul__, 2, rational * quadratic, x)[1].powers_of(x) or {}
     slope, width = rest.get(1, ZERO), functions.sqrt(facts, gap)
     angle = functions.atan(facts, (x.to() + b) / width) * (rest.get(0, ZERO) - slope * b) / width
     return angle + slope * functions.log(facts, quadratic) / 2
@@ -198,7 +200,7 @@ def _over_quadratic(facts: Facts, rational: Form, x: Atom) -> Form:
 def _gaussian(facts: Facts, kernel: Form, a: Form, b: Form, x: Atom) -> Form:
     """The antiderivative of a kernel that is a multiple of exp(−ax² + bx)."""
     if kernel.oscillates or facts.signs(a) != POSITIVE:
-        raise _no_closed_form()
+        raise no_closed_form()
     z = functions.sqrt(facts, a) * (x.to() - b / (2 * a))
     height = substituted(facts, kernel, {x: b / (2 * a)})
     return -height * functions.sqrt(facts, PI / a) * functions.erfc(facts, z) / 2
@@ -216,14 +218,14 @@ def euler_integral(facts: Facts, form: Form, x: Atom) -> Form:
         elasticity = separated(x.to() * derivative(facts, term, x) / term, x)
         s = elasticity.pop(ONE, ZERO) + 1
         if len(elasticity) != 1 or term.oscillates:
-            raise _no_closed_form()
+            raise no_closed_form()
         ((power, factor),) = elasticity.items()
         p = x.to() * derivative(facts, power, x) / power
         if x in p.free or facts.signs(p) != POSITIVE:
-            raise _no_closed_form()
+            raise no_closed_form()
         b = -factor * substituted(facts, power, {x: ONE}) / p
         if facts.signs(b) != POSITIVE or facts.signs(s) != POSITIVE:
-            raise _no_closed_form()
+            raise no_closed_form()
         c = coefficient * substituted(facts, term, {x: ONE}) * functions.exp(facts, b)
         moving = facts.assuming(order.to(), POSITIVE)
         moment = (
@@ -270,11 +272,11 @@ def beta_integral(facts: Facts, term: Form, x: Atom, stop: Form | None) -> Form 
     return scale * first * second / both / p
 
 
-def to_a_zero(facts: Facts, form: Form, x: Atom, stop: Form) -> Form:
+def finite_beta_integral(facts: Facts, form: Form, x: Atom, stop: Form) -> Form:
     """The integral from 0 of terms c·x^(s − 1)·(1 − (x/stop)^p)^r."""
     result = ZERO
     for term, coefficient in separated(form, x).items():
         if (found := beta_integral(facts, term, x, stop)) is None:
-            raise _no_closed_form()
+            raise no_closed_form()
         result += coefficient * found
     return result

@@ -243,27 +243,27 @@ def shifted(facts: Facts | None, form: Form) -> tuple[Form, list[Form], int]:
     return base, [base + k for k in range(min(steps, 0), max(steps, 0))], 1 if steps > 0 else -1
 
 
-def over_gamma(facts: Facts, form: Form) -> Form:
+def reciprocal_gamma(facts: Facts, form: Form) -> Form:
     """1/Γ, which is zero at the poles. Where it may be, it is an atom, as Γ would have no value."""
     if form.is_whole and facts.signs(form) <= NONPOSITIVE:
         return ZERO
     is_regular = form.rational is not None or facts.signs(form) == POSITIVE
-    return _over_gamma(facts, form, is_regular)
+    return _reciprocal_gamma(facts, form, is_regular)
 
 
-def _over_gamma(facts: Facts, form: Form, is_regular: bool) -> Form:
-    base, between, way = shifted(facts, form)
+def _reciprocal_gamma(facts: Facts, form: Form, is_regular: bool) -> Form:
+    base, between, direction = shifted(facts, form)
     if base in (1, Fraction(3, 2)):
         at_base = ONE if base == 1 else 2 / sqrt(facts, PI)
     else:
         at_base = Atom("gamma", base).to(-1) if is_regular else Atom("rgamma", base).to()
-    return at_base * prod(between, start=ONE) ** -way
+    return at_base * prod(between, start=ONE) ** -direction
 
 
 def gamma(facts: Facts, form: Form) -> Form:
     if form.is_whole and facts.signs(form) <= NONPOSITIVE:
         raise Undecided("Γ has a pole there")
-    return 1 / _over_gamma(facts, form, True)
+    return 1 / _reciprocal_gamma(facts, form, True)
 
 
 def polygamma(facts: Facts, order: Form, form: Form) -> Form:
@@ -272,7 +272,7 @@ def polygamma(facts: Facts, order: Form, form: Form) -> Form:
             return cis(facts, PI * (order + 1)) * gamma(facts, order + 1) * zeta(facts, order + 1)
         return Atom("any polygamma", order, form).to()
     m = int(order.rational or 0)
-    base, between, way = shifted(facts, form)
+    base, between, direction = shifted(facts, form)
     unit = (-1) ** m * factorial(m)
     if base in (1, Fraction(3, 2)):
         at_base = -unit * zeta(facts, order + 1) if m else -EULER
@@ -281,7 +281,7 @@ def polygamma(facts: Facts, order: Form, form: Form) -> Form:
             at_base = at_half + unit * 2 ** (m + 1)
     else:
         at_base = Atom("polygamma", order, base).to()
-    return at_base + way * unit * total(step ** (-m - 1) for step in between)
+    return at_base + direction * unit * total(step ** (-m - 1) for step in between)
 
 
 def zeta(_: Facts, form: Form) -> Form:
@@ -305,10 +305,14 @@ def binomial(facts: Facts, n: Form, k: Form) -> Form:
             return prod((n - j for j in range(count)), start=ONE) / factorial(count)
     is_fraction = n.rational is not None and not n.is_whole
     if k.is_whole and facts.signs(k) <= NONNEGATIVE and (is_fraction or facts.signs(n) == NEGATIVE):
-        size = gamma(facts, k - n) * over_gamma(facts, -n) * over_gamma(facts, k + 1)
+        size = gamma(facts, k - n) * reciprocal_gamma(facts, -n) * reciprocal_gamma(facts, k + 1)
         return cis(facts, PI * k) * size
     if facts.signs(n + 1) == POSITIVE:
-        return gamma(facts, n + 1) * over_gamma(facts, k + 1) * over_gamma(facts, n - k + 1)
+        return (
+            gamma(facts, n + 1)
+            * reciprocal_gamma(facts, k + 1)
+            * reciprocal_gamma(facts, n - k + 1)
+        )
     return Atom("binomial", n, k).to()
 
 
@@ -394,7 +398,7 @@ FUNCTIONS: dict[Hashable, Function] = {
     "erf": lambda f, u: 1 - erfc(f, u),
     "erfc": erfc,
     "gamma": gamma,
-    "rgamma": over_gamma,
+    "rgamma": reciprocal_gamma,
     "loggamma": lambda f, u: log(f, gamma(f, u)),
     "factorial": lambda f, u: gamma(f, u + 1),
     "polygamma": polygamma,

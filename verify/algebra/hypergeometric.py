@@ -4,6 +4,7 @@ from math import prod
 
 from verify.algebra import functions, identities, special
 from verify.algebra.calculus import substituted
+from verify.algebra.closed import no_closed_form
 from verify.algebra.facts import NONNEGATIVE, POSITIVE, Facts
 from verify.algebra.forms import ONE, ZERO, Atom, Form, separated, total
 from verify.errors import Undecided
@@ -38,14 +39,10 @@ _SUMS: dict[tuple[str, str], dict[str, str]] = {
 }
 
 
-def _no_closed_form() -> Undecided:
-    return Undecided("no closed form was found")
-
-
 def _parameters(facts: Facts, ratio: Form, k: Atom) -> tuple[list[Form], list[Form], Form]:
     """For a ratio x·Π(k + a)/Π(k + c): the a, the c, and x."""
     if not ratio:
-        raise _no_closed_form()
+        raise no_closed_form()
     upper: list[Form] = []
     lower: list[Form] = []
     for factor, multiplicity in ratio.factors[1]:
@@ -57,14 +54,14 @@ def _parameters(facts: Facts, ratio: Form, k: Atom) -> tuple[list[Form], list[Fo
                 or any(k in c.free for c in line.values())
                 or not facts.is_nonzero(line[1])
             ):
-                raise _no_closed_form()
+                raise no_closed_form()
             shift = line.get(0, ZERO) / line[1]
             (upper if multiplicity > 0 else lower).extend([shift] * abs(int(multiplicity)))
             ratio /= (k.to() + shift) ** int(multiplicity)
     if k in ratio.free or ratio.oscillates:
-        raise _no_closed_form()
+        raise no_closed_form()
     if not all(facts.is_nonzero(factor) for factor, exponent in ratio.factors[1] if exponent < 0):
-        raise _no_closed_form()
+        raise no_closed_form()
     return upper, lower, ratio
 
 
@@ -78,7 +75,7 @@ def _of_term(
     ratio = identities.generic(inner, following) / identities.generic(inner, term)
     upper, lower, x = _parameters(facts, ratio, k)
     if stop is not None and -stop not in upper:  # the terms must end by themselves
-        raise _no_closed_form()
+        raise no_closed_form()
     for skipped in range(_MOST_LEADING_TERMS if stop is None else 1):
         first = start + skipped
         if all(facts.signs(c + first) == POSITIVE for c in lower):
@@ -86,7 +83,7 @@ def _of_term(
             below.remove(ONE) if ONE in below else above.append(ONE)
             head = total(at(start + j) for j in range(skipped))
             return head + at(first) * _series(facts, above, below, x)
-    raise _no_closed_form()
+    raise no_closed_form()
 
 
 def _series(facts: Facts, upper: list[Form], lower: list[Form], x: Form) -> Form:
@@ -96,23 +93,25 @@ def _series(facts: Facts, upper: list[Form], lower: list[Form], x: Form) -> Form
             for condition, formula in cases.items():
                 if special.holds(facts, condition, values):
                     return special.form_of(facts, formula, values)
-    raise _no_closed_form()
+    raise no_closed_form()
 
 
-def multiplied(facts: Facts, factor: Form, k: Atom, start: Form) -> Form:
+def infinite_product(facts: Facts, factor: Form, k: Atom, start: Form) -> Form:
     """An endless product of a rational function that tends to 1 as 1/k² does, by Euler's product for Γ."""
     upper, lower, x = _parameters(facts, factor, k)
     is_balanced = x == 1 and len(upper) == len(lower) and not total(upper) - total(lower)
     if not (is_balanced and all(facts.signs(c + start) == POSITIVE for c in lower)):
-        raise _no_closed_form()
+        raise no_closed_form()
     above = prod((functions.gamma(facts, c + start) for c in lower), start=ONE)
-    return prod((functions.over_gamma(facts, a + start) for a in upper), start=above)
+    return prod((functions.reciprocal_gamma(facts, a + start) for a in upper), start=above)
 
 
-def summed(inner: Facts, facts: Facts, form: Form, k: Atom, start: Form, stop: Form | None) -> Form:
+def closed_sum(
+    inner: Facts, facts: Facts, form: Form, k: Atom, start: Form, stop: Form | None
+) -> Form:
     """None stands for an infinite end. The `inner` facts also hold the range of k."""
     if not form or (stop is not None and not facts.signs(stop - start) <= NONNEGATIVE):
-        raise _no_closed_form()
+        raise no_closed_form()
     try:
         return _of_term(inner, facts, form, k, start, stop)
     except Undecided:

@@ -29,8 +29,8 @@ from verify.errors import Undecided
 from verify.syntax.rules import row_of
 
 _LARGEST_MULTIPLE = 6
-_MOST_TURNS = 400
-_ONE_PAIR = {3: {1: 1}, 4: {2: 1}, 6: {3: 1, 2: 1, 1: -1}}
+_MOST_ARCTANGENTS = 400
+_TOTIENT_TWO = {3: {1: 1}, 4: {2: 1}, 6: {3: 1, 2: 1, 1: -1}}
 """The denominators of just two reduced fractions, each with the inclusions and exclusions of its divisors."""
 
 
@@ -43,7 +43,7 @@ def _is_mirrored(base: Form) -> bool:
 
 def _gamma(facts: Facts, form: Form, *, is_thorough: bool) -> Form:
     """By its recurrence, and then by reflection and Gauss's multiplication formula."""
-    base, between, way = shifted(None, form)
+    base, between, direction = shifted(None, form)
     varying = base - base.numerator.get((), 0) if base.is_polynomial else base
     coefficients = varying.numerator.values() if base.is_polynomial else ()
     m = (
@@ -59,7 +59,7 @@ def _gamma(facts: Facts, form: Form, *, is_thorough: bool) -> Form:
         found *= functions.power(facts, 2 * PI, as_form(Fraction(1 - m, 2)))
     else:
         found = Atom("gamma", base).to() if base.atoms else functions.gamma(facts, base)
-    return found * prod(between, start=ONE) ** way
+    return found * prod(between, start=ONE) ** direction
 
 
 def _polygamma(facts: Facts, order: Form, form: Form, *, is_thorough: bool) -> Form:
@@ -76,11 +76,11 @@ def _polygamma(facts: Facts, order: Form, form: Form, *, is_thorough: bool) -> F
         is_thorough
         and m % 2 == 0
         and form.rational is not None
-        and (q := form.rational.denominator) in _ONE_PAIR
+        and (q := form.rational.denominator) in _TOTIENT_TWO
     ):
         # The multiplication formula gives the sum at 1/q and 1 − 1/q, and reflection their difference.
         both = _at_fractions(facts, m, q) - total(
-            sign * _at_fractions(facts, m, d) for d, sign in _ONE_PAIR[q].items()
+            sign * _at_fractions(facts, m, d) for d, sign in _TOTIENT_TWO[q].items()
         )
         at_first = (both - _cotangent(facts, m, as_form(Fraction(1, q)))) / 2
         return (
@@ -168,7 +168,7 @@ def _is_zero_angle(facts: Facts, form: Form) -> bool:
         return False
     unit = lcm(*(c.denominator for c, _ in terms))
     slopes = [(int(c * unit), a.args[0]) for c, a in terms if a and a.args]
-    if sum(abs(count) for count, _ in slopes) > _MOST_TURNS:
+    if sum(abs(count) for count, _ in slopes) > _MOST_ARCTANGENTS:
         return False
     if any(facts.signs(1 + side * unit * form) != POSITIVE for side in (1, -1)):
         return False

@@ -381,7 +381,7 @@ def expanding(
 
 def for_large(facts: Facts, variable: Atom) -> Facts:
     """Facts in which the sign of a form is the one that it has for all large values of the variable."""
-    positive = _at_infinity(facts, variable)
+    positive = _with_positive(facts, variable)
 
     def eventually(form: Form) -> Signs:
         try:
@@ -398,7 +398,7 @@ class Limit:
     value: Form = ZERO
     infinity: int = 0
     """Its sign, if it is infinite."""
-    swing: Form | None = None
+    oscillation: Form | None = None
     """If there is none: the coefficient that oscillates, in a term that does not die away."""
 
 
@@ -414,12 +414,12 @@ def limit(facts: Facts, form: Form, variable: Atom) -> Limit:
             if growth > 0 and (signs := expansion.facts.signs(coefficient)) in ({1}, {-1}):
                 return Limit(infinity=min(signs))
             if variable in coefficient.free:
-                return Limit(swing=coefficient, infinity=growth)
+                return Limit(oscillation=coefficient, infinity=growth)
             if growth > 0:
                 raise Undecided("the leading term of an expansion may vanish")
         return Limit(expansion.parts(series)[1])
 
-    return expanding(_at_infinity(facts, variable), variable, of)
+    return expanding(_with_positive(facts, variable), variable, of)
 
 
 def taylor(facts: Facts, form: Form, variable: Atom, order: int) -> list[Form]:
@@ -441,19 +441,19 @@ def taylor(facts: Facts, form: Form, variable: Atom, order: int) -> list[Form]:
             raise TooShort("the terms of an expansion cancel")
         return [dict(series.terms).get(power, ZERO) for power in powers]
 
-    return expanding(_at_infinity(facts, variable), variable, of, order + 1)
+    return expanding(_with_positive(facts, variable), variable, of, order + 1)
 
 
-def _at_infinity(facts: Facts, variable: Atom) -> Facts:
+def _with_positive(facts: Facts, variable: Atom) -> Facts:
     return facts.binding(variable).assuming(variable.to(), POSITIVE)
 
 
-def excess(facts: Facts, form: Form, variable: Atom, may_stay: bool) -> Form | None:
+def excess(facts: Facts, form: Form, variable: Atom, asks_bounded: bool) -> Form | None:
     """The coefficient of its first term that grows, or unless that `may_stay`, that does not vanish."""
 
     def of(expansion: Expansion) -> Form | None:
         def is_too_large(scale: Scale) -> bool:
-            return expansion.order.growth(scale) >= may_stay
+            return expansion.order.growth(scale) >= asks_bounded
 
         series = expansion.of(form)
         for scale, coefficient in series.terms:
@@ -463,7 +463,7 @@ def excess(facts: Facts, form: Form, variable: Atom, may_stay: bool) -> Form | N
             raise TooShort("the terms of an expansion cancel")
         return None
 
-    return expanding(_at_infinity(facts, variable), variable, of)
+    return expanding(_with_positive(facts, variable), variable, of)
 
 
 def leading_term(
@@ -478,4 +478,4 @@ def leading_term(
             raise TooShort("the terms of an expansion cancel")
         return term
 
-    return expanding(_at_infinity(facts, variable), variable, of)
+    return expanding(_with_positive(facts, variable), variable, of)

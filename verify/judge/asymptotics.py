@@ -52,7 +52,7 @@ def side_of(node: Binder) -> int:
     return _whole(node.args[1])
 
 
-def may_stay(node: Binder) -> bool:
+def asks_bounded(node: Binder) -> bool:
     """Whether the ratio need only be bounded."""
     return _whole(node.args[2]) == _BOUNDED
 

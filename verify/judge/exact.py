@@ -65,9 +65,9 @@ class Exact:
         self.evaluator, self.prefers_closed_forms = evaluator, prefers_closed_forms
         self.rigour = Rigour.CERTIFIED
         self.has_measured = False
-        self.doubts: list[Atom] = []
+        self.maybe_infinite: list[Atom] = []
         """The values met so far that may be infinite."""
-        self._ever_doubted: set[Atom] = set()
+        self._ever_maybe_infinite: set[Atom] = set()
         self.rules: dict[Atom, Form] = {}
         self.laws_with_rules: set[Form] = set()
         self.top = Context(Facts(self._measure, expanded=partial(laplace.expanded, self)), {})
@@ -130,7 +130,7 @@ class Exact:
             return exact_models.observed(self, node, context)
         if node == INFINITY:
             raise Undecided("a value is infinite")
-        known, args = len(self.doubts), [self.form(arg, context) for arg in node.args]
+        known, args = len(self.maybe_infinite), [self.form(arg, context) for arg in node.args]
         jumps = node.head in ("sign", "floor") or (
             node.head == "power" and args[1].rational is None and 0 in context.facts.signs(args[0])
         )
@@ -146,9 +146,9 @@ class Exact:
         return Atom(node.head, *args).to()
 
     def atom(self, atom: Atom, *, is_finite: bool) -> Form:
-        self._ever_doubted |= set() if is_finite else {atom}
+        self._ever_maybe_infinite |= set() if is_finite else {atom}
         form = self.rules.get(atom, atom.to())
-        self.doubts += [part for part in form.atoms if part in self._ever_doubted]
+        self.maybe_infinite += [part for part in form.atoms if part in self._ever_maybe_infinite]
         return form
 
     def are_finite(self, first: int) -> bool:
@@ -156,14 +156,14 @@ class Exact:
         try:
             return all(
                 not atom.free and self.consulted(self.value(atom.to()))
-                for atom in self.doubts[first:]
+                for atom in self.maybe_infinite[first:]
             )
         except Undecided:
             return False
 
     def finite(self, work: Callable[[], Form]) -> Form:
         """For a step that is wrong if a part is infinite, as ∞/n does not tend to 0."""
-        known, form = len(self.doubts), work()
+        known, form = len(self.maybe_infinite), work()
         if not self.are_finite(known):
             raise Undecided("a part of the formula may be infinite")
         return form
@@ -188,7 +188,7 @@ class Exact:
         try:
             return _finite(self.in_closed_form(node, context))
         except Undecided:
-            return self.left_standing(node, context)
+            return self.unevaluated(node, context)
 
     def approaching(
         self, point: Node, side: int, context: Context, *, is_whole: bool = False
@@ -207,16 +207,18 @@ class Exact:
             node.args[0], side, context, is_whole=is_sequence(node)
         )
         known, body = (
-            len(self.doubts),
+            len(self.maybe_infinite),
             self.form(node.body, context.with_name(node.variable, place, facts)),
         )
         for integral in [
-            atom for atom in self.doubts[known:] if atom.kind == "integral" and far in atom.free
+            atom
+            for atom in self.maybe_infinite[known:]
+            if atom.kind == "integral" and far in atom.free
         ]:
             series.leading_term(
                 context.facts, integral.to(), far, may_vanish=True
             )  # so it is finite
-            self.doubts.remove(integral)
+            self.maybe_infinite.remove(integral)
         if not self.are_finite(known):
             raise Undecided("a part of the formula may be infinite")
         return body, far
@@ -227,7 +229,7 @@ class Exact:
     def excess(self, node: Binder, side: int, context: Context) -> Form | None:
         """For an order limit: the coefficient of the first term that is too large, if there is one."""
         return series.excess(
-            context.facts, *self.near(node, side, context), asymptotics.may_stay(node)
+            context.facts, *self.near(node, side, context), asymptotics.asks_bounded(node)
         )
 
     def _order(self, node: Binder, context: Context) -> int:
@@ -250,16 +252,16 @@ class Exact:
 
     def derivative(self, node: Binder, context: Context) -> Form:
         """Where the body is smooth."""
-        known = len(self.doubts)
+        known = len(self.maybe_infinite)
         try:
             return self._derivative(node, context, expands=bool(context.expansions))
         except Undecided:
             if context.expansions or not any(has_head(part, "mean") for part in walk(node.body)):
                 raise
-        del self.doubts[known:]
+        del self.maybe_infinite[known:]
         found = self._derivative(node, context, expands=True)
         means = (atom for atom in found.all_atoms() if atom.kind == "mean")
-        self.doubts += [mean for mean in means if exact_models.may_be_infinite(mean)]
+        self.maybe_infinite += [mean for mean in means if exact_models.may_be_infinite(mean)]
         return found
 
     def _derivative(self, node: Binder, context: Context, *, expands: bool) -> Form:
@@ -306,10 +308,7 @@ class Exact:
         if node.head in ("sum", "product", "integral", ROOT, *EXTREMA):
             return [self.over_range(node, context)[1]]
         if node.head == "mean":
-            variable = context.fresh()
-            return [
-                context.with_name(node.variable, variable.to(), context.facts.binding(variable))
-            ]
+            return [self._anywhere(node, context)]
         is_whole = is_sequence(node)
         near = (
             self.approaching(node.args[0], s, context, is_whole=is_whole) for s in sides_of(node)
@@ -343,10 +342,10 @@ class Exact:
         k, inner = self.over_range(node, context)
         if node.head == "product":
             if _infinity(node.args[0]) or node.args[1] != INFINITY:
-                raise Undecided("no closed form was found")
+                raise closed.no_closed_form()
             factor = self.finite(lambda: self.form(node.body, inner))
             return Limit(
-                hypergeometric.multiplied(
+                hypergeometric.infinite_product(
                     context.facts, factor, k, self.form(node.args[0], context)
                 )
             )
@@ -359,7 +358,7 @@ class Exact:
                 raise
             last = None if _infinity(node.args[1]) else self.form(node.args[1], context)
             return Limit(
-                hypergeometric.summed(
+                hypergeometric.closed_sum(
                     inner.facts, context.facts, body, k, self.form(node.args[0], context), last
                 )
             )
@@ -390,7 +389,7 @@ class Exact:
                 raise Undecided("a range may be empty")
 
     def _anywhere(self, node: Binder, context: Context) -> Context:
-        variable = context.fresh(is_whole=node.head != "integral")
+        variable = context.fresh()
         return context.with_name(node.variable, variable.to(), context.facts.binding(variable))
 
     def _tending(
@@ -427,12 +426,12 @@ class Exact:
             facts = context.facts.binding(x).assuming(x.to(), POSITIVE)
             facts = facts if stop is None else facts.assuming(stop - x.to(), POSITIVE)
             if stop is not None and context.facts.signs(stop) != POSITIVE:
-                raise Undecided("no closed form was found")
+                raise closed.no_closed_form()
             half = calculus.substituted(facts, body, {x: side * x.to()})
             result += (
                 closed.euler_integral(facts, half, x)
                 if stop is None
-                else closed.to_a_zero(facts, half, x, stop)
+                else closed.finite_beta_integral(facts, half, x, stop)
             )
         return result
 
@@ -479,15 +478,17 @@ class Exact:
 
         return _difference(at(node.args[1], -1), at(node.args[0], 1))
 
-    def left_standing(self, node: Binder, context: Context) -> Form:
+    def unevaluated(self, node: Binder, context: Context) -> Form:
         """As atoms, with what does not depend on the variable taken out."""
         if not node.free:  # it is evaluated best as it was typed
             return self.atom(Atom(Given(TreeConstant(node, self.evaluator))), is_finite=False)
         variable, inner = self.over_range(node, context)
         ends = [Atom("inf").to() * _infinity(e) or self.form(e, context) for e in node.args]
-        known, body = len(self.doubts), self.form(node.body, inner)
+        known, body = len(self.maybe_infinite), self.form(node.body, inner)
         is_linear = (
-            node.head in ("sum", "integral") and len(self.doubts) == known and not body.oscillates
+            node.head in ("sum", "integral")
+            and len(self.maybe_infinite) == known
+            and not body.oscillates
         )
         is_linear = is_linear and 0 not in self._lengths(node, context, node.head == "sum")
         is_finite = node.head in (ROOT, "argmin", "argmax") or (
@@ -542,7 +543,7 @@ def _kinks(form: Form) -> list[Atom]:
 
 
 def _finite(limit: Limit) -> Form:
-    if limit.infinity or limit.swing is not None:
+    if limit.infinity or limit.oscillation is not None:
         raise Undecided("a limit within a formula is not finite")
     return limit.value
 
@@ -554,6 +555,10 @@ def _agreed(sides: list[Form]) -> Form:
 
 
 def _difference(upper: Limit, lower: Limit) -> Limit:
-    if upper.swing is not None or lower.swing is not None or upper.infinity * lower.infinity > 0:
+    if (
+        upper.oscillation is not None
+        or lower.oscillation is not None
+        or upper.infinity * lower.infinity > 0
+    ):
         raise Undecided("a sum or an integral may not exist")
     return Limit(upper.value - lower.value, upper.infinity or -lower.infinity)

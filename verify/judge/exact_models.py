@@ -7,6 +7,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from verify.algebra import calculus, functions
+from verify.algebra.closed import no_closed_form
 from verify.algebra.facts import POSITIVE
 from verify.algebra.forms import ONE, ZERO, Atom, Form, separated, symbol, total
 from verify.errors import InputError, NoValue, Undecided
@@ -210,7 +211,7 @@ def mean_of_form(
             result += factor * closed
         else:
             if term.oscillates or factor.oscillates:
-                raise Undecided("no closed form was found")
+                raise no_closed_form()
             atom = bound_atom("mean", term, h, [law], inner.facts)
             result += factor * exact.atom(atom, is_finite=_is_integrable(term, h, properties))
     return result
@@ -222,14 +223,14 @@ def _learn_lemmas(
     if (law := exact.form(law_node, context)) in exact.laws_with_rules:
         return
     exact.laws_with_rules.add(law)
-    arguments, known = Arguments(laws_of(law_node).model, law_node), len(exact.doubts)
+    arguments, known = Arguments(laws_of(law_node).model, law_node), len(exact.maybe_infinite)
     lemmas = arguments.model.lemmas()
     for text in (text for name in sorted(properties) for text in lemmas.get(name, ())):
         lemma = arguments.relation(text)
         with suppress(Undecided, NoValue):
             if atom := exact.form(lemma.left, context).atom:
                 exact.rules[atom] = exact.form(lemma.right, context)
-    del exact.doubts[known:]
+    del exact.maybe_infinite[known:]
 
 
 def _in_tanh(body: Form, h: Atom, inner: "Context") -> Form:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from verify.algebra import calculus, functions, identities
+from verify.algebra.closed import no_closed_form
 from verify.algebra.facts import NEGATIVE, NONNEGATIVE, POSITIVE, Facts, Signs, times
 from verify.algebra.forms import ZERO, Atom, Form, as_form
 from verify.errors import Undecided
@@ -71,10 +72,10 @@ def _extremum(
         raise Undecided("the function may not be smooth")
     slope = calculus.derivative(inner, body, x)
     for factor, point in _zeros(context.facts, slope, x):
-        bend = times(
+        curvature = times(
             inner.signs(calculus.derivative(inner, factor, x)), inner.signs(slope / factor)
         )
-        if bend == (POSITIVE if "min" in node.head else NEGATIVE) and _is_within(
+        if curvature == (POSITIVE if "min" in node.head else NEGATIVE) and _is_within(
             exact, node, point, context, NONNEGATIVE
         ):
             return (
@@ -82,20 +83,20 @@ def _extremum(
                 if node.head.startswith("arg")
                 else calculus.substituted(context.facts, body, {x: point})
             )
-    raise Undecided("no closed form was found")
+    raise no_closed_form()
 
 
 def solved(exact: "Exact", node: Binder, context: "Context") -> Form:
     x, inner = exact.over_range(node, context)
     if not existence.is_total(exact, node.body, inner):
-        raise Undecided("no closed form was found")
+        raise no_closed_form()
     body = exact.form(node.body, inner)
     if node.head != ROOT:
         return _extremum(exact, node, body, x, inner.facts, context)
     for _, point in _zeros(context.facts, body, x):  # if it has only one root, this is it
         if _is_within(exact, node, point, context, POSITIVE):
             return point
-    raise Undecided("no closed form was found")
+    raise no_closed_form()
 
 
 def place(exact: "Exact", node: Binder, context: "Context") -> Form:
@@ -104,4 +105,4 @@ def place(exact: "Exact", node: Binder, context: "Context") -> Form:
     # The normal form of the body may have values, and so zeros, that the body lacks.
     if node.free and any(existence.doubts(exact, node.body, exact.over_range(node, context)[1])):
         raise Undecided("a function may lack values on its range")
-    return exact.left_standing(node, context)
+    return exact.unevaluated(node, context)

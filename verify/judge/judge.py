@@ -11,7 +11,7 @@ from typing import Literal
 from verify.deadline import OutOfTime, within
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge import routes
-from verify.judge.claim import Judgement, Witness
+from verify.judge.claim import Judgement, Verdict, Witness
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.orders import fails_for_want_of_a_bound
 from verify.judge.model import observable_of
@@ -154,9 +154,7 @@ class _Trial:
                     self.proof, self.search.is_after_proof = found, True
         return self._confirmation(), self.search.first
 
-    def verdict(
-        self, verdict: Literal["proved", "supported", "refuted", "inconclusive"], reason: str
-    ) -> Judgement:
+    def verdict(self, verdict: Verdict, reason: str) -> Judgement:
         return Judgement(
             self.statement.claim,
             verdict,

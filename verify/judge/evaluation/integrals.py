@@ -57,10 +57,7 @@ def integral(evaluator: "Evaluator", node: Binder) -> Enclosure:
     )
     if length.sign == 0:
         return length
-    ends = tuple(
-        (MINUS_INFINITY, end, INFINITY)[value.infinity + 1]
-        for end, value in zip(node.args, (start, stop), strict=True)
-    )
+    ends = tuple(map(ranges.as_end, node.args, (start, stop)))
     if length.sign == -1:
         return -evaluator(Binder("integral", node.variable, node.body, ends[::-1])).weakened(
             length.rigour

@@ -15,13 +15,12 @@ from verify.algebra.series import Limit
 from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
 from verify.judge import existence
-from verify.judge.evaluation import nearby, places
+from verify.judge.evaluation import nearby, places, ranges
 from verify.judge.exact import HIGHEST_ORDER, Exact, is_sequence, sides_of
 from verify.judge.lowering import is_plain
 from verify.numerics.enclosure import Enclosure, Rigour, exactly, weakest
 from verify.syntax.tree import (
     INFINITY,
-    MINUS_INFINITY,
     Binder,
 )
 
@@ -76,7 +75,7 @@ def _as_endless(node: Binder) -> Binder | None:
 
 def limit(evaluator: "Evaluator", node: Binder) -> Enclosure:
     point = evaluator(node.args[0])
-    node = replace(node, args=((MINUS_INFINITY, node.args[0], INFINITY)[point.infinity + 1],))
+    node = replace(node, args=(ranges.as_end(node.args[0], point),))
     if not point.infinity:
         node = replace(node, head="limit")
     if (whole := _as_endless(node)) is not None:
@@ -101,29 +100,29 @@ def limit(evaluator: "Evaluator", node: Binder) -> Enclosure:
 
 
 def _of_expansion(exact: Exact, node: Binder, result: Limit) -> Enclosure:
-    if result.swing is None:
+    if result.oscillation is None:
         return (
             Enclosure(result.infinity * INF, exact.rigour)
             if result.infinity
             else exact.value(result.value)
         )
-    values = recurring_values(exact, node, result.swing)
-    is_swinging = any(v > 0 for v in values) and any(v < 0 for v in values)
-    if is_swinging or (not result.infinity and not all(v.overlaps(values[0]) for v in values)):
+    values = recurring_values(exact, node, result.oscillation)
+    changes_sign = any(v > 0 for v in values) and any(v < 0 for v in values)
+    if changes_sign or (not result.infinity and not all(v.overlaps(values[0]) for v in values)):
         raise NoValue("it oscillates, so there is no limit")
     raise Undecided("it seems to oscillate")
 
 
-def recurring_values(exact: Exact, node: Binder, swing: Form) -> list[arb]:
+def recurring_values(exact: Exact, node: Binder, oscillation: Form) -> list[arb]:
     """Some that a bounded coefficient keeps coming back to, if it is shown to."""
-    (far,) = swing.free
-    phases = [a.args[0] for a in swing.all_atoms() if a.kind == "cis" and far in a.free]
+    (far,) = oscillation.free
+    phases = [a.args[0] for a in oscillation.all_atoms() if a.kind == "cis" and far in a.free]
     # An almost periodic function comes back to each of its values, and so does one of a single real phase.
     is_linear = all(far not in (phase / far.to()).free for phase in phases)
     if not (is_linear or (len({*phases}) == 1 and not is_sequence(node))):
         return []
     places = (as_form(p) for p in (*range(100, 112), 10**3, 10**4, 10**6, 10**9, 10**30))
-    return [exact.value(substituted(exact.top.facts, swing, {far: p})).ball for p in places]
+    return [exact.value(substituted(exact.top.facts, oscillation, {far: p})).ball for p in places]
 
 
 def _order(evaluator: "Evaluator", node: Binder) -> int:

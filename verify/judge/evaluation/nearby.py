@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
 MOST_OCTAVES = 1200
-_IRRATIONAL = Fraction(1_000_003, 1_000_033)
+_OFF_INTEGERS = Fraction(1_000_003, 1_000_033)
 _FINITE_SIZES = ([10**k for k in range(8, 29, 2)], [3 * 7**k for k in range(9, 32, 2)])
 _ROUGH_SIZES = 4
 _LOGARITHMS = (
@@ -58,7 +58,7 @@ _LOGARITHMS = (
 """Each may grow as a logarithm does."""
 _LEAST_GROWTH = 1.4
 """Of each step over the last. At the closest sizes, n^(1/11) has it."""
-_LOGARITHMIC_REACH = 4
+_LOGARITHM_OCTAVES = 4
 """In octaves. A logarithm passes 2⁴ well below the first size."""
 _HIGHEST_STEADY_POWER = 3
 _RATIONAL = ("add", "negate", "multiply", "divide", "power")
@@ -115,7 +115,7 @@ def octaves(evaluator: "Evaluator", node: Binder) -> int:
 def body_near(node: Binder, side: int, far: int) -> Node:
     """At whole numbers alone, sin(πx) would seem to have a limit."""
     point = node.args[0]
-    size = Fraction(far) if node.head.startswith("sequence") else far * _IRRATIONAL
+    size = Fraction(far) if node.head.startswith("sequence") else far * _OFF_INTEGERS
     if point in (INFINITY, MINUS_INFINITY):
         return node.at(number(size if point == INFINITY else -size))
     return node.at(call("add", point, side / size))
@@ -139,13 +139,13 @@ def _drifting_parts(
                     yield part
 
 
-def _check_steady(node: Binder, drifting: Sequence[Node], reach: int) -> None:
+def _check_steady(node: Binder, drifting: Sequence[Node], spread: int) -> None:
     """Values at a few sizes cannot show a change on a logarithmic scale, nor a zero between them."""
     parts = [part for part in walk(node.body) if node.variable in part.free]
     logarithms = [p for p in parts if has_head(p, *_LOGARITHMS) and _is_explicit(p, node)]
     logarithms += drifting
     shifted = (p for p in parts if has_head(p, "add") and not all(c.free for c in children(p)))
-    if reach > _LOGARITHMIC_REACH and any(p in logarithms for s in shifted for p in walk(s)):
+    if spread > _LOGARITHM_OCTAVES and any(p in logarithms for s in shifted for p in walk(s)):
         raise Undecided("a logarithm in it passes its constants beyond every size that is tried")
     for part in parts:
         if has_head(part, "floor"):
@@ -166,7 +166,9 @@ def _check_steady(node: Binder, drifting: Sequence[Node], reach: int) -> None:
     exponentials = [part for part in parts if has_head(part, "exp", "power", *_LOGARITHMS)]
     peaked = [*divisors, *exponentials]
     waves = (p for part in peaked for p in walk(part) if has_head(p, *WAVES))
-    if node.args[0] in (INFINITY, MINUS_INFINITY) and any(_runs_away(wave, node) for wave in waves):
+    if node.args[0] in (INFINITY, MINUS_INFINITY) and any(
+        _has_growing_argument(wave, node) for wave in waves
+    ):
         raise Undecided("it may have narrow peaks where a function oscillates")
 
 
@@ -175,7 +177,7 @@ def _is_high(exponent: Node) -> bool:
     return isinstance(size, Number) and abs(size.value) > _HIGHEST_STEADY_POWER
 
 
-def _runs_away(wave: Node, node: Binder) -> bool:
+def _has_growing_argument(wave: Node, node: Binder) -> bool:
     """Whether its argument may grow: it holds the variable, and not only below a bar."""
 
     def grows(part: Node) -> bool:
@@ -248,12 +250,12 @@ def _limit_of(values: Iterator[Enclosure], sizes: Sequence[int], wanted_bits: in
 
 def extrapolated(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
     """From sizes beyond the scales that its constants set. The second method takes other sizes, all odd."""
-    reach = octaves(evaluator, node)
+    spread = octaves(evaluator, node)
     if is_of_finite_sizes(node):
-        ladders, is_reached = _FINITE_SIZES, reach < 24
+        ladders, is_reached = _FINITE_SIZES, spread < 24
         bits, wanted = (52, 38) if evaluator.bits > 160 else (28, 6)
     else:
-        start, is_reached = 2 * reach + 40, 2 * reach < MOST_OCTAVES
+        start, is_reached = 2 * spread + 40, 2 * spread < MOST_OCTAVES
         ladders = (
             [1 << start + 12 * k for k in range(9)],
             [(30 * 2**start + 1) * 7 ** (4 * k) for k in range(9)],
@@ -264,7 +266,7 @@ def extrapolated(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
         raise Undecided("its constants set scales that cannot be reached")
     plain = replace(evaluator, bits=bits, is_confirming=False)
     drifting = _drifting_parts(plain.with_bits(28), node, side, ladders[0][:3])
-    _check_steady(node, list(drifting), reach)
+    _check_steady(node, list(drifting), spread)
     first, second = (
         partial(_limit_of, values_at(plain, node, side, sizes), sizes, wanted) for sizes in ladders
     )

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 from verify.algebra.forms import Form
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge import asymptotics
-from verify.judge.evaluation import limits, nearby
+from verify.judge.evaluation import limits, nearby, ranges
 from verify.judge.exact import Exact, is_sequence, sides_of
 from verify.judge.lowering import is_plain
 from verify.judge.relation import Relation
 from verify.numerics.enclosure import Enclosure, Imprecise, exactly
-from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Name, Node, difference, number
+from verify.syntax.tree import Binder, Name, Node, difference, number
 
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
@@ -35,7 +35,7 @@ def _by_values(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
     if limit.infinity:
         return exactly(0).weakened(limit.rigour)
     size, error = abs(limit.ball), limit.ball.rad()
-    if asymptotics.may_stay(node):
+    if asymptotics.asks_bounded(node):
         is_clear, holds = _CLEAR * error < size.max(1), True
     else:
         holds = size < 10.0 ** -_ZERO_DIGITS[nearby.is_of_finite_sizes(node)] and size.contains(0)
@@ -85,7 +85,7 @@ def from_one_side(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
 def approaches(evaluator: "Evaluator", node: Binder) -> tuple[Binder, list[int]]:
     """The node with its point and its kind settled, and the sides from which its ratio has values."""
     point = evaluator(node.args[0])
-    place = (MINUS_INFINITY, node.args[0], INFINITY)[point.infinity + 1]
+    place = ranges.as_end(node.args[0], point)
     node = replace(
         node, args=(place, *node.args[1:]), head=node.head if point.infinity else "order limit"
     )

@@ -258,11 +258,13 @@ def _scanned(evaluator: "Evaluator", node: Binder, *, is_second: bool) -> Enclos
         )
         if node.head == ROOT:
             return _only([Enclosure(place, rigour) for place in places])
-        candidates = [_at_turn(evaluator, node, Enclosure(place, rigour)) for place in places]
+        candidates = [
+            _at_stationary_point(evaluator, node, Enclosure(place, rigour)) for place in places
+        ]
         return _best(evaluator, node, [*candidates, *_at_ends(evaluator, node)]).weakened(rigour)
 
 
-def _at_turn(evaluator: "Evaluator", node: Binder, place: Enclosure) -> _Candidate:
+def _at_stationary_point(evaluator: "Evaluator", node: Binder, place: Enclosure) -> _Candidate:
     """The value changes only to second order in the error of the place."""
     value = evaluator(node.at(number(fraction_of(place.ball))))
     return _Candidate(
@@ -273,11 +275,7 @@ def _at_turn(evaluator: "Evaluator", node: Binder, place: Enclosure) -> _Candida
 
 def value(evaluator: "Evaluator", node: Binder) -> Enclosure:
     ends = list(map(evaluator, node.args))
-    args = (
-        (MINUS_INFINITY, end, INFINITY)[found.infinity + 1]
-        for end, found in zip(node.args, ends, strict=True)
-    )
-    node = replace(node, args=tuple(args))
+    node = replace(node, args=tuple(map(ranges.as_end, node.args, ends)))
     length = (
         ends[1] - ends[0]
         if any(end.infinity for end in ends)

@@ -18,13 +18,19 @@ from verify.judge.lowering import Lowering, Opaque
 from verify.judge.model import Laws
 from verify.judge.requirements import Requirement
 from verify.judge.writing import name_of, written
+from verify.numerics.enclosure import Enclosure
 from verify.numerics.pieces import Piece, all_zeros, analytic_pieces, x
-from verify.syntax.tree import Binder, Call, Node, number, substituted
+from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Call, Node, number, substituted
 
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
 _IRREGULAR = Fraction(47_017, 100_003)
+
+
+def as_end(node: Node, value: Enclosure) -> Node:
+    """The node, or a literal ±∞ if that is its value."""
+    return (MINUS_INFINITY, node, INFINITY)[value.infinity + 1]
 
 
 def body_in_x(evaluator: "Evaluator", node: Binder) -> tuple[sp.Expr, Lowering]:

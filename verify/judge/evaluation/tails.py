@@ -162,7 +162,7 @@ class Tail:
             for s in map(self._size, self.waves.values())
             if s is not None and self._order.growth(s) >= 0
         ]
-        if any(self._slowness(frequency).contains(0) for frequency in self.waves):
+        if any(self._effective_frequency(frequency).contains(0) for frequency in self.waves):
             raise Undecided("a frequency may be zero")
         leading = self._expanded(self.steady).terms[:1]
         if not leading or self._is_summable(leading[0][0]):
@@ -245,12 +245,12 @@ class Tail:
     def _derivatives(self) -> int:
         return min(self._evaluator.bits, 400) // 5 + 4
 
-    def _slowness(self, frequency: Form) -> arb:
+    def _effective_frequency(self, frequency: Form) -> arb:
         omega = self._value(frequency)
         return abs(2 * (omega / 2).sin() if self._is_sum else omega)
 
     def first_cut_for_waves(self) -> int:
-        slowest = min(self._slowness(frequency).abs_lower() for frequency in self.waves)
+        slowest = min(self._effective_frequency(frequency).abs_lower() for frequency in self.waves)
         return max(self.threshold(), int(fraction_of(8 * self._derivatives / slowest)) + 1)
 
     def of_waves(self, cut: int) -> arb:

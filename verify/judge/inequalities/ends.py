@@ -51,10 +51,12 @@ class End:
 
     @property
     def edge(self) -> Form:
-        return calculus.substituted(self._exact.top.facts, self._x, {self._u: ONE * self._reach})
+        return calculus.substituted(
+            self._exact.top.facts, self._x, {self._u: ONE * self._edge_distance}
+        )
 
     @property
-    def _reach(self) -> Fraction:
+    def _edge_distance(self) -> Fraction:
         return Fraction(2) ** (-self._octaves if self._is_finite else self._octaves)
 
     def _ever_nearer(self) -> Iterator[arb]:
@@ -142,9 +144,9 @@ class End:
         )
         if order is None:
             return None
-        for reach in self._ever_nearer():
+        for distance in self._ever_nearer():
             # The lower coefficients vanish at the end, so Lagrange's remainder is the whole function.
-            coefficient = tape.taylor(arb(0).union(reach), order + 1)[order]
+            coefficient = tape.taylor(arb(0).union(distance), order + 1)[order]
             if coefficient > 0 or coefficient < 0:
                 return 1 if coefficient > 0 else -1
         return None
@@ -183,13 +185,13 @@ class End:
         finally:
             self._depth -= 1
         limit = series.limit(self._exact.top.facts, *self._at_large(form))
-        if limit.swing is not None:
+        if limit.oscillation is not None:
             raise Undecided("there is no limit at an end")
         if not (sign := limit.infinity or self._constant_sign(limit.value)):
             return slope if self._is_finite else -slope
         tape = tape_of(self._exact, form, self._u)
-        for reach in self._ever_nearer():
+        for distance in self._ever_nearer():
             with working_precision(256 + 8 * self._octaves):
-                if sign * tape.at(reach)[0] > 0:
+                if sign * tape.at(distance)[0] > 0:
                     break
         return sign

@@ -178,8 +178,8 @@ class Prover:
 
         def at_end(side: int, signs: Signs) -> Steps | None:
             limit = limit_at(goal.form, variable, ends[side > 0], side, others)
-            if limit.swing is not None or limit.infinity:
-                return [] if limit.swing is None and limit.infinity in signs - NULL else None
+            if limit.oscillation is not None or limit.infinity:
+                return [] if limit.oscillation is None and limit.infinity in signs - NULL else None
             return self.shows(Goal(limit.value, signs, others, goal.derivatives))
 
         if goal.signs == NULL:
@@ -214,9 +214,11 @@ class Prover:
                 ]
                 if (steps := self._all(parts, f"monotonicity in {name}")) is not None:
                     return steps
-        if inside.seen(bend := calculus.derivative(inside.facts, slope, variable)) == NEGATIVE:
+        if inside.seen(curvature := calculus.derivative(inside.facts, slope, variable)) == NEGATIVE:
             at_ends = (partial(at_end, side, goal.signs) for side in (-1, 1))
-            return self._all([*at_ends, goal.derived(bend, NONPOSITIVE)], f"concavity in {name}")
+            return self._all(
+                [*at_ends, goal.derived(curvature, NONPOSITIVE)], f"concavity in {name}"
+            )
         for pivot in (
             p for p in pivots(slope, variable, inside) if inside.seen(variable.to() - p) == NONZERO
         ):

@@ -123,10 +123,10 @@ class Hunt:
 
     def run(self, *, is_after_proof: bool) -> Counterexample | None:
         """After a proof it is a check on the prover, and only scans what is cheap."""
-        grounds = [t for t in terrains(self.statement) if t.is_plain or not is_after_proof]
-        reached = [terrain for terrain in grounds if not terrain.is_out_of_reach]
+        candidates = [t for t in terrains(self.statement) if t.is_plain or not is_after_proof]
+        reached = [terrain for terrain in candidates if not terrain.is_out_of_reach]
         # Symmetric laws meet every equality in an odd mean, and stand for few of the laws that do.
-        if len(reached) < len(grounds) and all(terrain.is_symmetric for terrain in reached):
+        if len(reached) < len(candidates) and all(terrain.is_symmetric for terrain in reached):
             self.obstacle = (
                 "it held for the few laws tried, but too few families meet its equalities"
             )
@@ -164,9 +164,9 @@ class Hunt:
         ):
             return found
         for position, place in minima:
-            if any(0 not in r.compared[2] for r in place.problem.relations) and self._is_well(
-                terrain, position
-            ):
+            if any(
+                0 not in r.compared[2] for r in place.problem.relations
+            ) and self._is_sharp_minimum(terrain, position):
                 rough = terrain.place(position, _SHOWN_DIGITS) or place
                 self.doubt = (
                     f"its sides seem to meet near {listed(rough.described())}, at no simple number"
@@ -177,7 +177,7 @@ class Hunt:
         suspects = (place for place in places if self._margin(place) == FAILS)
         return next(filter(None, map(self._attempt, islice(suspects, _MOST_SUSPECTS))), None)
 
-    def _is_well(self, terrain: Terrain, position: Position) -> bool:
+    def _is_sharp_minimum(self, terrain: Terrain, position: Position) -> bool:
         """Whether the margin of the strict relations rises steeply on both sides, as it does from a zero."""
 
         def height(axis: int, step: float) -> float:

@@ -24,7 +24,7 @@ from verify.judge.resolution import laws_of
 from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem
 from verify.judge.tactics.findings import Place
-from verify.judge.tactics.proof import Ground
+from verify.judge.tactics.proof import Premises
 from verify.judge.writing import name_of, written
 from verify.numerics.enclosure import Rigour
 from verify.syntax.printer import to_text
@@ -45,12 +45,12 @@ class Attempt:
     def steps(self) -> Steps | None:
         for prefers_closed_forms in preferences(self.problem.sides):
             with suppress(Undecided, NoValue), working_precision(256):
-                ground = Ground.of(self.problem, prefers_closed_forms=prefers_closed_forms)
+                premises = Premises.of(self.problem, prefers_closed_forms=prefers_closed_forms)
                 steps: Steps = []
                 for relation in self.problem.relations:
-                    steps += self._of_relation(ground, relation)
-                if ground.exact.rigour == Rigour.CERTIFIED:
-                    self.is_exact = not ground.exact.has_measured
+                    steps += self._of_relation(premises, relation)
+                if premises.exact.rigour == Rigour.CERTIFIED:
+                    self.is_exact = not premises.exact.has_measured
                     return steps
         return None
 
@@ -95,7 +95,7 @@ class Attempt:
             names[name_of(means.POINT)] = Name(arguments.model.variable)
         return substituted(written(form), names)
 
-    def _relaxed(self, ground: Ground, form: Form, facts: Facts) -> Form:
+    def _relaxed(self, premises: Premises, form: Form, facts: Facts) -> Form:
         whole = {atom for atom in form.free if atom.to().is_whole}
         if any(
             a.kind in ("cis", "binomial", "stirling2", "rf", "any polygamma") and a.free & whole
@@ -105,11 +105,11 @@ class Attempt:
         values = {
             own: atom.to()
             for name, atom in self._symbols.items()
-            for own in ground.context.names[name].free
+            for own in premises.context.names[name].free
         }
         return calculus.substituted(facts, form, values)
 
-    def _region(self, ground: Ground) -> Region:
+    def _region(self, premises: Premises) -> Region:
         samples = []
         for point in islice(
             Sampler(self.problem.without_laws(), 0, is_cheap=False).points({}), _SAMPLES
@@ -117,41 +117,43 @@ class Attempt:
             with suppress(Undecided, NoValue):
                 samples.append(
                     {
-                        a: ground.exact.evaluator(point[name]).ball
+                        a: premises.exact.evaluator(point[name]).ball
                         for name, a in self._symbols.items()
                     }
                 )
-        region = Region(ground.exact, (), tuple(self._symbols.values()), tuple(samples))
+        region = Region(premises.exact, (), tuple(self._symbols.values()), tuple(samples))
         for form, signs in (
-            *ground.facts.known,
-            *((equation, NULL) for equation in ground.equations),
+            *premises.facts.known,
+            *((equation, NULL) for equation in premises.equations),
         ):
             with suppress(Undecided):
-                region = region.given(self._relaxed(ground, form, region.facts), signs)
+                region = region.given(self._relaxed(premises, form, region.facts), signs)
         return region
 
     def _goals(
-        self, ground: Ground, signs: Signs, form: Form, region: Region
+        self, premises: Premises, signs: Signs, form: Form, region: Region
     ) -> Iterator[tuple[Form, Region, Steps]]:
         yield form, region, []
         if self.problem.arguments and not form.free <= {*region.variables}:
             for goal, wider, step in means.reductions(
-                form, signs, region, self.problem.arguments, ground.context
+                form, signs, region, self.problem.arguments, premises.context
             ):
                 yield goal, wider, [step]
 
-    def _of_relation(self, ground: Ground, relation: Relation) -> Steps:
-        if ground.shows(relation):
+    def _of_relation(self, premises: Premises, relation: Relation) -> Steps:
+        if premises.shows(relation):
             return []
         left, right, signs = relation.compared
-        known, form = len(ground.exact.doubts), ground.form(difference(left, right))
-        if not (ground.exact.are_finite(known) or _survives_truncation(ground, form, signs, known)):
+        known, form = len(premises.exact.maybe_infinite), premises.form(difference(left, right))
+        if not (
+            premises.exact.are_finite(known) or _survives_truncation(premises, form, signs, known)
+        ):
             raise Undecided("a part of the claim may be infinite")
         prover = Prover(lambda part: to_text(self._tree(part)))
         try:
-            region = self._region(ground)
+            region = self._region(premises)
             for goal, wider, first in self._goals(
-                ground, signs, self._relaxed(ground, form, region.facts), region
+                premises, signs, self._relaxed(premises, form, region.facts), region
             ):
                 if (steps := prover.shows(Goal(goal, signs, wider))) is not None:
                     return first + steps
@@ -166,15 +168,15 @@ class Attempt:
         raise Undecided("no proof was found")
 
 
-def _survives_truncation(ground: Ground, form: Form, signs: Signs, known: int) -> bool:
+def _survives_truncation(premises: Premises, form: Form, signs: Signs, known: int) -> bool:
     """A weak inequality passes to the limit from truncated laws, whose means are finite.
 
     That needs a continuous formula, and no assumption on the law that truncation could break.
     """
     assumed = (
-        *(fact for fact, _ in ground.facts.known),
-        *ground.equations,
-        *(a.to() for a in ground.exact.rules),
+        *(fact for fact, _ in premises.facts.known),
+        *premises.equations,
+        *(a.to() for a in premises.exact.rules),
     )
     is_unconstrained = not any(
         a.bound or not isinstance(a.kind, str) for f in assumed for a in f.all_atoms()
@@ -182,6 +184,6 @@ def _survives_truncation(ground: Ground, form: Form, signs: Signs, known: int) -
     return (
         0 in signs
         and is_unconstrained
-        and all(atom.kind == "mean" for atom in ground.exact.doubts[known:])
+        and all(atom.kind == "mean" for atom in premises.exact.maybe_infinite[known:])
         and not any(atom.kind in ("sign", "pow") for atom in form.atoms)
     )

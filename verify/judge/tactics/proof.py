@@ -26,7 +26,7 @@ _SYMBOLS = {signs: sign for sign, signs in SIGNS.items()}
 
 
 @dataclass
-class Ground:
+class Premises:
     """All that holds wherever the assumptions do and both sides have values."""
 
     exact: Exact
@@ -36,22 +36,22 @@ class Ground:
     """What the assumptions leave open, of what the sides need in order to have values."""
 
     @classmethod
-    def of(cls, problem: Problem, *, prefers_closed_forms: bool = False) -> "Ground":
+    def of(cls, problem: Problem, *, prefers_closed_forms: bool = False) -> "Premises":
         exact = Exact(Evaluator(160), prefers_closed_forms=prefers_closed_forms)
         names = {
             name: symbol(f"variable {index}", is_whole=problem.domain.is_whole(name)).to()
             for index, name in enumerate(problem.domain.variables)
         }
-        ground = cls(exact, Context(exact.top.facts, names), [], [])
-        ground.where += [f"{name.name} is whole" for name in problem.taken_as_whole]
+        premises = cls(exact, Context(exact.top.facts, names), [], [])
+        premises.where += [f"{name.name} is whole" for name in problem.taken_as_whole]
         relations = (*problem.consequences, *problem.domain.conditions)
         for relation in sorted(relations, key=lambda r: (r.sign != "=", len(list(walk(r.left))))):
             if relation.free <= names.keys() and not _is_state(relation):
-                ground.try_to_assume(relation)
+                premises.try_to_assume(relation)
         for side in problem.sides:
             for node in _innermost_first(side):
-                ground.require(node)
-        return ground
+                premises.require(node)
+        return premises
 
     @property
     def facts(self) -> Facts:
@@ -81,9 +81,11 @@ class Ground:
         """Their difference, if an infinite part acts in it as a large one does. In cA ≥ A it does not."""
         forms, doubtful = [], []
         for side in (left, right):
-            known = len(self.exact.doubts)
+            known = len(self.exact.maybe_infinite)
             forms.append(self.form(side))
-            doubtful += [] if self.exact.are_finite(known) else [{*self.exact.doubts[known:]}]
+            doubtful += (
+                [] if self.exact.are_finite(known) else [{*self.exact.maybe_infinite[known:]}]
+            )
         form = forms[0] - forms[1]
         if len(doubtful) > 1 or (doubtful and not _is_polynomial_in(form, doubtful[0])):
             raise Undecided("a side of an assumption may be infinite")
@@ -100,7 +102,7 @@ class Ground:
             )
         if has_head(node, ROOT, *EXTREMA):
             return True
-        known = len(self.exact.doubts)
+        known = len(self.exact.maybe_infinite)
         try:
             self.form(node)
         except (Undecided, NoValue):
@@ -141,7 +143,7 @@ class Ground:
 
     def shows(self, relation: Relation) -> bool:
         left, right, signs = relation.compared
-        known, form = len(self.exact.doubts), self.form(difference(left, right))
+        known, form = len(self.exact.maybe_infinite), self.form(difference(left, right))
         if 0 in signs and self._is_zero(form):
             return True
         # A < A + 1 fails where A is infinite.
@@ -168,11 +170,11 @@ def _is_polynomial_in(form: Form, atoms: set[Atom]) -> bool:
 
 def where_it_holds(problem: Problem, *, is_proved: bool) -> list[str]:
     """A search sees for itself which sums and constants lack a value. A proof covers points unseen."""
-    ground = Ground.of(problem)
+    premises = Premises.of(problem)
     parts = (part for side in problem.sides for part in _innermost_first(side) if is_proved)
     return [
-        *ground.where,
-        *(f"{to_text(part)} has a value" for part in parts if ground.may_lack_value(part)),
+        *premises.where,
+        *(f"{to_text(part)} has a value" for part in parts if premises.may_lack_value(part)),
     ]
 
 
@@ -192,10 +194,10 @@ def by_normal_form(problem: Problem) -> bool | None:
     """None if there is no proof. Else whether it is exact, and used no ball."""
     for prefers_closed_forms in preferences(problem.sides):
         with suppress(Undecided, NoValue):
-            ground = Ground.of(problem, prefers_closed_forms=prefers_closed_forms)
+            premises = Premises.of(problem, prefers_closed_forms=prefers_closed_forms)
             if (
-                all(map(ground.shows, problem.relations))
-                and ground.exact.rigour == Rigour.CERTIFIED
+                all(map(premises.shows, problem.relations))
+                and premises.exact.rigour == Rigour.CERTIFIED
             ):
-                return not ground.exact.has_measured
+                return not premises.exact.has_measured
     return None
