@@ -15,27 +15,29 @@ from flint import acb, acb_series, arb, ctx, fmpq, fmpz
 from verify.errors import Undecided
 
 Derivative = Callable[..., acb]
-"""From an order, the parameters and a complex ball. It is not finite where there is no value."""
+"""(k, *parameters, z) ↦ the k-th derivative at z. It is not finite where there is no value."""
 
 _MOST_EXACT = 2000
+"""Up to this index a Bernoulli or Bell number is computed exactly, and beyond it as a ball."""
 
 
 @dataclass(frozen=True)
 class Special:
-    """It is given by what it `means`, or by Arb. The last argument is its variable."""
+    """One function, defined by a formula (`means`) or by Arb. Its last argument is its variable."""
 
     arguments: str
     latex: str
     means: str | None = None
     derivative: Derivative | None = None
-    """Of any order, 0 included."""
+    """Evaluates its derivative of any order, 0 included."""
     of_count: Callable[[int], fmpq | fmpz | arb] | None = None
-    """In place of that, for a function of a natural number."""
+    """Replaces `derivative` for a sequence, which is defined on the natural numbers only."""
     real_if: tuple[str, ...] = ("",)
-    """It has a real value just where one of these holds."""
+    """The function has a real value if and only if one of these holds. "" always holds."""
     smooth_if: tuple[str, ...] | None = None
     """Each is enough for it to be analytic in its variable. By default, those of `real_if`."""
     slope: str | None = None
+    """A formula for its first derivative."""
     recurrence: tuple[str, str, str] | None = None
     """A, B and C in A·f(n + 1) = B·f(n) − C·f(n − 1), for its first argument n."""
     cases: Mapping[str, str] = field(default_factory=dict)
@@ -51,6 +53,7 @@ class Special:
 
 
 def _hypergeometric(k: int, tops: list[acb], c: acb, z: acb) -> acb:
+    """The k-th derivative of F(tops; c; z), which is Π(a)ₖ/(c)ₖ · F(tops + k; c + k; z)."""
     factor = prod((a.rising(k) for a in tops), start=acb(1))
     if factor == 0:
         return factor
@@ -65,6 +68,7 @@ def _hypergeometric(k: int, tops: list[acb], c: acb, z: acb) -> acb:
 
 
 def _terminating(tops: list[acb], c: acb, z: acb, degree: int) -> acb:
+    """A hypergeometric series that is a polynomial of this degree, by Horner's rule."""
     total = acb(1)
     for j in reversed(range(degree)):
         total = 1 + prod((a + j for a in tops), start=total * z) / ((c + j) * (j + 1))
@@ -80,7 +84,7 @@ def _hyp1f1(k: int, a: acb, c: acb, z: acb) -> acb:
 
 
 def _gauss(value: Callable[..., acb], parameters: Callable[[acb], tuple[Any, ...]]) -> Derivative:
-    """For a multiple of ₂F₁ at (1 − x)/2. `parameters` gives the factor, a, b and c."""
+    """Derivatives of factor·₂F₁(a, b; c; (1 − x)/2). `parameters` maps n to factor, a, b and c."""
 
     def derivative(k: int, n: acb, x: acb) -> acb:
         factor, a, b, c = map(acb, parameters(n))
@@ -90,11 +94,12 @@ def _gauss(value: Callable[..., acb], parameters: Callable[[acb], tuple[Any, ...
 
 
 def _elliptic(value: Callable[[acb], acb], a: float) -> Derivative:
+    """Derivatives of (π/2)·₂F₁(a, 1/2; 1; m), which is K for a = 1/2 and E for a = −1/2."""
     return lambda k, m: acb.pi() / 2 * _hyp2f1(k, acb(a), acb(0.5), acb(1), m) if k else value(m)
 
 
 def _bessel(value: Callable[[acb, acb], acb], inner: int, outer: int = 1) -> Derivative:
-    """For a slope of outer·(f(n − 1) + inner·f(n + 1))/2."""
+    """Derivatives of a function with fₙ′ = outer·(fₙ₋₁ + inner·fₙ₊₁)/2."""
 
     def derivative(k: int, n: acb, x: acb) -> acb:
         terms = (comb(k, j) * inner**j * value(x, n - k + 2 * j) for j in range(k + 1))
@@ -115,7 +120,7 @@ def _by_series(function: Callable[[acb_series], acb_series]) -> Derivative:
 
 
 def _sinc(k: int, x: acb) -> acb:
-    """As the mean of cos(tx) over 0 ≤ t ≤ 1."""
+    """The k-th derivative, from sinc x = ∫₀¹ cos(tx) dt."""
     turns = (acb(0, side) for side in (1, -1))
     waves = (turn**k * (turn * x).hypgeom_1f1(k + 1, k + 2) for turn in turns)
     return sum(waves, acb(0)) / (2 * k + 2) if k else x.sinc()

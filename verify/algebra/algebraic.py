@@ -1,7 +1,7 @@
-"""Decide whether a number made of roots and roots of unity is zero.
+"""Decide whether a number made of radicals and roots of unity is zero.
 
-The product of the conjugates of an algebraic integer is whole. So one of degree d whose conjugates are
-at most M in size is either zero or at least M^(1 − d), and enough digits tell which.
+The norm of an algebraic integer is an integer. So one of degree d whose conjugates are at most M in
+size is either zero or at least M^(1 − d) (Liouville's inequality), and enough digits tell which.
 """
 
 from fractions import Fraction
@@ -50,7 +50,7 @@ def approximately(form: Form) -> float:
 
 
 def _heights(form: Form) -> tuple[arb, arb]:
-    """It is a quotient of two algebraic integers. These bound all their conjugates."""
+    """Write the number as α/β with algebraic integers, and bound the conjugates of α and of β."""
 
     def of_polynomial(polynomial: Polynomial) -> tuple[arb, arb]:
         above, below = arb(0), arb(1)
@@ -69,6 +69,7 @@ def _heights(form: Form) -> tuple[arb, arb]:
 
 
 def _degree(form: Form) -> int:
+    """An upper bound on its degree over ℚ: the product of the orders of its roots."""
     orders: dict[Atom, int] = {}
     for part in (form, *(atom.args[0] for atom in form.all_atoms() if atom.kind == "root")):
         for monomial in (*part.numerator, *part.denominator):
@@ -78,7 +79,7 @@ def _degree(form: Form) -> int:
 
 
 def is_algebraic_zero(form: Form) -> bool:
-    """True only on proof."""
+    """True if the number is proved to be zero. False may also mean that it is too large to tell."""
     if not form:
         return True
     with working_precision(128):

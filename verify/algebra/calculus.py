@@ -15,9 +15,12 @@ _SMOOTH_IF: dict[Hashable, Signs | None] = {
     **dict.fromkeys(("root", "gamma", "polygamma"), POSITIVE),
     "log": NONZERO,
 }
+"""For each kind of atom, the signs of its argument that make it smooth. None means any."""
 
 
 def _mapped(form: Form, power: Callable[[Atom, Rational], Form]) -> Form:
+    """The form with each atom^exponent replaced by power(atom, exponent)."""
+
     def of(polynomial: Polynomial) -> Form:
         result = ZERO
         for monomial, coefficient in polynomial.items():
@@ -31,7 +34,7 @@ def _mapped(form: Form, power: Callable[[Atom, Rational], Form]) -> Form:
 
 
 def substituted(facts: Facts, form: Form, values: Mapping[Atom, Form]) -> Form:
-    """With forms in the place of symbols, or of other atoms that hold symbols."""
+    """Replace symbols, or atoms that hold symbols, by forms, and normalise the result."""
     symbols = frozenset().union(*(atom.free for atom in values))
 
     @cache
@@ -71,7 +74,7 @@ def ratio(order: int, law: Form, point: Form) -> Form:
 
 
 def _log_derivative(facts: Facts, atom: Atom, variable: Atom) -> Form:
-    """The atom's derivative over itself."""
+    """a′/a for the atom a."""
     if atom is variable:
         return atom.to(-1)
     *fixed, u = atom.args[::-1] if atom.kind == "pow" else atom.args
@@ -112,7 +115,10 @@ def _log_derivative(facts: Facts, atom: Atom, variable: Atom) -> Form:
 
 
 def singularities(form: Form, variable: Atom) -> Iterator[tuple[Form, Signs]]:
-    """Forms, with the signs that they need for this one to be smooth in the variable. Inner ones first."""
+    """Pairs (u, signs) such that the form is smooth where each u has its signs.
+
+    Inner ones first.
+    """
     atoms = [atom for atom in form.all_atoms() if variable in atom.free and atom is not variable]
     for atom in reversed(atoms):
         is_special = row_of(atom.kind) and not any(variable in arg.free for arg in atom.args[:-1])
@@ -139,7 +145,10 @@ def _divisors(form: Form, variable: Atom) -> Iterator[tuple[Form, Signs]]:
 
 
 def by_logarithms(form: Form) -> list[Form]:
-    """Its terms, grouped by their logarithms, whose derivatives would swell over a common denominator."""
+    """Group the terms by their logarithms, to be differentiated apart.
+
+    Over a common denominator the derivatives would swell.
+    """
     if not form.is_polynomial:
         return [form]
     groups: dict[frozenset[Atom], Polynomial] = {}
@@ -150,7 +159,7 @@ def by_logarithms(form: Form) -> list[Form]:
 
 
 def derivative(facts: Facts, form: Form, variable: Atom) -> Form:
-    """Only for a form that is smooth wherever it has a value."""
+    """The formal derivative. It is valid only where the form is smooth."""
     slopes = {a: _log_derivative(facts, a, variable) for a in form.atoms if variable in a.free}
 
     def of(polynomial: Polynomial) -> Form:

@@ -23,7 +23,10 @@ def no_closed_form() -> Undecided:
 
 
 def _by_kernel(form: Form, variable: Atom) -> dict[Form, Form]:
-    """As a sum of rational functions of the variable, each times a product of other atoms."""
+    """Write the form as Σ K·R, with R rational in the variable, and return {K: R}.
+
+    A kernel K is a product of the other atoms that hold the variable, such as exp(−x²).
+    """
     parts: dict[Form, Form] = {}
     for term, coefficient in separated(form, variable).items():
         if any(variable in a.free and a is not variable for a in Form(term.denominator).atoms):
@@ -35,7 +38,7 @@ def _by_kernel(form: Form, variable: Atom) -> dict[Form, Form]:
 
 
 def _checked_divisors(facts: Facts, form: Form) -> Form:
-    """Itself, if it does not divide by what may be zero, as it does where two poles may meet."""
+    """The form, unless a divisor in it may be zero, as happens where two poles may coincide."""
     if form and not all(
         facts.is_nonzero(factor) for factor, exponent in form.factors[1] if exponent < 0
     ):
@@ -46,7 +49,7 @@ def _checked_divisors(facts: Facts, form: Form) -> Form:
 def _poles(
     facts: Facts, rational: Form, variable: Atom, *, skips_quadratics: bool = False
 ) -> Iterator[tuple[Form, Form, int]]:
-    """Partial fractions c/(x − root)^order, as c, x − root and the order."""
+    """The partial fractions c/(x − root)^order, as triples (c, x − root, order)."""
     roots = []
     for factor, multiplicity in rational.factors[1]:
         if multiplicity < 0 and variable in factor.free:
@@ -71,7 +74,10 @@ def _poles(
 def _polynomial_solution(
     operator: Callable[[Form], Form], raises: int, target: Form, variable: Atom
 ) -> tuple[Form, Form]:
-    """A polynomial P, and what is left of target − operator(P). The operator raises degrees by so much."""
+    """Solve operator(P) = target for a polynomial P, from the leading term down.
+
+    Return P and the remainder target − operator(P). The operator raises degrees by `raises`.
+    """
     solution = ZERO
     while target:
         powers = target.powers_of(variable)
@@ -117,13 +123,13 @@ def antidifference(facts: Facts, form: Form, k: Atom) -> Form:
 
 
 def _check_continuous(facts: Facts, form: Form, x: Atom) -> None:
-    """A function can jump where its argument has a pole, as atan(1/x) does, and no derivative shows it."""
+    """Refuse a form that may be singular in the range: atan(1/x) jumps, unseen by its slope."""
     if not all(facts.signs(part) <= needed for part, needed in singularities(form, x)):
         raise no_closed_form()
 
 
 def _of_power(facts: Facts, term: Form, x: Atom) -> Form:
-    """For c·(x − a)^s with s ≠ −1, whose logarithmic derivative is s/(x − a)."""
+    """The antiderivative of c·(x − a)^s, s ≠ −1, recognised by its log derivative s/(x − a)."""
     if not (slope := derivative(facts, term, x)):
         raise no_closed_form()
     run = term / slope
@@ -136,12 +142,12 @@ def _of_power(facts: Facts, term: Form, x: Atom) -> Form:
 
 
 def _slope_with(facts: Facts, rate: Form, x: Atom, polynomial: Form) -> Form:
-    """The derivative of the polynomial times a kernel with this logarithmic derivative, over the kernel."""
+    """(P·K)′/K = P′ + rate·P, for the polynomial P and a kernel K with K′/K = rate."""
     return derivative(facts, polynomial, x) + rate * polynomial
 
 
 def antiderivative(facts: Facts, form: Form, x: Atom) -> Form:
-    """One that is continuous on the open range.
+    """An antiderivative that is continuous on the open range.
 
     For rational functions with at most one pair of complex poles, powers, and polynomials times
     exp of a quadratic.
@@ -240,7 +246,10 @@ def euler_integral(facts: Facts, form: Form, x: Atom) -> Form:
 
 
 def beta_integral(facts: Facts, term: Form, x: Atom, stop: Form | None) -> Form | None:
-    """From 0, of c·x^(s − 1)·(1 + b·x^p)^−r: to infinity, or to the zero of the bracket."""
+    """The integral of c·x^(s − 1)·(1 + b·x^p)^−r from 0, by the beta function, or None.
+
+    It ends at ∞ if `stop` is None, and otherwise at `stop`, where 1 + b·x^p must vanish.
+    """
     if term.oscillates:
         return None
     _check_continuous(facts, term, x)
@@ -273,7 +282,7 @@ def beta_integral(facts: Facts, term: Form, x: Atom, stop: Form | None) -> Form 
 
 
 def finite_beta_integral(facts: Facts, form: Form, x: Atom, stop: Form) -> Form:
-    """The integral from 0 of terms c·x^(s − 1)·(1 − (x/stop)^p)^r."""
+    """The integral from 0 to `stop` of a sum of terms c·x^(s − 1)·(1 − (x/stop)^p)^r."""
     result = ZERO
     for term, coefficient in separated(form, x).items():
         if (found := beta_integral(facts, term, x, stop)) is None:

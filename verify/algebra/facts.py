@@ -10,6 +10,7 @@ from verify.algebra.forms import ZERO, Atom, Form, Rational, total
 from verify.syntax.rules import row_of
 
 Signs = frozenset[int]
+"""The signs, among −1, 0 and 1, that a quantity may have."""
 Oracle = Callable[[Form], Signs]
 
 ANY, NULL = frozenset({-1, 0, 1}), frozenset({0})
@@ -17,8 +18,11 @@ POSITIVE, NEGATIVE = frozenset({1}), frozenset({-1})
 NONNEGATIVE, NONPOSITIVE, NONZERO = POSITIVE | NULL, NEGATIVE | NULL, POSITIVE | NEGATIVE
 
 _DEPTH = 4
+"""How many known facts one deduction may chain."""
 _ELIMINATIONS = 120
+"""The budget of one query, in divisions by a fact."""
 _MOST_TERMS = 24
+"""A longer form is not divided by a fact."""
 
 
 def sign_of(value: Rational) -> Signs:
@@ -35,19 +39,20 @@ def _plus(first: Signs, second: Signs) -> Signs:
 
 
 def _raised(signs: Signs, exponent: Rational) -> Signs:
-    """A denominator is not zero where there is a value."""
+    """The signs of a power. Under a negative exponent the base is not 0, or there is no value."""
     return frozenset(s if exponent % 2 == 1 else abs(s) for s in signs if s or exponent > 0) or ANY
 
 
 @dataclass(frozen=True)
 class Facts:
     measure: Oracle
-    """For a real constant."""
+    """Finds the sign of a real constant, numerically."""
     known: tuple[tuple[Form, Signs], ...] = ()
     scope: tuple[tuple[Atom, Oracle | None], ...] = ()
-    """The bound symbols, outermost first. One that tends to a point has an oracle for forms near it."""
+    """The bound symbols, outermost first. One that tends to a limit comes with an oracle for the
+    signs that forms have near that limit."""
     expanded: Callable[[Any, Atom], Any] | None = None
-    """From an `Expansion`, the series of an integral. That takes numerical work, as `measure` does."""
+    """Expands an integral atom within an `Expansion`. Like `measure`, it needs numerical work."""
     _answers: dict[Form, Signs] = field(default_factory=dict, init=False, compare=False)
 
     def assuming(self, form: Form, signs: Signs) -> "Facts":
@@ -69,7 +74,7 @@ class Facts:
         return replace(self, scope=(*self.scope, (symbol, oracle)))
 
     def signs(self, form: Form) -> Signs:
-        """Wherever it has a finite value. Nothing is known of one that may not be real."""
+        """The signs that the form may have where it is finite. ANY for one that may not be real."""
         if form.rational is not None:
             return sign_of(form.rational)
         if form not in self._answers:
@@ -77,7 +82,7 @@ class Facts:
         return self._answers[form]
 
     def is_nonzero(self, form: Form) -> bool:
-        """For a form that may be complex."""
+        """Whether the form, which may be complex, is shown not to vanish."""
         if len(form.numerator) == 1:
             (monomial,) = form.numerator
             return all(a.kind == "cis" or 0 not in self.signs(_base(a)) for a, _ in monomial)
@@ -113,6 +118,7 @@ class _Query:
         return found or ANY
 
     def _by_parts(self, form: Form, depth: int) -> Signs:
+        """The signs that follow from those of the form's terms, or of its factors."""
         if form.atom:
             return self._of_atom(form.atom, depth)
         found = ANY
@@ -174,7 +180,10 @@ class _Query:
         return inner
 
     def _oscillating(self, form: Form, depth: int) -> Signs:
-        """A steady part, against the sum of the amplitudes of the rest."""
+        """Bound a form with sines between s − A and s + A.
+
+        Here s is the part that does not oscillate, and A is the sum of the amplitudes of the rest.
+        """
         if not form.is_polynomial:
             below = Form(form.denominator)
             return self.signs(Form(form.numerator) * below.conjugate(), depth) | NULL
@@ -192,7 +201,10 @@ class _Query:
         return frozenset(range(min(lowest), max(highest) + 1))
 
     def _by_fact(self, form: Form, fact: Form, signs: Signs, depth: int) -> Signs:
-        """Divide by the fact, as polynomials in an atom of which it is linear."""
+        """Write form = q·fact + r, and combine the signs of q, the fact and r.
+
+        The division is of polynomials in an atom in which the fact is linear.
+        """
         if form * fact.leading == fact * form.leading:
             return times(signs, sign_of(form.leading / fact.leading))
         found = ANY

@@ -19,22 +19,25 @@ Monomial: TypeAlias = tuple[tuple["Atom", Rational], ...]
 Polynomial: TypeAlias = Mapping[Monomial, Fraction]
 
 _MOST_PRODUCTS = 200_000
+"""Of pairs of terms, in one multiplication of polynomials."""
 _MOST_BITS = 200_000
+"""In a coefficient of a power."""
 _UNIT: Polynomial = {(): Fraction(1)}
 _atoms: "WeakValueDictionary[Hashable, Atom]" = WeakValueDictionary()
 
 
 class Atom:
-    """Equal atoms are one object. Their order comes from their structure, so it is the same in every run."""
+    """A symbol, or a function of forms. Equal atoms are one object."""
 
     kind: Hashable
     args: "tuple[Form, ...]"
     bound: "Atom | None"
     """The symbol that it binds in its first argument."""
     relation: "tuple[int, Form] | None"
-    """A power of it that is a simpler form, as (√u)² is u."""
+    """(n, u) if atomⁿ reduces to the form u, as |x|² does to x²."""
     free: "frozenset[Atom]"
     order: bytes
+    """A sort key. It is a digest of the structure, so it is the same in every run."""
 
     def __new__(
         cls,
@@ -55,6 +58,7 @@ class Atom:
         return f"{self.kind}({', '.join(map(repr, self.args))})" if self.args else str(self.kind)
 
     def to(self, exponent: Rational = 1) -> "Form":
+        """This atom to a power, as a form."""
         return _reduced({((self, _plain(exponent)),) if exponent else (): Fraction(1)})
 
 
@@ -162,7 +166,7 @@ class Form:
 
     @property
     def is_polynomial(self) -> bool:
-        """In its atoms and their reciprocals."""
+        """Whether it is a Laurent polynomial in its atoms: negative exponents are allowed."""
         return self.denominator is _UNIT
 
     @property
@@ -173,7 +177,7 @@ class Form:
 
     @cached_property
     def atoms(self) -> frozenset[Atom]:
-        """Those at its top, not within others."""
+        """The top-level atoms, without those in their arguments."""
         return frozenset(a for m in (*self.numerator, *self.denominator) for a, _ in m)
 
     @cached_property
@@ -196,7 +200,7 @@ class Form:
 
     @property
     def leading(self) -> Fraction:
-        """A coefficient, always the same one, by which to tell a form from its multiples."""
+        """The leading coefficient of the numerator, in a fixed order of monomials."""
         return self.numerator[max(self.numerator, key=_rank)]
 
     @property
@@ -279,7 +283,10 @@ class Form:
             yield self.numerator[monomial], Form({monomial: Fraction(1)}, self.denominator)
 
     def powers_of(self, atom: Atom) -> "dict[int, Form] | None":
-        """Its coefficients, if it is a polynomial in this atom. They may hold it within other atoms."""
+        """{k: the coefficient of atomᵏ}, or None if the form is no polynomial in the atom.
+
+        A coefficient may still hold the atom within the arguments of others.
+        """
         parts: dict[int, dict[Monomial, Fraction]] = {}
         if any(a is atom for monomial in self.denominator for a, _ in monomial):
             return None
@@ -301,9 +308,11 @@ class Form:
 
     @cached_property
     def factors(self) -> "tuple[Fraction, tuple[tuple[Form, Rational], ...]]":
-        """A constant, and powers of atoms and of polynomials that are irreducible if they are small.
+        """The factorisation (constant, ((factor, exponent), …)).
 
-        The atoms may be unreduced, as an atom with a relation has no form of its own.
+        A factor is an atom or a polynomial, which is irreducible unless it is too large for FLINT.
+        An atom's relation is not applied, so the factor of √u is the bare root atom, with exponent
+        1/2.
         """
         constant, powers = Fraction(1), []
         content: Monomial = ()
@@ -348,7 +357,7 @@ def _is_reduced(monomial: Monomial) -> bool:
 
 
 def _reduced(polynomial: Polynomial) -> Form:
-    """With each atom's relation used, until its exponent is below that of the relation."""
+    """Apply each atom's relation atomⁿ = u, until every such exponent lies in [0, n)."""
     if all(map(_is_reduced, polynomial)):
         return Form(polynomial)
     groups: dict[Monomial, Polynomial] = {}
@@ -402,7 +411,10 @@ def whole_part(form: Form) -> Form:
 
 
 def separated(form: Form, variable: Atom) -> dict[Form, Form]:
-    """As a sum of monomials that hold the variable, over one denominator, times what does not."""
+    """Write the form as Σ m·c with c free of the variable, and return {m: c}.
+
+    Each m is a monomial in atoms that hold the variable, over a denominator common to all.
+    """
     below, constant = ONE, Form(form.denominator)
     if variable in constant.free:
         for factor, multiplicity in constant.factors[1]:

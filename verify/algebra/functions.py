@@ -26,10 +26,13 @@ from verify.errors import Undecided
 HALF = Fraction(1, 2)
 PI, EULER = Atom("pi").to(), Atom("euler").to()
 _HALF_TURN = Atom("cis", PI, relation=(1, -ONE))
+"""exp(iπ) = −1. Its fractional powers are the roots of unity."""
 IMAGINARY = _HALF_TURN.to(HALF)
 
 _MOST_TERMS_SQUARED = 100
+"""The atom |u| carries u² as its relation, so u must be short enough to square."""
 LONGEST_SHIFT = {"number": 3000, "symbol": 24}
+"""The most steps of a recurrence such as Γ(u + 1) = u·Γ(u), by the kind of argument."""
 
 
 def bernoulli(n: int) -> Fraction:
@@ -38,7 +41,10 @@ def bernoulli(n: int) -> Fraction:
 
 
 def _by_outer_atoms(form: Form) -> list[Form]:
-    """Its terms, grouped by the atoms that its denominator lacks. Each group may cancel by itself."""
+    """Split the numerator by its monomials in atoms that the denominator lacks.
+
+    Each part, over the denominator, is then put in lowest terms by itself.
+    """
     inner = Form(form.denominator).atoms
     groups: dict[Monomial, dict[Monomial, Fraction]] = {}
     for monomial, coefficient in form.numerator.items():
@@ -49,7 +55,7 @@ def _by_outer_atoms(form: Form) -> list[Form]:
 
 
 def _summands(form: Form) -> Iterator[tuple[Fraction, Form]]:
-    """Real forms that it is a sum of multiples of. So the terms that oscillate stay together."""
+    """Pairs (c, u) with form = Σ c·u and each u real. So all oscillating terms make one u."""
     if not form.is_polynomial and not form.oscillates:
         for part in _by_outer_atoms(form):
             whole = whole_part(part)
@@ -66,7 +72,7 @@ def _summands(form: Form) -> Iterator[tuple[Fraction, Form]]:
 
 
 def _factors(form: Form) -> Iterator[tuple[Form, Rational]]:
-    """Real forms whose powers multiply to it, up to its sign: primes, atoms and polynomials."""
+    """Pairs (u, e) with form = ±Π uᵉ. Each u is real: a prime, an atom or a polynomial."""
     constant, powers = form.factors if not form.oscillates else (form.leading, ())
     for part, side in ((abs(constant.numerator), 1), (constant.denominator, -1)):
         primes = fmpz(part).factor_smooth(16) if 1 < part < 2**400 else [(part, 1)] * (part > 1)
@@ -127,7 +133,7 @@ def exp(facts: Facts, form: Form) -> Form:
 
 
 def log(_: Facts, form: Form) -> Form:
-    """Of the absolute value, which also is what the atom log means."""
+    """log|form|. The atom "log" means the same."""
     if not form:
         raise Undecided("log 0 has no value")
     result = ZERO
@@ -157,6 +163,7 @@ def cis(facts: Facts, form: Form) -> Form:
 
 
 def whole_term(form: Form) -> int:
+    """The floor of a polynomial's constant term. 0 for any other form."""
     return floor(form.numerator.get((), 0)) if form.is_polynomial else 0
 
 
@@ -207,7 +214,7 @@ def sqrt(facts: Facts, form: Form) -> Form:
 
 
 def is_mirrored(facts: Facts, form: Form) -> bool:
-    """Of a form and its negative, whether the other is the one to use as an argument."""
+    """Whether −form is the canonical one of ±form, as the argument of an odd or even function."""
     signs = facts.signs(form)
     return signs <= NONPOSITIVE or (not signs <= NONNEGATIVE and form.leading < 0)
 
@@ -230,9 +237,11 @@ def erfc(facts: Facts, form: Form) -> Form:
 
 
 def shifted(facts: Facts | None, form: Form) -> tuple[Form, list[Form], int]:
-    """A form with its constant term in [1, 2), the whole steps from the lower of the two, and the way.
+    """Write form = base + n, with the constant term of the base in [1, 2).
 
-    Given facts, it stops before a step that may be 0: Γ(u + 1) has a value there, and u·Γ(u) has none.
+    Return the base, the |n| values from the lower of the two upwards, and the direction ±1, so that
+    Γ(form) = Γ(base)·Π(values)^direction. Given facts, stop before a value u that may be 0: Γ(u +
+    1) exists there, and u·Γ(u) does not.
     """
     steps = floor(form.numerator.get((), 0)) - 1 if form.is_polynomial else 0
     if abs(steps) > LONGEST_SHIFT["symbol" if form.rational is None else "number"]:
@@ -244,7 +253,7 @@ def shifted(facts: Facts | None, form: Form) -> tuple[Form, list[Form], int]:
 
 
 def reciprocal_gamma(facts: Facts, form: Form) -> Form:
-    """1/Γ, which is zero at the poles. Where it may be, it is an atom, as Γ would have no value."""
+    """1/Γ. Where the argument may be a pole it is the atom "rgamma", which is 0 there."""
     if form.is_whole and facts.signs(form) <= NONPOSITIVE:
         return ZERO
     is_regular = form.rational is not None or facts.signs(form) == POSITIVE
@@ -317,7 +326,7 @@ def binomial(facts: Facts, n: Form, k: Form) -> Form:
 
 
 def rising(facts: Facts, x: Form, n: Form) -> Form:
-    """x(x + 1)…(x + n − 1), and for any other n the ratio of Γ's."""
+    """x(x + 1)…(x + n − 1) for a natural n, and Γ(x + n)/Γ(x) for any other."""
     if facts.signs(x) == POSITIVE == facts.signs(x + n):
         return gamma(facts, x + n) / gamma(facts, x)
     if n.is_whole and facts.signs(n) <= NONNEGATIVE:

@@ -10,8 +10,9 @@ from verify.algebra.forms import ONE, ZERO, Atom, Form, separated, total
 from verify.errors import Undecided
 
 _MOST_LEADING_TERMS = 3
+"""How many starting points are tried, in search of one beyond the poles of the term ratio."""
 
-# By the numbers of upper and lower parameters. A condition is enough for the series to converge.
+# Closed forms of pFq(upper; lower; x). Each has a condition that also makes the series converge.
 _SUMS: dict[tuple[str, str], dict[str, str]] = {
     ("", ""): {"": "exp(x)"},
     ("a", ""): {"whole(a), a <= 0": "(1 - x)^(-a)", "-1 < x < 1": "(1 - x)^(-a)"},
@@ -40,7 +41,7 @@ _SUMS: dict[tuple[str, str], dict[str, str]] = {
 
 
 def _parameters(facts: Facts, ratio: Form, k: Atom) -> tuple[list[Form], list[Form], Form]:
-    """For a ratio x·Π(k + a)/Π(k + c): the a, the c, and x."""
+    """Factor a term ratio as x·Π(k + a)/Π(k + c), and return the a, the c, and x."""
     if not ratio:
         raise no_closed_form()
     upper: list[Form] = []
@@ -97,7 +98,7 @@ def _series(facts: Facts, upper: list[Form], lower: list[Form], x: Form) -> Form
 
 
 def infinite_product(facts: Facts, factor: Form, k: Atom, start: Form) -> Form:
-    """An endless product of a rational function that tends to 1 as 1/k² does, by Euler's product for Γ."""
+    """Π over k ≥ start of a rational function that is 1 + O(1/k²), by Euler's product for Γ."""
     upper, lower, x = _parameters(facts, factor, k)
     is_balanced = x == 1 and len(upper) == len(lower) and not total(upper) - total(lower)
     if not (is_balanced and all(facts.signs(c + start) == POSITIVE for c in lower)):
@@ -109,7 +110,7 @@ def infinite_product(facts: Facts, factor: Form, k: Atom, start: Form) -> Form:
 def closed_sum(
     inner: Facts, facts: Facts, form: Form, k: Atom, start: Form, stop: Form | None
 ) -> Form:
-    """None stands for an infinite end. The `inner` facts also hold the range of k."""
+    """Σ form for start ≤ k ≤ stop, where None is ∞. The `inner` facts also hold the range of k."""
     if not form or (stop is not None and not facts.signs(stop - start) <= NONNEGATIVE):
         raise no_closed_form()
     try:

@@ -1,4 +1,4 @@
-"""Decide that a form is zero, by identities that the normal form cannot use, since they add singularities.
+"""Decide that a form is zero, by identities that would add singularities to the normal form.
 
 Each holds except at isolated points of a real variable. So what vanishes after them does
 everywhere, by continuity.
@@ -29,20 +29,22 @@ from verify.errors import Undecided
 from verify.syntax.rules import row_of
 
 _LARGEST_MULTIPLE = 6
+"""The largest m for which Γ(mx) is split by Gauss's multiplication formula."""
 _MOST_ARCTANGENTS = 400
 _TOTIENT_TWO = {3: {1: 1}, 4: {2: 1}, 6: {3: 1, 2: 1, 1: -1}}
-"""The denominators of just two reduced fractions, each with the inclusions and exclusions of its divisors."""
+"""The q whose only reduced fractions are 1/q and 1 − 1/q. The other k/q are removed by inclusion
+and exclusion over the divisors d of q, given as {d: sign}."""
 
 
 def _is_mirrored(base: Form) -> bool:
-    """Whether to use 1 − base. Its constant term is in [1, 2)."""
+    """Whether to reflect to 1 − base. The constant term of the base is in [1, 2)."""
     if base.rational is not None:
         return base.rational > 3 * HALF
     return moves_freely(base) and base.leading < 0
 
 
 def _gamma(facts: Facts, form: Form, *, is_thorough: bool) -> Form:
-    """By its recurrence, and then by reflection and Gauss's multiplication formula."""
+    """Γ(form), reduced by its recurrence, and if thorough by reflection and multiplication."""
     base, between, direction = shifted(None, form)
     varying = base - base.numerator.get((), 0) if base.is_polynomial else base
     coefficients = varying.numerator.values() if base.is_polynomial else ()
@@ -63,7 +65,7 @@ def _gamma(facts: Facts, form: Form, *, is_thorough: bool) -> Form:
 
 
 def _polygamma(facts: Facts, order: Form, form: Form, *, is_thorough: bool) -> Form:
-    """By its recurrence, and then by reflection."""
+    """ψ^(order)(form), reduced by its recurrence, and if thorough by reflection."""
     steps = (as_form(k) for k in range(1, LONGEST_SHIFT["symbol"] + 1))
     away = reduce(lambda f, k: f.assuming(form - k, NONZERO), steps, facts)
     m = int(order.rational or 0)
@@ -152,7 +154,7 @@ def _of_polynomial(facts: Facts, polynomial: Polynomial, is_thorough: bool) -> F
 
 
 def generic(facts: Facts, form: Form, is_thorough: bool = False) -> Form:
-    """As it is away from poles and zeros."""
+    """The form rewritten by identities that hold away from poles and zeros."""
     above, below = (
         _of_polynomial(facts, p, is_thorough) for p in (form.numerator, form.denominator)
     )
@@ -160,7 +162,11 @@ def generic(facts: Facts, form: Form, is_thorough: bool = False) -> Form:
 
 
 def _is_zero_angle(facts: Facts, form: Form) -> bool:
-    """As in Machin's formula: a sum of arctangents that is a multiple of π, and is less than 1."""
+    """Whether a rational combination of π and arctangents is 0, as in Machin's formula.
+
+    With whole coefficients n, it is a multiple of π if Π(1 + i·q)ⁿ is real, and so 0 if it is below
+    1 in size.
+    """
     terms = [(c, term.atom) for c, term in form.terms()]
     if not all(
         a and (a.to() == PI or (a.kind == "atan" and is_algebraic(a.args[0]))) for _, a in terms
@@ -189,7 +195,11 @@ def _vanishes(facts: Facts, form: Form, is_thorough: bool) -> bool:
 
 
 def is_zero(facts: Facts, form: Form) -> bool:
-    """True only on proof. Beyond the normal form, it merges exponentials and knows algebraic numbers."""
+    """True if the form is proved to be zero.
+
+    Beyond the normal form, this merges exponentials, decides algebraic numbers, and uses the
+    identities above.
+    """
     if _vanishes(facts, form, False):
         return True
     kinds = {atom.kind for atom in form.atoms}

@@ -16,7 +16,10 @@ _MOST_TERMS = 1500
 
 
 class Ring:
-    """Each atom to the greatest common divisor of its exponents is one variable."""
+    """A polynomial ring for FLINT, in which each variable is a power of one atom.
+
+    That power is the gcd of the atom's exponents if any is a fraction, and otherwise 1.
+    """
 
     def __init__(
         self,
@@ -62,7 +65,7 @@ class Ring:
         }
 
     def greatest(self, polynomial: _Polynomial) -> _Monomial:
-        """In an order that products respect."""
+        """The leading monomial in lexicographic order, which products respect."""
         return max(polynomial, key=self._degrees)
 
     def cancelled(self, first: _Polynomial, second: _Polynomial) -> tuple[_Polynomial, _Polynomial]:
@@ -74,7 +77,7 @@ class Ring:
         return first, second
 
     def factors(self, polynomial: _Polynomial) -> list[tuple[_Polynomial, int]]:
-        """Up to a constant, for a polynomial without a monomial factor."""
+        """The factors and their multiplicities, up to a constant. No monomial may divide it."""
         if not self._is_small:
             return [(polynomial, 1)]
         return [(self._from_flint(f), int(k)) for f, k in self._to_flint(polynomial).factor()[1]]

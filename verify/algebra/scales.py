@@ -39,6 +39,7 @@ def quotient(first: Scale, second: Scale) -> Scale:
 
 
 def as_scale(key: int | Scale) -> Scale:
+    """The function bⱼ that a key stands for, as a scale."""
     return frozenset({(key + 1, ONE)}) if isinstance(key, int) else key
 
 
@@ -59,12 +60,14 @@ def as_form(facts: Facts, scale: Scale, variable: Atom) -> Form:
 
 
 def key_at(key: int | Scale, x: arb, value: Callable[[Form], arb]) -> arb:
+    """The value at x of the function bⱼ that a key stands for."""
     if isinstance(key, int):
         return (key_at(key - 1, x, value) if key else x).log()
     return log_at(key, x, value).exp()
 
 
 def log_at(scale: Scale, x: arb, value: Callable[[Form], arb]) -> arb:
+    """The logarithm of the scale at x. `value` evaluates a constant form."""
     return sum((value(c) * key_at(key, x, value) for key, c in scale), arb(0))
 
 
@@ -84,7 +87,7 @@ class Order:
         return self._comparisons[first, second]
 
     def ranked(self, scale: Scale) -> list[tuple[int | Scale, Form]]:
-        """Its pairs, the one that decides its growth first."""
+        """The pairs (bⱼ, cⱼ) of a scale, the fastest-growing bⱼ first."""
 
         def compare(a: tuple[int | Scale, Form], b: tuple[int | Scale, Form]) -> int:
             if isinstance(a[0], int) and isinstance(b[0], int):

@@ -23,6 +23,7 @@ Term = tuple[Scale, Form]
 Result = TypeVar("Result")
 
 _LENGTHS = (2, 4, 8, 16, 28)
+"""The numbers of terms that are tried in turn, for as long as all of them cancel."""
 
 
 class TooShort(Undecided):
@@ -48,7 +49,7 @@ class Expansion:
         self.facts, self.variable, self.length = facts, variable, length
         self.order = Order(facts)
         self.compared: set[tuple[Term, Term]] = set()
-        """Each term that was taken to be smaller than another, after that other."""
+        """Pairs (larger, smaller) of ranked terms. `Tail` finds from where on that holds."""
         self._atoms: dict[tuple[Atom, Rational], Series] = {}
 
     def of(self, form: Form) -> Series:
@@ -60,7 +61,10 @@ class Expansion:
         return self.times(above, self.power(self._of_polynomial(form.denominator), -ONE))
 
     def leading(self, series: Series) -> Series:
-        """The same series, starting from a term that is bounded away from zero, if it is not zero."""
+        """Drop the leading terms that are zero.
+
+        The first that remains must be shown not to vanish.
+        """
         for index, (_, coefficient) in enumerate(series.terms):
             if self.facts.is_nonzero(coefficient):
                 return Series(series.terms[index:], series.error)
@@ -71,7 +75,7 @@ class Expansion:
         return Series(())
 
     def sign(self, series: Series) -> int:
-        """For all large x."""
+        """The sign of the series for all large x."""
         if not (terms := self.leading(series).terms):
             return 0
         if len(signs := self.facts.signs(terms[0][1])) > 1:
@@ -145,7 +149,7 @@ class Expansion:
         return result
 
     def _relative(self, series: Series) -> tuple[Scale, Form, Series]:
-        """As c·scale·(1 + small)."""
+        """Write the series as c·scale·(1 + small), and return the scale, c and small."""
         if not (series := self.leading(series)).terms:
             raise Undecided("an expansion is zero")
         (scale, coefficient), *rest = series.terms
@@ -195,7 +199,7 @@ class Expansion:
         )
 
     def _at_infinity(self, atom: Atom, series: Series) -> Series:
-        """A function of an argument that grows."""
+        """The asymptotic series of atan, erfc or polygamma, whose argument tends to ±∞."""
         sign = self.sign(series)
         size = self.scaled(series, sign)
         inverse = self.power(size, -ONE)
@@ -225,7 +229,7 @@ class Expansion:
         raise Undecided("the behaviour of a function at infinity is not known")
 
     def _taylor(self, atom: Atom, point: Form, small: Series) -> Series:
-        """A function of an argument that is near a point at which the function is smooth."""
+        """The Taylor series of the atom's function at point + small. It must be smooth there."""
         is_fraction = point.rational is not None and not point.is_whole
         if (
             atom.kind in ("gamma", "polygamma")
@@ -252,7 +256,7 @@ class Expansion:
         return self._composed(coefficients(), small)
 
     def _zeta(self, form: Form) -> Series:
-        """By its defining sum at ∞, and to O(s − 1) at its pole."""
+        """ζ(s) as Σ j^(−s) for s → ∞, and as 1/(s − 1) + γ + O(s − 1) for s → 1."""
         series = self.of(form)
         if self._tends_to_infinity(form):
             logs = (functions.log(self.facts, as_form(j)) for j in range(1, self.length + 2))
@@ -370,7 +374,7 @@ _EXPANDABLE = {
 def expanding(
     facts: Facts, variable: Atom, work: Callable[[Expansion], Result], least: int = 0
 ) -> Result:
-    """The work, with ever longer series until they are long enough."""
+    """Run the work with ever longer series, until it no longer raises `TooShort`."""
     for length in (max(least, _LENGTHS[0]), *(n + least for n in _LENGTHS[1:])):
         try:
             return work(Expansion(facts, variable, length))
@@ -397,13 +401,13 @@ def for_large(facts: Facts, variable: Atom) -> Facts:
 class Limit:
     value: Form = ZERO
     infinity: int = 0
-    """Its sign, if it is infinite."""
+    """The sign of an infinite limit, or 0. With an `oscillation`, 1 if that is unbounded."""
     oscillation: Form | None = None
-    """If there is none: the coefficient that oscillates, in a term that does not die away."""
+    """If no limit was found: the oscillating coefficient of a term that does not tend to 0."""
 
 
 def limit(facts: Facts, form: Form, variable: Atom) -> Limit:
-    """As the variable tends to ∞. The facts are those outside the limit."""
+    """The limit as the variable tends to ∞. The facts are those that hold outside it."""
 
     def of(expansion: Expansion) -> Limit:
         series = expansion.of(form)
@@ -449,7 +453,10 @@ def _with_positive(facts: Facts, variable: Atom) -> Facts:
 
 
 def excess(facts: Facts, form: Form, variable: Atom, asks_bounded: bool) -> Form | None:
-    """The coefficient of its first term that grows, or unless that `may_stay`, that does not vanish."""
+    """The coefficient of the first term that keeps the form from being o(1), or None.
+
+    With `asks_bounded`, the question is O(1) instead.
+    """
 
     def of(expansion: Expansion) -> Form | None:
         def is_too_large(scale: Scale) -> bool:
@@ -469,7 +476,10 @@ def excess(facts: Facts, form: Form, variable: Atom, asks_bounded: bool) -> Form
 def leading_term(
     facts: Facts, form: Form, variable: Atom, *, may_vanish: bool = False
 ) -> Term | None:
-    """None if it is zero, or with `may_vanish`, if a short expansion shows no term."""
+    """The first nonzero term, or None if the form is zero.
+
+    With `may_vanish`, also None if the shortest expansion shows no term.
+    """
 
     def of(expansion: Expansion) -> Term | None:
         series = expansion.of(form)

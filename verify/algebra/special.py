@@ -16,19 +16,21 @@ from verify.syntax.tree import Call, Name, Node, Number, children, has_head, wal
 Values = Mapping[str, Form]
 
 _LONGEST_RECURRENCE = {"number": 120, "symbol": 12}
+"""The most steps of a three-term recurrence, by the kind of its index."""
 _LARGEST_COUNT = 500
+"""The largest index at which a Bernoulli or Bell number is written out."""
 _NO_FACTS = Facts(lambda _: ANY)
 
 
 def is_analytic(form: Form) -> bool:
-    """And not zero, so that its zeros are isolated."""
+    """Whether the form is nonzero and has no abs, sign or floor, so its zeros are isolated."""
     return bool(form) and not any(
         atom.kind in ("abs", "sign", "floor") for atom in form.all_atoms()
     )
 
 
 def moves_freely(form: Form) -> bool:
-    """Whether it varies with a real variable, whatever the whole ones are."""
+    """Whether the form is analytic and varies with a real symbol, whatever the integer ones are."""
     real = [atom for atom in form.free if not atom.to().is_whole]
     lines = (form.powers_of(atom) or {} for atom in real)
     is_linear = any(max(line, default=0) == 1 and line[1].rational for line in lines)
@@ -48,18 +50,20 @@ def _check_divisors(facts: Facts, text: str, values: Values, is_generic: bool) -
 
 
 def _either_root(facts: Facts, form: Form) -> Form:
-    """For the argument of an even function, x is a better root of x² than |x| is."""
+    """A square root of either sign. As the argument of an even function, x is simpler than |x|."""
     constant, powers = form.factors if form else (Fraction(0), ())
     halves = prod((f ** int(e // 2) for f, e in powers if e % 2 == 0), start=ONE)
     return halves * functions.sqrt(facts, form / halves**2 if powers else as_form(constant))
 
 
 def _angle(_: Facts, form: Form) -> Form:
+    """A guess at θ, if the form is cos θ."""
     monomial = next(iter(form.numerator), ())
     return total(atom.args[0] * power for atom, power in monomial if atom.kind == "cis")
 
 
 def _exponent(_: Facts, form: Form) -> Form:
+    """A guess at u, if the form is u·exp(u)."""
     monomial = next(iter(form.numerator), ())
     if logs := Form({tuple(p for p in monomial if p[0].kind == "log"): Fraction(1)}).atom:
         return logs.to()
@@ -85,7 +89,7 @@ def form_of(facts: Facts, node: Node | str, values: Values) -> Form:
 
 
 def holds(facts: Facts, condition: str, values: Values, *, is_generic: bool = False) -> bool:
-    """True only if that is shown. Generically, isolated zeros of the variable do not count."""
+    """True if a condition of the table is proved. With `is_generic`, isolated zeros are ignored."""
 
     def passes(test: rules.Test) -> bool:
         form = form_of(facts, test.formula, values)
@@ -124,7 +128,7 @@ def is_positive(facts: Facts, atom: Atom) -> bool:
 
 
 def singularities(atom: Atom) -> Iterator[tuple[Form, Signs]]:
-    """Forms, with signs that are enough for it to be smooth."""
+    """Pairs (u, signs) such that the function is smooth where each u has its signs."""
     row, values = _named(atom.kind, atom.args)
     if row.of_count:
         raise Undecided("a function of a count has no slope")
@@ -153,7 +157,10 @@ def _by_cases(facts: Facts, name: str, args: Sequence[Form], *, is_generic: bool
 def _by_recurrence(
     facts: Facts, name: str, args: Sequence[Form], *, is_generic: bool
 ) -> Form | None:
-    """From the two neighbours whose first argument has its constant term in [−1/2, 3/2)."""
+    """Reduce f(n) to f(b) and f(b + 1) by the recurrence, or return None.
+
+    The constant term of b is in [0, 1), except that −1/2 is used in place of 1/2.
+    """
     (row, values), (n, *rest) = _named(name, args), args
     if not (row.recurrence and n.is_polynomial and is_smooth(facts, name, args)):
         return None
@@ -195,7 +202,10 @@ def applied(facts: Facts, head: str, *args: Form) -> Form:
 def _derivative(
     facts: Facts, name: str, order: int, args: Sequence[Form], *, is_generic: bool
 ) -> Form:
-    """By the slope's formula. Unless it is wanted generically, that must not divide by zero."""
+    """Differentiate by the table's `slope`.
+
+    With `is_generic`, its divisors may have isolated zeros.
+    """
     from verify.algebra import calculus
 
     row, values = _named(name, args)
@@ -214,7 +224,7 @@ def _derivative(
 
 
 def slope(facts: Facts, atom: Atom) -> Form:
-    """In its variable."""
+    """The derivative of a special function in its last argument."""
     row, _ = _named(atom.kind, atom.args)
     if row.of_count or not (row.smooth_if is None or is_smooth(facts, atom.kind, atom.args)):
         raise Undecided("the function may not be smooth")
@@ -222,7 +232,7 @@ def slope(facts: Facts, atom: Atom) -> Form:
 
 
 def generically(facts: Facts, atom: Atom) -> Form | None:
-    """In terms of fewer functions, by an identity that may divide by zero at isolated points."""
+    """Rewrite the atom in fewer functions, by an identity that may fail at isolated points."""
     (row, values), name = _named(atom.kind, atom.args), str(atom.kind).rstrip("'")
     with suppress(Undecided):
         if order := rules.order_of(atom.kind):

@@ -41,22 +41,27 @@ from verify.syntax.tree import (
 )
 
 _CONSTANT = "c_best"
+"""The name that replaces a typed number while its best value is sought."""
 _MOST_JUDGED = 6
+"""How many edits are judged in full."""
 _DIGITS = 6
 _EFFORT = 80
+"""The points in a scan."""
 _MOST_CHANGE = 1000
+"""A best constant is offered only if it is within this factor of the typed one."""
 _MOST_STRETCHES = 3
+"""If the claim holds on more intervals than this, none is offered."""
 
 
 def _decimal(value: Fraction, side: int) -> str:
-    """Rounded towards that side."""
+    """The value as a short decimal, rounded up for the side 1 and down for −1."""
     unit = abs(rounded(abs(value), abs(value), 1)) / 10 ** (_DIGITS - 1)
     unit = Fraction(10) ** math.floor(math.log10(unit))
     return f"{float((math.ceil if side > 0 else math.floor)(value / unit) * unit):.{_DIGITS + 1}g}"
 
 
 def _spellings(value: Fraction, side: int) -> Iterator[str]:
-    """A simple number that it may be, and then a decimal on the safe side."""
+    """Ways to write the value: a simple number close to it, then a decimal rounded to that side."""
     slack = abs(value) / 10**9 + Fraction(1, 10**30)
     simplest = to_text(next(simple_numbers(value - slack, value + slack)))
     yield from [simplest] * (len(simplest) < 11 and not re.search(r"\d{4}", simplest))
@@ -106,7 +111,7 @@ class _Adviser:
         )
         with suppress(InputError):
             # A claim that fails one way round is seldom true the other way, so that needs a proof.
-            # Nor can a search follow every swing of a wave.
+            # So does a claim that oscillates, since a search cannot visit every period.
             is_wavy = any(
                 has_head(p, *WAVES) for side in self.statement.chain.sides for p in walk(side)
             )
@@ -121,7 +126,10 @@ class _Adviser:
         return terrain if terrain.is_plain and domain.variables and not domain.equations else None
 
     def by_an_edit(self) -> Iterator[Suggestion]:
-        """Only an edit that mends the witness is judged. An inequality is not mended by making it loose."""
+        """Small edits of the text that hold at the witness, and then pass the judge.
+
+        In an inequality only the relation is edited, since any loose bound would hold.
+        """
         claim, is_equation = (
             self.statement.claim,
             {*self.statement.chain.signs} <= {"=", "≈", "~", "≍"},
@@ -177,7 +185,10 @@ class _Adviser:
                         )
 
     def _extreme(self, general: Place, typed: Fraction) -> Fraction | None:
-        """The critical value that lies farthest from the typed one, on the side of the witness's."""
+        """The best constant: the extreme, over the domain, of the value that makes the sides equal.
+
+        It is sought in the direction in which the witness needs the typed value to move.
+        """
         assert self._terrain is not None
         (relation,) = general.problem.relations
         first = _critical_value(relation.at(general.point), typed)
@@ -196,7 +207,7 @@ class _Adviser:
         return -side * Fraction(min(lowest, -side * float(first)))
 
     def by_a_range(self) -> Iterator[Suggestion]:
-        """The stretches of a single variable on which a scan finds it to hold."""
+        """For a claim in one variable, the intervals on which a scan finds that it holds."""
         terrain = self._terrain
         if terrain is None or len(terrain.problem.domain.variables) > 1:
             return
@@ -263,6 +274,7 @@ def _value(node: Node) -> Fraction:
 
 
 def _between(first: Fraction, second: Fraction) -> Fraction:
+    """A point for bisection: the geometric mean of numbers far apart, else the midpoint."""
     if first * second > 0 and not 1 / 4 < first / second < 4:
         return Fraction(math.copysign(math.sqrt(abs(first)) * math.sqrt(abs(second)), first))
     return (first + second) / 2

@@ -58,7 +58,7 @@ def asks_bounded(node: Binder) -> bool:
 
 
 def compared(node: Binder) -> tuple[Node, ...]:
-    """The two formulas whose ratio it is about."""
+    """The numerator and the denominator of the ratio in an order limit."""
     return children(children(node.body)[0] if has_head(node.body, "add") else node.body)
 
 
@@ -67,7 +67,7 @@ def has_order(node: Node) -> bool:
 
 
 def _undone(outer: Node, value: Node) -> tuple[Node, Node]:
-    """From outer = value, an equation for the one argument that holds an order."""
+    """Invert the outermost operation of outer = value, towards the argument with O(…) or o(…)."""
     holding = [k for k, arg in enumerate(children(outer)) if has_order(arg)]
     if isinstance(outer, Call) and len(holding) == 1:
         (place,), args = holding, outer.args
@@ -101,9 +101,9 @@ def _is_nonzero(node: Node) -> Node:
 
 
 def _mismatches(plain: Node, estimate: Node) -> Iterator[Node]:
-    """Undoing an estimate takes logarithms, roots and quotients. Each of these is 0 where that loses nothing.
+    """Formulas that must vanish for `_undone` to be valid, as sign(f) − 1 must in f = exp(O(g)).
 
-    Elsewhere the sides differ in sign, or in being 0, whatever the order stands for.
+    Where one does not, the sides differ in sign, or in being 0, whatever the O-term is.
     """
     while not _is_linear(plain, estimate):
         others = [arg for arg in children(estimate) if not has_order(arg)]
@@ -129,7 +129,7 @@ def _is_linear(plain: Node, estimate: Node) -> bool:
 
 
 def _remainder(plain: Node, estimate: Node, *, may_undo: bool) -> tuple[Node, Node, str]:
-    """What the orders stand for, the formula that bounds it, and which kind they are."""
+    """Rewrite plain = estimate as r = O(g) or r = o(g), and return r, g and the letter."""
     orders = [part for part in walk(estimate) if has_head(part, *FUNCTIONS)]
     holes = [Name("order", -10 - k) for k in range(len(orders))]
     unused = iter(holes)
@@ -168,6 +168,8 @@ def _remainder(plain: Node, estimate: Node, *, may_undo: bool) -> tuple[Node, No
 
 @dataclass(frozen=True)
 class Tendency:
+    """The clause "as variable → point". The side is 1 from above, −1 from below, and 0 for both."""
+
     variable: Name
     point: Node
     side: int

@@ -1,7 +1,7 @@
-"""Coordinates in which every scale of a domain is near.
+"""Coordinates in which a search reaches every order of magnitude in a few steps.
 
-A variable's line is cut at its marks. Within a piece, its coordinate is about the logarithm of the
-logarithm of the distance to the nearer cut, so 1 − 10⁻³⁰ and 10³⁰⁰ are a few steps from the middle.
+A variable's line is cut at 0 and at its marks (see `sampling`). Within a piece, the coordinate c
+stands for a distance of about exp(sinh c) from an end. So 1 − 10⁻³⁰ and 10²⁹⁰ both have |c| < 8.
 """
 
 import math
@@ -14,14 +14,14 @@ from verify.judge.sampling import Sampler
 from verify.syntax.tree import Name, Node, call, number
 
 FARTHEST = 7.2
-"""Its hyperbolic sine is the logarithm of 10²⁹⁰."""
+"""The largest coordinate. exp(sinh 7.2) is about 10²⁹⁰, which a float still holds."""
 
 
 _MOST_ROOTS = 8
 
 
 def rounded(value: Fraction, size: Fraction, digits: int) -> Fraction:
-    """To so many significant digits of the size."""
+    """Round the value at the place of the last of `digits` significant digits of `size`."""
     unit = Fraction(10) ** (
         math.floor(math.log10(size.numerator) - math.log10(size.denominator)) + 1 - digits
     )
@@ -31,7 +31,10 @@ def rounded(value: Fraction, size: Fraction, digits: int) -> Fraction:
 def within(
     low: Fraction | None, high: Fraction | None, coordinate: float, digits: int
 ) -> tuple[Fraction, Fraction]:
-    """The nearer end, and the number at this coordinate."""
+    """Map a coordinate into (low, high).
+
+    Return the end that it is measured from, and the number.
+    """
     stretch = Fraction(math.exp(math.sinh(max(-FARTHEST, min(coordinate, FARTHEST)))))
     if low is not None and high is not None:
         end, offset = (
@@ -70,7 +73,11 @@ class Chart:
     def point(
         self, pieces: Sequence[float], coordinates: Sequence[float], digits: int = 15
     ) -> Point | None:
-        """Each piece is given as a share of them all, from 0 to 1. None if it is outside the domain."""
+        """The point at these coordinates, or None if it is outside the domain.
+
+        For each variable, a number in [0, 1) selects a piece of its line, or a root of its
+        equation.
+        """
         point: dict[Name, Node] = {}
         for variable, piece, coordinate in zip(self.variables, pieces, coordinates, strict=True):
             if variable in self.sampler.problem.domain.equations:

@@ -20,8 +20,10 @@ FINITE_SIZE_DIGITS = 10
 """For a limit of finite-size values, which more precision does not improve."""
 
 _BITS = {"plain": (160, 640, 5000), "other": (160, 260)}
+"""The precisions tried in turn, for elementary formulas and for all others."""
 _CONFIRMING_BITS = (48, 110, 260)
 _DWARFS = 1000
+"""An estimated difference has a sign only if it is this many times its error."""
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Comparison:
     holds: bool
     rigour: Rigour
     gap: arb | None = None
-    """Left less right, if they were told apart."""
+    """left − right, if its sign was found."""
     digits: int | None = None
     """How far the sides agree, if they were neither told apart nor proved equal."""
     is_exact: bool = False
@@ -53,7 +55,7 @@ def _apart(left: Enclosure, right: Enclosure) -> Enclosure | None:
 
 
 def _agreement(left: Enclosure, right: Enclosure) -> int:
-    """Sides that may both be zero are held to decimal places instead."""
+    """The significant digits to which the sides agree, or decimal places if either may be 0."""
     scale = (
         arb(1) if left.ball.contains(0) or right.ball.contains(0) else abs(left.ball).abs_lower()
     )
@@ -82,10 +84,11 @@ def compare(
     uses_closed_forms: bool = True,
     confirms: Signs | None = None,
 ) -> Comparison:
-    """For a relation without free names. Unless it is thorough, sides that agree are taken to be equal.
+    """Decide a relation without free names.
 
-    A difference with one of the signs to `confirms` needs more than one estimate. By default, these are
-    the signs with which the relation fails.
+    Unless thorough, sides that agree in enough digits are taken to be equal. An estimated
+    difference whose sign is in `confirms` needs a second method. By default those are the signs
+    that refute the relation.
     """
     left, right, signs = relation.compared
     decisive = ANY - signs if confirms is None else confirms

@@ -42,7 +42,7 @@ def variable_name(typed: str, taken: Collection[str] = ()) -> str:
 
 
 def _read(text: str) -> list[Definition]:
-    """`z, w ~ normal` defines two."""
+    """The definitions in one text. There may be several, as in `z, w ~ normal`."""
     signed = _LATEX_SIGN.sub(lambda sign: sign[1] + ("~" if sign[2] else "="), text)
     if not (found := _HEAD.fullmatch(signed.strip())):
         raise InputError(

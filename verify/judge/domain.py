@@ -26,16 +26,16 @@ Point = Mapping[Name, Node]
 @dataclass(frozen=True)
 class Domain:
     variables: tuple[Name, ...]
-    """In an order that depends neither on their names nor on which side is which."""
+    """The free variables. Their order survives renaming them, and swapping a relation's sides."""
     definitions: Mapping[Name, Node]
-    """The variables that equalities give in terms of those."""
+    """The variables that equalities eliminate, each as a formula in the free ones."""
     equations: Mapping[Name, Relation]
     """Other equalities. Each is solved for its variable, once the earlier ones have values."""
     conditions: tuple[Relation, ...]
     whole: tuple[Node, ...]
     """The formulas whose values must be whole numbers."""
     laws: tuple[Node, ...]
-    """Their parameters must make them laws."""
+    """The laws in the claim. A point must give them valid parameters."""
     assumptions: tuple[Relation, ...]
     """As they were given."""
 
@@ -65,7 +65,10 @@ def _in_order(relations: Sequence[Relation], laws: Sequence[Node]) -> list[Name]
 def _solution(
     equality: Relation, order: Sequence[Name], whole: Sequence[Node]
 ) -> tuple[Name, Node] | None:
-    """For a variable that has a constant slope. One that is a side by itself, or is real, comes first."""
+    """Solve an equality for a variable in which it is linear, with a constant nonzero slope.
+
+    A variable that is a side by itself is preferred, and then a real one to an integer.
+    """
     sides = (equality.left, equality.right)
     candidates = [name for name in reversed(order) if name in equality.free]
     for name in sorted(candidates, key=lambda n: (n not in sides, n != sides[0], n in whole)):

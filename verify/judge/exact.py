@@ -36,9 +36,10 @@ if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
 HIGHEST_ORDER = 100
+"""Of a derivative or a Taylor coefficient."""
 _MOST_TERMS_WRITTEN_OUT = 200
 _QUADRATURE_BITS = 600
-"""An integral that may still be 0 with so many would cost seconds with more."""
+"""The search for an integral's sign stops above this precision, where quadrature takes seconds."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ class Context:
     facts: Facts
     names: Mapping[Name, Form]
     expansions: tuple[tuple[Atom, Form, int], ...] = ()
-    """Symbols in which only a derivative is wanted, with its point and order. Other binders drop them."""
+    """(symbol, point, order) for each enclosing derivative, so that a mean may be replaced by its
+    Taylor polynomial. Other binders reset it."""
 
     def fresh(self, *, is_whole: bool = False) -> Atom:
         return symbol(f"bound {len(self.facts.scope)}", is_whole=is_whole)
@@ -58,23 +60,25 @@ class Context:
 
 
 class Exact:
-    """One piece of exact work. It keeps the weakest evidence of every number that it consulted."""
+    """Converts trees to normal form, and tracks the weakest rigour of the numbers that it used."""
 
     def __init__(self, evaluator: "Evaluator", *, prefers_closed_forms: bool = False) -> None:
-        """A constant is its model's formula, unless the library's closed form is preferred."""
+        """A model's constant becomes its general formula, or if preferred its closed-form value."""
         self.evaluator, self.prefers_closed_forms = evaluator, prefers_closed_forms
         self.rigour = Rigour.CERTIFIED
         self.has_measured = False
+        """Whether any step relied on a ball, so that the result is certified rather than exact."""
         self.maybe_infinite: list[Atom] = []
-        """The values met so far that may be infinite."""
+        """A log of the atoms met so far that may be infinite, such as an unevaluated sum."""
         self._ever_maybe_infinite: set[Atom] = set()
         self.rules: dict[Atom, Form] = {}
+        """Known values of atoms, from assumptions and from the model's lemmas."""
         self.laws_with_rules: set[Form] = set()
         self.top = Context(Facts(self._measure, expanded=partial(laplace.expanded, self)), {})
         self._measured: dict[Form, Signs] = {}
 
     def value(self, form: Form) -> Enclosure:
-        """Of a constant form."""
+        """The numerical value of a constant form."""
         try:
             found = self.evaluator(written(form))
         except NoValue:
@@ -87,12 +91,13 @@ class Exact:
         return identities.is_zero(self.top.facts, form)
 
     def consulted(self, value: Enclosure) -> Enclosure:
+        """Record that the result depends on this value, and return the value."""
         self.rigour = max(self.rigour, value.rigour)
         self.has_measured |= value.fraction is None
         return value
 
     def signed_value(self, form: Form) -> Enclosure | None:
-        """Of a constant form, with as many bits as it takes to find its sign."""
+        """The value of a constant form, precise enough to show its sign. None if that fails."""
         for evaluator in self.evaluator.ever_finer():
             try:
                 value = evaluator(formula := written(form)).weakened(self.rigour)
@@ -146,13 +151,14 @@ class Exact:
         return Atom(node.head, *args).to()
 
     def atom(self, atom: Atom, *, is_finite: bool) -> Form:
+        """The atom as a form, or its value from `rules`. What may be infinite is logged."""
         self._ever_maybe_infinite |= set() if is_finite else {atom}
         form = self.rules.get(atom, atom.to())
         self.maybe_infinite += [part for part in form.atoms if part in self._ever_maybe_infinite]
         return form
 
     def are_finite(self, first: int) -> bool:
-        """The doubtful values from this one on. One that is a constant can be looked at."""
+        """Whether each atom in `maybe_infinite[first:]` is a constant that evaluates as finite."""
         try:
             return all(
                 not atom.free and self.consulted(self.value(atom.to()))
@@ -162,7 +168,7 @@ class Exact:
             return False
 
     def finite(self, work: Callable[[], Form]) -> Form:
-        """For a step that is wrong if a part is infinite, as ∞/n does not tend to 0."""
+        """Run the work, and refuse its result if a part may be infinite: ∞/n does not tend to 0."""
         known, form = len(self.maybe_infinite), work()
         if not self.are_finite(known):
             raise Undecided("a part of the formula may be infinite")
@@ -193,7 +199,7 @@ class Exact:
     def approaching(
         self, point: Node, side: int, context: Context, *, is_whole: bool = False
     ) -> tuple[Atom, Form, Facts]:
-        """A symbol that tends to ∞, a form in it that tends to the point, and the facts near there."""
+        """A new symbol t → ∞, the form ±t or point ± 1/t, and the facts for large t."""
         far = context.fresh(is_whole=is_whole and _infinity(point) != 0)
         if sign := _infinity(point):
             place = sign * far.to()
@@ -202,7 +208,7 @@ class Exact:
         return far, place, series.for_large(context.facts, far)
 
     def near(self, node: Binder, side: int, context: Context) -> tuple[Form, Atom]:
-        """The body of a limit, in a symbol that tends to ∞."""
+        """The body of a limit, rewritten in a symbol that tends to ∞, and that symbol."""
         far, place, facts = self.approaching(
             node.args[0], side, context, is_whole=is_sequence(node)
         )
@@ -241,7 +247,7 @@ class Exact:
         return int(order)
 
     def taylor(self, node: Binder, side: int, context: Context) -> list[Form]:
-        """The coefficients up to the node's order, from one side of its point."""
+        """The one-sided Taylor coefficients of the node's body, up to the node's order."""
         order = self._order(node, context)
         far, place, facts = self.approaching(node.args[0], side, context)
         body = self.finite(
@@ -251,7 +257,10 @@ class Exact:
         return [side**k * coefficient for k, coefficient in enumerate(found)]
 
     def derivative(self, node: Binder, context: Context) -> Form:
-        """Where the body is smooth."""
+        """The value of a `diff` node, valid where its body is smooth.
+
+        If a mean is in the way, it is differentiated under the integral sign.
+        """
         known = len(self.maybe_infinite)
         try:
             return self._derivative(node, context, expands=bool(context.expansions))
@@ -304,7 +313,10 @@ class Exact:
         return variable, context.with_name(node.variable, variable.to(), facts)
 
     def contexts_within(self, node: Binder, context: Context) -> list[Context]:
-        """Those in which its body is evaluated."""
+        """The contexts of a binder's body.
+
+        A limit has one for each side, the right-hand one first.
+        """
         if node.head in ("sum", "product", "integral", ROOT, *EXTREMA):
             return [self.over_range(node, context)[1]]
         if node.head == "mean":
@@ -316,7 +328,7 @@ class Exact:
         return [context.with_name(node.variable, place, facts) for _, place, facts in near]
 
     def _lengths(self, node: Binder, context: Context, extra: int = 0) -> Signs:
-        """The signs of the upper end less the lower, plus so much."""
+        """The possible signs of stop − start + extra."""
         start, stop = map(_infinity, node.args)
         if start or stop:
             if start == stop:
@@ -389,6 +401,7 @@ class Exact:
                 raise Undecided("a range may be empty")
 
     def _anywhere(self, node: Binder, context: Context) -> Context:
+        """The context of the body, with nothing assumed of the real variable."""
         variable = context.fresh()
         return context.with_name(node.variable, variable.to(), context.facts.binding(variable))
 
@@ -417,7 +430,7 @@ class Exact:
         return self.area(body, x, node, inner, context)
 
     def _from_zero(self, body: Form, x: Atom, node: Binder, context: Context) -> Form:
-        """By Euler's integrals, on each side of 0 that the range covers."""
+        """The integral as gamma and beta integrals from 0, on each side of 0 that it covers."""
         result = ZERO
         for end, side in zip(node.args, (-1, 1), strict=True):
             stop = None if _infinity(end) == side else side * self.form(end, context)
@@ -436,6 +449,7 @@ class Exact:
         return result
 
     def _across_kink(self, body: Form, x: Atom, node: Binder, cut: Form, context: Context) -> Limit:
+        """The integral, split at a point where the argument of an abs or a sign vanishes."""
         name, areas = Name("cut", -100 - len(context.names)), []
         wider = context.with_name(name, cut)
         for ends in ((node.args[0], name), (name, node.args[1])):
@@ -479,7 +493,7 @@ class Exact:
         return _difference(at(node.args[1], -1), at(node.args[0], 1))
 
     def unevaluated(self, node: Binder, context: Context) -> Form:
-        """As atoms, with what does not depend on the variable taken out."""
+        """The binder as atoms. A sum or an integral is split by linearity where that is safe."""
         if not node.free:  # it is evaluated best as it was typed
             return self.atom(Atom(Given(TreeConstant(node, self.evaluator))), is_finite=False)
         variable, inner = self.over_range(node, context)
@@ -509,7 +523,7 @@ _ENTIRE = ("exp", "cis", "erfc")
 
 
 def bound_atom(kind: str, body: Form, variable: Atom, args: list[Form], facts: Facts) -> Atom:
-    """With a variable that is named by what the body holds, so that equal binders are one atom."""
+    """A binder as an atom. Its variable gets a canonical name, so equal binders are one atom."""
     height = 1 + sum(1 for atom in body.all_atoms() if atom.bound)
     own = symbol(f"own {height}", is_whole=variable.to().is_whole)
     known = tuple((calculus.substituted(facts, f, {variable: own.to()}), s) for f, s in facts.known)

@@ -41,7 +41,10 @@ _POINT = Name("x", -2)
 
 @lru_cache(maxsize=256)
 def _with_parameters(laws: Laws) -> Law | None:
-    """A law is read with positive parameters. That is right for any sign if they only add and multiply."""
+    """The law with symbolic parameters, or None if one stands in a power or a function.
+
+    Parameters are read as positive, which is harmless only if they just add and multiply.
+    """
     for part in walk(law_tree(laws.text, laws.parameters)):
         if has_head(part, "power", *FUNCTIONS) and any(
             n.name in laws.parameters for n in part.free
@@ -54,7 +57,7 @@ def _with_parameters(laws: Laws) -> Law | None:
 
 
 def _law(exact: "Exact", node: Node, context: "Context") -> Law | None:
-    """For a class, or a family that cannot be read for all its parameters, there is none."""
+    """The law of a node. None for a class, or a family that cannot be read symbolically."""
     laws, form = laws_of(node), exact.form(node, context)
     if laws.law_class:
         return None
@@ -133,9 +136,10 @@ def _expanded_mean(
     *,
     is_whole: bool = False,
 ) -> Form:
-    """As its Taylor polynomial in each symbol of `context.expansions`, by dominated convergence.
+    """The mean's Taylor polynomial in each of `context.expansions`, by dominated convergence.
 
-    The mean of the body itself is kept whole, since its terms may be infinite where its slopes are not.
+    The constant term stays one atom (`is_whole`), since the means of its terms may be infinite even
+    where their derivatives are finite.
     """
     from verify.judge.exact import bound_atom
 
@@ -163,7 +167,7 @@ def _expanded_mean(
 
 
 def _is_dominated(exact: "Exact", term: Form, h: Atom, law_node: Node, context: "Context") -> bool:
-    """Whether it is a bounded function times a power of h that has a mean."""
+    """Whether the term is a bounded function times hᵏ, where E[h²ᵏ] is known to be finite."""
     degree = max(term.powers_of(h) or [0])
     has_moment = (
         not degree or _closed_mean(exact, h.to(2 * degree), h, law_node, context) is not None
@@ -177,7 +181,7 @@ def may_be_infinite(mean: Atom) -> bool:
 
 
 def as_mean(exact: "Exact", node: Binder, body: Form, x: Atom, context: "Context") -> Form | None:
-    """An integral over the line, if it is the density times a polynomial in its ratios."""
+    """∫ p·g over the whole line as the mean E[g], where p is a law's density. Otherwise None."""
     densities = [part for part in walk(node.body) if has_head(part, "density")]
     if not densities or node.args != (MINUS_INFINITY, INFINITY):
         return None
@@ -234,7 +238,11 @@ def _learn_lemmas(
 
 
 def _in_tanh(body: Form, h: Atom, inner: "Context") -> Form:
-    """As a polynomial in tanh(ah + b), if it is one. Its denominator is then a power of 1 + exp 2(ah + b)."""
+    """Rewrite the body as a polynomial in tanh(ah + b), if it is one.
+
+    Its denominator is then a power of 1 + exp 2(ah + b). The atom "held tanh" is a tanh that is not
+    expanded into exponentials.
+    """
     facts, parts = inner.facts, body.powers_of(h)
     if parts and max(parts) and not body.is_polynomial:
         return total(h.to(k) * _in_tanh(part, h, inner) for k, part in parts.items())
@@ -291,6 +299,7 @@ def _is_integrable(term: Form, h: Atom, properties: Collection[str]) -> bool:
 def _closed_mean(
     exact: "Exact", term: Form, h: Atom, law_node: Node, context: "Context"
 ) -> Form | None:
+    """E[term] by integrating against the density in closed form, or None."""
     law = _law(exact, law_node, context)
     if not (law and law.density) or any(
         a.kind in ("held tanh", "ratio", "density") for a in term.all_atoms()

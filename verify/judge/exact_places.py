@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def _guesses(facts: Facts, factor: Form, x: Atom) -> Iterator[Form]:
-    """For a·uᵏ + b, where u is x, exp(cx) or log x."""
+    """Candidate zeros of a factor a·uᵏ + b, where u is x, exp(cx) or log x."""
     for atom in sorted((a for a in factor.atoms if x in a.free), key=lambda a: a.order):
         powers = factor.powers_of(atom) or {}
         k = max(powers, default=0)
@@ -46,7 +46,7 @@ def _guesses(facts: Facts, factor: Form, x: Atom) -> Iterator[Form]:
 
 
 def _zeros(facts: Facts, form: Form, x: Atom) -> Iterator[tuple[Form, Form]]:
-    """Factors of it, each with a point at which it is shown to vanish."""
+    """Pairs of a factor of the form and a point at which that factor is proved to vanish."""
     for factor, multiplicity in () if form.oscillates or not form else form.factors[1]:
         for guess in _guesses(facts, factor, x) if multiplicity > 0 else ():
             if identities.is_zero(facts, calculus.substituted(facts, factor, {x: guess})):
@@ -67,7 +67,7 @@ def _is_within(exact: "Exact", node: Binder, point: Form, context: "Context", si
 def _extremum(
     exact: "Exact", node: Binder, body: Form, x: Atom, inner: Facts, context: "Context"
 ) -> Form:
-    """Its slope is a monotone factor times one that keeps its sign."""
+    """A global extremum, where the derivative is a monotone factor times one of fixed sign."""
     if not all(inner.signs(part) <= needed for part, needed in calculus.singularities(body, x)):
         raise Undecided("the function may not be smooth")
     slope = calculus.derivative(inner, body, x)

@@ -26,13 +26,16 @@ if TYPE_CHECKING:
     from verify.judge.exact import Context, Exact
 
 Doubt = tuple[Node, Requirement | None]
-"""A part, with what it needs. A binder, a law or a constant comes without."""
+"""A part that may lack a value, and its unmet requirement, or None if that cannot be stated."""
 
 
 def doubts(
     exact: "Exact", node: Node, context: "Context", *, almost: bool = False
 ) -> Iterator[Doubt]:
-    """Innermost first. With `almost`, isolated points do not count, as under an integral."""
+    """The parts that are not shown to have a value, innermost first.
+
+    With `almost`, isolated points do not count, as under an integral.
+    """
     if isinstance(node, Call) and isinstance(node.head, Laws):
         yield from [(node, None)] * bool(node.free)  # its parameters may make it no law
         return
@@ -54,7 +57,7 @@ def doubts(
 
 
 def may_lack_value(exact: "Exact", node: Node, context: "Context") -> bool:
-    """For a special function whose conditions `requirements` cannot list."""
+    """Whether a special function may lack a value, by a condition that `requirements` omits."""
     if not (isinstance(node, Call) and row_of(node.head)):
         return False
     try:
@@ -78,6 +81,7 @@ def is_total(exact: "Exact", node: Node, context: "Context") -> bool:
 
 
 def is_whole_power(exact: "Exact", node: Node, of_base: Signs, context: "Context") -> bool:
+    """Whether a power or a rising factorial has a value because its second argument is whole."""
     if not (isinstance(node, Call) and node.head in ("power", "rf")):
         return False
     exponent = exact.form(node.args[1], context)

@@ -45,7 +45,7 @@ def laws_of_variable(definition: Definition, values: Collection[str]) -> Laws:
 
 
 def indicator(left: Node, sign: str, right: Node) -> Node:
-    """A polynomial in the sign of their difference."""
+    """The indicator of a relation, as a polynomial in sign(left − right)."""
     s = call("sign", difference(left, right))
     differs = call("power", s, 2)
     above, below = (quotient(call("add", differs, side), 2) for side in (s, call("negate", s)))

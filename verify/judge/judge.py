@@ -165,7 +165,7 @@ class _Trial:
         )
 
     def _is_everywhere(self, shown: Witness) -> bool:
-        """Whether the pattern that was seen at the witness holds at the other points and laws too."""
+        """Whether the pattern seen at the witness, such as a factor, holds at other points too."""
         if len(self.statement.members()) == 1 and not self.statement.whole()[0].domain.variables:
             return True
         if shown.restated is None:

@@ -12,7 +12,7 @@ from verify.syntax.tree import Binder, Node, children, has_head, number, walk
 _STEP = Fraction(1, 10**4)
 _SIZES = (1, 10**2, 10**3, 3 * 10**3, 10**4, 3 * 10**4, 10**5, 10**6, 10**7)
 _GRID = (*(-size for size in reversed(_SIZES)), *_SIZES)
-"""In steps."""
+"""The points at which signs are compared, in units of `_STEP`."""
 
 
 def jumps(formula: Node) -> Iterator[tuple[Fraction, Fraction]]:

@@ -28,7 +28,7 @@ def _no_expansion() -> Undecided:
 
 
 def _split(expansion: Expansion, body: Form, x: Atom) -> tuple[Form, Form, dict[Form, Form]]:
-    """N, f, and the terms of g with their factors, which may hold N."""
+    """Write the body as g·exp(−N·f). Return N, f, and g as {term in x: factor free of x}."""
     far, monomial = expansion.variable, next(iter(body.numerator))
     exponent = total(a.args[0] * e for a, e in monomial if a.kind == "exp" and {x, far} <= a.free)
     if not exponent:
@@ -54,7 +54,10 @@ def _end(form: Form) -> Node:
 def _minima(
     exact: "Exact", phase: Form, x: Atom, ends: tuple[Node, Node]
 ) -> Iterator[tuple[Form, int]]:
-    """Each with a side of it on which the range goes on. The two halves of the line are taken apart."""
+    """Pairs (minimum of the phase, side of it within the range).
+
+    A range that spans 0 is cut there, and each half has its own minimum.
+    """
     evaluator, facts = exact.evaluator, exact.top.facts
     signs = [evaluator.signed(end).sign for end in ends]
     for start, stop in (
@@ -87,14 +90,17 @@ def _minima(
 
 
 def _taylor(exact: "Exact", form: Form, x: Atom, point: Form, side: int, order: int) -> list[Form]:
-    """In the distance from the point."""
+    """The Taylor coefficients in t of the form at x = point + side·t."""
     far, facts = symbol("far"), exact.top.facts
     moved = calculus.substituted(series.for_large(facts, far), form, {x: point + side * far.to(-1)})
     return series.taylor(facts, moved, far, order)
 
 
 def _watson(exact: "Exact", rise: list[Form], amplitude: list[Form], m: int) -> list[Form]:
-    """The coefficients of N^(−(k + 1)/m), for a phase whose Taylor series starts with tᵐ·Σ riseₖ·tᵏ."""
+    """The coefficients of N^(−(k + 1)/m) in ∫ g·exp(−N·f) dt from 0, by Watson's lemma.
+
+    Here f = tᵐ·Σ riseₖ·tᵏ and g = Σ amplitudeₖ·tᵏ.
+    """
     facts, found, row = exact.top.facts, [ZERO] * len(amplitude), amplitude
     for r in range(len(amplitude)):
         for k in (k for k, c in enumerate(row) if c):
@@ -108,7 +114,10 @@ def _watson(exact: "Exact", rise: list[Form], amplitude: list[Form], m: int) -> 
 def _check_converges(
     exact: "Exact", phase: Form, terms: list[Form], x: Atom, ends: tuple[Node, Node]
 ) -> None:
-    """Then what lies away from the minima is exponentially small. |g| is at most 1 + |g|²."""
+    """Check absolute convergence at one N, using |g| ≤ 1 + |g|².
+
+    The part away from the minima is then exponentially small as N grows.
+    """
     size = 1 + total(term * term.conjugate() for term in terms)
     body = call("multiply", written(size), call("exp", written(-_LARGE_ENOUGH * phase)))
     area = exact.consulted(

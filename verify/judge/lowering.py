@@ -25,7 +25,7 @@ from verify.syntax.tree import Binder, Call, Name, Node, Number, children, has_h
 
 
 class Opaque(Undecided):
-    """A part that depends on the variable is no formula in elementary functions."""
+    """A part that depends on the variable cannot be written as an explicit SymPy formula."""
 
 
 def _exp(exponent: sp.Expr) -> sp.Expr:
@@ -58,13 +58,15 @@ def is_special(node: Node) -> bool:
 
 @dataclass
 class Lowering:
+    """Converts trees to SymPy expressions, and tracks the rigour of the constants in them."""
+
     evaluate: Callable[[Node], Enclosure]
-    """For a constant, at the working precision. It must be hashable, so that integrals can be kept."""
+    """Evaluates a constant at the working precision. It is hashed, to cache integrals."""
     variables: Mapping[Name, sp.Symbol] = field(default_factory=dict)
     rigour: Rigour = Rigour.CERTIFIED
     """The weakest of the constants so far."""
     of_binder: "Callable[[Lowering, Binder], sp.Expr] | None" = None
-    """For one that depends on the variables. Without this, it is `Opaque`."""
+    """Converts a binder that depends on the variables. Without it, such a binder is `Opaque`."""
     _ratio_laws: set[Node] = field(default_factory=set)
 
     def __call__(self, node: Node) -> sp.Expr:
@@ -137,7 +139,7 @@ class Lowering:
         return formula
 
     def ratio(self, order: int, law: Node) -> sp.Expr:
-        """It does not depend on the density's mass, which may only be estimated."""
+        """p^(order)/p. It skips normalising p, whose mass cancels and may be only an estimate."""
         return derivative_ratio(_density(self.law(law), is_normalised=False), x, order)
 
     def without_ratios(self, formula: sp.Expr) -> sp.Expr:

@@ -17,7 +17,9 @@ from verify.syntax.tree import Node, children, has_head
 
 FAILS = -math.inf
 _LEAST = -6000
+"""The floor of a log margin, which keeps a zero gap apart from `FAILS`."""
 _BITS = {True: (128, 900), False: (48,)}
+"""The precisions tried in turn, by whether both sides are elementary."""
 
 
 def _terms(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
@@ -29,9 +31,10 @@ def _terms(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
 
 
 def log_margin(relation: Relation) -> float:
-    """The logarithm of the gap over the size of the terms.
+    """log(|left − right|/Σ|terms|), over the terms of both sides.
 
-    It is FAILS where the relation seems to, and +∞ where it cannot be evaluated or is an equation that holds.
+    It is `FAILS` where the relation seems to fail, and +∞ where it cannot be evaluated or is an
+    equation that holds.
     """
     left, right, signs = relation.compared
     for bits in _BITS[is_plain(left) and is_plain(right)]:

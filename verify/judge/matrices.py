@@ -27,7 +27,7 @@ def shape(node: Node) -> tuple[int, int]:
 
 
 def matrix(rows: Rows) -> Node:
-    """One with a single entry is that number."""
+    """A matrix node. A 1 × 1 matrix is just its entry."""
     if len({len(row) for row in rows}) > 1:
         raise InputError("the rows of a matrix must be equally long")
     if any(is_matrix(entry) for row in rows for entry in row):

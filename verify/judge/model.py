@@ -17,7 +17,7 @@ from verify.syntax.tree import Call, Node, walk
 
 @dataclass(frozen=True)
 class Site:
-    """Where an observable is wanted."""
+    """The arguments at which an observable is evaluated."""
 
     law: Law
     diagonal: Law | None = None
@@ -31,8 +31,8 @@ class Site:
 @dataclass(frozen=True)
 class Experiment:
     draw: Callable[[float, int, Any], Any] = field(repr=False)
-    """From a claimed value, a count and a NumPy generator: values whose mean is the constant, if the claim
-    is right, and otherwise lies on the constant's side of the claim."""
+    """(claimed value, count, NumPy generator) ↦ samples. If the claim is right their mean is the
+    constant. If not, their mean differs from the claim in the same direction as the constant."""
     effect: float
     """The relative error that it is sure to see. Its own bias is below half of that."""
     size: str
@@ -48,11 +48,15 @@ class Case:
 
 @dataclass(frozen=True, eq=False)
 class Observable:
-    """In a tree it is the head of a call on the law, the diagonal law, the control and its own arguments."""
+    """A constant or function of a model, such as V.
+
+    In a tree it is the head of a call on the law, the diagonal law, the control and its own
+    arguments.
+    """
 
     name: str
     value: Callable[[Site, int], Quantity | None]
-    """To so many digits. None, or InputError, where it has no value."""
+    """(site, digits) ↦ its value, or None where it has none. It may raise InputError."""
     takes_control: bool = False
     takes_diagonal: bool = False
     is_of_diagonal: bool = False
@@ -122,12 +126,12 @@ class Family:
 @dataclass(frozen=True)
 class LawClass:
     members: Sequence[str]
-    """The telling and the extreme ones, simplest first."""
+    """The laws that are always tried: typical and extreme ones, simplest first."""
     families: Sequence[Family]
     properties: Collection[str] = ()
     """What every law of the class has. The judge itself knows the meaning of "symmetric"."""
     admits: Callable[[str], bool] = bool
-    """Whether a law of its families is in it. The others are the exceptions, such as a bias of 0."""
+    """Whether a law from the families is in the class. A few are not, such as one of bias 0."""
 
 
 @dataclass(frozen=True)
@@ -135,7 +139,7 @@ class State:
     """An assumption that is not a number, such as a regime."""
 
     holds: Observable
-    """1 where it does, and 0 elsewhere."""
+    """An observable that is 1 where the assumption holds, and 0 elsewhere."""
     assumptions: tuple[str, ...] = ()
     consequences: tuple[str, ...] = ()
     """Equations that follow, for a proof to use."""
@@ -148,6 +152,7 @@ class Model:
     variable: str
     """The random variable within a mean."""
     control: str
+    """The name of its parameter: theta or omega."""
     observables: Mapping[str, Observable]
     classes: Mapping[str, LawClass]
     landmarks: tuple[str, ...]

@@ -8,7 +8,10 @@ from verify.syntax.tree import Binder, Name, Node, call, difference, number, quo
 
 
 def _guarded(value: Node, weight: Node, depth: int) -> Node:
-    """A value need not exist outside its case. An empty sum never asks for it."""
+    """weight·value for a weight of 0 or 1, where the value need not exist if the weight is 0.
+
+    In that case it is written as a sum from 1 to the weight, since an empty sum evaluates no term.
+    """
     needs = (needed.formula for part in walk(value) for needed in requirements(part))
     is_total = not any(isinstance(part, Binder) for part in walk(value))
     if is_total and all(formula.free.isdisjoint(weight.free) for formula in needs):

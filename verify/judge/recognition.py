@@ -9,6 +9,7 @@ from verify.syntax.tree import Call, Node, call, number
 
 _PI, _E = Call("pi"), Call("e")
 _MOST_HEIGHT = 1000
+"""The height of a fraction p/q is here |p|·q."""
 
 
 def _times(factor: Fraction, unit: Node) -> Node:
@@ -21,7 +22,7 @@ def _over(above: Fraction, unit: Node) -> Node:
     return call("divide", above.numerator, below)
 
 
-# For each kind of positive number: the fraction that it comes from, and how it is written in that.
+# For each of qπ, √q, exp q, log q, q/π, q/e and qe: the maps from a value to q, and q to a tree.
 _KINDS: tuple[tuple[Callable[[float], float], Callable[[Fraction], Node]], ...] = (
     (lambda v: v / math.pi, lambda q: _times(q, _PI)),
     (lambda v: v * v, lambda q: call("sqrt", q)),
@@ -34,7 +35,7 @@ _KINDS: tuple[tuple[Callable[[float], float], Callable[[Fraction], Node]], ...] 
 
 
 def simplest_fraction(low: Fraction, high: Fraction) -> Fraction:
-    """The one with the least denominator, by continued fractions."""
+    """The fraction in [low, high] with the least denominator, by continued fractions."""
     if low <= 0 <= high or high < 0:
         return Fraction(0) if high >= 0 else -simplest_fraction(-high, -low)
     if (whole := math.ceil(low)) <= high:
@@ -43,7 +44,7 @@ def simplest_fraction(low: Fraction, high: Fraction) -> Fraction:
 
 
 def simple_numbers(low: Fraction, high: Fraction) -> Iterator[Node]:
-    """The simplest first. The last is a fraction of any height."""
+    """Simple numbers in [low, high], simplest first. A plain fraction is always among them."""
     plain = simplest_fraction(low, high)
     found: list[tuple[float, Node]] = [(min(plain.denominator, 2 * _MOST_HEIGHT), number(plain))]
     for inverse, written in _KINDS if low * high > 0 else ():

@@ -12,14 +12,16 @@ from verify.syntax.tree import Call, Node, Number, call, difference, substituted
 
 @dataclass(frozen=True)
 class Requirement:
+    """That a formula has one of these signs."""
+
     formula: Node
     signs: Signs
     is_necessary: bool = True
-    """If not, it is only enough."""
+    """If False, the condition is sufficient for a value, but not necessary."""
 
 
 def _constant(node: Node) -> Number | None:
-    """A fraction, however it was typed."""
+    """The node as a number, if it is a literal fraction such as −1/2."""
     match node:
         case Call("negate", (inner,)) if found := _constant(inner):
             return Number(-found.value)

@@ -41,7 +41,7 @@ from verify.syntax.tree import (
 
 EXTREMA = ("minimum", "maximum", "argmin", "argmax")
 ROOT = "only root"
-"""Its head. In the normal form, a root is a radical."""
+"""The head of root(f, x, a, b). It is not "root", which in the normal form is a radical."""
 
 OPERATORS = {
     **dict.fromkeys(("sum", "product", "integral", "root", *EXTREMA), (4,)),
@@ -53,6 +53,7 @@ OPERATORS = {
 }
 _ARROW = re.compile(r"->|→|\\(?:to(?![a-z])|\w*arrow)")
 _COORDINATES = (*"abctuvwxyz", "theta", "omega", "mu", "sigma", "beta", "lambda", "phi")
+"""Names that, as the third argument of diff, may be a second variable and not an order."""
 _HIGHEST_RATIO = 4
 _CURVES = {"p": (0, True)} | {
     f"{letter}_{order}": (order, letter == "p")
@@ -61,9 +62,11 @@ _CURVES = {"p": (0, True)} | {
 }
 """The order of each name of the density, and whether it is a derivative rather than a ratio."""
 _TEMPLATE_DEPTH = -1000
+"""The depth of names in a model's own formulas, far from that of any name in a claim."""
 
 
 def _half_unit(*sides: Node) -> Fraction:
+    """The tolerance of ≈: half a unit in the last digit typed."""
     signless = (children(side)[0] if has_head(side, "negate") else side for side in sides)
     typed = (source(n).replace("−", "-") for n in signless if isinstance(n, Number))
     exponents = [int(Decimal(text).as_tuple().exponent) for text in typed if text.isascii()]
@@ -73,7 +76,7 @@ def _half_unit(*sides: Node) -> Fraction:
 
 
 def counting_places(node: Node) -> list[Node]:
-    """What ends a sum, counts a derivative, or is a size."""
+    """The subformulas that must be integers: ends of sums, orders of derivatives, and sizes."""
     places: list[Node] = []
     for part in walk(node):
         if isinstance(part, Binder):
@@ -88,7 +91,7 @@ def counting_places(node: Node) -> list[Node]:
 
 
 def counted(node: Node) -> set[Name]:
-    """The variables in those places. They are whole numbers."""
+    """The variables in the `counting_places`. They are taken to be integers."""
     return {name for place in counting_places(node) for name in _outside_observables(place)}
 
 
@@ -99,7 +102,7 @@ def _outside_observables(node: Node) -> frozenset[Name]:
 
 
 def words_of(model: Model | None) -> set[str]:
-    """The names that have a meaning in it."""
+    """The names that the model reserves."""
     if model is None:
         return set()
     constants = {name for name, o in model.observables.items() if not o.parameters}
@@ -112,7 +115,7 @@ def reader(
     values: Collection[str] = (),
     own: Mapping[str, int] | None = None,
 ) -> Reader:
-    """A name that the user defined keeps that meaning, even if a special function has it."""
+    """A parser for a claim. A name that the user defined hides a special function of that name."""
     functions = rules.CLAIM_FUNCTIONS | matrices.FUNCTIONS | OPERATORS
     functions |= asymptotics.FUNCTIONS if _ARROW.search(text) else {}
     functions = FUNCTIONS | {
@@ -140,7 +143,7 @@ class Scope:
     law: Laws | Node | None = None
     diagonal: Laws | Node | None = None
     settings: Mapping[str, Node] = field(default_factory=dict)
-    """As typed. Each stands for its formula, wherever it is used."""
+    """The defined names, with their formulas as typed. Each is expanded wherever it is used."""
     integers: Collection[str] = ()
     declared: Collection[str] = ()
     """Names that the claim says something about, so that they are meant as real variables."""
@@ -197,7 +200,7 @@ class Scope:
             yield from tendency.relations(left, sign, right)
 
     def resolved(self, node: Node) -> Node:
-        """A number, and no matrix."""
+        """The tree with its names resolved. It must be a scalar, not a matrix."""
         if matrices.is_matrix(found := self._any(node)):
             raise error_at(node, "a number is needed here, not a matrix")
         return found
@@ -348,7 +351,10 @@ class Scope:
                 )
 
     def _check_independent(self, node: Node, name: str, body: Node) -> None:
-        """An equality ties the values at a point. It does not say how one variable moves with another."""
+        """Refuse to vary a name that an assumed equality ties to another in the body.
+
+        The equality does not say whether the other is held fixed or moves along.
+        """
         free = {other.name for other in body.free if not other.depth}
         for tied in (tied for tied in self.ties if name in tied and tied & free):
             raise error_at(
@@ -408,7 +414,7 @@ class Scope:
         )
 
     def _average(self, node: Call) -> Node:
-        """Over every random variable that is written within it. The model's own is the outermost."""
+        """E, Var or P, as nested means over the random variables in it, the model's outermost."""
         laws = {self.model.variable: self.law_call()} if self.model else {}
         laws |= {
             n: Call(each, tuple(map(self.name, each.parameters))) for n, each in self.random.items()
@@ -489,7 +495,7 @@ def _template(
 
 @dataclass(frozen=True)
 class Arguments:
-    """Those of an observable in a tree, by name. They fill in a model's own formulas."""
+    """The arguments of an observable's call, by name, to fill in the model's own formulas."""
 
     model: Model
     law: Node

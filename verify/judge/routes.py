@@ -20,7 +20,10 @@ _DRAWS = 20_000
 
 
 def constants_at(place: Place) -> list[Call]:
-    """The observables that have values there. One that is a side by itself comes first, and a limit next."""
+    """The observables in the claim at a place.
+
+    One that is a whole side comes first, and then those that are derived limits.
+    """
     sides = [substituted(side, place.point) for side in place.problem.sides]
     calls = [n for side in sides for n in walk(side) if isinstance(n, Call) and not n.free]
     found = {node: node.head for node in calls if isinstance(node.head, Observable)}
@@ -69,7 +72,7 @@ def second_routes(place: Place) -> Iterator[SecondRoute]:
 
 
 def simulation(place: Place, seed: int) -> str | None:
-    """Of the main constant. It is shown, and decides nothing."""
+    """A Monte Carlo estimate of the main constant. It is shown, and decides nothing."""
     from numpy.random import default_rng  # a claim without a simulation need not wait for NumPy
 
     from verify.numerics.estimates import mean_of

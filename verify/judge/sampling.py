@@ -69,8 +69,11 @@ REALS: tuple[Node, ...] = (
 )
 
 _DECADES = {True: (2, 3, 4, 6, 9, 15, 30, 100), False: (2,)}
+"""The exponents k of the extreme values ±10^±k, by whether the claim is cheap."""
 _NEARNESS = {True: (1, 3, 6, 12), False: (1, 3)}
+"""The exponents k of the relative distances 10^−k from a mark, likewise."""
 _MOST_REJECTED = 60
+"""Sampling gives up after so many candidates in a row miss the assumptions."""
 _ROUGH = Evaluator(64)
 
 
@@ -103,9 +106,9 @@ class Sampler:
     is_cheap: bool
     """Whether extreme values can be afforded."""
     is_moderate: bool = False
-    """Whether not even a hundred or a hundredth can."""
+    """Whether even 100 and 1/100 are too costly."""
     undecided: int = 0
-    """How many points could not be told to meet the assumptions or not."""
+    """At how many points the assumptions could not be decided."""
     has_unseen_roots: bool = False
     _options: dict[object, tuple[list[Node], Iterator[Node]]] = field(default_factory=dict)
     _breaks: dict[object, list[Fraction]] = field(default_factory=dict)
@@ -115,7 +118,11 @@ class Sampler:
     def rigour_at(
         self, point: Point, variable: Name | None = None, *, is_decisive: bool = False
     ) -> Rigour | None:
-        """That with which the point meets the assumptions, or those that this variable completes."""
+        """The rigour with which the point meets the assumptions, or None if that is not shown.
+
+        Only assumptions whose variables all have values are checked, and given a variable, only
+        those that hold it.
+        """
         domain, rigours = self.problem.domain, [Rigour.CERTIFIED]
 
         def is_due(free: frozenset[Name]) -> bool:
@@ -146,7 +153,7 @@ class Sampler:
         return max(rigours)
 
     def points(self, fixed: Point) -> Iterator[Point]:
-        """Simple and random ones in turn, so that any first few hold both. They may repeat."""
+        """Simple and random points in turn, so that any first few hold both. They may repeat."""
         free = [name for name in self.problem.domain.variables if name not in fixed]
         if self.rigour_at(fixed) is None:
             return
@@ -311,13 +318,14 @@ class Sampler:
         return {variable: of(variable) for variable in domain.variables}
 
     def breaks(self, variable: Name, point: Point) -> list[Fraction]:
+        """The variable's marks, as fractions."""
         key = variable, frozenset(point.items())
         if key not in self._breaks:
             self._breaks[key] = [place for place, _ in self._marks(variable, point)]
         return self._breaks[key]
 
     def _marks(self, variable: Name, point: Point) -> list[tuple[Fraction, Node | None]]:
-        """Each with its exact value, where a claim can be evaluated there."""
+        """The variable's marks as fractions, each with its exact formula if that is elementary."""
         marks: dict[Fraction, Node | None] = {}
         for node in self._mark_formulas[variable]:
             node = substituted(node, point)
@@ -333,7 +341,7 @@ class Sampler:
         return list(marks.items())
 
     def _has_value(self, node: Node) -> bool:
-        """As it was typed. SymPy's simpler form of an equation may have more roots."""
+        """Whether the tree as typed is finite. SymPy's simplified equation may have extra roots."""
         try:
             return not _ROUGH(node).infinity
         except NoValue:

@@ -1,4 +1,4 @@
-"""A claim's texts, read; and for each of its laws, the relations and the domain that they make."""
+"""A parsed claim, and for each of its laws the `Problem`: its relations and its domain."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -43,19 +43,20 @@ class Problem:
     relations: tuple[Relation, ...]
     domain: Domain
     laws: Mapping[str, str]
-    """By their roles, as a witness shows them."""
+    """The text of each law by its role, "law" or "diagonal", as a witness shows it."""
     arguments: Arguments | None
     consequences: tuple[Relation, ...] = ()
     """Equations that follow from the assumptions."""
     taken_as_whole: tuple[Name, ...] = ()
-    """Undeclared, where a value would not need that, as n in a sum that ends at 2n."""
+    """Variables assumed to be integers, though neither declared so nor forced to be, as n in a sum
+    that ends at 2n."""
 
     @property
     def sides(self) -> list[Node]:
         return [side for relation in self.relations for side in (relation.left, relation.right)]
 
     def without_laws(self) -> "Problem":
-        """With the plain assumptions and no claim: a source of points that cost nothing."""
+        """The problem with only its elementary assumptions, as a cheap source of sample points."""
         plain = tuple(r for r in self.domain.conditions if is_plain(r.left) and is_plain(r.right))
         equations = {name: r for name, r in self.domain.equations.items() if r in plain}
         return Problem(
@@ -77,7 +78,7 @@ class Statement:
 
     @cached_property
     def _names(self) -> set[str]:
-        """Those that it uses, also through definitions."""
+        """The names that the claim uses, directly or through definitions."""
         claim = self.claim
         laws = filter(None, (*_listed(self._given), *_listed(claim.diagonal)))
         texts = (claim.statement, *claim.assume, *claim.integers, *claim.set, *laws)
@@ -86,7 +87,7 @@ class Statement:
 
     @cached_property
     def definitions(self) -> dict[str, Definition]:
-        """Of those that a whole file shares, only the ones that it may use."""
+        """The definitions that the claim may use, without the rest of those its file shares."""
         implied = {self.model.control, self.model.variable} if self.model else set()
         names = reached(self._names | implied, self._defined)
         found = {name: each for name, each in self._defined.items() if name in names}
@@ -179,7 +180,7 @@ class Statement:
 
     @property
     def families(self) -> list[Family]:
-        """Those of its classes."""
+        """The parametric families of laws in the claim's classes."""
         classes = self.model.classes if self.model else {}
         return [
             f
@@ -189,7 +190,7 @@ class Statement:
         ]
 
     def of_member(self, law: str, diagonal: str | None) -> Problem:
-        """For a law of its families, which must be in one of its classes."""
+        """The problem for one law from the `families`. InputError if no class admits it."""
         classes = self.model.classes if self.model else {}
         if not any(
             each.admits(law) for name, each in classes.items() if name in _listed(self._given)
@@ -224,7 +225,7 @@ class Statement:
             raise InputError("an assumption cannot be asymptotic")
         each = list(map(scope.relations, chains))
         assumptions = [relation for relations in each for relation in relations]
-        for chain, own in zip(chains, each, strict=True):  # this only refuses
+        for chain, own in zip(chains, each, strict=True):  # run only to raise on ambiguity
             replace(scope, ties=_ties([r for r in assumptions if r not in own])).relations(chain)
         relations = replace(scope, ties=_ties(assumptions)).relations(self.chain)
         if approach := self.chain.approach:
@@ -281,7 +282,7 @@ class Statement:
         )
 
     def point(self, problem: Problem, values: Mapping[str, str]) -> Point:
-        """One that the claim names. It need not give every variable."""
+        """A point that the claim names in `at`. It need not give every variable."""
         names = {Name(spelled_out(name)): text for name, text in values.items()}
         known = {*problem.domain.variables, *problem.domain.definitions, *map(Name, self._settings)}
         if unknown := {name.name for name in names.keys() - known} - {"theta", "omega"}:

@@ -1,4 +1,4 @@
-"""The ground that a hunt covers: a scan of every scale, and the minima near its best points."""
+"""The search space of a hunt: a scan over all orders of magnitude, then local minimisation."""
 
 import math
 import random
@@ -27,17 +27,22 @@ Objective = Callable[[Place], float]
 _MODERATE = 2.65
 """The coordinate of 10³, beyond which only plain formulas are cheap to evaluate."""
 _FURTHER = 1.5
+"""Added to the reach of a law's parameter where extreme values are cheap."""
 _LAW_DIGITS = 4
+"""The significant digits of a law's parameter."""
 _SIMPLE_POINTS = 600
+"""About the most points in the grid of `simple_places`."""
 _HALVES = [Fraction(k, 2) for k in (2, -2, 4, 1, 0, -4, -1)]
 
 
 class _Found(Exception):
-    pass
+    """Stops the minimiser at a position where the claim fails."""
 
 
 @dataclass(frozen=True)
 class Position:
+    """A point in the coordinates of `Chart.point`."""
+
     pieces: tuple[float, ...]
     coordinates: tuple[float, ...]
     """Those of the law's parameters come first."""
@@ -83,7 +88,7 @@ class Terrain:
 
     @property
     def is_out_of_reach(self) -> bool:
-        """Whether an equality in the law's means rules out the family, but for chance hits."""
+        """Whether generic laws of the family miss an assumed equality in the law's means."""
         conditions = self.problem.domain.conditions
         if not (self.family and any(r.sign == "=" and not r.free for r in conditions)):
             return False
@@ -111,7 +116,10 @@ class Terrain:
 
     @cached_property
     def reaches(self) -> list[float]:
-        """For the law's parameters. Means over atoms cost no more far out, but the constants do."""
+        """The largest coordinate of each parameter of the law.
+
+        Extreme values cost nothing extra in means over atoms, but do in a model's constants.
+        """
         if not self.family:
             return []
         nodes = (node for side in self._sides for node in walk(side))
@@ -150,13 +158,20 @@ class Terrain:
 
     @property
     def _corners(self) -> list[tuple[float, ...]]:
-        """As shares of the reaches. An inequality is also tried at the family's very extremes."""
+        """Corners of the box of the law's parameters, as fractions of the `reaches`.
+
+        Only an inequality is tried at the outermost ones.
+        """
         count = len(self.reaches)
         sizes = (0.55,) if self.is_equation else (0.55, 1)
         return [c for s in sizes if 0 < count < 3 for c in product((s, -s), repeat=count)]
 
     def positions(self, rng: random.Random) -> Iterator[Position]:
-        """Along a line they are in order, and finest in the middle."""
+        """The positions to scan.
+
+        For one variable they are an ordered grid, densest in the middle. Otherwise they are the
+        corners, and then random.
+        """
         variables, spans = self.problem.domain.variables, self.family.spans if self.family else ()
         limit = FARTHEST if self.is_plain else _MODERATE
         if len(variables) == 1 and not spans:
@@ -186,7 +201,10 @@ class Terrain:
             )
 
     def atoms_at_thresholds(self) -> Iterator[Place]:
-        """At each typed number, and on both sides of each jump of a mean. The variables are set to 1."""
+        """Laws whose one parameter is a number in the claim, or lies beside a jump of a mean.
+
+        The claim's variables are set to 1.
+        """
         family, point = self.family, dict.fromkeys(self.problem.domain.variables, number(1))
         if not (family and family.is_atomic and len(family.spans) == 1):
             return
@@ -201,7 +219,10 @@ class Terrain:
                     yield Place(problem, point)
 
     def simple_places(self) -> Iterator[Place]:
-        """A margin is not smooth in whole numbers, nor where a power has a negative base."""
+        """A grid of small integers and halves, for what minimisation misses.
+
+        The margin is not smooth in an integer variable, nor where a power has a negative base.
+        """
         domain = self.problem.domain
         if not self.is_plain:
             return
@@ -272,7 +293,7 @@ class Terrain:
 
 
 def terrains(statement: Statement) -> Iterator[Terrain]:
-    """Those with something to vary. A variable that an equation fixes cannot."""
+    """The search spaces of a claim that have something to vary, and are cheap enough to scan."""
     members = statement.members()
     # Where atoms are allowed they are enough, and far cheaper than densities.
     if (

@@ -29,7 +29,9 @@ from verify.syntax.tree import (
 
 _EVALUATOR = Evaluator(160)
 _SIZES = (10**8, 10**10)
+"""The slope of the log–log plot between these two sizes suggests the exponent."""
 _LARGEST_DENOMINATOR = 12
+"""Of that exponent."""
 
 
 @dataclass(frozen=True)
@@ -40,7 +42,7 @@ class Leading:
 
 
 def _distance(node: Binder, variable: Node, side: int) -> Node:
-    """From the point, or from 0 if that is infinite."""
+    """The variable's distance from the limit point, or from 0 if that is infinite."""
     point = node.args[0]
     if point in (INFINITY, MINUS_INFINITY, number(0)):
         return variable if side > 0 and point != MINUS_INFINITY else call("abs", variable)
@@ -48,7 +50,7 @@ def _distance(node: Binder, variable: Node, side: int) -> Node:
 
 
 def _power(node: Binder, variable: Node, side: int, exponent: Fraction) -> Node:
-    """Of the symbol that tends to ∞."""
+    """t^exponent in the claim's variable, where t → ∞ is the distance or its reciprocal."""
     exponent *= 1 if node.args[0] in (INFINITY, MINUS_INFINITY) else -1
     distance = _distance(node, variable, side)
     size = distance if abs(exponent) == 1 else call("power", distance, abs(exponent))
@@ -92,7 +94,10 @@ def _by_values(node: Binder, side: int) -> Leading:
 
 
 def leading_terms(failed: Binder) -> list[Leading | None]:
-    """On a side from which it fails. None for one that is not found."""
+    """The leading terms of the two compared formulas, on a side from which the claim fails.
+
+    A term that is not found is None.
+    """
     node, sides = orders.approaches(_EVALUATOR, failed)
     side = next(
         (s for s in sides[:-1] if not orders.from_one_side(_EVALUATOR, node, s).sign), sides[-1]

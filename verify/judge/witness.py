@@ -32,6 +32,7 @@ _UNITS = (
     sp.pi**2,
     sp.sqrt(2 * sp.pi),
 )
+"""`_simple` recognises short rational multiples of these."""
 
 
 def _value(evaluator: Evaluator, side: Node) -> arb:
@@ -101,7 +102,7 @@ def shown(value: arb, digits: int) -> str:
 
 
 def _pattern(left: arb, right: arb, typed: Chain) -> tuple[str | None, str | None]:
-    """In words, and as the claim with its right side mended."""
+    """A simple factor or difference between the sides, in words, and the claim corrected by it."""
 
     def restated(change: str, *, is_factor: bool = False) -> str | None:
         first, second, *more = map(source, typed.sides)

@@ -53,7 +53,7 @@ class Given:
         return Rigour.CERTIFIED if self.constant.is_proved else Rigour.ESTIMATED
 
     def __repr__(self) -> str:
-        """It orders atoms, so two constants must not share it, as their hashes may."""
+        """Atoms are sorted by this text, so it must tell apart even constants of equal hash."""
         return f"Given({hash(self.constant)}, {self.constant._hashable_content()})"
 
     def written(self, _: Sequence[str]) -> str:
@@ -125,7 +125,11 @@ class _Writer:
 
 
 def written(form: Form, large: Atom | None = None) -> Node:
-    """Its real part. A Γ of the `large` symbol joins the exponent, where its growth can cancel."""
+    """The real part of the form, as a tree.
+
+    Γ of an argument that holds the `large` symbol is written as exp(log Γ), so that its growth can
+    cancel in the exponent.
+    """
     return _Writer(large).form(form)
 
 

@@ -14,7 +14,9 @@ from verify.formulas.primitives import integer_power
 from verify.numerics.enclosure import Enclosure, Imprecise, exactly, weakest
 
 _LARGEST_EXACT_COUNT = 2000
+"""The largest n for an exact factorial, a Stirling number, or the order of polygamma."""
 _MOST_EXACT_BITS = 20_000
+"""A longer power or binomial coefficient is computed as a ball, not as a fraction."""
 
 
 def _whole(value: Enclosure) -> int | None:
@@ -215,7 +217,7 @@ def is_elementary(head: Hashable) -> bool:
 
 
 def applied(head: Hashable, args: list[Enclosure]) -> Enclosure:
-    """No function chooses its own evidence: it is the weakest of its arguments'."""
+    """Apply an elementary function. The result has the weakest rigour of the arguments."""
     number = _FUNCTIONS[head](*args)
     if isinstance(number, arb) and number.is_exact() and number.is_finite():
         mantissa, exponent = number.man_exp()

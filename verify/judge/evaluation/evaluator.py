@@ -57,7 +57,7 @@ class Evaluator:
     is_confirming: bool = False
     """Whether each estimate is also to be found by a second method."""
     uses_closed_forms: bool = True
-    """Without, sums and integrals are found numerically, which is a check on the algebra."""
+    """If False, sums and integrals are found numerically, as a check on the algebra."""
 
     def __call__(self, node: Node) -> Enclosure:
         with self.precision():
@@ -77,14 +77,17 @@ class Evaluator:
         return Lowering(self._at_working_precision)
 
     def _at_working_precision(self, node: Node) -> Enclosure:
-        """A constant within an integrand needs spare digits. Only a plain one can afford any number."""
+        """Evaluate a constant within an integrand, with spare bits.
+
+        Only an elementary one is cheap enough to follow the working precision however high it goes.
+        """
         return self.with_bits(max(ctx.prec, self.bits) if is_plain(node) else self.bits + 64)(node)
 
     def exact(self) -> Exact:
         return Exact(self)
 
     def signed(self, node: Node) -> Enclosure:
-        """Its value, with a sign."""
+        """The node's value, with a known sign. Imprecise if it cannot be told from 0."""
         value = self(node)
         value = self.sharpened(node, value) if value.sign is None else value
         if value.sign is None:
@@ -103,7 +106,7 @@ class Evaluator:
         return value
 
     def sharpened(self, node: Node, value: Enclosure) -> Enclosure:
-        """The whole number in the ball, if that is shown to be the value."""
+        """The exact integer in the ball, if algebra proves that it is the value. Else the ball."""
         if (
             value.fraction is not None
             or value.infinity
@@ -137,7 +140,10 @@ class Evaluator:
 
 @lru_cache(maxsize=2**14)
 def _operation(evaluator: Evaluator, node: Node) -> Enclosure | Exception:
-    """A failure is often the slowest outcome, so it is kept too."""
+    """Evaluate a node that is not elementary.
+
+    Failures are cached too, as they are often slowest.
+    """
     try:
         if isinstance(node, Binder):
             return _BINDERS[node.head](evaluator, node)

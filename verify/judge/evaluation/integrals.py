@@ -70,7 +70,10 @@ def integral(evaluator: "Evaluator", node: Binder) -> Enclosure:
 
 
 def _oscillating(evaluator: "Evaluator", node: Binder) -> Enclosure | None:
-    """For an endless range over which waves die away slowly, or not at all."""
+    """An integral to ±∞ of slowly decaying oscillations, with its tail taken by parts.
+
+    None if the integral is not of that kind.
+    """
     waves = (part for part in walk(node.body) if has_head(part, "sin", "cos"))
     if not (
         {*node.args} & {INFINITY, MINUS_INFINITY} and any(node.variable in w.free for w in waves)
@@ -112,7 +115,7 @@ def _oscillating(evaluator: "Evaluator", node: Binder) -> Enclosure | None:
 
 
 def _numerically(evaluator: "Evaluator", node: Binder, is_valued: bool) -> Enclosure:
-    """A body that may lack values is evaluated as it was typed, and not in its normal form."""
+    """By quadrature. A body that may lack values is evaluated as typed, not in normal form."""
     if not is_valued and not is_plain(node.body):
         return unsurveyed.integral(evaluator, node)
     try:

@@ -29,7 +29,10 @@ if TYPE_CHECKING:
 
 
 def has_values(evaluator: "Evaluator", node: Binder, side: int) -> bool:
-    """Whether the body has values all the way in from this side. Algebra may cancel what has none."""
+    """Whether the body is defined near the point, on this side.
+
+    Algebra alone would not notice, since it may cancel an undefined part.
+    """
     exact = evaluator.exact()
     inner = exact.contexts_within(node, exact.top)[-(side < 0)]
     doubts = list(existence.doubts(exact, node.body, inner, almost=True))
@@ -53,6 +56,7 @@ def has_values(evaluator: "Evaluator", node: Binder, side: int) -> bool:
 
 
 def _agreed(sides: Sequence[Enclosure], are_equal: Callable[[], bool], what: str) -> Enclosure:
+    """The common value of the one-sided results. NoValue if they differ."""
     if not sides:
         raise NoValue("the function has no value near the point")
     first, last = sides[0], sides[-1]
@@ -64,7 +68,7 @@ def _agreed(sides: Sequence[Enclosure], are_equal: Callable[[], bool], what: str
 
 
 def _as_endless(node: Binder) -> Binder | None:
-    """The limit of a sum or an integral as its upper end grows is, by definition, the one to ∞."""
+    """Rewrite the limit of a sum, product or integral in its upper end as the one to ∞, or None."""
     body = node.body
     if not (isinstance(body, Binder) and body.head in ("sum", "product", "integral")):
         return None
@@ -114,7 +118,7 @@ def _of_expansion(exact: Exact, node: Binder, result: Limit) -> Enclosure:
 
 
 def recurring_values(exact: Exact, node: Binder, oscillation: Form) -> list[arb]:
-    """Some that a bounded coefficient keeps coming back to, if it is shown to."""
+    """Values that an oscillating coefficient returns to arbitrarily late. Empty if not known."""
     (far,) = oscillation.free
     phases = [a.args[0] for a in oscillation.all_atoms() if a.kind == "cis" and far in a.free]
     # An almost periodic function comes back to each of its values, and so does one of a single real phase.
@@ -165,7 +169,7 @@ def coefficient(evaluator: "Evaluator", node: Binder) -> Enclosure:
 
 
 def _taylor(evaluator: "Evaluator", node: Binder, order: int) -> list[Enclosure]:
-    """From each side on which the function has values."""
+    """The Taylor coefficients, which must agree from each side on which the body is defined."""
     exact, sides = evaluator.exact(), [s for s in (1, -1) if has_values(evaluator, node, s)]
     forms: list[list[Form]] = []
     try:

@@ -45,6 +45,7 @@ def _has_values(evaluator: "Evaluator", line: Binder) -> bool:
 
 
 def _joint(node: Binder, change: Callable[[Node], Node]) -> Binder:
+    """Nested means, with the change applied to their innermost body."""
     inner = node.body
     return replace(
         node,
@@ -55,7 +56,10 @@ def _joint(node: Binder, change: Callable[[Node], Node]) -> Binder:
 
 
 def _fubini(evaluator: "Evaluator", node: Binder) -> Rigour:
-    """Means taken one after the other are the joint mean if the body keeps its sign, or is integrable."""
+    """Check that iterated means equal the joint mean, and return the rigour of that check.
+
+    They do if the body keeps its sign (Tonelli) or is integrable (Fubini).
+    """
     exact, means = evaluator.exact(), [node]
     while isinstance(body := means[-1].body, Binder) and body.head == "mean":
         means.append(body)
@@ -87,7 +91,7 @@ def _has_integrable_factors(exact: Exact, body: Form, mean: Binder, context: Con
 
 
 def _is_bounded(node: Node) -> bool:
-    """Plainly so."""
+    """Whether the formula is bounded by its syntax alone."""
     if not node.free or has_head(node, "sign", "tanh", "sech", "sin", "cos", "atan", "erf", "erfc"):
         return True
     if isinstance(node, Call) and node.head in ("power", "divide"):

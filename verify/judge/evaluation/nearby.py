@@ -41,9 +41,13 @@ if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
 MOST_OCTAVES = 1200
+"""A limit is not followed to constants of a larger scale. An octave is a factor of 2."""
 _OFF_INTEGERS = Fraction(1_000_003, 1_000_033)
+"""A factor close to 1 that moves sample points off the integers."""
 _FINITE_SIZES = ([10**k for k in range(8, 29, 2)], [3 * 7**k for k in range(9, 32, 2)])
+"""Two unrelated sequences of sizes, for the first method and for the second."""
 _ROUGH_SIZES = 4
+"""How many of the latest values are used to judge convergence."""
 _LOGARITHMS = (
     "log",
     "asinh",
@@ -57,10 +61,12 @@ _LOGARITHMS = (
 )
 """Each may grow as a logarithm does."""
 _LEAST_GROWTH = 1.4
-"""Of each step over the last. At the closest sizes, n^(1/11) has it."""
+"""Successive differences that grow by this factor count as divergence. At the closest sizes, whose
+ratio is 49, those of n^(1/11) just do."""
 _LOGARITHM_OCTAVES = 4
-"""In octaves. A logarithm passes 2⁴ well below the first size."""
+"""A logarithm may be added to constants up to 2⁴, which it passes well below the first size."""
 _HIGHEST_STEADY_POWER = 3
+"""A higher power of a logarithm may change its behaviour beyond every size that is tried."""
 _RATIONAL = ("add", "negate", "multiply", "divide", "power")
 
 
@@ -79,7 +85,10 @@ def is_of_finite_sizes(node: Node) -> bool:
 
 
 def _spread(evaluator: "Evaluator", node: Node) -> int:
-    """In octaves. Factors add theirs, and the terms of a sum cross two at a time."""
+    """By how many octaves the constants in a formula can shift the scale of its variable.
+
+    Factors add their spreads. In a sum two terms cross at a time, so the two largest count.
+    """
     if node.free and has_head(node, "add"):
         return sum(sorted(_spread(evaluator, term) for term in children(node))[-2:])
     if node.free and has_head(node, "negate", "multiply", "divide"):
@@ -113,7 +122,10 @@ def octaves(evaluator: "Evaluator", node: Binder) -> int:
 
 
 def body_near(node: Binder, side: int, far: int) -> Node:
-    """At whole numbers alone, sin(πx) would seem to have a limit."""
+    """The body at a distance of about 1/far from the point, or at about ±far if that is ±∞.
+
+    A real variable is kept off the integers, where sin(πx) would seem to have a limit.
+    """
     point = node.args[0]
     size = Fraction(far) if node.head.startswith("sequence") else far * _OFF_INTEGERS
     if point in (INFINITY, MINUS_INFINITY):
@@ -122,7 +134,7 @@ def body_near(node: Binder, side: int, far: int) -> Node:
 
 
 def _drifts(values: Sequence[Enclosure]) -> bool:
-    """Whether they move as a logarithm does, by steps that neither shrink nor grow much."""
+    """Whether the values move as a logarithm does, with nearly constant differences."""
     steps = [b.ball - a.ball for a, b in pairwise(values)]
     return all(1 / _LEAST_GROWTH < b / a < _LEAST_GROWTH for a, b in pairwise(steps))
 
@@ -130,7 +142,7 @@ def _drifts(values: Sequence[Enclosure]) -> bool:
 def _drifting_parts(
     evaluator: "Evaluator", node: Binder, side: int, sizes: Sequence[int]
 ) -> Iterator[Node]:
-    """A sum, an integral, a mean or a root may be a logarithm in disguise."""
+    """The parts that numerically grow like a logarithm, as a sum, an integral or a root may."""
     for part in dict.fromkeys(walk(node.body, into_bodies=False)):
         is_hidden = isinstance(part, Binder) or has_head(part, *_LOGARITHMS)
         if is_hidden and part != node.body and part.free and not _is_explicit(part, node):
@@ -140,7 +152,10 @@ def _drifting_parts(
 
 
 def _check_steady(node: Binder, drifting: Sequence[Node], spread: int) -> None:
-    """Values at a few sizes cannot show a change on a logarithmic scale, nor a zero between them."""
+    """Refuse a body whose limit a few sizes cannot show.
+
+    It may change on a logarithmic scale, or have steps or narrow peaks between the sizes.
+    """
     parts = [part for part in walk(node.body) if node.variable in part.free]
     logarithms = [p for p in parts if has_head(p, *_LOGARITHMS) and _is_explicit(p, node)]
     logarithms += drifting
@@ -178,7 +193,7 @@ def _is_high(exponent: Node) -> bool:
 
 
 def _has_growing_argument(wave: Node, node: Binder) -> bool:
-    """Whether its argument may grow: it holds the variable, and not only below a bar."""
+    """Whether the argument of an oscillating function holds the variable outside a denominator."""
 
     def grows(part: Node) -> bool:
         args = children(part)[: 1 if has_head(part, "divide") else None]
@@ -196,7 +211,7 @@ def _is_explicit(part: Node, node: Binder) -> bool:
 def values_at(
     evaluator: "Evaluator", node: Binder, side: int, sizes: Sequence[int]
 ) -> Iterator[Enclosure]:
-    """Each with as many more bits as it loses to cancellation."""
+    """The body's values at these sizes, with the precision raised to make up for cancellation."""
     spare = 0
     for size in sizes:
         most = 3 * size.bit_length()
@@ -213,9 +228,10 @@ def values_at(
 
 
 def _limit_of(values: Iterator[Enclosure], sizes: Sequence[int], wanted_bits: int) -> Enclosure:
-    """From as few values as give so many bits. Steps that keep shrinking threefold bound what is left.
+    """Estimate the limit from as few values as give the wanted bits.
 
-    It diverges if they grow as those of a power do. Slower growth may end beyond every size.
+    If the differences keep shrinking threefold, the last bounds the error. If they grow as those of
+    a power do, the limit is infinite. Slower growth is left undecided.
     """
     balls: list[arb] = []
     best = None
@@ -249,7 +265,10 @@ def _limit_of(values: Iterator[Enclosure], sizes: Sequence[int], wanted_bits: in
 
 
 def extrapolated(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
-    """From sizes beyond the scales that its constants set. The second method takes other sizes, all odd."""
+    """Estimate a limit from sizes beyond every scale that the constants set.
+
+    A second sequence of sizes, all odd, confirms it on request, or if the body may oscillate.
+    """
     spread = octaves(evaluator, node)
     if is_of_finite_sizes(node):
         ladders, is_reached = _FINITE_SIZES, spread < 24
@@ -285,7 +304,10 @@ def _is_alternating(part: Node) -> bool:
 
 
 def interpolated(evaluator: "Evaluator", node: Binder, side: int, order: int) -> list[Enclosure]:
-    """The coefficients of the polynomial through values near the point. A lower degree gives the error."""
+    """Estimate Taylor coefficients by polynomial interpolation on one side of the point.
+
+    The error is taken from the difference to an interpolant of one degree less.
+    """
     bits = min(evaluator.bits, 110)
     depth = 36 + 2 * octaves(evaluator, node)
     fine = evaluator.with_bits(32 * ((bits + order * depth) // 32 + 2))

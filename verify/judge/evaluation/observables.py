@@ -71,7 +71,7 @@ def _digits(evaluator: "Evaluator") -> int:
 
 
 def found(evaluator: "Evaluator", node: Call) -> tuple[Enclosure, sp.Expr | None]:
-    """As the library computes it, with its closed form if it has one."""
+    """The observable's value as the library computes it, and its closed form if it has one."""
     assert isinstance(node.head, Observable)
     site, rigour = site_of(evaluator, node)
     quantity = _quantity(node.head, site, _digits(evaluator))
@@ -90,7 +90,7 @@ def value(evaluator: "Evaluator", node: Call) -> Enclosure:
 
 
 def _again(evaluator: "Evaluator", node: Call) -> Enclosure | None:
-    """By the model's second method, its formula with our own means, or its finite-size route."""
+    """The value by another method: the model's own, its formula, or its finite-size limit."""
     observable, arguments = node.head, Arguments.of(node)
     assert isinstance(observable, Observable)
     site, rigour = site_of(evaluator, node)

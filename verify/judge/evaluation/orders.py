@@ -19,12 +19,13 @@ if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
 _ZERO_DIGITS = {True: 10, False: 25}
-"""To which a limit must vanish, by whether it is of finite-size values."""
+"""The decimal places to which a limit must vanish, by whether it is of finite-size values."""
 _CLEAR = 32
-"""A limit is seen to be finite if it is so many times its error, or its error is that far below 1."""
+"""An estimated limit counts as finite if its error is this many times below max(|limit|, 1)."""
 
 
 def _is_lasting(exact: Exact, node: Binder, coefficient: Form) -> bool:
+    """Whether the coefficient is a nonzero constant, or keeps returning to a nonzero value."""
     if not coefficient.free:
         return bool((value := exact.signed_value(coefficient)) and exact.consulted(value).sign)
     return any(not value.contains(0) for value in limits.recurring_values(exact, node, coefficient))
@@ -46,7 +47,7 @@ def _by_values(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
 
 
 def _has_no_bound(evaluator: "Evaluator", node: Binder, side: int) -> bool:
-    """Whether the ratio is of a formula that is not 0 to one that is, all the way in."""
+    """Whether, near the point, the denominator is identically 0 and the numerator is not 0."""
     exact = evaluator.exact()
     with suppress(NoValue, Undecided):
         parts = [replace(node, body=part) for part in asymptotics.compared(node)]
@@ -60,7 +61,10 @@ def _has_no_bound(evaluator: "Evaluator", node: Binder, side: int) -> bool:
 
 
 def fails_for_want_of_a_bound(evaluator: "Evaluator", node: Node) -> bool:
-    """There the ratio has no value, so a proof from its expansion does not speak of the point."""
+    """Whether an order limit fails because its bound is 0.
+
+    The ratio has no value then, so this does not contradict a proof from its expansion.
+    """
     if not (isinstance(node, Binder) and asymptotics.is_order_limit(node)):
         return False
     node, sides = approaches(evaluator, node)
@@ -83,7 +87,7 @@ def from_one_side(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
 
 
 def approaches(evaluator: "Evaluator", node: Binder) -> tuple[Binder, list[int]]:
-    """The node with its point and its kind settled, and the sides from which its ratio has values."""
+    """The order limit with its point evaluated, and the sides on which its ratio is defined."""
     point = evaluator(node.args[0])
     place = ranges.as_end(node.args[0], point)
     node = replace(
@@ -113,7 +117,10 @@ def value(evaluator: "Evaluator", node: Binder) -> Enclosure:
 def along(
     variable: Name, relations: Sequence[Relation], assumptions: Sequence[Relation]
 ) -> tuple[list[Relation], list[Relation]]:
-    """An assumption on the variable of the limit can only choose the side. The others are returned."""
+    """Turn the assumptions on a limit's variable into a choice of side.
+
+    Return the relations with that side, and the remaining assumptions.
+    """
     from verify.judge.evaluation.evaluator import Evaluator
 
     node, exact = relations[0].left, Evaluator(160).exact()

@@ -45,11 +45,11 @@ if TYPE_CHECKING:
 
 _MOST_BITS = 400
 _SCANS = (20, 33)
-"""The points across the middle, for the first method and for the second."""
+"""How many points a scan puts across the middle, for the first method and for the second."""
 
 
 class _Lift(Computed):
-    """Added to a body, it keeps a stretch on which that is zero from being dropped."""
+    """A constant added to the body, so that `analytic_pieces` keeps pieces on which it is zero."""
 
     is_proved = True
 
@@ -59,6 +59,8 @@ class _Lift(Computed):
 
 @dataclass(frozen=True)
 class _Candidate:
+    """A value that may be the extremum."""
+
     value: Enclosure
     place: Enclosure | None
     """None if the value is only approached."""
@@ -102,7 +104,11 @@ def _only(roots: list[Enclosure]) -> Enclosure:
 
 
 def _vanishes(evaluator: "Evaluator", node: Binder, piece: Piece) -> bool:
-    """The height of a step is only enclosed, so its formula is never plainly 0."""
+    """Whether the body is identically 0 on the piece.
+
+    With a floor in it, the piece's formula holds only a ball for the step, so the body is
+    evaluated.
+    """
     if not any_node(node.body, lambda part: has_head(part, "floor")):
         return bool(piece.formula == 0)
     return not evaluator.signed(node.at(from_sympy(piece.inner_point()))).sign
@@ -124,7 +130,7 @@ def _surveyed_root(evaluator: "Evaluator", node: Binder) -> Enclosure:
 
 
 def _at_edge(evaluator: "Evaluator", node: Binder, edge: Node, *sides: int) -> Iterator[_Candidate]:
-    """The value there, and the limits from these sides unless it is plainly continuous."""
+    """The value at an edge, and its one-sided limits unless the body is plainly continuous."""
     if edge in (INFINITY, MINUS_INFINITY):
         bodies = [node.body if edge == INFINITY else node.at(call("negate", node.variable))]
     else:
@@ -214,7 +220,7 @@ def _touches_zero(part: Node) -> bool:
 
 
 def _check_continuous(evaluator: "Evaluator", node: Binder) -> None:
-    """A scan sees no pole, no jump, and no double root."""
+    """Refuse a body that may have a pole, a jump or a double root, all of which a scan misses."""
     parts = [part for part in walk(node.body, into_bodies=False) if node.variable in part.free]
     divisors = (
         r.formula for p in parts for r in requirements(p) if 0 not in r.signs and r.formula.free
@@ -265,7 +271,7 @@ def _scanned(evaluator: "Evaluator", node: Binder, *, is_second: bool) -> Enclos
 
 
 def _at_stationary_point(evaluator: "Evaluator", node: Binder, place: Enclosure) -> _Candidate:
-    """The value changes only to second order in the error of the place."""
+    """The candidate there. Its value changes only to second order in the error of the place."""
     value = evaluator(node.at(number(fraction_of(place.ball))))
     return _Candidate(
         Enclosure(value.ball + arb(0, (value.ball * place.ball.rad()).abs_upper()), value.rigour),

@@ -34,11 +34,12 @@ if TYPE_CHECKING:
 
 _GUARD_BITS = 24
 _CHECK_BITS = 48
+"""The precision at which the compiled formula is compared with the evaluator."""
 _MOST_CUTS = 6
 
 
 def _cuts(formula: sp.Expr, y: sp.Symbol) -> list[sp.Expr]:
-    """The zeros of its linear parts, where its kinks and peaks are."""
+    """Where to split the range: at 0, and at the zeros of linear parts (kinks or peaks)."""
     kinks = (kink.args[0] for kink in formula.atoms(sp.Abs, sp.sign) if kink.has(y))
     lines = [part for part in formula.atoms(sp.Add) if degree(part, y) == 1]
     if (
@@ -125,10 +126,10 @@ class Pointwise:
         """`checks` are points within its range."""
         self._evaluator, self._node, self._checks = evaluator, node, checks
         self.rigour = Rigour.CERTIFIED
-        """The weakest that the evaluator gave."""
+        """The weakest rigour among the values used so far."""
 
     def evaluated(self, point: arb, bits: int) -> arb:
-        """By the evaluator itself."""
+        """The value from the evaluator, without the compiled formula."""
         value = self._evaluator.with_bits(bits)(self._node.at(number(fraction_of(point))))
         if value.infinity:
             raise Undecided("a function is infinite somewhere")
@@ -179,6 +180,7 @@ class Pointwise:
         return self._quickly(self._slope_tape, self._difference, point, bits)
 
     def _difference(self, point: arb, bits: int) -> arb:
+        """The derivative, by a central difference."""
         fine = 3 * bits // 2 + 16 + max(0, -log2_size(point))
         with working_precision(fine + 64):
             step = power_of_two(bits - fine - 8)

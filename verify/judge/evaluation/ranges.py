@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
 _IRREGULAR = Fraction(47_017, 100_003)
+"""A fraction near 1/2 that is unlikely to land on a special point."""
 
 
 def as_end(node: Node, value: Enclosure) -> Node:
@@ -34,7 +35,10 @@ def as_end(node: Node, value: Enclosure) -> Node:
 
 
 def body_in_x(evaluator: "Evaluator", node: Binder) -> tuple[sp.Expr, Lowering]:
-    """The body, or else its normal form, if inner sums, means and constants have closed forms."""
+    """The body as a SymPy formula in x.
+
+    If it holds sums, means or constants that depend on the variable, their closed forms are used.
+    """
     lower = evaluator.lowering()
     lower.variables = {node.variable: x}
     try:
@@ -78,7 +82,7 @@ def _changes(evaluator: "Evaluator", node: Binder, formula: Node) -> list[Fracti
 
 
 def _trials(evaluator: "Evaluator", node: Binder, changes: list[Fraction]) -> Iterator[Fraction]:
-    """One between each two changes. For a sum, also the whole numbers next to each."""
+    """Test points: one between each two changes of sign, or for a sum the integers around them."""
     start, stop = (
         None if end.infinity else end.fraction or fraction_of(end.ball)
         for end in map(evaluator, node.args)
@@ -95,6 +99,7 @@ def _trials(evaluator: "Evaluator", node: Binder, changes: list[Fraction]) -> It
 def _is_cleared(
     evaluator: "Evaluator", node: Binder, part: Node, needed: Requirement | None
 ) -> bool:
+    """Whether a part that may lack a value is shown to have one on the whole range."""
     changes = needed and _changes(evaluator, node, needed.formula)
     try:
         for place in _trials(evaluator, node, changes or []):
@@ -107,7 +112,10 @@ def _is_cleared(
 
 
 def _may_last(evaluator: "Evaluator", node: Binder, needed: Requirement) -> bool:
-    """A zero can lie too far out to be found, so the sign at an infinite end is expanded."""
+    """False if an expansion shows that the requirement fails towards an infinite end.
+
+    A zero can lie too far out for the search to find it.
+    """
     exact = evaluator.exact()
     for end in (end for end in node.args if needed.is_necessary and evaluator(end).infinity):
         with suppress(Undecided, NoValue):
@@ -120,7 +128,7 @@ def _may_last(evaluator: "Evaluator", node: Binder, needed: Requirement) -> bool
 
 
 def has_values(evaluator: "Evaluator", node: Binder) -> bool:
-    """False if that is not shown. NoValue if it is shown not to be so."""
+    """Whether the body is shown to be defined on the range. NoValue if it is shown not to be."""
     try:
         doubts = _doubts(evaluator, node, almost=node.head == "integral")
     except Undecided:
@@ -129,6 +137,6 @@ def has_values(evaluator: "Evaluator", node: Binder) -> bool:
 
 
 def singular_points(evaluator: "Evaluator", node: Binder) -> list[Fraction]:
-    """Those that can be found."""
+    """The points of the range at which the body may be singular, as far as they can be found."""
     formulas = (needed.formula for _, needed in _doubts(evaluator, node, almost=False) if needed)
     return [place for formula in formulas for place in _changes(evaluator, node, formula) or ()]

@@ -10,11 +10,13 @@ from verify.errors import Undecided
 from verify.numerics.balls import give_or_take, log2_size, power_of_two
 
 Function = Callable[[arb, int], arb]
-"""From an exact point and a number of bits."""
+"""(exact point, bits) ↦ the value there."""
 
 _ROUGH_BITS = 40
 _OCTAVES = (7, 10, 15, 22, 33, 50, 75, 112, 168, 252)
+"""A grid has points at the relative distances 2^−k from an end, for these k."""
 _GAPS = (0.0047, 0.13, 1.1)
+"""The distances from a mark at which a grid has points."""
 _MOST_STEPS = 60
 
 
@@ -57,7 +59,7 @@ class Scan:
         return min(ends, key=lambda end: abs(point - end).mid(), default=arb(0))
 
     def _value(self, point: arb, bits: int) -> arb:
-        """Terms cancel near an end at which the function vanishes."""
+        """The value, with more bits if it is lost to cancellation near an end of the range."""
         value, lost = self._function(point, bits), -log2_size(point - self._nearer_end(point))
         return (
             self._function(point, bits + 2 * lost)
@@ -66,7 +68,7 @@ class Scan:
         )
 
     def brackets(self) -> Iterator[tuple[arb, arb, bool]]:
-        """Each with whether the function rises across it."""
+        """Intervals with a change of sign, each with whether the function rises across it."""
         signed = []
         for point in self._points:
             with suppress(Undecided):
@@ -77,7 +79,7 @@ class Scan:
         return ((a, b, after) for (a, before), (b, after) in pairwise(signed) if before != after)
 
     def zero(self, low: arb, high: arb, is_rising: bool, bits: int) -> arb:
-        """By the secant method, kept within the bracket. It starts at few bits."""
+        """The zero in a bracket, by the secant method with bisection, first at low precision."""
         end = self._nearer_end(low)
         while (ratio := (high - end) / (low - end)) > 4 or 0 < ratio < 0.25:
             middle = (end + (low - end) * ratio.sqrt()).mid()

@@ -34,11 +34,15 @@ if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
 _FEW = 400
+"""Up to so many terms are always taken one by one."""
 _MANY = 20_000
+"""Up to so many are taken one by one if every other method fails."""
 _HEAD = 32
+"""The least number of terms taken one by one before a tail."""
 _LONGEST_HEAD = 5000
 _MOST_BITS = 400
 _MOST_CUTS = 40
+"""How often the start of the tail may be doubled."""
 
 
 def _over(node: Binder, start: int | Node, stop: int | Node) -> Binder:
@@ -48,7 +52,7 @@ def _over(node: Binder, start: int | Node, stop: int | Node) -> Binder:
 
 @lru_cache(maxsize=64)
 def _known_terms(_: "Evaluator", body: Node, start: int) -> list[Enclosure]:
-    """Kept, since a sum within another is wanted for one upper end after the next."""
+    """A cached list of terms, since an inner sum is evaluated for one upper end after another."""
     return []
 
 
@@ -66,7 +70,11 @@ def _over_range(
     combine: Callable[[Enclosure, Enclosure], Enclosure],
     long: Callable[["Evaluator", Binder, int, int | None], Enclosure],
 ) -> Enclosure:
-    """Each endless half must have a value of its own. A range that ends before it starts is empty."""
+    """A sum or a product.
+
+    Over all integers, each half must converge by itself. A range that ends before it starts is
+    empty.
+    """
     ends = list(map(evaluator.whole, node.args))
     first, last = (None if end.fraction is None else int(end.fraction) for end in ends)
     if ends[0].infinity > 0 or ends[1].infinity < 0:
@@ -98,7 +106,7 @@ def product(evaluator: "Evaluator", node: Binder) -> Enclosure:
 
 
 def _end_of_head(evaluator: "Evaluator", node: Binder, first: int, last: int | None) -> int:
-    """The terms up to here are taken one by one. Poles, zeros and kinks lie near the body's constants."""
+    """The last term to take by itself: beyond the constants, near which zeros and kinks lie."""
     end = max(first, 0 if first > -_LONGEST_HEAD else first) + _HEAD
     if node.head == "product" or any_node(
         node.body,
@@ -172,9 +180,9 @@ def _surveyed(
 def _cut_ever_later(
     blocks: Blocks, start: int, cut: int, beyond: Callable[[int], arb] | None
 ) -> arb:
-    """Until the formula for the rest agrees with adding up the next stretch of terms.
+    """Sum up to a cut and add the tail `beyond(cut)`, doubling the cut until the total is stable.
 
-    Without a formula, the rest is taken to be 0, and the stretch itself must be negligible.
+    Without a formula the tail is taken as 0, and the terms from cut to 2·cut must be negligible.
     """
     head, _ = blocks.between(start, cut)
     rest = beyond(cut) if beyond else arb(0)

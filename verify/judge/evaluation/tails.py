@@ -1,8 +1,8 @@
 """The far part of a sum or an integral, from the exact asymptotic expansion of its terms.
 
-The terms are split into a steady part and waves g(x)·exp(iωx). Their expansions say whether it
-converges. Beyond the threshold, every term that an expansion took to be small is small and falling, so
-nothing new can happen there. The rest then comes from the Euler–Maclaurin formula, or by parts.
+The terms are split into a steady part, which does not oscillate, and waves g(x)·exp(iωx). Their
+expansions decide convergence. Beyond `threshold`, each term that an expansion ranks as small is
+small and falling. From there the steady part is summed by Euler–Maclaurin, and the waves by parts.
 """
 
 from collections.abc import Sequence
@@ -31,8 +31,11 @@ if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
 _OCTAVES = (*range(5, 24), *range(24, 64, 4), *range(64, 720, 24))
+"""The thresholds that are tried are 2^k, for these k."""
 _LONG_EXPANSION = 9
+"""The least number of terms of the steady part that are expanded for its integral."""
 _QUICKLY = 20_000
+"""Oscillating terms fall quickly if they are negligible this far beyond the start."""
 
 
 def fraction_of(ball: arb) -> Fraction:
@@ -41,7 +44,7 @@ def fraction_of(ball: arb) -> Fraction:
 
 
 class Tail:
-    """Of a binder's body, from a whole number on."""
+    """The body of a sum or an integral, from the integer `start` to ∞."""
 
     def __init__(self, evaluator: "Evaluator", node: Binder, start: int, *, is_sum: bool) -> None:
         self._evaluator, self._exact, self._is_sum = evaluator, evaluator.exact(), is_sum
@@ -65,7 +68,10 @@ class Tail:
         return max(self._exact.rigour, self._lowering.rigour)
 
     def tape(self, form: Form) -> Tape:
-        """Over its denominator's largest exponential, since intervals cannot divide two huge numbers."""
+        """Compile the form, with numerator and denominator divided by the latter's top exponential.
+
+        Interval arithmetic cannot divide two huge numbers accurately.
+        """
         exponentials = {
             monomial_of(p for p in monomial if p[0].kind == "exp" and self.variable in p[0].free)
             for monomial in form.denominator
@@ -170,7 +176,7 @@ class Tail:
                 raise NoValue("the terms do not die away, so it does not converge")
             return 0
         scale, coefficient = leading[0]
-        # The partial sums of a wave are of the order of its terms, and these grow x times faster.
+        # A wave's partial sums are of the order of its terms. Those of a power are x times larger.
         is_power = not self._is_exponential(scale)
         if any(self._order.compare(size, scale) > 0 or not is_power for size in lasting):
             raise Undecided("the terms grow and oscillate")
@@ -179,7 +185,7 @@ class Tail:
         return min(signs)
 
     def _is_summable(self, scale: Scale) -> bool:
-        """Against 1/(x·log x·log log x…), which just diverges."""
+        """Bertrand's test: compare with 1/(x·log x·log log x…), which just diverges."""
         depth = max((key for key, _ in scale if isinstance(key, int)), default=0) + 2
         return (
             self._order.growth(scales.product(scale, frozenset((k, ONE) for k in range(depth)))) < 0
@@ -191,7 +197,10 @@ class Tail:
         return self._values[form]
 
     def _magnitude(self, coefficient: Form) -> arb:
-        """Of a bounded coefficient. For one that oscillates, that of a typical value."""
+        """The size of a bounded coefficient.
+
+        If it oscillates, the sum of its sizes at three points.
+        """
         if self.variable not in coefficient.free:
             parts = (coefficient, coefficient * functions.IMAGINARY)[: 1 + coefficient.oscillates]
             return sum((self._value(part).abs_upper() for part in parts), arb(0))
@@ -201,7 +210,10 @@ class Tail:
         )
 
     def threshold(self) -> int:
-        """A power of 2, beyond which the expansions hold."""
+        """A power of 2 beyond which the sizes are monotone, and each small term is really small.
+
+        That is, below e^−1.4 ≈ 1/4 of the term that the expansion ranked above it.
+        """
         ratios = [
             (scales.quotient(m, lead), self._magnitude(c) / self._magnitude(a))
             for (lead, a), (m, c) in self._compared
@@ -228,7 +240,7 @@ class Tail:
         raise Undecided("the terms may change their ways too far out to be followed")
 
     def _is_monotone(self, scale: Scale, far: arb) -> bool:
-        """Whether the term that decides its growth outweighs those against it."""
+        """Whether log(scale)'s leading term at `far` is over twice those of opposite sign."""
         logs = [
             self._value(c) * scales.key_at(key, far, self._value)
             for key, c in self._order.ranked(scale)
@@ -246,6 +258,7 @@ class Tail:
         return min(self._evaluator.bits, 400) // 5 + 4
 
     def _effective_frequency(self, frequency: Form) -> arb:
+        """|ω|, or |1 − exp(iω)| for a sum. Each step by parts divides by it."""
         omega = self._value(frequency)
         return abs(2 * (omega / 2).sin() if self._is_sum else omega)
 
@@ -254,7 +267,7 @@ class Tail:
         return max(self.threshold(), int(fraction_of(8 * self._derivatives / slowest)) + 1)
 
     def of_waves(self, cut: int) -> arb:
-        """Summation or integration by parts, to high order."""
+        """The tail of the waves from the cut on, by repeated summation or integration by parts."""
         found = arb(0)
         with working_precision(
             self._evaluator.bits + 4 * cut.bit_length() + 64, terms=self._derivatives + 1
@@ -275,7 +288,7 @@ class Tail:
 
     @cached_property
     def _integrable_terms(self) -> list[tuple[arb, arb, arb]]:
-        """The steady part as terms c·x^a·log^b x, to within less than x^(−3/2)."""
+        """The steady part as terms c·x^a·log^b x up to O(x^(−3/2)), given as (c, a + 1, b + 1)."""
         found = self._expanded(self.steady, _LONG_EXPANSION)
         terms, error = [], found.error
         for scale, coefficient in found.terms:
@@ -289,7 +302,11 @@ class Tail:
         return [(self._value(c), self._value(a + 1), self._value(b + 1)) for c, a, b in terms]
 
     def of_steady(self, cut: int) -> arb:
-        """The integral of the expansion, and the Euler–Maclaurin corrections of the terms themselves."""
+        """The tail of the steady part from the cut on, by the Euler–Maclaurin formula.
+
+        The integral is that of the expansion. The corrections use derivatives of the terms
+        themselves.
+        """
         terms = self._integrable_terms
         with working_precision(self._evaluator.bits + 4 * cut.bit_length() + 64):
             log, area = arb(cut).log(), arb(0)

@@ -48,17 +48,20 @@ if TYPE_CHECKING:
 
 WAVES = ("sin", "cos", "tan", "sec", "csc", "cot", "sinc", "besselj", "bessely", "airyai", "airybi")
 _MODERATE = 60
+"""The largest constant, reciprocal of a constant, or length of an interval that is accepted."""
 _MOST_BITS = 100
 _TERMS = 192
+"""The least number of terms that are added."""
 _BLOCK = 64
 _MOST_TERMS = 1024
 _MOST_SLOWING = 0.15
-"""In the logarithm of the ratio of terms, between the first two probes. For √k! it is 0.27."""
+"""The most that log|aₖ|/k may rise between the first two probes. For √k! it rises by 0.27."""
 _PROBES = (300, 512, 800, 1300, 2048, 4096)
+"""The late indices at which the terms are checked to keep falling."""
 
 
 def sizes_of_constants(evaluator: "Evaluator", node: Node) -> Iterator[Fraction]:
-    """Of the finite parts that hold no variable and are not zero, and of their reciprocals."""
+    """max(|c|, 1/|c|) for each finite nonzero constant c in the formula."""
     if not node.free and not (isinstance(node, Call) and isinstance(node.head, Laws)):
         with suppress(NoValue, Undecided):
             if (value := evaluator.with_bits(64)(node)).sign and not value.infinity:
@@ -72,7 +75,7 @@ def sizes_of_constants(evaluator: "Evaluator", node: Node) -> Iterator[Fraction]
 
 @lru_cache(maxsize=256)
 def _numbers_of(laws: Laws) -> list[Node]:
-    """Those typed within a law."""
+    """The numbers typed within a law's text."""
 
     def within(part: Node) -> Iterator[Node]:
         if not any(isinstance(p, Name) or has_head(p, *LAW_HEADS) for p in walk(part)):
@@ -86,7 +89,7 @@ def _numbers_of(laws: Laws) -> list[Node]:
 
 
 def _inner_sizes(evaluator: "Evaluator", node: Binder) -> Iterator[Fraction]:
-    """Of the formulas in a random variable alone, such as z³, where it is as large as its law's numbers."""
+    """The sizes of formulas such as z³ in a random variable z, at its law's largest constant."""
     for mean in (p for p in walk(node.body) if isinstance(p, Binder) and p.head == "mean"):
         size = number(max(sizes_of_constants(evaluator, mean.args[0]), default=1))
         for part in walk(mean.body):
@@ -116,7 +119,11 @@ def check_short(edges: Sequence[arb]) -> None:
 
 
 def _gauss(function: Integrand, start: arb, stop: arb, bits: int) -> arb | None:
-    """In a variable that flattens both ends, so that a square root there does no harm."""
+    """Gauss–Legendre rules of doubling degree, until two agree.
+
+    None if they never do. A cubic substitution flattens both ends, so that a square root there does
+    no harm.
+    """
     before = None
     for degree in (16, 32, 64, 128):
         terms = []
@@ -146,7 +153,10 @@ def _landmarks(evaluator: "Evaluator", node: Binder) -> Iterator[arb]:
 
 
 def features(evaluator: "Evaluator", node: Binder) -> Iterator[arb]:
-    """The zeros of its elementary sums, where it may have a peak or a kink. Inner variables count as 0."""
+    """Where the body may have a peak or a kink: at the zeros of its elementary sums of terms.
+
+    Inner variables are set to 0.
+    """
     for part in dict.fromkeys(walk(node.body)):
         if has_head(part, "add") and node.variable in part.free and is_plain(part):
             alone = substituted(part, dict.fromkeys(part.free - {node.variable}, number(0)))
@@ -210,7 +220,7 @@ def _levin(sums: list[arb], terms: list[arb], order: int) -> arb:
 
 
 def _exceeds(term: Callable[[int, int], Enclosure], k: int, tolerance: arb) -> bool:
-    """The farthest probes may be past the limits of a function, and are then left out."""
+    """Whether term k may exceed the tolerance. A far probe that cannot be evaluated is ignored."""
     try:
         return not abs(term(k, 320).ball) <= tolerance
     except Undecided:
@@ -218,7 +228,7 @@ def _exceeds(term: Callable[[int, int], Enclosure], k: int, tolerance: arb) -> b
 
 
 def _check_decay(term: Callable[[int, int], Enclosure]) -> None:
-    """Terms such as k!/50^k fall for long, but at a rate that keeps slowing."""
+    """Refuse terms whose decay keeps slowing: k!/50^k falls for long, and then grows."""
     sizes = (abs(term(k, 320).ball) + abs(term(k + 1, 320).ball) for k in _PROBES)
     near, far = (size.log() / k for k, size in zip(_PROBES[:2], sizes, strict=False))
     if far - near > _MOST_SLOWING:
@@ -226,7 +236,10 @@ def _check_decay(term: Callable[[int, int], Enclosure]) -> None:
 
 
 def _until_negligible(term: Callable[[int, int], Enclosure], bits: int) -> Enclosure | None:
-    """For terms that fall geometrically, if irregularly. A block of them, and later probes, must vanish."""
+    """Add terms until a whole block, and later probes, are negligible.
+
+    None if that does not happen soon, as it does for terms that fall geometrically.
+    """
     values: list[Enclosure] = []
     for count in range(_BLOCK, _MOST_TERMS + 1, _BLOCK):
         values += [term(k, 320) for k in range(count - _BLOCK, count)]
@@ -247,7 +260,10 @@ def _until_negligible(term: Callable[[int, int], Enclosure], bits: int) -> Enclo
 
 
 def total(evaluator: "Evaluator", node: Binder, start: int) -> Enclosure:
-    """The terms must fall steadily, also at probes far beyond those that are added."""
+    """An infinite sum, added directly or by Levin's transform.
+
+    The terms must fall steadily, also at probes far beyond those that are added.
+    """
     check_moderate(evaluator, node)
     places = (*features(evaluator, node), *map(as_ball, _inner_sizes(evaluator, node)))
     if any(place > max(start, 0) + _MODERATE for place in places):

@@ -21,9 +21,11 @@ from verify.judge.inequalities.region import tape_of
 from verify.syntax.rules import row_of
 
 _OCTAVES = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 160, 256, 400, 700, 1200)
+"""The edges that are tried lie at u = 2^−k for a finite end, and at u = 2^k for an infinite one."""
 _MOST_STEPS = 250
 _MOST_DERIVATIVES = 16
 _LIKE_POWERS = ("exp", "root", "gamma")
+"""Atoms that differentiation does not remove, so that they must be divided out."""
 
 
 def _depth(atom: Atom) -> int:
@@ -33,7 +35,11 @@ def _depth(atom: Atom) -> int:
 
 
 class End:
-    """Of a range, seen from inside. `u` is the distance from a finite end, and else |x|."""
+    """A one-sided neighbourhood of an end of a range.
+
+    The variable u is the distance from a finite end, or |x| for an infinite one. The neighbourhood
+    shrinks until each sign that was asked for is constant on it.
+    """
 
     def __init__(self, exact: Exact, place: Form | None, inwards: int) -> None:
         self._exact, self._is_finite = exact, place is not None
@@ -46,7 +52,7 @@ class End:
         )
 
     def sign_of(self, form: Form, variable: Atom) -> int:
-        """Strictly between the end and the `edge`."""
+        """The sign of the form strictly between the end and the `edge`."""
         return self._sign(calculus.substituted(self._facts, form, {variable: self._x}))
 
     @property
@@ -152,6 +158,7 @@ class End:
         return None
 
     def _against_waves(self, form: Form) -> int:
+        """The sign of the part that does not oscillate, if it exceeds the sum of the amplitudes."""
         steady = total(c * term for c, term in form.terms() if not term.oscillates)
         sizes = (
             Form({tuple(p for p in m if p[0].kind != "cis"): c})
@@ -163,7 +170,10 @@ class End:
         return sign
 
     def _by_elimination(self, form: Form) -> int:
-        """Of the outermost atom. A logarithm loses a degree, and an exponential one of its powers."""
+        """Divide by a part of the form, so that differentiating simplifies its outermost atom.
+
+        A polynomial in a logarithm loses a degree, and a sum of exponentials loses a term.
+        """
         varying = (atom for atom in form.atoms if self._u in atom.free)
         top = max(varying, key=lambda a: (_depth(a), a.kind not in _LIKE_POWERS, a.order))
         groups: dict[int | Fraction, dict[Monomial, Fraction]] = {}
@@ -177,6 +187,7 @@ class End:
         return sign * self._by_monotonicity(form / divisor) if sign else self._sign(form - part)
 
     def _by_monotonicity(self, form: Form) -> int:
+        """The sign of a monotone form: that of its limit, or if that is 0, from its derivative."""
         if self._depth == _MOST_DERIVATIVES:
             raise Undecided("differentiation does not simplify it")
         self._depth += 1

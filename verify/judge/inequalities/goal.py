@@ -20,10 +20,11 @@ class Goal:
     signs: Signs
     region: Region
     derivatives: int = 0
-    """How many were taken on the way here."""
+    """How many derivatives were taken to reach this goal."""
 
     @property
     def is_plain(self) -> bool:
+        """Whether the known signs, or an identity, settle it at once."""
         facts = self.region.facts
         if self.region.is_empty or facts.signs(self.form) <= self.signs:
             return True
@@ -39,7 +40,7 @@ class Goal:
         return Goal(form, signs, self.region, self.derivatives + 1)
 
     def renewed(self) -> "Goal":
-        """Written anew, now that more signs are known."""
+        """The goal normalised again, so that newly known signs remove absolute values."""
         region = self.region
 
         def anew(old: Form) -> Form:
@@ -49,7 +50,7 @@ class Goal:
         return replace(self, form=anew(self.form), region=replace(region, constraints=constraints))
 
     def of_factors(self) -> list["Goal"]:
-        """If it has several, and each seems to keep one sign."""
+        """A goal for each factor, if there are several and each seems to keep one sign."""
         if self.form.oscillates or self.signs == NULL:
             return []
         constant, powers = self.form.factors
@@ -70,7 +71,7 @@ class Goal:
 
 
 def kinks(form: Form) -> list[Atom]:
-    """Innermost first. One in the bound variable of a mean or a sum has no single sign."""
+    """The abs and sign atoms, innermost first, without those in a bound variable."""
     found = [atom for atom in form.all_atoms() if atom.kind in ("abs", "sign") and atom.free]
     return [atom for atom in reversed(found) if atom.free <= form.free]
 
@@ -78,7 +79,7 @@ def kinks(form: Form) -> list[Atom]:
 def limit_at(
     form: Form, variable: Atom, end: Form | None, side: int, others: Region
 ) -> series.Limit:
-    """At the upper end of the variable's range for the side 1, and at the lower for −1."""
+    """The limit at the upper end of the variable's range for the side 1, or the lower for −1."""
     far = symbol("far")
     place = side * far.to() if end is None else end - side * far.to(-1)
     large = calculus.substituted(series.for_large(others.facts, far), form, {variable: place})

@@ -22,13 +22,14 @@ from verify.numerics.balls import log2_size, split_point
 _MOST_CELLS = 6000
 _UNSETTLED = "branch and bound did not settle it"
 _FINEST = 200
+"""Bisection gives up at cells of about this relative width, in bits."""
 _SUSPECT_WIDTHS = (3, 6, 12, 24, 40)
-"""In bits. A cell that is still open at these may hold a zero."""
+"""At these relative widths, in bits, an open cell is searched for a zero at a simple number."""
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """With neither, it is positive."""
+    """The result of `positivity`. If both fields are None, the function is proved positive."""
 
     cut: Form | None = None
     """A point of contact or a singular point, on whose two sides to go on."""
@@ -56,7 +57,7 @@ def _zeros_within(
 def positivity(
     exact: Exact, form: Form, variable: Atom, low: Form | None, high: Form | None
 ) -> Outcome:
-    """None stands for an infinite end."""
+    """Try to prove that the form is positive on (low, high). None stands for an infinite end."""
     edges = []
     for place, inwards in ((low, 1), (high, -1)):
         end = End(exact, place, inwards)

@@ -1,4 +1,4 @@
-"""A claim about the means of every law of a class, as one about numbers."""
+"""Reduce a claim about the means of every law of a class to one about real variables."""
 
 import random
 from collections.abc import Iterator
@@ -20,11 +20,14 @@ from verify.judge.writing import name_of, written
 from verify.syntax.tree import Name
 
 Reduction = tuple[Form, Region, str]
+"""A new form, its region, and the name of the step."""
 POINT = symbol("random value")
+"""A value of the random variable."""
 
 _VALUE = Name("value", -3)
 _HIGHEST_MOMENT = 10
 _LARGEST_GRAM = 5
+"""The most functions in a Gram matrix that is built from the claim's own means."""
 
 
 def _means(region: Region, form: Form, law: Form) -> list[Atom]:
@@ -45,7 +48,7 @@ def _body(mean: Atom, region: Region) -> Form:
 
 
 def _pointwise(form: Form, region: Region, law: Form, is_symmetric: bool) -> Iterator[Reduction]:
-    """A claim that is linear in the means holds for every law if it does at every point."""
+    """A claim that is linear in the means holds for every law if it holds for every point mass."""
     means = [atom for atom in _means(region, form, law) if atom in form.all_atoms()]
     slopes = [root_in(form, mean) for mean in means]
     if not means or not all(

@@ -17,10 +17,12 @@ from verify.judge.inequalities.region import Ends, root_in
 Steps = list[str]
 """How a proof went, in words. None stands for no proof."""
 Attempt = Callable[[], Steps | None]
+"""A deferred part of a proof."""
 
 _MOST_GOALS = 150
 _MOST_DERIVATIVES = 3
 _BEYOND_Z3 = ("log", "atan", "erfc", "gamma")
+"""Z3 sees these as unknowns. It is not asked about them in an equation, or after a derivative."""
 
 
 @dataclass
@@ -148,6 +150,7 @@ class Prover:
         return None
 
     def _on_a_line(self, goal: Goal, variable: Atom, ends: Ends) -> Steps | None:
+        """Prove a goal in one variable by branch and bound, with a cut at each zero."""
         inside, _ = goal.region.between(variable, *ends)
         outcome = line.positivity(
             inside.exact, replace(goal, region=inside).renewed().form, variable, *ends
@@ -164,7 +167,7 @@ class Prover:
         return self._cut(replace(goal, region=both), variable, outcome.cut)
 
     def _by_monotonicity(self, goal: Goal, variable: Atom, ends: Ends) -> Steps | None:
-        """From an end, from both ends of a concave function, or from a point where the slope vanishes."""
+        """Prove it from one end if monotone, from both if concave, or by a cut at f′ = 0."""
         if goal.derivatives >= _MOST_DERIVATIVES:
             return None
         inside, others = goal.region.between(variable, *ends)

@@ -29,7 +29,7 @@ class Bound:
 
 
 def root_in(form: Form, atom: Atom) -> tuple[Form, Form] | None:
-    """Where a form that is linear in the atom vanishes, and its slope."""
+    """For a form that is linear in the atom: the atom's value at its zero, and the slope."""
     line = form.powers_of(atom)
     if (
         not line
@@ -72,7 +72,7 @@ class Region:
 
     @property
     def is_empty(self) -> bool:
-        """True only where that is plain."""
+        """Whether a constant constraint fails. False does not show that there is a point."""
         signs = self.exact.top.facts.signs
         return any(
             not form.free and signs(form).isdisjoint(allowed) for form, allowed in self.constraints
@@ -97,7 +97,7 @@ class Region:
         return replace(self, constraints=(*self.constraints, (form, signs)), samples=kept)
 
     def at(self, variable: Atom, value: Form) -> "Region":
-        """A constraint that has no value there is dropped."""
+        """The slice where the variable has this value. A constraint undefined there is dropped."""
         region = replace(
             self, constraints=tuple(c for c in self.constraints if variable not in c[0].free)
         )
@@ -111,7 +111,7 @@ class Region:
         return region
 
     def _bounds(self, variable: Atom, side: int) -> Iterator[Bound]:
-        """From above for the side 1, and from below for −1. The latest comes first."""
+        """The upper bounds for the side 1, or the lower ones for −1, the latest first."""
         for form, signs in reversed(self.constraints):
             line = root_in(form, variable)
             slope = self.facts.signs(line[1]) if line else ANY
@@ -123,7 +123,7 @@ class Region:
                 yield Bound(line[0], 0 in signs)
 
     def bound(self, variable: Atom, side: int, *, is_constant: bool = False) -> Bound | None:
-        """The one that seems tightest. To drop the others only enlarges the region."""
+        """The bound that seems tightest. Dropping the others only enlarges the region."""
         best = None
         for other in (
             b for b in self._bounds(variable, side) if not (is_constant and b.place.free)
@@ -139,7 +139,7 @@ class Region:
     def between(
         self, variable: Atom, low: Form | None, high: Form | None
     ) -> tuple["Region", "Region"]:
-        """The region with only these open bounds on the variable, and its shadow on the other variables."""
+        """The region with only these open bounds on the variable, and its projection along it."""
         shadow = replace(
             self, constraints=tuple(c for c in self.constraints if variable not in c[0].free)
         )

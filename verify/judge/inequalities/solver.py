@@ -18,7 +18,7 @@ from verify.judge.inequalities.region import Constraint, Region
 _ALGEBRAIC = ("root", "abs", "sign")
 _HIGHEST_DEGREE = 40
 _WORK = 400_000
-"""In Z3's own units, so that the answer does not depend on the machine."""
+"""Z3's resource limit. Unlike a time limit, it does not depend on the machine."""
 _MILLISECONDS = 3000
 
 
@@ -45,7 +45,7 @@ class _Encoding:
         return product if exponent > 0 else 1 / product
 
     def _variable(self, atom: Atom) -> Any:
-        """It stands for the atom's root of the order that makes every exponent whole."""
+        """The Z3 variable for atom^(1/n), where n is the common denominator of its exponents."""
         if atom not in self.variables:
             if atom.kind == "cis":
                 raise Undecided("Z3 is not given sines")
@@ -106,7 +106,7 @@ class _Encoding:
 
 
 def _relevant(form: Form, constraints: Sequence[Constraint]) -> list[Constraint]:
-    """Those that are linked to the form through their variables."""
+    """The constraints that are linked to the form through shared variables."""
     linked, usable = {*form.free}, [c for c in constraints if not c[0].oscillates]
     for _ in usable:
         linked.update(*(other.free for other, _ in usable if linked & other.free))

@@ -37,7 +37,7 @@ class Proof:
 class Counterexample:
     place: Place
     relation: Relation
-    """At the place."""
+    """The relation that fails, with the place's values put in."""
     rigour: Rigour
     is_exact: bool
 

@@ -42,22 +42,26 @@ from verify.syntax.tree import (
 )
 
 _TOLERANCES = (Fraction(1, 300), Fraction(1, 10**6))
+"""The relative distances from a minimum within which simple numbers are tried."""
 _SHOWN_DIGITS = 4
 _FAR = (10**5, 10**7, 10**9)
+"""The sizes, and reciprocal distances from a cut, that `_far_out` tries."""
 _FARTHER = (10**20, 10**60, 10**250)
 """For special functions, which cost no more out there."""
 _MOST_SUSPECTS = 8
 _INTERIOR = 3
+"""The largest coordinate at which a sharp minimum is believed."""
 _STEEP = 5
-"""In the logarithm of the margin."""
+"""A minimum is sharp if the log margin rises by this much on both sides."""
 _SIZES: tuple[Node, ...] = (
     *(number(10**k) for k in (10, 30, 100, 300)),
     *(call("power", 10, call("power", 10, k)) for k in (3, 4, 6, 9, 15, 30)),
 )
+"""Where to look for a witness, once an expansion shows failure towards an end."""
 
 
 def snapped(place: Place) -> Iterator[Place]:
-    """With simple numbers for its values. A strict claim fails exactly at a point of contact."""
+    """Nearby places with simple coordinates. A strict claim may fail at one exact point only."""
     for tolerance in _TOLERANCES:
         options = []
         for node in place.point.values():
@@ -77,7 +81,7 @@ def snapped(place: Place) -> Iterator[Place]:
 def _fails_eventually(
     problem: Problem, others: Point, variable: Name, end: Node, side: int
 ) -> bool:
-    """With the other variables fixed, the signs on the way to an end come from exact expansions."""
+    """Whether exact expansions show that the claim fails as one variable tends to an end."""
     if any(variable in node.free and node != variable for node in problem.domain.whole):
         return False
     exact = Evaluator(160).exact()
@@ -100,7 +104,7 @@ def _fails_eventually(
 
 
 def _towards(end: Fraction | None, side: int) -> Iterator[Node]:
-    """None is the infinite end on that side."""
+    """Values ever closer to the end, on the given side. None stands for side·∞."""
     for size in _SIZES:
         step = size if end is None else call("divide", 1, size)
         step = step if side > 0 else call("negate", step)
@@ -116,13 +120,13 @@ class Hunt:
     points: int = 0
     is_cut_short: bool = False
     doubt: str | None = None
-    """That it seems to fail, though no witness was confirmed."""
+    """Why the claim seems to fail, though no witness was confirmed."""
 
     obstacle: str = ""
     """Why a class of laws could not be hunted in."""
 
     def run(self, *, is_after_proof: bool) -> Counterexample | None:
-        """After a proof it is a check on the prover, and only scans what is cheap."""
+        """Hunt in each terrain. After a proof this only checks the prover, by a cheap scan."""
         candidates = [t for t in terrains(self.statement) if t.is_plain or not is_after_proof]
         reached = [terrain for terrain in candidates if not terrain.is_out_of_reach]
         # Symmetric laws meet every equality in an odd mean, and stand for few of the laws that do.
@@ -196,7 +200,7 @@ class Hunt:
         )
 
     def _confirmed(self, terrain: Terrain, position: Position) -> Counterexample | None:
-        """With as few digits, and as near to the middle of its pieces, as will do."""
+        """Confirm a failure, at the shortest and most moderate values that still fail."""
         shares = (0, 0.25, 0.5, 0.7, 0.85, 1) if terrain.effort > 10 else (1,)
         for digits, share in (*product((1, 2), shares), (3, 1), (4, 1), (6, 1), (15, 1)):
             place = terrain.place(
@@ -222,7 +226,7 @@ class Hunt:
         self.doubt = f"it seems to fail at {listed(place.described())}, but {failure}"
 
     def _far_out(self, terrain: Terrain) -> Counterexample | None:
-        """Sums and integrals are scanned on moderate scales. A few points go further, if they are quick."""
+        """Try a few extreme values, since costly formulas are scanned on moderate scales only."""
         first, problem = self.search.first, terrain.problem
         if terrain.is_plain or terrain.family or problem.domain.equations or not first:
             return None

@@ -31,12 +31,13 @@ from verify.syntax.printer import to_text
 from verify.syntax.tree import Name, Node, difference, number, substituted
 
 _SAMPLES = 60
+"""The points from which the prover guesses signs."""
 _MOST_SUSPECTS = 12
 
 
 @dataclass
 class Attempt:
-    """On one problem. Whole variables are let range over the reals."""
+    """An attempt to prove one problem. Integer variables are relaxed to real ones."""
 
     problem: Problem
     hints: list[Point] = field(default_factory=list)
@@ -55,7 +56,10 @@ class Attempt:
         return None
 
     def suspects(self, usual: Place) -> Iterator[Place]:
-        """Where a step failed, completed from a usual point. Whole variables go to both neighbours."""
+        """The points at which a step of the proof failed, as candidate counterexamples.
+
+        Missing values come from the usual place, and integer variables are rounded both ways.
+        """
         problem = self.problem if self._has_own_law else usual.problem
         for hint in self.hints[:_MOST_SUSPECTS]:
             with suppress(NoValue, Undecided):

@@ -33,7 +33,7 @@ class Premises:
     context: Context
     equations: list[Form]
     where: list[str]
-    """What the assumptions leave open, of what the sides need in order to have values."""
+    """The conditions, beyond the assumptions, for both sides to have values."""
 
     @classmethod
     def of(cls, problem: Problem, *, prefers_closed_forms: bool = False) -> "Premises":
@@ -78,7 +78,10 @@ class Premises:
                     return
 
     def _bounding(self, left: Node, right: Node) -> Form:
-        """Their difference, if an infinite part acts in it as a large one does. In cA ≥ A it does not."""
+        """left − right, provided that its sign means the same if a part is infinite.
+
+        In cA ≥ A it does not: that holds for A = ∞ and c = 1/2, but (c − 1)·A ≥ 0 does not.
+        """
         forms, doubtful = [], []
         for side in (left, right):
             known = len(self.exact.maybe_infinite)
@@ -92,7 +95,7 @@ class Premises:
         return form
 
     def may_lack_value(self, node: Node) -> bool:
-        """For a binder or an observable: unless a closed form, or the kind of law, shows that it has one."""
+        """Whether a binder or an observable may be undefined, given its closed form and its law."""
         if is_constant(node) or not (isinstance(node, Binder) or observable_of(node)):
             return False
         if observable := observable_of(node):
@@ -111,7 +114,7 @@ class Premises:
         return any(part == node for part, _ in doubts) or not self.exact.are_finite(known)
 
     def _define_root(self, node: Binder) -> None:
-        """It lies in its range, and meets its equation."""
+        """Assume that the root lies in its range, and satisfies its equation."""
         root = self.form(node)
         for end, side in zip(node.args, (1, -1), strict=True):
             with suppress(Undecided):
@@ -121,6 +124,7 @@ class Premises:
         self.equations.append(self.exact.finite(lambda: self.exact.form(node.body, there)))
 
     def require(self, node: Node) -> None:
+        """Assume what the node needs in order to have a value, and note it in `where`."""
         if node.free and existence.may_lack_value(self.exact, node, self.context):
             self.where.append(f"{to_text(node)} has a value")
         if isinstance(node, Binder) and node.head == ROOT:
@@ -150,6 +154,7 @@ class Premises:
         return self.facts.signs(form) <= signs and self.exact.are_finite(known)
 
     def _is_zero(self, form: Form) -> bool:
+        """Whether the form is zero, or is a polynomial multiple of an assumed equation."""
         numerator = Form(form.numerator)
         multiples = (numerator / Form(e.numerator) for e in self.equations if len(e.numerator) > 1)
         return identities.is_zero(self.facts, form) or any(
@@ -169,7 +174,10 @@ def _is_polynomial_in(form: Form, atoms: set[Atom]) -> bool:
 
 
 def where_it_holds(problem: Problem, *, is_proved: bool) -> list[str]:
-    """A search sees for itself which sums and constants lack a value. A proof covers points unseen."""
+    """The conditions for both sides to have values, to be shown with the verdict.
+
+    Sums and constants are listed only for a proof, since a search notes those that lack a value.
+    """
     premises = Premises.of(problem)
     parts = (part for side in problem.sides for part in _innermost_first(side) if is_proved)
     return [
@@ -184,14 +192,14 @@ def _is_state(relation: Relation) -> bool:
 
 
 def _innermost_first(node: Node) -> Iterator[Node]:
-    """Outside the bodies of binders."""
+    """The subformulas in post-order, without the bodies of binders."""
     for child in node.args if isinstance(node, Binder) else children(node):
         yield from _innermost_first(child)
     yield node
 
 
 def by_normal_form(problem: Problem) -> bool | None:
-    """None if there is no proof. Else whether it is exact, and used no ball."""
+    """None if there is no proof. Otherwise True if it is exact, and False if it used a ball."""
     for prefers_closed_forms in preferences(problem.sides):
         with suppress(Undecided, NoValue):
             premises = Premises.of(problem, prefers_closed_forms=prefers_closed_forms)

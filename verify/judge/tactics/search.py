@@ -37,12 +37,16 @@ from verify.syntax.tree import (
 )
 
 _FIRST_LOOK = 2
+"""The first look ends once the claim has held at so many points."""
 _THOROUGH_POINTS = 3
+"""At so many first points, sides that agree are also compared by algebra and at high precision."""
 _FEWER_AFTER_PROOF = 4
+"""After a proof, the number of points is divided by this."""
 _MEMBERS_AFTER_PROOF = 7
 _WELL_TRIED = 5
+"""Once a claim on a class has held at more points, each further one gets less time."""
 _FEW_POINTS = 4
-"""So few may all miss the ends of a range."""
+"""With so few points the ends of a range may be missed, so they are tried as well."""
 _SECONDS_IF_OPTIONAL = 2
 _COSTLY = ("mean", "integral", ROOT, *EXTREMA)
 _TOO_LONG = "a point took too long; allow more with --time"
@@ -62,7 +66,7 @@ def _is_nested(problem: Problem) -> bool:
 
 
 def points_wanted(problem: Problem) -> int:
-    """For one law. Fewer where each is costly."""
+    """How many points to try for one law. Fewer where each is costly."""
     nodes = list(problem.nodes())
     binders = [node for node in nodes if isinstance(node, Binder)]
     if any(map(is_of_finite_sizes, nodes)):
@@ -88,7 +92,7 @@ def points_wanted(problem: Problem) -> int:
 
 class Search:
     def __init__(self, statement: Statement, seed: int, seconds: float) -> None:
-        """One point may take a part of the claim's time."""
+        """`seconds` is the claim's whole time, of which each point may take a share."""
         self._statement, self._seed, self._seconds = statement, seed, seconds
         self.is_after_proof = False
         self.first: Place | None = None
@@ -120,7 +124,10 @@ class Search:
         return self._until(None)
 
     def support(self, hunted: int) -> Support | None:
-        """Once it has ended. `hunted` counts the further points that were only compared roughly."""
+        """The support for the claim after the search, or None with the reason in `failure`.
+
+        `hunted` counts the further points that were only compared roughly.
+        """
         tally = self.tally
         if not tally.held:
             return None
@@ -178,7 +185,7 @@ class Search:
         return None
 
     def timed(self, work: Callable[[], Result], otherwise: Result) -> Result:
-        """For one point of the many that are optional."""
+        """Run the work for an optional point. If it fails or is slow, return `otherwise`."""
         try:
             return within(min(self._seconds / 10, _SECONDS_IF_OPTIONAL), work)
         except (OutOfTime, NoValue, Undecided):
@@ -188,7 +195,7 @@ class Search:
         return Sampler(problem, self._seed, is_cheap=False)
 
     def attempt(self, place: Place) -> Counterexample | None:
-        """At a point that another tactic suspects."""
+        """Try the claim at a point that another tactic suspects."""
         sampler = self._sampler(place.problem)
         try:
             is_inside = sampler.rigour_at(place.point) is not None
@@ -212,7 +219,7 @@ class Search:
         return None
 
     def simplest(self, found: Counterexample) -> Counterexample:
-        """With simpler values, where it fails there too."""
+        """Shrink a counterexample: give each variable a simpler value at which it still fails."""
         problem = found.place.problem
         sampler, most = self._sampler(problem), 20 if points_wanted(problem) > 40 else 7
         for name in problem.domain.variables if points_wanted(problem) > 3 else ():
@@ -309,7 +316,7 @@ class Search:
 
 
 def _has_density(problem: Problem, point: Point) -> bool:
-    """Its means cost a hundred times as much as those of atoms."""
+    """Whether the law has a density, whose means cost a hundred times as much as those of atoms."""
     assert problem.arguments is not None
     return bool(Evaluator(64).lowering().law(substituted(problem.arguments.law, point)).density)
 

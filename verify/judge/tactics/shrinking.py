@@ -39,13 +39,13 @@ def _powers_of_ten(size: Fraction) -> list[Fraction]:
 
 
 def _cost(node: Node) -> int:
-    """Its digits, of which the zeros of a power of ten are cheap."""
+    """The length of the number as text, where a zero counts half and a function's name as one."""
     text = to_text(node)
     return 2 * len(re.sub("sqrt|log|exp|pi", "f", text)) - text.count("0")
 
 
 def simpler(node: Node, marks: Sequence[Fraction], *, is_whole: bool, most: int) -> list[Node]:
-    """Values to try in its place, the simplest first."""
+    """Values to try in place of the node, the simplest first."""
     simple = INTEGERS if is_whole else REALS
     with suppress(NoValue, Undecided):
         if node not in simple and 1e-300 < abs((found := Evaluator(64)(node)).ball) < 1e300:
