@@ -24,7 +24,7 @@ from verify.runs.progress import tracked
 
 
 def _idle_options(claim: Claim, seconds: float) -> list[str]:
-    """This reads the claim and its laws, which can itself take long."""
+    """A message for each option without effect. Reading the laws can be slow, so it is timed."""
     try:
         return within(seconds, statement_of(claim).idle_options)
     except OutOfTime:

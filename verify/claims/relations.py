@@ -53,7 +53,7 @@ def as_text(relation: RelationLike) -> str:
 
 
 def assumptions(relations: Iterable[RelationLike]) -> tuple[list[str], list[str]]:
-    """The signs of their symbols, and the names of those that are whole."""
+    """The sign conditions on the relations' symbols, and the names of the integer symbols."""
     symbols = {s for r in relations if isinstance(r, Relational) for s in r.free_symbols}
     signs, whole = [], []
     for symbol in sorted(symbols, key=str):

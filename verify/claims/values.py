@@ -28,12 +28,12 @@ MOST_SECONDS = 60
 
 
 def read_side(text: str, model_name: str, settings: Mapping[str, str]) -> Node:
-    """As typed."""
+    """The tree of a formula as it was typed, with its names not yet resolved."""
     return reader(text, model_named(model_name), settings).formula()
 
 
 def _laws(model: Model, law: Law | str, settings: Mapping[str, str]) -> Laws:
-    """Given as text, it stays a function of its parameters."""
+    """The law for a scope. If it is given as text, it stays a function of its parameters."""
     if isinstance(law, Law):
         return Laws(model, law.name, given=law)
     return Laws(model, law, tuple(sorted({*names_in(law)} & {*settings})))
@@ -47,7 +47,7 @@ def value_of(
     settings: Mapping[str, str],
     digits: int,
 ) -> Quantity:
-    """NoValue if it has none. Each setting is a formula, which may use the others."""
+    """The formula's value for this law, or NoValue. Each setting may use the other settings."""
     model = model_named(model_name)
     scope = Scope(
         model,

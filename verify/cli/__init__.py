@@ -48,13 +48,14 @@ _STOPS = (signal.SIGINT, signal.SIGTERM)
 
 
 def _stop(*_: object) -> None:
-    """A second request would interrupt the stopping of the workers, and leave them behind."""
+    """Stop on a signal, and ignore later ones, which would leave the workers running."""
     for number in _STOPS:
         signal.signal(number, signal.SIG_IGN)
     raise KeyboardInterrupt
 
 
 def _spelled(error: UnicodeError) -> tuple[str, int]:
+    """A codec error handler that writes in ASCII what the terminal cannot encode."""
     from verify.formulas.escaping import in_ascii
 
     assert isinstance(error, UnicodeEncodeError)

@@ -17,7 +17,7 @@ _IDLE: dict[str, tuple[Callable[[_Values], object], str]] = {
     "sparsity": (lambda given: given["prior"] != "sparse", "without --prior sparse"),
     "theta": (lambda given: "tau" in given and given["law"] is None, "without a law"),
 }
-"""For an option that was typed: when it is idle, and that in words."""
+"""For each option that can be without effect: a test for that case, and the case in words."""
 _FORMULAS = (
     "law",
     "laws",
@@ -38,6 +38,7 @@ _FORMULAS = (
     "vary",
     "column",
 )
+"""The parameters whose text may use a name from --set."""
 
 
 def _texts(given: _Values) -> Iterator[str]:
@@ -59,6 +60,7 @@ def _check_settings(given: _Values) -> None:
 
 
 def refuse_unless_drawn(ctx: Any, is_exact: bool) -> None:
+    """Refuse --seed and --draws if the result is an exact sum, for which nothing was sampled."""
     for name in ("seed", "draws"):
         if is_exact and _is_typed(ctx, name):
             raise InputError(f"--{name} has no effect: this field is summed exactly, not drawn")

@@ -11,6 +11,7 @@ import typer
 from verify.runs.progress import reporting_to
 
 QUIET_SECONDS = 2.0
+"""A command that ends sooner than this shows no progress."""
 _SECONDS_BETWEEN_UPDATES = 0.2
 _SECONDS_BETWEEN_LOG_LINES = 10.0
 

@@ -88,7 +88,7 @@ def _deliver(
     closed_forms: Literal["short", "all", "none"],
     destination: Path | None,
 ) -> None:
-    """Give every row, and then fail if any did."""
+    """Print or save the whole table; then exit with an error if a row failed or is undecided."""
     if all(record.failed for record in table.records):
         raise InputError(table.records[0].in_words())
     text = table.render(output, closed_forms)
@@ -108,7 +108,7 @@ def _deliver(
 
 
 def _checked(laws: list[str]) -> list[str]:
-    """A law may start with a minus sign, so a mistyped option would pass for one."""
+    """Refuse a mistyped option, which arrives as a law since a law may start with a minus sign."""
     for law in laws:
         if law.startswith("--"):
             raise InputError(f"there is no option {law}")

@@ -37,15 +37,21 @@ from verify.syntax.tree import (
 )
 
 Kind = Literal["number", "opaque", "vector", "real", "positive", "unit", "count"]
-"""A symbol of the paper is one of the first three. The others are ours, and have fixed ranges."""
+"""A paper's symbol is a number, an opaque term such as f(x), or a vector.
+
+The other kinds are auxiliary variables, such as weights, and name their ranges in `domains`.
+"""
 
 _INFINITY = Name("inf")
 _MOST_NODES = 2500
 _HIGHEST_JET = 4
+"""The highest order of derivative for which an unknown function becomes a Taylor polynomial."""
 
 
 @dataclass(frozen=True)
 class Variable:
+    """A variable of the claim, named v_0, v_1, …, and how the paper writes it (`shown`)."""
+
     name: Name
     shown: str
     kind: Kind
@@ -54,33 +60,36 @@ class Variable:
 
 @dataclass(frozen=True)
 class _Place:
-    """Where a part of a formula stands."""
+    """The context of a subformula: what the operators and definitions around it have bound."""
 
     values: Mapping[Node, Node] = field(default_factory=dict)
-    """Of the bound variables and the parameters."""
+    """The values of the bound variables, and of the parameters of definitions."""
     draws: tuple[tuple[Hashable, int], ...] = ()
-    """Which term it is in, of each unknown mean around it."""
+    """For each unknown mean around it, the index of the generic term that is being built."""
     jets: Mapping[Name, tuple[Node, int]] = field(default_factory=dict)
     """For the variable of each derivative around it, the point and the order."""
     expanding: tuple[Definition, ...] = ()
+    """The definitions that are being put in, which must not be used again within themselves."""
     depth: int = 0
 
     def bound(self, variable: Node, value: Node) -> "_Place":
         return replace(self, values={**self.values, variable: value})
 
     def fresh(self, variable: Node) -> tuple[Name, "_Place"]:
+        """Bind the variable to a new name b_k, where k is the depth of its binder."""
         name = Name(f"b_{self.depth + 1}")
         return name, replace(self.bound(variable, name), depth=self.depth + 1)
 
 
 class _Depends(Exception):
-    """An unknown term holds a variable that runs."""
+    """A term cannot become a free variable, since it depends on these bound variables."""
 
     def __init__(self, running: set[Name]) -> None:
         self.running = running
 
 
 def _running(*nodes: Node) -> set[Name]:
+    """The bound variables b_k that occur in the nodes and are bound outside them."""
     found: set[Name] = set()
     for node in nodes:
         inner = _running(*children(node))
@@ -91,6 +100,7 @@ def _running(*nodes: Node) -> set[Name]:
 
 
 def _factors_of_infinity(node: Node) -> set[Name]:
+    """The variables that multiply or divide ∞, such as the a in ∞/a."""
     found = {name for child in children(node) for name in _factors_of_infinity(child)}
     if has_head(node, "multiply", "divide") and _INFINITY in walk(node):
         found |= {name for arg in children(node) if _INFINITY not in walk(arg) for name in arg.free}
@@ -107,23 +117,27 @@ def _times(first: Node, second: Node) -> Node:
 
 @dataclass
 class Abstraction:
+    """Called on a side of a step, returns it as a claim's formula. Both sides share one."""
+
     directives: Directives
     definitions: Sequence[Definition] = ()
     varying: frozenset[str] = frozenset()
     """The symbols that differ from one term of an unknown mean or sum to the next."""
     terms: int = 3
+    """How many generic terms stand for an unknown mean, sum or integral."""
     is_termwise: bool = False
     """Whether sums and integrals that could be evaluated are taken term by term too."""
     variables: dict[Hashable, Variable] = field(default_factory=dict)
     conditions: list[Node] = field(default_factory=list)
+    """The assumptions that the result needs, such as that an index lies in its range."""
     met: list[Node] = field(default_factory=list)
     """The terms that no definition was used for."""
     used: list[Definition] = field(default_factory=list)
     whole: frozenset[Name] = frozenset()
-    """The variables that end a sum."""
+    """The variables in the limits of a sum, which must be integers."""
     has_operators: bool = False
     _labels: dict[Node, Node] = field(default_factory=dict)
-    """The letter that each variable in an index came from."""
+    """For each variable made from a letter in an index, that letter."""
     _work: int = 0
 
     @cached_property
@@ -146,7 +160,7 @@ class Abstraction:
         return self._of(node, _Place())
 
     def slope(self, node: Node, variable: Node) -> Node:
-        """In which the constant of an antiderivative does not matter."""
+        """The derivative of a side, which removes any constant of integration."""
         try:
             return self._derivative(node, variable, number(1), _Place(), may_be_constant=True)
         except _Depends:
@@ -181,6 +195,7 @@ class Abstraction:
             return self._opaque(node, place)
 
     def _defined(self, node: Node, place: _Place) -> Node | None:
+        """The node expanded by the first definition that matches it, or None."""
         symbol = symbol_of(node)
         is_of_model = name_of(node) in self._known or bool(
             symbol and self._function(symbol, 1) == "density"
@@ -206,13 +221,13 @@ class Abstraction:
         return None
 
     def _argument(self, node: Node, given: Node, place: _Place) -> Node:
-        """An index that is only a label stays one."""
+        """The value for a definition's parameter. A letter in an index is not expanded."""
         symbol = symbol_of(node)
         is_label = symbol and isinstance(given, Name) and given in children(node)[: symbol.indices]
         return self._filled(given, place) if is_label else self._of(given, place)
 
     def _filled(self, node: Node, place: _Place) -> Node:
-        """As it is written, with the values of the variables that are bound."""
+        """The node with its variables renamed and bound ones put in, but no definition expanded."""
         if node in place.values:
             return place.values[node]
         if isinstance(node, Name) and node.name not in CONSTANTS:
@@ -235,6 +250,7 @@ class Abstraction:
     def _unknown(
         self, head: Hashable, args: Sequence[Node], node: Node, place: _Place, kind: Kind
     ) -> Name:
+        """The variable for an unknown term. Equal terms share one, within one term of a mean."""
         if running := _running(*args):
             raise _Depends(running)
         own = [symbol.stem] if (symbol := symbol_of(node)) else stems(node)
@@ -283,7 +299,10 @@ class Abstraction:
         node: Node,
         place: _Place,
     ) -> Node:
-        """Under a derivative, an unknown function is its Taylor polynomial."""
+        """The `order`-th derivative of an unknown function f at `given`, as a variable.
+
+        Under a derivative at a, f(u) is its Taylor polynomial Σ f⁽ᵏ⁾(a) (u − a)ᵏ/k!.
+        """
         running = sorted(_running(*given), key=lambda name: int(name.name[2:]))
         if len(given) > 1 or not running or running[-1] not in place.jets:
             return self._unknown((symbol, order), [*indices, *given], node, place, "opaque")
@@ -330,6 +349,7 @@ class Abstraction:
         return Call(head, tuple(self._of(arg, place) for arg in args))
 
     def _binder(self, node: Call, place: _Place) -> Node:
+        """Keep a binder, or make generic terms of a sum, product or integral of unknowns."""
         body, variable, *ends = node.args
         is_linear = node.head in ("sum", "integral", "product")
         values = [self._of(end, place) for end in ends]
@@ -361,7 +381,7 @@ class Abstraction:
         )
 
     def _end(self, value: Node) -> Node:
-        """An infinite one is ±∞, as it is where the other symbols are positive."""
+        """An end of a range. One such as ∞/a becomes ±∞, on the assumption that a > 0."""
         if _INFINITY not in walk(value):
             return value
         names = {name: number(1) for name in value.free if name.name not in CONSTANTS}
@@ -377,7 +397,7 @@ class Abstraction:
     def _point(
         self, key: Hashable, term: int, shown: str, start: Node, stop: Node, is_real: bool
     ) -> Node:
-        """A generic one in a range."""
+        """A generic point of the range from start to stop, in terms of a new variable."""
         has_start, has_stop = (_INFINITY not in walk(end) for end in (start, stop))
         kinds: tuple[Kind, ...] = ("real", "positive", "unit")
         kind = (
@@ -405,6 +425,7 @@ class Abstraction:
         *,
         is_product: bool = False,
     ) -> Node:
+        """Σ wₖ·body(placeₖ), or Π body(placeₖ)^wₖ, for generic wₖ > 0 with sum `total` if given."""
         self.has_operators = True
         one: Node = number(1)
         values = [self._of(body, place) for place in places]
@@ -422,7 +443,11 @@ class Abstraction:
         return _total(list(map(_times, weights, values)))
 
     def _drawn(self, key: Hashable, place: _Place) -> Iterator[_Place]:
-        """A mean of a mean of the same kind draws afresh. One of another kind depends on the outer draw."""
+        """A place for each generic term of the mean `key`.
+
+        Within a mean of the same key the draw replaces the outer one; within any other it depends
+        on it.
+        """
         outer = tuple(draw for draw in place.draws if draw[0] != key)
         return (replace(place, draws=(*outer, (key, k))) for k in range(self.terms))
 
@@ -515,7 +540,7 @@ class Abstraction:
         return call("at", call("diff", found, name, order), name, point)
 
     def _free(self, variable: Node, place: _Place) -> Node:
-        """Its own name, whatever value a definition gives it."""
+        """The variable itself, ignoring any definition that gives it a value."""
         name = str(name_of(variable))
         return Name(name) if name in self._known else self._symbol(variable, place)
 

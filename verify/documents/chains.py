@@ -13,9 +13,11 @@ from verify.syntax.latex.layout import layout
 MAX_LENGTH = 20_000
 _OPERATORS = ("+", "-", "±", "∓", "*", "/")
 _BREAKS = (",", ";", ".", ":", "⇒", "\\forall", "\\exists", "\\land", "\\wedge", "\\Leftarrow")
+"""Signs that end a chain."""
 _UNSHOWN = re.compile(
     r"\\(?:label|tag\*?)\s*\{[^{}]*\}|\\(?:nonumber|notag)(?![a-z])|(?<!\\)&|\\\\(?:\[[^\]]*\])?"
 )
+"""Markup that is no part of a formula: labels, tags, alignment marks and line breaks."""
 _BRACE = re.compile(r"\\.|[{}]")
 
 
@@ -41,20 +43,22 @@ class Chain:
     is_listing: bool
     """Whether more values follow, as in i = 1, …, n."""
     doubtful: frozenset[int]
-    """The sides of which it is only a guess where they begin or end."""
+    """The indices of the sides whose start or end is only a guess."""
 
 
 @dataclass
 class _Draft:
+    """A chain whose atoms are still being collected."""
+
     lead: str
     atoms: Row = field(default_factory=list)
     doubtful: set[int] = field(default_factory=set)
     is_ended: bool = False
     follows_closely: bool = False
-    """Whether it begins on the line of the one before."""
+    """Whether it begins on the same line as the previous chain."""
 
     def doubt(self) -> None:
-        """The side that is being written."""
+        """Mark the current side as doubtful."""
         self.doubtful.add(sum(atom.is_relation for atom in self.atoms))
 
     @property
@@ -73,7 +77,7 @@ class _Draft:
 
 
 def _side(text: str, atoms: Row) -> str:
-    """As typed, on one line, and with the braces that a cut took from it."""
+    """The atoms' text on one line, with braces added to balance any that the cut split."""
     typed = text[atoms[0].start : atoms[-1].stop] if atoms else ""
     typed = " ".join(
         (typed if re.search(r"\\(begin|substack)", typed) else _UNSHOWN.sub(" ", typed)).split()
@@ -86,7 +90,7 @@ def _side(text: str, atoms: Row) -> str:
 
 
 def _unwrapped(row: Row) -> Row:
-    """An array or a system in a brace, if it is all there is, only lays out the lines."""
+    """The content of an array or a braced system that is the whole row; otherwise the row."""
     match [atom for atom in row if not atom.is_sign(",", ".", ";")]:
         case [only] if only.is_fence("{.") or only.text in ("array", "cases", "IEEEeqnarraybox"):
             return _unwrapped(only.parts[0]) if only.parts else row
@@ -100,12 +104,15 @@ def _is_number_of_display(atom: Atom, after: Row, is_apart: bool) -> bool:
 
 
 class _Cutter:
+    """Assigns a display's atoms to chains, line by line, by its alignment and punctuation."""
+
     def __init__(self, formula: Formula) -> None:
         self.drafts = [_Draft(formula.lead)]
         self._current = self.drafts[0]
         environments = " ".join([formula.environment, *re.findall(r"\\begin\{(\w+)", formula.text)])
         self._is_aligned = "gather" not in environments
         self._is_one_formula = "multline" in environments
+        # The cells that one column of equations takes: a &=& b has three, and a &= b two.
         self._stride = 3 if "eqnarray" in environments else 2
         self._columns: dict[int, _Draft] = {}
         """The chain that stands at each point of alignment."""
@@ -119,7 +126,7 @@ class _Cutter:
         self._current = self.drafts[-1]
 
     def _resume(self, column: int) -> None:
-        """A remark at the end of a line does not end the chain before it."""
+        """Go back to the chain that this column continues, past any remark at the end of a line."""
         related = [draft for draft in self.drafts if draft.has_relation]
         written = [draft for draft in self.drafts if draft.atoms]
         fallback = (
@@ -133,7 +140,7 @@ class _Cutter:
             self._current.doubt()
 
     def _start_cell(self, cell: Row, line: Row, column: int, is_first: bool) -> None:
-        """`cell` is the rest of the line from here."""
+        """Decide whether `cell`, the rest of the line, continues a chain or begins a new one."""
         first, current = cell[0], self._current
         if first.is_relation and (is_first or not current.atoms or column):
             if is_first or column:
@@ -203,7 +210,7 @@ class _Cutter:
 
 
 def _is_cut(before: _Draft, after: _Draft) -> bool:
-    """Whether they may be parts of one formula, as in 0,5 or 3:4 or `2 \\text{ kJ}`."""
+    r"""Whether two drafts may be parts of one formula, as in 0,5 or 3:4 or `2 \text{ kJ}`."""
     words, is_close = after.lead.strip(), after.follows_closely
     if not (is_close and before.atoms) or prose.GLOSS.match(words):
         return is_close and words == "," and bool(after.atoms) and not after.has_relation
@@ -212,7 +219,7 @@ def _is_cut(before: _Draft, after: _Draft) -> bool:
 
 
 def chains(formula: Formula) -> list[Chain]:
-    """Also formulas that stand alone, which have no signs."""
+    """The chains in a formula. An expression without a relation is a chain with no signs."""
     cutter, row = _Cutter(formula), _unwrapped(layout(formula.text))
     breaks = [-1, *(k for k, atom in enumerate(row) if atom.is_sign("\\\\")), len(row)]
     for start, stop in pairwise(breaks):
@@ -262,7 +269,7 @@ def chains(formula: Formula) -> list[Chain]:
 
 
 def _joined(text: str, atoms: Row) -> str:
-    """Without the remarks and other columns that stand between its lines."""
+    """The text of a side that may span lines, without the remarks and columns in between."""
     runs: list[Row] = []
     for atom in atoms:
         between = text[runs[-1][-1].stop : atom.start] if runs else "\\\\"

@@ -36,6 +36,7 @@ class Directives:
         return model_named("field" if self.field else "noise") if self.field or self.noise else None
 
     def with_one(self, directive: Token) -> "Directives":
+        """These directives, updated by one more."""
         kind, _, text = " ".join(directive.text.removeprefix(DIRECTIVE).split()).partition(" ")
         try:
             check_choice("a directive", kind, _KINDS)
@@ -103,7 +104,7 @@ class Directives:
 
 
 def _halves(text: str) -> tuple[str, str, str]:
-    """At the first = outside brackets."""
+    """Like `text.partition("=")`, at the first = or := outside brackets."""
     depth = 0
     for index, character in enumerate(text):
         depth += (character in "([{") - (character in ")]}")

@@ -21,8 +21,11 @@ _CONDITIONS = {
     "whole": "{} ≥ 1",
 }
 _HUNDREDTHS = {"unit": (11, 89), "large": (111, 389), "negative": (-289, -11)}
+"""The interval from which each real range is sampled, in hundredths."""
 _PARTS = {"real": ("negative", "unit", "large"), "positive": ("large", "unit")}
+"""The sampling intervals that make up each wider range."""
 _WHOLE = {"count": (0, 2), "whole": (2, 8)}
+"""The least and the greatest sample of each integer range."""
 _COUNTERS = ("i", "j", "k", "l", "m", "n", "N", "ell")
 
 
@@ -30,7 +33,7 @@ _COUNTERS = ("i", "j", "k", "l", "m", "n", "N", "ell")
 class Domain:
     ranges: Mapping[Variable, Range]
     conditions: Sequence[str] = field(default=())
-    """In the names of the claim."""
+    """Further inequalities, in the claim's variables v_0, v_1, …."""
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -42,7 +45,7 @@ class Domain:
         return tuple(v.name.name for v, r in self.ranges.items() if r in _WHOLE)
 
     def described(self) -> list[str]:
-        """What it asks of the paper's own symbols, still in the names of the claim."""
+        """The conditions on the paper's own symbols, written in the claim's variables."""
         groups: dict[Range, list[str]] = {}
         for variable, kind in self.ranges.items():
             if variable.kind in ("number", "opaque") and kind != "real":
@@ -54,9 +57,12 @@ class Domain:
         return [*texts, *self.conditions]
 
     def point(self, rng: random.Random, turn: int) -> Values:
-        """Short decimals, no two alike, so that a witness is easy to read and nothing cancels by chance.
+        """The sample with the number `turn`: distinct short decimals, so that little cancels by
+        chance.
 
-        The first four turns put each variable far out, above and below its neighbours.
+        Turns 0 and 1 put the variables in decreasing and in increasing order. Turns 2 and 3
+        alternate between the first and the last interval in `_PARTS`. Later turns choose an
+        interval at random.
         """
         found: dict[Name, Fraction] = {}
         for index, (variable, kind) in enumerate(self.ranges.items()):
@@ -81,25 +87,32 @@ class Domain:
 
 @dataclass(frozen=True)
 class Domains:
+    """The candidate domains for the variables of one step."""
+
     variables: Sequence[Variable]
     whole: frozenset[Variable]
-    """Those that must be whole numbers."""
+    """The variables that must be integers."""
     stated: frozenset[Variable]
-    """Those of which the author's assumptions speak."""
+    """The variables that occur in the author's assumptions."""
     signed: frozenset[Variable]
-    """Those within bars, which would be idle on positive numbers."""
+    """The variables within |…|, which would be pointless if they were positive."""
     is_wary: bool
-    """For an inequality, which any narrow domain could make true: unknown terms are then left free."""
+    """True unless the sign is =. A narrow domain could make any inequality true, so unknown terms
+    and `signed` variables then range over all reals.
+    """
     is_real: bool
     """Whether the text rules out that only positive numbers are meant."""
 
     @property
     def is_stated(self) -> bool:
-        """Whether each of the paper's own symbols is."""
+        """Whether the author's assumptions mention every symbol of the step."""
         return all(v in self.stated for v in self.variables if v.name.name.startswith("v_"))
 
     def of(self, kind: Range, *conditions: str, counts: bool = False, **others: Range) -> Domain:
-        """With `counts`, the letters that usually count are whole."""
+        """The domain with this range for each variable that is neither fixed nor in `others`.
+
+        With `counts`, the usual indices such as i, k and n are integers.
+        """
 
         def range_of(variable: Variable) -> Range:
             if variable.kind not in ("number", "opaque", "vector"):
@@ -129,7 +142,7 @@ class Domains:
         )
 
     def narrower(self, conditions: Sequence[str]) -> Iterator[Domain]:
-        """Parts of the positive or the real numbers: first those that the text suggests."""
+        """Subdomains for a step that holds only in places; first those the text suggests."""
         free = [
             v.name.name
             for v in self.variables
@@ -148,5 +161,5 @@ class Domains:
 
 
 def _distinct(*domains: Domain) -> list[Domain]:
-    """Of equal ones, the last stays."""
+    """The domains in order, each at the place of its last occurrence."""
     return list({(d.assumptions, d.integers): d for d in reversed(domains)}.values())[::-1]

@@ -20,6 +20,7 @@ from verify.syntax.latex.parser import Parser
 from verify.syntax.tree import Call, Name, Node, walk
 
 _MOST_FOR_A_TERM = 3
+"""How many of the paper's definitions of one term are tried."""
 _REALS = r"\{?\s*\\mathbb\s*\{?R\}*\s*"
 
 
@@ -29,7 +30,7 @@ def _parser(text: str) -> Parser:
 
 @lru_cache(maxsize=4096)
 def _sides(chain: Chain) -> tuple[Node | None, ...]:
-    """None for one that cannot be read."""
+    """The tree of each side of the chain, or None for a side that cannot be read."""
     found: list[Node | None] = []
     for side in chain.sides:
         try:
@@ -43,6 +44,7 @@ def _sides(chain: Chain) -> tuple[Node | None, ...]:
 
 
 def _is_value(definition: Definition) -> bool:
+    """Whether a definition only gives a symbol a number, as in n = 3."""
     return definition.name is not None and not any(stems(definition.formula))
 
 
@@ -55,7 +57,7 @@ def _is_estimate(node: Node) -> bool:
 
 @lru_cache(maxsize=4096)
 def definitions_in(chain: Chain) -> tuple[Definition, ...]:
-    """Each term in a run of equalities is its last formula, or its first."""
+    """The definitions in a chain: in a = b = c, a term is defined by the last or first formula."""
     if chain.is_listing or chain.doubtful or not chain.signs:
         return ()
     sides, found = _sides(chain), []
@@ -77,7 +79,7 @@ def definitions_in(chain: Chain) -> tuple[Definition, ...]:
 
 @lru_cache(maxsize=4096)
 def _condition(chain: Chain) -> Node | None:
-    """An inequality, or that a variable lies in an interval."""
+    """The chain as a condition, if it is an inequality or puts a variable in an interval."""
     signs, sides = [sign.text for sign in chain.signs], _sides(chain)
     if signs == ["∈"] and sides[0]:
         try:
@@ -107,7 +109,7 @@ class Facts:
 
     @cached_property
     def _beside(self) -> tuple[Chain, ...]:
-        """Those of the step's own sentence."""
+        """The chains in the step's own sentence."""
         return (*self.setting.glosses, *self.setting.opening)
 
     @cached_property
@@ -115,13 +117,13 @@ class Facts:
         return [each for chain in self._chains for each in definitions_in(chain)]
 
     def explaining(self, term: Node) -> list[Definition]:
-        """The nearest first."""
+        """The definitions that match a term: the paper's, nearest first, then conventions."""
         found = {d.formula: d for d in reversed(self._definitions) if d.match(term) is not None}
         nearest = sorted(found.values(), key=self._definitions.index)[:_MOST_FOR_A_TERM]
         return [*nearest, *(usual for usual in USUAL if usual.match(term) is not None)]
 
     def is_in_force(self, definition: Definition) -> bool:
-        """A formula stays so, and a mere value only beside the step."""
+        """Whether a definition still applies. A value such as n = 3 lasts for one sentence."""
         return not _is_value(definition) or any(
             definition in definitions_in(c) for c in self._beside
         )
@@ -155,7 +157,7 @@ class Facts:
 
     @cached_property
     def special(self) -> set[str]:
-        """The symbols that are no real variables: those of a few values, complex numbers, matrices."""
+        """The symbols that are not real variables: discrete ones, complex numbers and matrices."""
         few = re.compile(r"\\\{|lbrace|\\pm|\{C\}|\\times|\{F\}|SO|GL")
         listed = {stem for stem, of in self._left_of("∈") if few.search(of)}
         signs = (d for d in self._definitions if Call(PLUS_OR_MINUS) in walk(d.formula))
@@ -177,7 +179,7 @@ class Facts:
         return bool(is_said) or any(re.fullmatch(_REALS, each) for each in sets)
 
     def ties(self, symbols: set[str]) -> bool:
-        """Whether an equation nearby, such as p + q = 1, is about these alone."""
+        """Whether a nearby equation, such as p + q = 1, constrains these symbols and no others."""
         single = (c for c in self._chains if [sign.text for sign in c.signs] == ["="])
         equations = (c for c in single if not definitions_in(c))
         named = (
@@ -186,12 +188,13 @@ class Facts:
         return any(each and each <= symbols for each in named)
 
     def is_solved_later(self, symbols: set[str]) -> bool:
+        """Whether a later chain in this display or the next gives one of the symbols a value."""
         found = (d.term for chain in self.setting.later for d in definitions_in(chain))
         return any(isinstance(term, Name) and term.name in symbols for term in found)
 
     @cached_property
     def approach(self) -> tuple[Name, Node, int] | None:
-        """As in `as n → ∞`, beside the step or in the sentence before it."""
+        """The variable, point and side of an `as n → ∞` beside the step or just before it."""
         nearest = self.setting.earlier[:1]
         for chain in (*self.setting.glosses, *nearest):
             arrow = tex.ARROW_COMMANDS.get(chain.signs[0].text) if chain.signs else ""

@@ -10,27 +10,30 @@ from verify.errors import InputError
 
 _LEAST_BUDGET = 300_000
 _BUDGET_PER_BYTE = 10
+"""Expansion may make this many tokens for each byte of source, beyond `_LEAST_BUDGET`."""
 _MOST_FILES = 2000
 _FROZEN = "\0"
-"""Before a command that keeps its original meaning."""
+r"""Prefixed to a command that \let has copied, so that no later redefinition applies to it."""
 _PROTECTED = {"begin", "end", "label", "left", "right", "[", "]", "par", "input", "chapter"}
 _PROTECTED |= {"section", "subsection", "subsubsection", "equation", "align", "proof", "document"}
-"""What an author does to these changes only their looks."""
+"""Commands and environments whose redefinitions are ignored, as changing only their looks."""
 _CONDITIONALS = {"if", "ifx", "ifnum", "ifdim", "ifodd", "ifcase", "ifcat", "ifcsname", "ifpdf"}
 _CONDITIONALS |= {"ifmmode", "ifvmode", "ifhmode", "ifinner", "iftrue", "iffalse", "ifdefined"}
 _USUAL = r"""
 \providecommand\dd{\mathrm{d}} \providecommand\norm[1]{\|#1\|} \let\bgroup={ \let\egroup=}
 """
+"""Macros that every document starts with. Its own definitions replace them."""
 
 
 @dataclass(frozen=True)
 class Macro:
     body: Sequence[Token]
     ends: Sequence[tuple[str, ...]] = ()
-    """What ends each argument. With nothing, it is one token or group."""
+    """For each argument, the tokens that end it. If none do, it is one token or group."""
     defaults: dict[int, Sequence[Token]] = field(default_factory=dict)
-    """For those in square brackets."""
+    """The default of each optional argument, by position."""
     prefix: tuple[str, ...] = ()
+    r"""The tokens that \def requires before the first argument."""
     takes_size: bool = False
     """Whether a star or a size may come first."""
 
@@ -110,7 +113,7 @@ class _Expander:
         return found
 
     def _group(self, token: Token, *, is_argument: bool) -> None:
-        """The braces of an unknown command's argument need not be a group."""
+        """Open or close a scope of definitions. Braces just after an unknown command make none."""
         if token.text in ("{", "\\begingroup"):
             self._are_groups.append(token.text != "{" or not is_argument)
             self._outer += [{}] * self._are_groups[-1]
@@ -123,6 +126,7 @@ class _Expander:
             self._macros |= {command: macro} if macro else {}
 
     def _again(self, cause: Token, new: Sequence[Token]) -> None:
+        """Put an expansion back to be read, and charge it to the budget."""
         self._spend(cause, len(new) + 1)
         self._stream.put_back(new)
 
@@ -144,6 +148,7 @@ class _Expander:
         return text_of(self._stream.argument())
 
     def _signature(self) -> Callable[[Sequence[Token]], Macro]:
+        r"""Read the [count][default] of \newcommand, and return a function from body to macro."""
         count = text_of(self._stream.option() or ())
         default = self._stream.option()
         ends = [()] * (int(count) if re.fullmatch("[0-9]", count) else 0)
@@ -212,7 +217,7 @@ class _Expander:
         self._define(f"\\end {name}", Macro(self._stream.argument()))
 
     def _environment(self, token: Token) -> list[Token]:
-        """Its command and its name become one token."""
+        r"""Expand an author's environment. Any other's \begin{name} becomes a single token."""
         name = text_of(self._stream.argument())
         if macro := self._macros.get(f"{token.text} {name}"):
             self._again(token, macro.expanded(token, self._stream))
@@ -267,7 +272,7 @@ class _Expander:
         self._switches[f"\\if{name}"] = token.text.endswith("true")
 
     def _conditional(self, token: Token) -> None:
-        """One that cannot be decided without TeX takes its first branch."""
+        """Skip the first branch if the test fails. A test that needs TeX is taken as true."""
         holds = self._switches.get(token.text, token.text != "\\iffalse")
         if token.text == "\\ifdefined":
             holds = self._name() in self._macros

@@ -19,7 +19,9 @@ PROOF = 5
 _COMMAND = re.compile(r"\\[A-Za-z@]+")
 _SENTENCE_END = re.compile(r"(?<![a-z]\.[a-z])[.?!]\s")
 _AS_WORDS = ("\\gg", "\\ll")
+"""Signs that are copied from formulas into the prose, where `prose.NOT_EXACT` looks for them."""
 _MOST_PROSE = 400
+"""How many characters of the preceding text are kept."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,16 @@ class Formula:
     text: str
     """With the macros expanded."""
     offsets: Sequence[int]
+    """Where each token starts in the text."""
     tokens: Sequence[Token]
     environment: str
-    """Empty for one within a line."""
+    """The name of the display's environment, or "" for an inline formula."""
     lead: str
-    """The words of its sentence, up to it."""
+    """The words of its sentence that come before it."""
     paragraph: str
-    """The last words since the display before, or those of that display if none stand between."""
+    """The last words since the previous display; if there are none, those before that one."""
     sentence: int
-    """It changes with each full stop and each display."""
+    """The number of its sentence, which goes up at each full stop and each display."""
 
     def token_at(self, offset: int) -> Token:
         return self.tokens[max(bisect_right(self.offsets, offset) - 1, 0)]
@@ -61,7 +64,7 @@ def _formula(tokens: Sequence[Token], environment: str, words: str, sentence: in
 
 
 def _content(stream: Stream, closing: str) -> list[Token] | None:
-    """None if a paragraph ends first, as after a lone dollar."""
+    """Take the tokens up to `closing`. None if the formula is never closed, as after a lone $."""
     found: list[Token] = []
     depth = 0
     while stream:
@@ -83,7 +86,10 @@ def _content(stream: Stream, closing: str) -> list[Token] | None:
 
 
 def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | Formula | Token]:
-    """A token is a directive. Those within a display come before it."""
+    """The boundaries, formulas and directives (as tokens), in order.
+
+    A directive within a display comes before that display.
+    """
     texts = [token.text for token in tokens]
     start = texts.index("\\begin{document}") if "\\begin{document}" in texts else 0
     yield from (token for token in tokens[:start] if token.text.startswith(DIRECTIVE))

@@ -10,37 +10,45 @@ def _words(pattern: str) -> re.Pattern[str]:
 GLOSS = re.compile(
     r"\W*(where|with|for|if|when|whenever|at|as|since|provided|forall|valid)\b|\s*,\s*$"
 )
-"""It starts a remark on the formula before it."""
+"""Words that start a remark on the formula before them."""
 CONNECTS = re.compile(r"[\s.,;:]*$|\W*\(|\W*(by|and|or|so|using|from|hence|thus|because)\b")
-"""It starts something else, and is no unit or other part of that formula."""
+"""Words that start a new statement, and so are not a unit or other part of the formula before."""
 INTRODUCES = _words(
     r"let|defin\w*|denot\w*|set|put|writ(e|ing)|where|with|introduc\w*|consider|take|choose|suppose"
     r"|assume|example|case|if|when"
 )
+"""Words after which an equation is a definition."""
 GIVES_A_VALUE = _words(
     r"let|set\w*|put\w*|substitut\w*|plug\w*|insert\w*|with|where|tak\w*|choos\w*"
 )
+"""Words after which an inline n = 3 is a value to put in."""
 STARTS_AFRESH = _words(
     r"let|define|redefine|denote|put|consider|take|choose|suppose|assume|example|case|if|when|instead"
     r"|otherwise|similarly|respectively|or|for the (second|third|next|other)"
 )
+"""Words after which a symbol may get a new definition."""
 POSES_AN_EQUATION = _words(
     r"solv\w*|solutions?|satisf\w*|roots?|zeros?|conditions?|constraints?|such that|if|iff|unless|when"
     r"|whenever|provided|setting|equat(e|ing)|equations?(?!\W*\\(eq)?ref)|requir\w*|impos\w*|fixed|equals"
     r"|suppos\w*|assum\w*|determin\w*|stationar\w*|critical|vanish\w*|contradict\w*|false|find \w+:"
     r"|at (the|a|this|equilibrium)|optimal"
 )
+"""Words after which an equation may be a condition, and no identity."""
 NOT_NUMBERS = _words(r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli")
+"""Words for objects that need not commute."""
 NOT_FREE = _words(
     r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?|modulo"
     r"|symmetry|in (binary|base)"
 )
+"""Words for symbols that obey unstated relations, such as s² = 1."""
 NOT_EXACT = _words(
     r"(first|second|leading|lowest)[ -]order|(neglect|drop|ignor|discard|omit|approximat|regulari[sz])\w*"
     r"|up to|(high|low) temperatures?|in the ([\w-]+ ){0,3}limit|for (very )?(small|large)|Newton|iteration"
     r"|(trapez\w+|Simpson's|midpoint) rule|floating[ -]point|formally|hiding|^\s*at the|\\gg|\\ll"
 )
+"""Words after which = may mean an approximation."""
 DESCRIBES_UNKNOWNS = _words(r"independen\w+|uncorrelated|even|odd|symmetric|stationary|periodic")
+"""Words that give unknown functions or random variables a property that a step may use."""
 ANY_SIGN = _words(r"(all|any|every|each) reals?|for (all |any )?negative")
 _OF_CALCULATION = re.compile(
     r"then|hence|thus|so|therefore|now|and|but|finally|first|next|also|moreover|indeed|we|one|it|this|that"
@@ -53,6 +61,6 @@ _OF_CALCULATION = re.compile(
 
 
 def is_neutral(lead: str) -> bool:
-    """Whether it speaks only of calculating, and so brings no fact."""
+    """Whether these words only announce a calculation, and so state no fact that it may use."""
     words = re.findall(r"[A-Za-z]+", re.sub(r"\\(?!eqref|ref)[A-Za-z]+(\{\w+\*?\})?", " ", lead))
     return all(map(_OF_CALCULATION.fullmatch, words))

@@ -20,9 +20,13 @@ Method = Literal["explicit", "termwise", "slope"]
 """Whether sums and integrals are evaluated or compared term by term, or both sides are differentiated."""
 
 _MOST_PARSES = 8
+"""How many other parses of a step are tried."""
 _MOST_SETS = 10
+"""How many sets of definitions are tried."""
 _CAPITALS = "only capitals are random"
+"""The kind of a doubt that any step with a mean has: which of its symbols are random."""
 _RANDOM = ("X", "Y", "Z")
+"""Letters that are random variables wherever they occur in a mean."""
 _SEPARATOR = " = "
 _LINEAR = ("sum", "integral", "product", "E", "Var", heads.ANTIDERIVATIVE)
 
@@ -54,7 +58,7 @@ def _with_functions(sides: Sequence[Node]) -> Iterator[Node]:
 
 
 def _degree(node: Node, definitions: Sequence[Definition]) -> int:
-    """In means, sums and integrals. Anything above 1 stands for all that is not linear."""
+    """The degree of a formula in its means, sums and integrals. Above 1 means only nonlinear."""
     if found := next((each for each in definitions if each.match(node) is not None), None):
         return _degree(found.formula, [each for each in definitions if each is not found])
     degrees = [_degree(child, definitions) for child in children(node)]
@@ -71,6 +75,7 @@ def _degree(node: Node, definitions: Sequence[Definition]) -> int:
 
 
 def outside_means(node: Node) -> Iterator[str]:
+    """The symbols that occur outside every mean and every operator over a named range."""
     is_mean = has_head(node, "E", "Var") or _is_over(node)
     if not is_mean:
         symbol = symbol_of(node)
@@ -84,12 +89,13 @@ class Reading:
     texts: tuple[str, ...]
     facts: Facts
     choices: Mapping[str, int]
-    """Where it leaves the likeliest reading."""
+    """For each kind of doubt, the index of the reading taken, where that is not the likeliest."""
     definitions: tuple[Definition, ...] = ()
     method: Method = "explicit"
 
     @cached_property
     def _parsed(self) -> tuple[tuple[Node, ...], dict[str, int]]:
+        """The tree of each side, and the number of readings for each kind of doubt that arose."""
         doubts: dict[str, int] = {}
 
         def choose(doubt: Doubt) -> int:
@@ -137,12 +143,13 @@ class Reading:
         return {stem for node in sums for arg in children(node)[1:] for stem in stems(arg)}
 
     def edited(self, text: str, side: int) -> "Reading":
-        """`text` is its own, with a change in that side."""
+        """This reading with one side changed. `text` is the whole step after the change."""
         kept = len(self.texts[1 - side]) + len(_SEPARATOR)
         texts = (self.texts[0], text[kept:]) if side else (text[:-kept], self.texts[1])
         return replace(self, texts=texts)
 
     def _varied(self, **changes: object) -> "Reading":
+        """A copy with other definitions or another method, which reuses the parse."""
         found = replace(self, **changes)  # type: ignore[arg-type]
         found.__dict__.update(_parsed=self._parsed, sides=self.sides)
         return found
@@ -175,7 +182,7 @@ class Reading:
 
     @cached_property
     def _varying(self) -> frozenset[str]:
-        """What is never seen outside an unknown mean or sum is taken to vary within it."""
+        """The symbols that vary within an unknown mean or sum: mainly those never outside one."""
         trees = (
             *self.sides,
             *(d.formula for d in (*self.definitions, *self.facts.setting.directives.definitions)),
@@ -189,7 +196,7 @@ class Reading:
 
     @cached_property
     def abstracted(self) -> tuple[Abstraction, tuple[Node, ...], list[list[Node]]]:
-        """Also the sides as formulas of a claim, and the terms in each that stayed unexplained."""
+        """The abstraction, the sides as a claim's formulas, and each side's undefined terms."""
         definitions = (*self.facts.setting.directives.definitions, *self.definitions)
         is_linear = max(_degree(side, definitions) for side in self.sides) <= 1
         abstraction = Abstraction(
@@ -214,7 +221,7 @@ class Reading:
         return abstraction, tuple(formulas), terms
 
     def by_each_method(self) -> Iterator["Reading"]:
-        """The cheapest first."""
+        """This reading with each `Method` that applies, the cheapest first."""
         trees = (*self.sides, *(definition.formula for definition in self.definitions))
         counts = [
             sum(has_head(node, "sum", "integral", "product") for node in walk(tree))
@@ -227,7 +234,7 @@ class Reading:
             yield self._varied(method="slope")
 
     def alternatives(self) -> Iterator["Reading"]:
-        """Its other parses. An author who means one thing by a notation means it throughout."""
+        """The other parses. Each kind of doubt is resolved in the same way throughout the step."""
         options = [(kind, k) for kind, count in self._parsed[1].items() for k in range(1, count)]
         subsets = (
             dict(each) for count in (1, 2, len(options)) for each in combinations(options, count)
@@ -238,7 +245,11 @@ class Reading:
         return (replace(self, choices=each) for each in islice(distinct.values(), _MOST_PARSES))
 
     def _steps(self) -> list[tuple[Definition, ...]]:
-        """Further definitions to try: first for all that stands on one side only, then for one thing."""
+        """Sets of definitions to add: for terms on one side only, then for those on both.
+
+        For each group, the nearest definitions of all its terms come first, and then single
+        definitions.
+        """
         left, right = self.abstracted[2]
         lonely = [
             term for term in dict.fromkeys((*left, *right)) if (term in left) != (term in right)
@@ -262,6 +273,7 @@ class Reading:
         return list(filter(None, dict.fromkeys(found)))
 
     def with_definitions(self) -> Iterator["Reading"]:
+        """Readings with more and more of the nearby definitions put in."""
         queue, seen = [self], {frozenset[Definition]()}
         while queue and len(seen) <= _MOST_SETS * 8:
             current = queue.pop(0)
@@ -276,7 +288,7 @@ class Reading:
 
 
 def readings(texts: Sequence[str], facts: Facts) -> Iterator[Reading]:
-    """The likeliest first. InputError if that one cannot be read."""
+    """The readings of a step, the likeliest first. InputError if that one cannot be parsed."""
     first = Reading(tuple(texts), facts, {})
     yield from first.by_each_method()
     for other in first.alternatives():

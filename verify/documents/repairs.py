@@ -14,7 +14,7 @@ from verify.syntax.edits import KINDS, Edit, of_a_side, replacing, span_of
 from verify.syntax.tree import Node, Number, Span, walk
 
 _LEEWAY = 2
-"""By how many kinds the other side's repair may be larger than the first that is found."""
+"""Once one side is repaired, the other's edit may be at most this much later in `KINDS`."""
 
 
 Evidence = Callable[[Reading, Reading], bool]
@@ -33,7 +33,7 @@ def _mends(trial: Trial, new: Reading, failure: Sample, shows_a_slip: Evidence) 
 
 
 def _rescaled(side: Node, failure: Sample) -> Iterator[Edit]:
-    """Each whole number in it, times or over the ratio of the sides, if that is a simple fraction."""
+    """Edits that multiply or divide an integer by left/right, if that is a simple fraction."""
     with suppress(NoValue, Undecided, OverflowError, ValueError):
         left, right = (Evaluator(64)(each).ball for each in failure.relations[0].compared[:2])
         ratio = Fraction(float(left / right)).limit_denominator(1000)
@@ -48,18 +48,21 @@ def _rescaled(side: Node, failure: Sample) -> Iterator[Edit]:
 
 
 def _copied(reading: Reading, side: int) -> list[Span]:
-    """The parts that stand elsewhere in the step too. A slip is seldom made twice."""
+    """The spans of subformulas that recur in the other side or a definition.
+
+    A slip is seldom made twice, so edits within them are tried last.
+    """
     trees = (reading.sides[1 - side], *(definition.formula for definition in reading.definitions))
     elsewhere = {part for tree in trees for part in walk(tree) if size(part) > 1}
     return [span_of(part) for part in walk(reading.sides[side]) if part in elsewhere]
 
 
 def repairs(trial: Trial, failure: Sample, shows_a_slip: Evidence, found: list[str | None]) -> None:
-    """Fills in the new text of each side, as far as there is time."""
+    """Put the repaired text of each side in `found`, which survives if the time runs out."""
     if trial.sign in "<>≤≥":
         return
     typed, ranked = trial.reading.typed, []
-    # Where the sides differ in their symbols, to change one is to substitute it.
+    # If the sides have different symbols, changing a symbol would be a substitution, not a repair.
     most = len(KINDS) if trial.symbols[0] == trial.symbols[1] else KINDS.index("term")
     most = KINDS.index("number") if trial.is_rounded else most
     for side in (1, 0):

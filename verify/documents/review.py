@@ -17,6 +17,7 @@ from verify.syntax.printer import SIGNS
 
 DEFAULT_SECONDS = 10
 _BATCH = 12
+"""How many steps a worker gets at a time."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,10 @@ def _judged(links: Sequence[Link], seconds: float) -> list[Step]:
 
 
 def _with_repairs(links: Sequence[Link], steps: Sequence[Step]) -> Iterator[Step]:
-    """A slip in one formula spoils the links on both its sides, and is mended in that formula."""
+    """The steps, each with its `repair` chosen from the repairs of its two sides.
+
+    In a = b = c a slip in b makes both steps suspect, so the repair of b is preferred for both.
+    """
     spoiled = {
         (link.chain, link.index): step
         for link, step in zip(links, steps, strict=True)

@@ -13,7 +13,9 @@ from verify.errors import InputError
 from verify.syntax.latex import vocabulary as tex
 
 _MOST_KNOWN = 80
+"""The most chains that are kept in each list of a step's context."""
 _MAY_RELATE = re.compile(r"[=<>≤≥∈∼]|\\(?:[lg]eq?|in|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])")
+"""An inline formula is cut into chains only if this finds a relation sign in it."""
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}|\\q?quad\s*\((\d+)\)\s*$")
 _VARIABLE = re.compile(r"(?:\\mathrm\s*\{d\}|(?<![A-Za-z\\])d)\s*\\?([A-Za-z]+)")
@@ -21,26 +23,29 @@ _VARIABLE = re.compile(r"(?:\\mathrm\s*\{d\}|(?<![A-Za-z\\])d)\s*\\?([A-Za-z]+)"
 
 @dataclass(frozen=True)
 class Setting:
-    """What a chain may lean on."""
+    """The context of a chain: the directives, formulas and words around it."""
 
     directives: Directives
     earlier: tuple[Chain, ...]
-    """In its section or proof, the latest first."""
+    """The chains before it that are still in scope, the latest first."""
     glosses: tuple[Chain, ...]
-    """What stands beside it or just after it, as in `where q = 1 - p`."""
+    """The remarks beside it or just after it, such as `where q = 1 - p`."""
     later: tuple[Chain, ...]
     """The rest of its display, and the next."""
     variables: frozenset[str]
-    """Those of integration, in its display or else in an earlier one."""
+    """The variables of integration in its display, or else in the last one with an integral."""
     opening: tuple[Chain, ...]
-    """Those in the words that lead to its display."""
+    """The inline chains in the sentence that leads to its display."""
     paragraph: str
     """The words since the display before."""
     is_modular: bool
+    """Whether its display has "mod", so that = may be a congruence."""
 
 
 @dataclass(frozen=True)
 class Link:
+    """One relation sign of a chain, with the two sides next to it: a step before it is judged."""
+
     chain: Chain
     index: int
     label: str | None
@@ -69,7 +74,7 @@ class Display:
     following: list[Chain] = field(default_factory=list)
 
     def label(self, offset: int = 0, stop: int | None = None) -> str | None:
-        """Of several, the first from the line at this place up to the line at `stop`."""
+        r"""The \label or \tag; of several, the first between the lines at `offset` and `stop`."""
         text = self.formula.text
         found = list(_LABEL.finditer(text)) or list(_TAG.finditer(text))
         start, end = (text.rfind("\\\\", 0, place) for place in (offset, stop or 0))
@@ -107,7 +112,7 @@ class Display:
 
 
 def _is_condition(chain: Chain) -> bool:
-    """Such as the x > 0 in `for x > 0`, which is no step."""
+    """Whether a chain is short and not an equation, like the x > 0 of `for x > 0`."""
     return all(len(side) <= 12 for side in chain.sides) and any(
         sign.text != "=" for sign in chain.signs
     )
@@ -122,6 +127,7 @@ class _Scope:
 
 
 def _cut(formula: Formula) -> tuple[list[Chain], str]:
+    """The formula's chains and "", or no chains and the reason."""
     if len(formula.text) > MAX_LENGTH:
         return [], f"it is beyond the limit of {MAX_LENGTH} characters"
     try:

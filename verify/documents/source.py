@@ -65,7 +65,7 @@ def tokens(text: str, file: str) -> list[Token]:
 
 
 def _as_latex(part: re.Match[str]) -> str:
-    """With as many lines as it had."""
+    """The LaTeX for a piece of Markdown, with as many lines, so that line numbers stay right."""
     if part["directive"] is not None:
         return DIRECTIVE + part["directive"]
     if part["language"] and part["language"].strip(" {}") == "math":
@@ -79,11 +79,12 @@ def _as_latex(part: re.Match[str]) -> str:
 
 @dataclass
 class Folder:
-    """That of the main file."""
+    """The folder of the main file, from which all the document's files are read."""
 
     main: Path
     notes: list[str] = field(default_factory=list)
     size: int = 0
+    """The bytes read so far."""
 
     def read(self, path: Path) -> list[Token]:
         try:
@@ -107,7 +108,7 @@ class Folder:
         return self.read(self.main)
 
     def included(self, name: str, suffix: str, by: Token) -> list[Token]:
-        """A package is read only if it lies beside the document."""
+        """The tokens of an included file or package, or none unless it lies within the folder."""
         paths = [Path(os.path.normpath(self.main.parent / each)) for each in (name + suffix, name)]
         root = self.main.parent.resolve()
         inside = [path for path in paths if Path(os.path.realpath(path)).is_relative_to(root)]

@@ -29,7 +29,9 @@ from verify.syntax.tree import Name, Node, children, has_head, walk
 Status = Literal["confirmed", "suspect", "unchecked"]
 
 _TRANSPOSED = re.compile(r"[A-Z]'\s*(?!\\(left|right|[bB]ig))\\?[A-Za-z]")
+"""A prime that may be a transpose, as in X'y."""
 _PI_AS_A_CHANCE = re.compile(r"1\s*-\s*\\pi\s*(\\right)?[)\]}]|\\partial\s*\\pi\s*\}")
+"""π used as a variable, as in (1 − π) or ∂π."""
 
 FAULT = "a fault in spinverify"
 
@@ -40,7 +42,7 @@ class Step:
 
     file: str
     line: int
-    """That of its relation sign."""
+    """The line of its relation sign."""
     label: str | None
     left: str
     relation: str
@@ -51,7 +53,7 @@ class Step:
     repair: str | None = None
     """The step as it would hold."""
     repairs: tuple[str | None, ...] = field(default=(None, None), repr=False, compare=False)
-    """The smallest change to each side."""
+    """The left and the right side after the smallest edit that makes the step hold, or None."""
 
     def __repr__(self) -> str:
         return f"{self.file}:{self.line}: {self.status}: {self.left} {self.relation} {self.right}"
@@ -66,6 +68,7 @@ def _place(definition: Definition, file: str) -> str:
 
 
 def _circumstances(trial: Trial, file: str) -> Iterator[str]:
+    """Phrases that say how the step was read: with which definitions, and by which method."""
     abstraction, reading = trial.reading.abstracted[0], trial.reading
     if lines := list(dict.fromkeys(_place(d, file) for d in abstraction.used if d.line)):
         yield f"given line{'s' * bool(lines[1:])} {_listed(lines, 6)}"
@@ -104,6 +107,8 @@ def _may_not_commute(side: Node) -> bool:
 
 @dataclass
 class _Case:
+    """The work on one step: try to confirm it, then to find it suspect, or else say why not."""
+
     link: Link
     seconds: float
     failures: list[Failure] = field(default_factory=list)
@@ -120,6 +125,7 @@ class _Case:
         return Step(sign.file, sign.line, self.link.label, left, sign.text, right, status, reason)
 
     def _exemption(self) -> str | None:
+        """The reason not to try the step at all, if there is one."""
         if self.link.setting.directives.skips:
             return "a directive skips it"
         if self.sign in tex.DEFINING:
@@ -162,7 +168,7 @@ class _Case:
                 yield Trial(reading, "~", self.seconds)
 
     def _is_hopeless(self, trial: Trial) -> bool:
-        """Whether a side is one unknown that the other lacks, or a costly side has its own unknowns."""
+        """Whether to skip a trial, as when a side is a single unknown that the other lacks."""
         formulas, (left, right) = trial.reading.abstracted[1], trial.symbols
         lonely = left ^ right
         if any(isinstance(side, Name) and side in {v.name for v in lonely} for side in formulas):

@@ -33,7 +33,7 @@ class Stream:
             self.take()
 
     def accepts(self, text: str) -> bool:
-        """Takes it if it is next, after blanks."""
+        """Take the token with this text if it is next, after any blanks, and say whether it was."""
         blanks = []
         while self.next.text.isspace():
             blanks.append(self.take())
@@ -44,7 +44,7 @@ class Stream:
         return True
 
     def until(self, *ends: str) -> list[Token]:
-        """Up to these tokens, outside braces. They are taken too."""
+        """Take the tokens before `ends` next occurs outside braces, and discard `ends`."""
         found: list[Token] = []
         depth, count = 0, len(ends)
         while self:

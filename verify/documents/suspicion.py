@@ -1,7 +1,7 @@
 """Whether a step that fails was meant as an identity. A false alarm costs more than a miss.
 
-A slip in a sign or a number looks like nothing else. But a lost term or square is also what the use of a
-fact looks like, as when P² becomes P. So that, or a failure with no repair, needs more evidence.
+If changing a sign or a number repairs a step, that is good evidence of a slip. But a term or a
+square may also vanish by a known fact, as P² = P. So such a repair, or none, needs more evidence.
 """
 
 import re
@@ -29,12 +29,15 @@ _NOT_AS_READ = re.compile(
 """A difference such as Δf, a term marked as gone, upper indices, or a power of ten as programs print it."""
 _CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
 _LONG = 6
-"""Numbers and symbols. Two formulas of this size seldom differ by one small edit on purpose."""
+"""A `size` from which two formulas seldom differ by one small edit on purpose."""
 _MOST_REPAIRED = 3
+"""The most readings of a step for which a repair is sought."""
 
 
 @dataclass(frozen=True)
 class Failure:
+    """A trial that did not confirm its step, with the points that were tried."""
+
     trial: Trial
     seen: Sequence[Sample]
 
@@ -43,7 +46,7 @@ class Failure:
 
     @property
     def counterexamples(self) -> list[Sample]:
-        """An infinite side is one only if the step holds nowhere."""
+        """The points where it fails; else, if it holds nowhere, those where a side is infinite."""
         return self.at("fails") or (self.at("diverges") if not self.at("holds") else [])
 
     @property
@@ -55,7 +58,7 @@ class Failure:
 
     @property
     def is_evaluation(self) -> bool:
-        """Whether it gives the number that a defining integral or sum comes to."""
+        """Whether the step gives a number for a term that is defined by an integral or the like."""
         used = self.trial.reading.abstracted[0].used
         is_defined = bool(used) and used[0].is_stated and _computes(used[0].formula)
         return is_defined and not self.trial.domains.variables
@@ -66,12 +69,12 @@ def _computes(node: Node) -> bool:
 
 
 def _parts(*sides: Node) -> Counter[object]:
-    """Whatever their order."""
+    """The multiset of heads and leaves, which reordering a formula leaves unchanged."""
     return Counter(getattr(part, "head", part) for side in sides for part in walk(side))
 
 
 def _shape(sides: Sequence[Node]) -> tuple[Counter[str], int]:
-    """What a change of a sign or a number leaves as it is."""
+    """The counts of each symbol and of powers, which a new sign or number leaves unchanged."""
     powers = (p for side in sides for p in walk(side) if has_head(p, "power", "sqrt"))
     count = sum(children(power)[1:] != (number(1),) for power in powers)
     return Counter(stem for side in sides for stem in stems(side)), count
@@ -110,19 +113,20 @@ class Suspicion:
 
     @property
     def _is_calculation(self) -> bool:
-        """Whether it carries on from another link, or leads to one."""
+        """Whether the step continues a chain, or starts a chain a = b = c that is no definition."""
         signs = [sign.text for sign in self.link.chain.signs]
         return self.link.index > 0 or (signs[:2] == ["=", "="] and not is_term(self.first.sides[0]))
 
     @property
     def _brings_no_fact(self) -> bool:
+        """Whether no word, remark or equation around the step could supply an extra fact."""
         is_glossed = self.link.setting.glosses and not self.first.facts.own_conditions
         is_tied = is_glossed or self.link.sign.is_noted or self.first.facts.ties(self._symbols)
         return prose.is_neutral(self.link.chain.lead) and not is_tied
 
     @property
     def _is_steered(self) -> bool:
-        """Whether directives say all that there is to say of its symbols."""
+        """Whether directives give the domain of all the step's symbols, or its model."""
         tried = (failure.trial for failure in self.failures if failure.seen)
         return any(t.domains.is_stated and (t.domains.stated or t.is_of_model) for t in tried)
 
@@ -142,7 +146,7 @@ class Suspicion:
 
     @property
     def _rewrites_a_function(self) -> bool:
-        """Whether it gives a long formula for a value such as F(x). One does not solve for that."""
+        """Whether the step gives a long formula for a defined F(x), so is no equation to solve."""
         left, right = self.first.sides
         is_value = bool((symbol := symbol_of(left)) and symbol.is_applied)
         return is_value and size(right) >= _LONG and bool(self.first.facts.explaining(left))
@@ -152,7 +156,7 @@ class Suspicion:
         return any(each.trial.symbols[0] == each.trial.symbols[1] for each in self.failures)
 
     def _has_other_meaning(self) -> bool:
-        """Whether it may not be about real numbers, or not be read in full."""
+        """Whether the step may not be about real numbers, or may have been misread."""
         link, facts, sides = self.link, self.first.facts, self.first.sides
         if {link.index, link.index + 1} & link.chain.doubtful or link.setting.is_modular:
             return True
@@ -192,7 +196,7 @@ class Suspicion:
         return self._is_calculation or self._is_steered or not is_solved
 
     def _is_telling(self, failure: Failure) -> bool:
-        """Whether the failure of this reading says anything of the step."""
+        """Whether the failure of this reading is evidence against the step itself."""
         reading, facts, left = failure.trial.reading, self.first.facts, self.first.sides[0]
         is_far_fetched = any(kind.startswith(("call", "base", "angle")) for kind in reading.choices)
         if is_far_fetched or not (failure.is_total and failure.trial.is_balanced):
@@ -227,7 +231,7 @@ class Suspicion:
         return not self.link.index and is_defining(left) and not has_head(left, "E", "Var")
 
     def _shows_a_slip(self, old: Reading, new: Reading) -> bool:
-        """Whether a repair is evidence. One that drops a symbol is a substitution."""
+        """Whether a repair is evidence of a slip. One that drops a symbol is a substitution."""
         left, right = new.sides
         is_copy = left == right or (_parts(left) == _parts(right) and size(left) < _LONG)
         if is_copy or _shape(old.sides)[0].keys() != _shape(new.sides)[0].keys():
@@ -249,7 +253,7 @@ class Suspicion:
         )
 
     def _needs_no_repair(self, failure: Failure) -> bool:
-        """Whether all in it is known, so that nothing unsaid could make it hold."""
+        """Whether the failure alone is suspect, since no unstated fact could make the step hold."""
         trial, sides = failure.trial, self.first.sides
         abstraction, (left, right) = trial.reading.abstracted[0], trial.symbols
         if failure.is_evaluation or self._is_special:
@@ -277,7 +281,8 @@ class Suspicion:
     def found(self) -> tuple[Failure, Sequence[str | None]] | None:
         """The reading under which it is suspect, and the repair of each side."""
         plain = [each for each in self.failures if not each.trial.reading.definitions]
-        # Terms may agree at some values of their counter, and the sums at none.
+        # Two sums may differ everywhere although some of their terms agree, so trust the whole
+        # sums.
         if any(each.is_total and each.trial.reading.method != "termwise" for each in plain):
             plain = [each for each in plain if each.trial.reading.method != "termwise"]
         if (

@@ -14,7 +14,7 @@ from verify.syntax.tree import Call, Name, Node, Number, children, has_head, num
 
 
 def normalised(node: Node) -> Node:
-    """Without brackets, and with one kind of product."""
+    """The tree without group nodes, and with one head for products and one for powers."""
 
     def plain(call: Call) -> Node:
         head = SAME_AS.get(call.head, call.head) if isinstance(call.head, str) else call.head
@@ -24,7 +24,7 @@ def normalised(node: Node) -> Node:
 
 
 def parsed(text: str) -> Node:
-    """In its likeliest reading."""
+    """The normalised tree of a LaTeX text, in its likeliest reading."""
     parser = Parser(Context(text, lambda _: 0))
     return normalised(parser.relations(parser.context.row))
 
@@ -34,14 +34,14 @@ def symbol_of(node: Node) -> Symbol | None:
 
 
 def name_of(node: Node) -> str | None:
-    """Of a symbol without arguments, as a claim would spell it."""
+    """The name of a symbol without arguments, as a claim would spell it. Otherwise None."""
     if isinstance(node, Call) and (symbol := symbol_of(node)) and not symbol.is_applied:
         return plain_name(node)
     return node.name if isinstance(node, Name) else None
 
 
 def stems(node: Node) -> Iterator[str]:
-    """The letters in it, outside indices."""
+    """The names of the symbols in a formula, without their indices: x for x_i."""
     symbol = symbol_of(node)
     if symbol or (isinstance(node, Name) and node.name not in CONSTANTS):
         yield symbol.stem if symbol else str(name_of(node))
@@ -50,7 +50,7 @@ def stems(node: Node) -> Iterator[str]:
 
 
 def is_term(node: Node) -> bool:
-    """Whether it may have a value that the formula alone does not show."""
+    """Whether a definition could give the node a value, as for q, σ², f(x) or E[X]."""
     if not isinstance(node, Call):
         return isinstance(node, Name) and node.name not in CONSTANTS
     if node.head == "power":
@@ -72,7 +72,7 @@ def is_term(node: Node) -> bool:
 
 
 def is_defining(node: Node) -> bool:
-    """Whether it has the shape of what a definition starts with: a name, or f(x, y)."""
+    """Whether the node looks like the left side of a definition, such as q or f(x, y)."""
     symbol = symbol_of(node)
     if symbol and symbol.is_applied:
         arguments = children(node)[symbol.indices :]
@@ -94,7 +94,7 @@ class Definition:
     formula: Node
     file: str = ""
     line: int = 0
-    """0 for a convention."""
+    """Its line in the file, or 0 for a convention from `USUAL`."""
     is_stated: bool = False
     """Whether it is given as a definition, and not only found as an equation."""
 
@@ -104,7 +104,7 @@ class Definition:
 
     @cached_property
     def parameters(self) -> frozenset[Name]:
-        """The names in the term that stand for anything."""
+        """The names in the term that match any formula, such as n and x in f_n(x)."""
         term = children(self.term)[0] if has_head(self.term, "prime", "power") else self.term
         symbol = symbol_of(term)
         if not (symbol or has_head(term, "P")):
@@ -149,6 +149,7 @@ USUAL = tuple(_conventions())
 
 
 def size(node: Node) -> int:
+    """The count of numbers and names in a formula."""
     return sum(isinstance(part, Name | Number) for part in walk(node))
 
 

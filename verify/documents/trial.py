@@ -34,13 +34,16 @@ Finding = Literal["holds", "fails", "vanishes", "diverges", "no value", "undecid
 
 _BITS = 56
 _DIGITS = 6
+"""The digits shown in a witness."""
 _TRIES_FOR_A_POINT = 60
 _POINTS = {True: 2, False: 6}
-"""For each domain, by whether a point is costly."""
+"""How many points are first tried in a domain, keyed by `Trial.is_costly`."""
 _POINTS_TO_CONFIRM = {True: 4, False: 24}
 _PERIODIC = ("sin", "cos", "tan", "floor")
 _KINKED = ("abs", "sign", "min", "max", "floor")
+"""Functions that are not analytic, so that agreement at generic points says too little."""
 _MOST_CANCELLED = 3
+"""How many symbols may cancel, and so occur on one side only."""
 _MOST_DOMAINS_JUDGED = 4
 
 
@@ -63,6 +66,7 @@ class Confirmation:
 
 
 def _finding(relation: Relation) -> Finding:
+    """Compare the sides at one point. An undecided sign counts as 0 if the gap's ball is small."""
     left, right, signs = relation.compared
     evaluator = Evaluator(_BITS)
     try:
@@ -103,12 +107,13 @@ class Trial:
 
     @cached_property
     def _problems(self) -> list[Problem]:
-        """For a class of laws, two of its members."""
+        """The claim as a problem for the judge; for a class of laws, for two of its members."""
         statement = statement_of(self.claim)
         return [statement.problem(*laws) for laws in statement.members()[:2]]
 
     @cached_property
     def is_costly(self) -> bool:
+        """Whether evaluating it takes an integral, a limit, an infinite sum or the like."""
         binders = (node for node in self._problems[0].nodes() if isinstance(node, Binder))
         return any(
             b.head != "diff"
@@ -121,7 +126,7 @@ class Trial:
 
     @cached_property
     def symbols(self) -> list[set[Variable]]:
-        """Those of each side."""
+        """The variables of each side."""
         abstraction, formulas, _ = self.reading.abstracted
         return [
             {v for v in abstraction.variables.values() if v.name in side.free} for side in formulas
@@ -184,7 +189,7 @@ class Trial:
         return [*domain.described(), *further]
 
     def at(self, values: Values, problem: Problem) -> Sample | None:
-        """None unless the point meets the assumptions."""
+        """The sample at these values, or None if they do not meet the assumptions."""
         domain = problem.domain
         fixed: dict[Name, Node] = {
             n: Number(v)
@@ -198,7 +203,9 @@ class Trial:
         return Sample(problem, values, point, max(findings, key=lambda finding: finding != "holds"))
 
     def holds_as_at(self, sample: Sample, other: "Trial") -> bool:
-        """Whether it holds at a point of another reading. Their variables may be numbered differently."""
+        """Whether this trial holds at a sample of another, whose variables may be numbered
+        otherwise.
+        """
         old = {key: v.name for key, v in other.reading.abstracted[0].variables.items()}
         renamed = {v.name: old.get(key) for key, v in self.reading.abstracted[0].variables.items()}
         values = dict(self.domains.of("unit", counts=True).point(random.Random(0), 0))
@@ -237,7 +244,10 @@ class Trial:
         return any(sample.finding in telling for sample in seen[start:])
 
     def confirmed(self, domain: Domain) -> Confirmation | None:
-        """An equation without kinks is proved, or else compared at generic points."""
+        """Confirm the step on a domain by the normal form, or at generic points, or by the judge.
+
+        Generic points are used only for an equation that has no kinks or is costly.
+        """
         statement = statement_of(self._on(domain))
         is_equation = all(r.sign == "=" and not r.labels for r in self._problems[0].relations)
         with suppress(OutOfTime, NoValue, Undecided):
@@ -271,7 +281,7 @@ class Trial:
         return None
 
     def run(self, seen: list[Sample]) -> Confirmation | None:
-        """`seen` gets all that was tried."""
+        """Confirm the step on the widest domain found. The points tried are appended to `seen`."""
         *wider, narrowest = self.domains.widest_first()
         if self.seems_to_hold(narrowest, seen):
             likely = (d for d in (*wider, narrowest) if d is narrowest or self.seems_to_hold(d, []))
@@ -296,7 +306,7 @@ class Trial:
         return found or self._on_a_part(seen)
 
     def _on_a_part(self, seen: Sequence[Sample]) -> Confirmation | None:
-        """An inequality holds on some part whatever it says, so it gets none."""
+        """Confirm an equation on a subdomain. Never an inequality: wrong ones hold in places."""
         if self.sign != "=":
             return None
         facts, abstraction = self.reading.facts, self.reading.abstracted[0]
@@ -312,6 +322,7 @@ class Trial:
         return next(filter(None, map(self.confirmed, islice(likely, _MOST_DOMAINS_JUDGED))), None)
 
     def _separates(self, domain: Domain, seen: Sequence[Sample]) -> bool:
+        """Whether the domain excludes every failure seen, and the step seems to hold on it."""
         with suppress(InputError):
             statement = statement_of(self._on(domain))
             sampler = Sampler(statement.problem(*statement.members()[0]), 0, False)
@@ -324,7 +335,7 @@ class Trial:
         return False
 
     def witness_at(self, sample: Sample) -> Witness | None:
-        """If the judge finds that it fails there."""
+        """The witness at this sample, if the judge's thorough comparison also fails there."""
         failed = [relation for relation in sample.relations if not compare(relation).holds]
         if not failed:
             return None
@@ -344,7 +355,7 @@ class Trial:
         return replace(found, pattern=None, restated=None)
 
     def in_words(self, text: str) -> str:
-        """With the paper's symbols for the claim's."""
+        """The text with the paper's symbols in place of v_0, v_1, …."""
         shown = {v.name.name: v.shown for v in self.reading.abstracted[0].variables.values()}
         text = re.sub(r"\bv_\d+\b", lambda name: shown.get(name[0], name[0]), text)
         return re.sub(r"(?<!\S)(\S+)(, \1(?=[, ]))+", r"\1", text)

@@ -30,8 +30,11 @@ from verify.syntax.tree import (
 )
 
 _SIZES = ("n", "N")
+"""The symbols that tend to ∞ if the text names no limit."""
 _LONG_DECIMAL = 3
+"""A decimal with at least this many places is taken to be rounded, even as an input."""
 _FAR = 10**8
+"""A remainder is tested at 1/_FAR and at _FAR, to guess whether the limit is 0 or ∞."""
 
 
 def _with_number(node: Node, old: Number, new: Fraction) -> Node:
@@ -45,9 +48,10 @@ def _with_number(node: Node, old: Number, new: Fraction) -> Node:
 
 
 def _rounding(left: Node, right: Node) -> Node:
-    """How far the sides move with the last place of the result, and half that of each long decimal before it.
+    """The tolerance for a step with rounded decimals: the sum of the effects of their errors.
 
-    A result gets a whole unit, since some authors cut off.
+    A decimal in the result may be off by one unit in its last place, since some authors truncate. A
+    long decimal on the other side may be off by half a unit.
     """
     is_reversed = isinstance(left, Number) and children(right)[1:] != (number(100),)
     given, result = (right, left) if is_reversed else (left, right)
@@ -78,9 +82,12 @@ def _orders(node: Node) -> set[Node]:
 
 
 def _is_negligible(estimate: Node, variable: Name, value: Fraction) -> bool:
-    """Whether the remainder is the smallest term there."""
+    """Whether, at this value, the O or o term is below a hundredth of the rest (or of 1, if that is
+    0).
+    """
     main = _without_orders(estimate)
     bound = next(iter(_orders(estimate))).args[0]  # type: ignore[union-attr]
+    # Arbitrary distinct values for the other variables.
     others = {
         name: number(Fraction(3, 7) + Fraction(k, 11))
         for k, name in enumerate(sorted(estimate.free, key=str))
@@ -96,7 +103,7 @@ def _is_negligible(estimate: Node, variable: Name, value: Fraction) -> bool:
 
 
 def _approach(reading: Reading, abstraction: Abstraction, sides: tuple[Node, ...]) -> str:
-    """As the text says, or n → ∞, or the end at which the remainder is small."""
+    """The limit of an asymptotic step: as stated, or n → ∞, or where its remainder is small."""
     free = sides[0].free | sides[1].free
     if stated := reading.facts.approach:
         variable, point, side = abstraction(stated[0]), abstraction(stated[1]), stated[2]
@@ -120,7 +127,7 @@ def _approach(reading: Reading, abstraction: Abstraction, sides: tuple[Node, ...
 
 
 def _assumptions(reading: Reading, free: set[Name]) -> Iterator[Node]:
-    """Those of directives and of its own sentence, if they speak only of this step's symbols."""
+    """The assumptions in directives and in the step's sentence that use only its symbols."""
     abstraction = reading.abstracted[0]
     model = abstraction.directives.model
     constants = (model.observables.get(name.name) for name in free) if model else ()

@@ -62,6 +62,7 @@ def derivative(node: sp.Expr, x: sp.Symbol) -> sp.Expr:
 
 
 def _score(factor: sp.Expr, x: sp.Symbol) -> sp.Expr:
+    """The logarithmic derivative f′/f of one factor."""
     base, exponent = factor.as_base_exp()
     if base is sp.E:
         return derivative(exponent, x)

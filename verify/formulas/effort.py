@@ -16,12 +16,12 @@ Result = TypeVar("Result")
 
 _HIGHEST_DEGREE = 10_000
 SECONDS = 1.5
-"""Of processor time, so that a busy machine gets as far as an idle one."""
+"""The default limit, in processor time, so that a busy machine gets as far as an idle one."""
 
 
 @contextmanager
 def when_sympy_fails(refusal: Exception) -> Iterator[None]:
-    """Merely building an expression makes SymPy evaluate its constants, which can go wrong in many ways."""
+    """Raise `refusal` if SymPy fails. Even building a formula makes it evaluate constants."""
     try:
         yield
     except (InputError, Undecided):

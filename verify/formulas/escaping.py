@@ -27,6 +27,7 @@ _IN_ASCII = {
     "Þ": "Th",
 }
 _IN_EVERY_FONT = "ßæÆœŒøØłŁı¡¿§¶£©°×‘’“”—…"
+"""Characters beyond ASCII that are passed to pdfLaTeX as they are."""
 _OGONEK = "\N{COMBINING OGONEK}"
 _MARKUP = {
     "\\": r"\textbackslash{}",

@@ -34,12 +34,14 @@ class Interval(NamedTuple):
         return self.low.union(self.high)
 
     def magnitude(self) -> arb:
+        """The largest absolute value in the interval."""
         return max(abs(self.low), abs(self.high))
 
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
 
     def meet(self, other: "Interval") -> "Interval":
+        """The intersection."""
         return Interval(max(self.low, other.low), min(self.high, other.high))
 
 
@@ -73,6 +75,7 @@ def absolute(a: Interval) -> Interval:
 def increasing(
     function: Callable[[arb], arb], a: Interval, within: Interval = EVERYTHING
 ) -> Interval:
+    """The image of `a` under an increasing function whose values lie in `within`."""
     return Interval(_below(function(a.low)), _above(function(a.high))).meet(within)
 
 
@@ -90,7 +93,11 @@ def integer_power(a: Interval, n: int) -> Interval:
 
 
 def growing(function: Callable[[arb], arb], a: Interval, least: arb) -> Interval:
-    """For exp and cosh. Arb overflows on huge arguments, where a lower bound still matters."""
+    """The image under exp or cosh, whose values are at least `least`.
+
+    Arb overflows on huge arguments, so the lower end is capped at 2^precision to keep a lower
+    bound.
+    """
     return increasing(
         function, Interval(min(a.low, arb((1, ctx.prec))), a.high), Interval(least, INF)
     )

@@ -13,6 +13,7 @@ MAX_TERMS = 1000
 
 
 def _digits(number: sp.Rational) -> float:
+    # 0.30103 is log₁₀ 2.
     return float(max(number.p.bit_length(), number.q.bit_length()) * 0.30103)
 
 

@@ -1,4 +1,4 @@
-"""Each elementary function in the four arithmetics in which a formula is evaluated."""
+"""Each elementary function on real balls, real intervals, complex boxes and power series."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -38,10 +38,12 @@ class Primitive:
     """On a complex box; not finite unless the function is analytic there."""
     series: Callable[..., Series]
     least: Callable[..., arb] | None = None
-    """A lower bound on its modulus, from each argument's box and such a bound for it. A wide box
-    around exp or cosh contains zero, though the function never is."""
+    """A lower bound on |f|, given each argument as a `Sized`.
+
+    It is needed since a wide box around exp z contains 0, though exp never vanishes.
+    """
     off_zero: Callable[..., arb] | None = None
-    """For a function that is analytic wherever its argument is not zero, an upper bound from the same."""
+    """An upper bound on |f| from the same, if f has an analytic branch wherever z ≠ 0."""
 
 
 class Custom(sp.Function):
@@ -52,16 +54,19 @@ class Custom(sp.Function):
 
 
 class Sized(NamedTuple):
+    """A complex box around a value, and a lower bound on the value's modulus."""
+
     box: acb
     least: arb
 
 
 def _head(series: Series) -> Any:
+    """The constant term."""
     return series[0]
 
 
 def unbounded(series: Series) -> Series:
-    """In every coefficient. A product with NaN would leave those beyond a polynomial's degree at 0."""
+    """A series with NaN in every coefficient. A product with NaN would leave the high ones 0."""
     return type(series)([arb.nan()] * ctx.cap)
 
 
@@ -104,7 +109,10 @@ def _cosh_interval(a: Interval) -> Interval:
 def _inverse(
     name: str, radicand: Callable[[Any], Any], slope: Callable[[Series], Series], direction: int = 1
 ) -> Primitive:
-    """An inverse function: its cuts are where the radicand is negative, its series an integral."""
+    """An inverse function f with f′ = direction·slope(radicand).
+
+    It is taken as analytic on a box where the radicand avoids the ray (−∞, 0].
+    """
     function = methodcaller(name)
     domain = {"asin": _UNIT, "acos": _UNIT, "atanh": _UNIT, "acosh": Interval(ONE, INF)}
     within = domain.get(name, intervals.EVERYTHING)
@@ -144,7 +152,7 @@ def _error_function(name: str, interval: Callable[[Interval], Interval]) -> Prim
 def _piecewise(
     ball: Callable[[arb], arb], interval: Callable[[Interval], Interval], degree: int
 ) -> Primitive:
-    """|u| and sign u: off zero they are ±u and ±1."""
+    """|u| (degree 1) or sign u (degree 0), which are ±u and ±1 away from zero."""
 
     def box(z: acb) -> acb:
         return _NOT_ANALYTIC if z.real.contains(0) else z**degree * z.real.sgn()
@@ -188,7 +196,7 @@ def _polygamma_ball(order: arb, x: arb) -> arb:
 
 
 def _polygamma_series(order: Series, series: Series) -> Series:
-    """The derivatives of log Γ at the head, composed with the rest."""
+    """The Taylor series of ψ⁽ⁿ⁾ = (log Γ)⁽ⁿ⁺¹⁾ at the constant term, composed with the rest."""
     count, head = int(_head(order).real.unique_fmpz()) + 1, _head(series)
     with working_precision(ctx.prec, terms=ctx.cap + count):
         about_head = type(series)([head, 1]).lgamma()
@@ -200,7 +208,7 @@ def _polygamma_series(order: Series, series: Series) -> Series:
 
 
 def _to_the_right(edge: int, name: str, interval: Callable[[Interval], Interval]) -> Primitive:
-    """A function that is analytic to the right of a line, and is used only there."""
+    """A function that is analytic for Re z > edge, and is enclosed only there."""
     function = methodcaller(name)
     return Primitive(
         function,
@@ -220,7 +228,7 @@ def _moduli(z: Sized, exponent: arb) -> Interval:
 
 
 def _real_power(z: Sized, w: Sized) -> Interval:
-    """On a box without a zero the power has an analytic branch, however far the argument turns."""
+    """The range of |z^w| for real w and z ≠ 0, where the power has an analytic branch."""
     return _moduli(z, w.box.real) if w.box.imag.is_zero() and z.least > 0 else Interval(ZERO, INF)
 
 

@@ -29,7 +29,7 @@ class _Printer(StrPrinter):
         return str(text)
 
     def _print_Limit(self, node: sp.Expr) -> str:
-        """One from a single side becomes a limit at infinity."""
+        """A one-sided limit of f at a is written as the limit of f(a ± 1/x) as x → ∞."""
         body, variable, point, side = node.args
         text = self._print(body)
         if point.is_finite and str(side) != "+-":

@@ -27,7 +27,7 @@ def _function(
 
 
 def _log_over(a: Interval) -> Interval:
-    """It rises to 1/e at y = e, and falls from there."""
+    """Enclose log(y)/y, which rises to its maximum 1/e < 3/8 at y = e < 3, and then falls."""
     if not a.low > 0:
         return EVERYTHING
     first, last = (Interval.around(y.log() / y if y.is_finite() else ZERO) for y in a)
@@ -43,7 +43,7 @@ def _scaled_erfc(y: Any) -> Any:
 
 
 def _mills_bounds(a: Interval) -> Interval:
-    """The first two terms of the asymptotic series enclose it."""
+    """Enclose y·exp(y²)·erfc y for y ≥ 1: it lies between (1 − 1/(2y²))/√π and 1/√π."""
     if not a.low >= 1:
         return EVERYTHING
     limit = arb.pi().rsqrt()
@@ -56,9 +56,9 @@ ScaledErfc = _function("ScaledErfc", _scaled_erfc, _mills_bounds, _scaled_erfc)
 
 @lru_cache(maxsize=1024)
 def divided_by_zero(formula: sp.Expr, y: sp.Symbol) -> tuple[int, type[sp.Function]] | None:
-    """For a formula with an exact zero at y = 0: its order k, and the function formula/yᵏ.
+    """For a formula f with an exact zero at y = 0: its order k, and the function f(y)/yᵏ.
 
-    By Taylor's theorem that is a mean of the k-th Taylor coefficient over the segment from 0 to y.
+    By Taylor's theorem, f(y)/yᵏ is a weighted mean of f⁽ᵏ⁾/k! over the segment from 0 to y.
     """
     try:
         tape = Tape([formula], y)

@@ -18,14 +18,14 @@ from verify.syntax import rules
 from verify.syntax.tree import Call, Name, Node
 
 LARGEST_PARAMETER = 10**4
-"""Arb cannot be interrupted, and beyond this it may take minutes."""
+"""Arb cannot be interrupted, and with a larger parameter it may take minutes."""
 _LARGEST_VARIABLE = 2**400
 _TAYLOR_TERMS = 10
 _NO_VALUE = acb(arb.nan(), arb.nan())
 
 
 def derivative(row: Special, order: int, parameters: Sequence[arb], z: arb | acb) -> acb:
-    """It is not finite if the arguments are too large."""
+    """The derivative of this order in z, or NaN if the arguments are too large."""
     assert row.derivative is not None
     if not (abs(z) < _LARGEST_VARIABLE and all(abs(p) <= LARGEST_PARAMETER for p in parameters)):
         return _NO_VALUE
@@ -40,7 +40,7 @@ def _lowered(node: Node) -> sp.Expr:
 
 
 def _is_analytic(row: Special, values: Sequence[arb]) -> bool:
-    """Each cut is a ray of the real axis, so a box avoids it if its real part does."""
+    """Whether a box avoids the branch cuts. They lie on the real axis, so its real part decides."""
     known = dict(zip(map(symbol, row.names), values, strict=True))
 
     def passes(test: rules.Test) -> bool:
@@ -53,7 +53,10 @@ def _is_analytic(row: Special, values: Sequence[arb]) -> bool:
 
 
 def _box(row: Special, order: int, *arguments: Any) -> acb:
-    """Arb's own enclosure of a wide box is loose, so it bounds only the remainder of a Taylor series."""
+    """Enclose a derivative on a box: the tighter of Arb's own enclosure and a Taylor model.
+
+    Arb's is loose on a wide box, and the Taylor model needs it only for the remainder.
+    """
     *parameters, z = (*(p.real for p in arguments[:-1]), acb(arguments[-1]))
     if not (z.is_finite() and _is_analytic(row, [*parameters, z.real])):
         return _NO_VALUE

@@ -52,7 +52,7 @@ class Computed(sp.AtomicExpr):
         return are_proved(*self.data)
 
     def _eval_evalf(self, bits: int) -> sp.Float | None:
-        """SymPy takes the sign from these digits, so a ball that may be zero has none."""
+        """The midpoint as a Float, or None if the sign is unknown, since SymPy would trust it."""
         with working_precision(bits + 30):
             enclosure = self.enclosure()
         if not enclosure.is_finite() or (enclosure.contains(0) and not enclosure.is_zero()):
@@ -130,7 +130,7 @@ class Tape:
         *variables: sp.Symbol,
         replacing: Mapping[sp.Expr, sp.Expr] | None = None,
     ) -> None:
-        """`replacing` rewrites some parts in the variables, far faster than SymPy would."""
+        """`replacing` maps subexpressions to formulas in the variables, far faster than `subs`."""
         self._replacing = replacing or {}
         self._variables = (*variables, *(part for part in self._replacing if part.is_Symbol))
         self._slots: dict[sp.Expr, int] = {variable: i for i, variable in enumerate(variables)}
@@ -207,7 +207,7 @@ class Tape:
         return self.ranges(cell, tight=tight)[0]
 
     def ranges(self, cell: Interval, *, tight: bool = False) -> list[Interval]:
-        """The same for each expression."""
+        """An enclosure of each expression over a real interval. `tight` adds a Taylor model."""
         return self._intervals([cell], self._taylor_model(cell.ball()) if tight else None)
 
     def over_rectangle(self, *sides: Interval) -> list[Interval]:
@@ -229,7 +229,9 @@ class Tape:
         return next(iter(self.over_boxes(box, tight=tight)), acb(arb.nan()))
 
     def over_boxes(self, *boxes: acb, tight: bool = False) -> list[acb]:
-        """An enclosure of each expression, given a box for each variable. None unless all are analytic."""
+        """An enclosure of each expression, given a box for each variable; [] unless all are
+        analytic.
+        """
         values = self._start(boxes, acb)
         model = self._taylor_model(*boxes) if tight else None
         for slot, primitive, arguments in self._steps:
@@ -249,6 +251,7 @@ class Tape:
         return found if all(value.is_finite() for value in found) else []
 
     def _sized(self, slot: int, boxes: list[acb]) -> Sized:
+        """A slot's box, with a lower bound on its modulus from its primitive if the box holds 0."""
         least = boxes[slot].abs_lower()
         primitive, arguments = self._makers.get(slot, (None, []))
         if least.is_zero() and primitive and primitive.least:
@@ -280,7 +283,7 @@ def _horner(coefficients: Sequence[Any], point: Any) -> Any:
 
 
 class _Expansion(NamedTuple):
-    """A polynomial in the offset from a centre, and the coefficient of its remainder."""
+    """A Taylor polynomial in the offset from a centre, and its Lagrange remainder's coefficient."""
 
     coefficients: list[Any]
     remainder: Any

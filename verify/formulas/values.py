@@ -27,7 +27,7 @@ def with_exact_decimals(formula: sp.Expr) -> sp.Expr:
 
 
 def symbols_in(*given: object) -> tuple[sp.Symbol, ...]:
-    """The caller's own, so that a formula can be handed back in them."""
+    """The SymPy symbols in a caller's arguments, so that a result can be written in them."""
     return tuple(s for each in given if isinstance(each, sp.Basic) for s in each.atoms(sp.Symbol))
 
 

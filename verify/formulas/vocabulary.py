@@ -15,7 +15,7 @@ def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
 
 
 def binomial(n: sp.Expr, k: sp.Expr) -> sp.Expr:
-    """For an irrational n, SymPy would multiply out k factors."""
+    """C(n, k), unevaluated for irrational n and large k: SymPy would multiply out k factors."""
     is_long = n.is_number and not n.is_Rational and k.is_Integer and k > 20
     return sp.binomial(n, k, evaluate=not is_long)
 

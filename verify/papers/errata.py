@@ -30,7 +30,7 @@ class Erratum:
 
 
 def errata(judgements: Sequence[Judgement]) -> list[Erratum]:
-    """The gravest first. A consequence whose cause was not judged is left out."""
+    """The errors, gravest first. A consequence whose cause was not judged is left out."""
     by_id = {judgement.claim.id: judgement for judgement in judgements}
     refuted = [judgement for judgement in judgements if judgement.verdict == "refuted"]
     found = (

@@ -23,7 +23,7 @@ CLAIMS = {claim.id: claim for paper in PAPERS.values() for claim in paper.claims
 
 _BATCH = 8
 _SECONDS = 180
-"""A limit at a critical point needs exact values up to n = 10²⁴, at some seconds each."""
+"""Per claim. A limit at a critical point needs exact values up to n = 10²⁴, at seconds each."""
 
 
 def selected(ids: Iterable[str]) -> list[Claim]:

@@ -44,7 +44,7 @@ def typeset(claim: Claim, statement: str | None = None) -> str:
 
 
 def definitions(claim: Claim, texts: Sequence[str]) -> dict[str, str]:
-    """By name, those of these that it uses."""
+    """The LaTeX of each definition in `texts` that the claim uses, by name."""
     statement = statement_of(claim)
     found: dict[str, str] = {}
     for name, each in statement.definitions.items():
@@ -101,7 +101,7 @@ class Report:
 
     @property
     def definitions(self) -> list[str]:
-        """Those at the top of the file, in its order."""
+        """The LaTeX of the file's shared definitions that some claim uses, in the file's order."""
         claims = [j.claim for j in self.judgements if j.claim.shared]
         used = {
             (c.shared, name): text
@@ -185,7 +185,7 @@ def latex(report: Report) -> str:
 
 
 def _other_side(judgement: Judgement, constant: str) -> str | None:
-    """Its value at the witness, if the constant is one side by itself."""
+    """If the constant is one side of the claim, the value of the other side at the witness."""
     assert judgement.witness is not None
     sides, witness = statement_of(judgement.claim).chain.sides, judgement.witness
     other = dict(zip(sides, (witness.right, witness.left), strict=False)).get(Name(constant))

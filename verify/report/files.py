@@ -33,7 +33,7 @@ def checking(*suffixes: str) -> Callable[[Path | None], Path | None]:
 
 
 def _can_swap(target: Path) -> bool:
-    """Whether a new file could take its place: it is no device, and has no second name or other owner."""
+    """Whether a rename may replace it: a regular file with one link and its folder's owner."""
     if not target.exists():
         return True
     own, folder = target.stat(), target.parent.stat()
@@ -52,7 +52,7 @@ def _own_stream(path: Path) -> int | None:
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft, whose content reaches the path only if all goes well. Links and modes stay as they are."""
+    """Yield a draft file, whose content reaches `path` only on success. Links and modes stay."""
     try:
         target = Path(os.path.realpath(path))
         stream = _own_stream(path)
@@ -75,7 +75,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def save_array(path: Path, array: "np.ndarray") -> None:
-    """In a CSV file, the matrices of a stack follow one another."""
+    """Save as .npy or CSV. In CSV, the matrices of a stack follow one another."""
     import numpy as np
 
     with replacing(path) as draft:

@@ -45,7 +45,7 @@ def _block(step: Step) -> Iterator[str]:
 
 
 def summary(review: Review) -> list[str]:
-    """With the commonest reasons for which steps are unchecked."""
+    """The line of counts, and the commonest reasons for which steps are unchecked."""
     unchecked = (step.reason for step in review.steps if step.status == "unchecked")
     kinds = Counter(reason.partition(":")[0] for reason in unchecked).most_common(_COMMONEST)
     return [repr(review), *(f"{count:6} unchecked: {kind}" for kind, count in kinds)]
@@ -81,7 +81,7 @@ def in_greek(text: str) -> str:
 
 
 def mathml(latex: str) -> str:
-    """Only what lays it out is kept, so nothing in a document can become markup."""
+    """The formula as MathML, with only layout attributes, so that a paper cannot inject markup."""
     from latex2mathml.converter import convert_to_element
 
     try:
@@ -102,7 +102,7 @@ class Line(NamedTuple):
 
 
 def _lines(display: Display, steps: Sequence[Step]) -> Iterator[Line]:
-    """One for each formula of each chain."""
+    """A line of the page for each side of each chain."""
     judged = {link.sign: step for link, step in zip(display.links(0), steps, strict=True)}
     for place, chain in enumerate(display.chains):
         words = chain.lead.strip(" ,.;") if place else ""

@@ -35,6 +35,7 @@ def summary(judgements: Sequence[Judgement]) -> str:
 
 
 def by_importance(judgements: Sequence[Judgement]) -> list[Judgement]:
+    """Inconclusive claims first, then refuted ones by impact, then those that hold."""
     return sorted(
         judgements,
         key=lambda j: (j.holds, j.verdict == "refuted", [*IMPACTS, None].index(j.claim.impact)),
@@ -134,7 +135,7 @@ def check_text(judgements: Sequence[Judgement]) -> str:
 
 
 def standing(judgements: Sequence[Judgement]) -> Iterator[str]:
-    """For each paper that was judged whole: what stands, and the count of its errors."""
+    """For each paper whose claims were all judged: which results stand, and its count of errors."""
     for name, paper in PAPERS.items():
         if len(own := of_paper(name, judgements)) == len(paper.claims):
             held = sum(judgement.holds for judgement in own)

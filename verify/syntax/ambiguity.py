@@ -41,7 +41,7 @@ def _two_readings(
 
 
 def _is_call(node: Node) -> bool:
-    """Whether it starts with the name of a function."""
+    """Whether the node's text starts with the name of a function."""
     if not (isinstance(node, Call) and node.args and source(node)[:1].isalpha()):
         return False
     return node.head == "power_of_function" or _span(node.args[0]).start > node.span.start
@@ -57,6 +57,7 @@ def _is_bare(node: Node) -> bool:
 
 
 def _first_or_last(node: Node, after: str, kind: type[InputError] = InputError) -> InputError:
+    """The error for a call followed by `after`, which may lie outside its argument or inside."""
     span, argument = _span(node), _span(_argument(node))
     name = span.text[span.start : argument.start].rstrip("([ ").replace("√", "sqrt")
     marked = f"({argument})" if argument.stop < span.stop else argument
@@ -64,7 +65,7 @@ def _first_or_last(node: Node, after: str, kind: type[InputError] = InputError) 
 
 
 def _check_marked(node: Call) -> None:
-    """In `tanh h^2`, `log n!`, `log (1 + x)^2` and `E(z - 1)^2`, the mark may belong to the argument."""
+    """Refuse `tanh h^2`, `log n!`, `log (1 + x)^2`, `E(z - 1)^2`: ^ or ! may be in the argument."""
     base = node.args[0]
     typed, mark = source(base), node.span.text[_span(base).stop : node.span.stop]
     if _is_bare(base) and node.head == "power":
@@ -85,7 +86,7 @@ def _check_marked(node: Call) -> None:
 
 
 def _check_quotient(above: Node, below: Node) -> None:
-    """`cos pi/3` may be cos(π/3). `sin x/x`, `log x/log y` and `sin x / 2` are quotients."""
+    """Refuse `cos pi/3`, which may be cos(π/3). `sin x/x` and `sin x / 2` are plain quotients."""
     last = _last_factor(above)
     if _is_bare(last) and _span(last).stop + 1 == _span(below).start:
         argument = _argument(last)
@@ -95,7 +96,7 @@ def _check_quotient(above: Node, below: Node) -> None:
 
 
 def _check_product(left: Node, right: Node) -> None:
-    """A product without a sign."""
+    """Refuse an ambiguous product without a sign, such as `1/2 x`, `sin 2x` or `e^2x`."""
     last, first, factor = _last_factor(left), _first_operand(right), source(right)
     if isinstance(left, Call) and left.head == "divide":
         above, below = map(source, left.args)
@@ -144,7 +145,10 @@ def _name_before_bracket(node: Call) -> tuple[Name, Call] | None:
 def _check_call_or_product(
     node: Call, name: Name, bracket: Call, numbers: Collection[str], functions: Collection[str]
 ) -> None:
-    """A product needs its bracket: around a sum, a fraction, a sign, or the base of a power."""
+    """Refuse `a(...)` if a may be a function: by its name, or since a product needs no bracket.
+
+    A product needs one only around a sum, a fraction, a sign, or the base of a power.
+    """
     inside, is_touching = bracket.args[0], name.span.stop == bracket.span.start
     is_needless = is_touching and not has_head(inside, "add", "divide", "negate")
     if not (isinstance(inside, Name | Number) or node.args[1] is bracket):
@@ -170,7 +174,10 @@ def _check_call_or_product(
 
 
 def check_one_reading(tree: Node, values: Collection[str], functions: Collection[str] = ()) -> None:
-    """`values` are names that were given numbers. `functions` stand for functions of a fixed variable."""
+    """Raise InputError if the text of the tree is ambiguous.
+
+    `values` are names that were given numbers. `functions` stand for functions of a fixed variable.
+    """
     nodes = list(walk(tree))
     products = [node for node in nodes if isinstance(node, Call) and node.head == "adjoin"]
     called = [(node, *pair) for node in products if (pair := _name_before_bracket(node))]
@@ -197,7 +204,7 @@ def check_one_reading(tree: Node, values: Collection[str], functions: Collection
 
 
 def _check_function_or_number(node: Call, numbers: Collection[str]) -> None:
-    """Such as γ(1 − γ), in which one name is both."""
+    """Refuse γ(1 − γ) and the like, in which the function's name is also used as a number."""
     typed = source(node)[: _span(node.args[0]).start - node.span.start].rstrip("([ ")
     name = spelled_out(typed) if typed.isalpha() else ""
     if name in numbers and is_symbol(name) and SYNONYMS.get(name, name) == node.head:

@@ -24,8 +24,9 @@ KINDS = (
     "symbol",
     "missing factor",
 )
-"""From the smallest."""
+"""The kinds of edit, from the smallest change to the largest. Repairs are tried in this order."""
 _TWINS = {"sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh"}
+"""Functions that are easily written for each other."""
 _RELATION = re.compile(r"<=|>=|[<>≤≥](?!~)|\\[lg]eq?(?![a-z])")
 _STRICTNESS = {"<": "<=", ">": ">=", "<=": "<", ">=": ">", "≤": "<", "≥": ">"}
 
@@ -51,7 +52,7 @@ def replacing(kind: str, node: Node, new: str) -> Edit:
 
 
 def _shifts(kind: str, node: Node) -> Iterator[Edit]:
-    """One more and one less. If it ends in a number, changing that is the same."""
+    """Edits that add 1 to the node or subtract 1. If it ends in an integer, that is changed."""
     inner = node.args[0] if isinstance(node, Call) and node.head == "group" else node
     last = inner.args[-1] if isinstance(inner, Call) and inner.head == "add" else inner
     last = last.args[0] if isinstance(last, Call) and last.head == "negate" else last
@@ -72,6 +73,7 @@ def _shifts(kind: str, node: Node) -> Iterator[Edit]:
 
 
 def _of_terms(node: Call) -> Iterator[Edit]:
+    """For each term of a sum after the first, flip its sign or drop it."""
     text = node.span.text
     for before, term in zip(node.args, node.args[1:], strict=False):
         start, stop = span_of(before).stop, span_of(term).stop
@@ -83,6 +85,7 @@ def _of_terms(node: Call) -> Iterator[Edit]:
 
 
 def _is_later_term(node: Call) -> bool:
+    """Whether a negation is the minus between two terms, which `_of_terms` edits."""
     before = node.span.text[: node.span.start].rstrip()
     return bool(before) and before[-1] not in "([{,=<>≤≥≠≈~∼≲≳≍^*/|"
 
@@ -125,6 +128,7 @@ def _of_node(node: Node) -> Iterator[Edit]:
 
 
 def _of_side(side: Node) -> list[Edit]:
+    """The edits within one side, and its negative, double and half; the smallest kind first."""
     found = [edit for node in _typed(side) for edit in _of_node(node)]
     if not has_head(side, "negate") and source(side) != "0":
         wrapped = f"({source(side)})" if has_head(side, "add") else source(side)
@@ -137,7 +141,7 @@ def _of_side(side: Node) -> list[Edit]:
 
 
 def _kept_apart(old: Node, new: str) -> str:
-    """With braces only where TeX would else take less, or join it to a neighbour."""
+    """The new text, in braces if TeX would read only part of it or join it to a neighbour."""
     span = span_of(old)
     if len(new) == 1 and not re.search(r"\\[A-Za-z]+$", span.text[: span.start]):
         return new
@@ -146,7 +150,7 @@ def _kept_apart(old: Node, new: str) -> str:
 
 
 def _rarer(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
-    """In LaTeX: a square that is lost or gained, a wrong digit or letter, a lost factor."""
+    """Further edits for LaTeX: a square lost or gained, a wrong digit or letter, a lost factor."""
     text, head = source(node), getattr(node, "head", None)
     if isinstance(node, Number) and text.isdecimal():
         yield from (
@@ -190,12 +194,12 @@ def _rarer(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
 
 
 def _typed(side: Node) -> list[Node]:
-    """Without the parts that a notation only implies."""
+    """The nodes that stand in the side's text, without those that a notation only implies."""
     return [node for node in walk(side) if span_of(node).text == span_of(side).text]
 
 
 def of_a_side(side: Node, other: Node) -> list[Edit]:
-    """For a step of a paper, whose slips are of more kinds than a claim's."""
+    """The edits of one side of a paper's step: those of a claim, and the rarer kinds too."""
     nodes = [*_typed(side), *_typed(other)]
     plain = (
         n
@@ -211,7 +215,7 @@ def of_a_side(side: Node, other: Node) -> list[Edit]:
 
 
 def edits(chain: Chain) -> list[Edit]:
-    """The smallest first: in the relation, on the right, where a paper's formula stands, then on the left."""
+    """A claim's edits: of the relation sign, then of each side from the right, smallest first."""
     text, found = span_of(chain.sides[0]).text, []
     gaps = ((span_of(a).stop, span_of(b).start) for a, b in pairwise(chain.sides))
     for sign in filter(None, (_RELATION.search(text, *gap) for gap in gaps)):

@@ -56,6 +56,6 @@ def linear(node: Node, variable: Name) -> tuple[Node, Node] | None:
 
 
 def root_of(node: Node, variable: Name) -> tuple[Node, Node] | None:
-    """Where a linear function vanishes, and its slope."""
+    """The zero and the slope of a linear function. None if it is constant or not linear."""
     line = linear(node, variable)
     return (_quotient(_negative(line[1]), line[0]), line[0]) if line and line[0] != _ZERO else None

@@ -12,7 +12,7 @@ FUNCTIONS: dict[str, tuple[int, ...]] = {
     **dict.fromkeys((*_OF_ONE.split(), *_INVERTIBLE, *SYNONYMS, *SYNONYMS.values()), (1,)),
     **dict.fromkeys(("min", "max", "binomial", "stirling2"), (2,)),
 }
-"""With the numbers of arguments that each takes."""
+"""The functions that any formula may use, with the numbers of arguments that each takes."""
 
 _GREEK = (
     "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi rho sigma tau "
@@ -36,7 +36,11 @@ def spelled_out(name: str) -> str:
 
 
 def is_symbol(name: str) -> bool:
-    """A letter may stand for a parameter without being declared. A word is more likely a slip."""
+    """Whether a name is one Latin or Greek letter, perhaps with an index.
+
+    Such a name is a parameter without being declared. An unknown word is more likely a typing
+    error.
+    """
     return _SYMBOL.fullmatch(name) is not None
 
 

@@ -10,6 +10,7 @@ from verify.syntax.tree import Binder, Call, Defined, Name, Node, Number, childr
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _LEVELS = {"add": _SUM, "negate": _SUM, "multiply": _PRODUCT, "divide": _PRODUCT, "power": _POWER}
+"""The precedence of each head. An operand of lower precedence than needed gets brackets."""
 
 
 def _level(node: Node) -> int:
@@ -34,7 +35,10 @@ def _integer(value: int) -> str:
 
 
 def to_text(node: Node, least: int = _SUM) -> str:
-    """For a tree without brackets of its own. A head that is an object writes itself."""
+    """A tree without group nodes as text, in brackets if its precedence is below `least`.
+
+    A head that is an object is written by its own method `written`.
+    """
     if _level(node) < least:
         return f"({to_text(node)})"
     match node:
@@ -112,7 +116,8 @@ _TEMPLATES = {
         for name, row in SPECIAL.items()
     },
 }
-# In these the layout does the work of an argument's own brackets.
+"""The LaTeX for each head, with #k for its k-th argument."""
+# Templates that set their arguments apart, as \frac does, so that these need no brackets.
 _LAYOUTS = {
     "divide": r"\frac{#0}{#1}",
     "sqrt": r"\sqrt{#0}",
@@ -176,13 +181,13 @@ def _arguments(node: Node) -> str:
 
 
 def is_row(node: Node) -> bool:
-    """Of a matrix, as it was typed."""
+    """Whether a node was typed in square brackets, as a row of a matrix is."""
     is_group = isinstance(node, Call) and node.head == "group"
     return has_head(node, "list") or (is_group and source(node)[0] == "[")
 
 
 def to_latex(node: Node) -> str:
-    """For a tree as it was read. Its names come from the grammar, so they hold no markup."""
+    """A tree from the reader as LaTeX. Its names come from the grammar, so they hold no markup."""
     match node:
         case Number(value, span):
             mantissa, _, exponent = str(span).lower().replace("−", "-").partition("e")
@@ -256,7 +261,7 @@ def _within_a_mixture(law: Node) -> str:
 
 
 def law_to_latex(node: Node) -> str:
-    """For a law as it was read. A density is shown up to a constant."""
+    """A law from the reader as LaTeX. A density is shown up to a constant factor."""
     assert isinstance(node, Call)
     if node.head != "law":
         return rf"\text{{{str(node.head).replace('_', '-')}}}"

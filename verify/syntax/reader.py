@@ -66,7 +66,7 @@ def names_in(text: str) -> set[str]:
 
 
 def identifier(typed: str) -> str:
-    """The name that a text spells, or else nothing."""
+    """The name that a text spells, or "" if it is not a single name."""
     if is_latex(typed):
         return strict.name_of(typed[:MAX_LENGTH])
     return spelled_out(typed) if typed.isidentifier() else ""
@@ -78,7 +78,7 @@ def _subtrees(node: _Parsed) -> list[_Parsed]:
 
 @dataclass(frozen=True)
 class Approach:
-    """As in `as x -> 0+`. The side is 0 if none is given."""
+    """The limit in `as x -> 0+`. The side is 1 from above, −1 from below, or 0 if none is given."""
 
     variable: Name
     point: Node
@@ -110,7 +110,7 @@ class Reader:
     words: Collection[str] = ()
     """Names that have a meaning of their own."""
     curves: Collection[str] = ()
-    """Those of the words that stand for functions of a fixed variable."""
+    """Those of the words that stand for functions of a fixed variable, such as a density."""
     laws: Collection[str] = ()
     own: Mapping[str, int] = field(default_factory=dict)
     """The user's functions, with the number of arguments of each."""

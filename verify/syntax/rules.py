@@ -14,9 +14,10 @@ CLAIM_FUNCTIONS = {
     **dict.fromkeys(("floor", "loggamma"), (1,)),
     **dict.fromkeys(("polygamma", "rf"), (2,)),
 }
-"""Those that only claims have, with their numbers of arguments."""
+"""The functions that only claims may use, with their numbers of arguments."""
 CLAIM_CONSTANTS = {name for name, row in SPECIAL.items() if not row.names}
 SAME_AS = {"adjoin": "multiply", "power_of_function": "power"}
+"""Heads that record only how an operation was typed, each with its plain head."""
 
 _PREDICATES = ("whole", "mirrored")
 _PRIVATE = (
@@ -27,19 +28,21 @@ _PRIVATE = (
     "exponent",
     *(n for n, r in SPECIAL.items() if not r.is_public),
 )
+"""Functions that the table may use and a claim may not."""
 _SIGNS = {"=": {0}, "<": {-1}, ">": {1}, "≤": {-1, 0}, "≥": {0, 1}, "≠": {-1, 1}}
+"""The signs of left − right for which each relation holds."""
 
 
 @dataclass(frozen=True)
 class Test:
-    """That a formula has one of these signs, or else is "whole" or "mirrored"."""
+    """A condition on a formula: a set of allowed signs, or one of `_PREDICATES`."""
 
     formula: Node
     wanted: frozenset[int] | str
 
 
 def row_of(head: Hashable) -> Special | None:
-    """A head such as sinc'' stands for a derivative in the variable."""
+    """The row of the special function with this head. Primes, as in sinc'', mark derivatives."""
     return SPECIAL.get(head.rstrip("'")) if isinstance(head, str) else None
 
 
@@ -77,7 +80,7 @@ def applied(text: str, row: Special, args: Sequence[Node]) -> Node:
 
 @cache
 def tests(condition: str) -> tuple[Test, ...]:
-    """All must hold. Commas part them."""
+    """The tests in a condition, which commas separate. All must hold."""
     found = []
     for text in filter(None, condition.split(", ")):
         if text.startswith(_PREDICATES):

@@ -14,13 +14,19 @@ _CLOSING = {"RPAR", "RSQB", "RBRACE"}
 _ENDS_OPERAND = _CLOSING | {"NAME", "NUMBER", "SUPERSCRIPT", "BANG", "_CLOSE_BAR"}
 _STARTS_OPERAND = _OPENING | {"NAME", "NUMBER", "_ROOT"}
 _FUNCTION_IF_IT_HOLDS = {"P": "RELATION", "beta": "COMMA"}
-"""Otherwise these are numbers, as in beta(1 - beta)."""
+"""These names are functions only if their bracket holds such a token: P(z > 1), beta(a, b).
+
+Otherwise they are numbers, as in beta(1 - beta).
+"""
 
 
 def classify(
     text: str, lexed: Iterable[Token], functions: Collection[str], own: Collection[str]
 ) -> Iterator[Token]:
-    """A letter among the `functions` is one only before a bracket. One of the user's `own` always is."""
+    """Mark each name as a function or a symbol, and each bar as opening or closing.
+
+    A letter in `functions` is a function only before a bracket. A name in `own` always is one.
+    """
     tokens = _with_approach(list(lexed))
     open_bars = [0]  # one count for each open bracket
     previous = ""
@@ -65,7 +71,7 @@ def classify(
 
 
 def _with_approach(tokens: list[Token]) -> list[Token]:
-    """With the `as` and the side in `as x -> 0+` marked."""
+    """The tokens, with the `as` and the final sign of `as x -> 0+` given their own types."""
     for index, (word, _, arrow) in enumerate(zip(tokens, tokens[1:], tokens[2:], strict=False)):
         if word == "as" and arrow.type == "_TO":
             tokens[index] = word.update(type="_AS")
@@ -76,7 +82,7 @@ def _with_approach(tokens: list[Token]) -> list[Token]:
 
 
 def _within(tokens: list[Token]) -> Iterator[str]:
-    """The kinds of those in the first bracket, and in no inner one."""
+    """The types of the tokens directly inside the bracket that the list starts with."""
     depth = 0
     for token in tokens:
         depth += (token.type in _OPENING) - (token.type in _CLOSING)

@@ -63,7 +63,7 @@ class Call:
         return self._hash
 
     def __reduce__(self) -> tuple[object, ...]:
-        """A hash holds only in the process that made it."""
+        """Pickle without the cached hash, which is valid only in the process that made it."""
         return Call, (self.head, self.args, self.span)
 
 
@@ -120,14 +120,17 @@ def children(node: Node) -> tuple[Node, ...]:
 
 
 def walk(node: Node, *, into_bodies: bool = True) -> Iterator[Node]:
-    """The node and all below it, from the top and from the left."""
+    """The node and all its descendants, in pre-order."""
     yield node
     for child in node.args if isinstance(node, Binder) and not into_bodies else children(node):
         yield from walk(child, into_bodies=into_bodies)
 
 
 def substituted(node: Node, values: Mapping[Name, Node]) -> Node:
-    """Nothing is captured: a binder's variable is deeper than any that is free in what is put in."""
+    """The node with values put in for its free variables.
+
+    Nothing is captured, since a binder's variable is deeper than any that is free in the values.
+    """
     if node.free.isdisjoint(values):
         return node
     if isinstance(node, Binder):

@@ -22,7 +22,9 @@ from verify.report.figures.style import BLUE, RED, label, legend, panels, plain
 from verify.syntax.tree import Call, Name
 
 _SPINS = [10**k for k in range(1, 13)]
+"""The numbers of spins n that are plotted for a field."""
 _ROWS = [2**k for k in range(2, 16)]
+"""The matrix sizes N that are plotted for a noise."""
 _EVALUATOR = Evaluator(128)
 
 

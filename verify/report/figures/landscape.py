@@ -18,6 +18,7 @@ _MARKERS: dict[bool, dict[str, Any]] = {
     True: {"markersize": 5, "zorder": 4},
     False: {"markersize": 8, "zorder": 3, "markerfacecolor": "white"},
 }
+"""The style of a minimum, keyed by whether it is global."""
 
 
 def plot_landscape(

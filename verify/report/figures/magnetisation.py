@@ -31,7 +31,7 @@ def plot_histogram(
     limit = limit_law(constants)
     means, scale = draws.means(as_workers(jobs)), draws.n ** float(limit.power)
     means = np.abs(means) if limit.is_folded else means
-    # Each bin holds as many of the values that a mean of n spins can take.
+    # A mean of n spins moves in steps of 2/n. Each bin spans the same whole number of steps.
     step = 2 / draws.n
     width = step * max(1, round(np.ptp(means) / step / _BINS))
     edges = np.arange(means.min() - step / 2, means.max() + width, width)

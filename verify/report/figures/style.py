@@ -27,7 +27,7 @@ def label(axes: Axes, title: str, x: str, y: str) -> None:
 
 
 def legend(figure: Figure, columns: int = 2) -> None:
-    """Below the panels, where it can hide nothing."""
+    """Add one legend below the panels, where it can hide nothing."""
     entries = {
         text: handle
         for axes in figure.axes
@@ -44,12 +44,12 @@ def legend(figure: Figure, columns: int = 2) -> None:
 
 
 def plain(text: str) -> str:
-    """A user's text, which Matplotlib must not read as mathematics."""
+    """A user's text, shortened, and escaped so that Matplotlib does not read it as mathematics."""
     return shorten(text, 70, placeholder="…").replace("$", r"\$")
 
 
 def save(figure: Figure, path: Path) -> None:
-    """Without a date, so that the same figure gives the same file, and with fonts that journals take."""
+    """Save with no date, so that the file is reproducible, and with TrueType (Type 42) fonts."""
     undated = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}.get(path.suffix.lower())
     with matplotlib.rc_context({"pdf.fonttype": 42, "svg.hashsalt": "0"}), replacing(path) as draft:
         figure.savefig(draft, dpi=200, metadata=undated)

@@ -19,7 +19,7 @@ class Number(TypedDict):
     exact: str | None
     evidence: str
     latex: str | None
-    """Of the closed form."""
+    """The closed form in LaTeX."""
 
 
 Cell: TypeAlias = Number | int | str | list[str] | None
@@ -45,7 +45,7 @@ def number(quantity: Quantity) -> Number:
 
 
 def grid_cell(value: sp.Expr, digits: int) -> Cell:
-    """A grid point in full if it is a decimal, whatever the digits of the results."""
+    """The cell for a grid value. A terminating decimal is shown in full, whatever `digits` is."""
     if not value.is_number:
         return str(value)
     cell = number(from_exact(value, digits))
@@ -101,6 +101,7 @@ class Record:
 ClosedForms = Literal["short", "all", "none"]
 
 _LONGEST = {"short": 24, "all": 10**6, "none": 0}
+"""The longest closed form, in characters, that each choice shows."""
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ class Sheet:
         return [[written(record, key) for key in self.labels] for record in self.records]
 
     def notes(self) -> dict[tuple[tuple[str, ...], str], list[int]]:
-        """For some columns and a note on them, the rows that have it."""
+        """For each note and the columns that it is about, the rows that have it."""
         rows: dict[tuple[tuple[str, ...], str], list[int]] = {}
         for row, record in enumerate(self.records):
             for note, keys in record.remarks().items():

@@ -26,7 +26,7 @@ class OwnColumns:
     model: str
     formulas: Mapping[str, str]
     labels: Mapping[str, str]
-    """In LaTeX."""
+    """Each column's heading in LaTeX."""
     moved: frozenset[str]
     """The names that a formula differentiates by, integrates over or otherwise varies."""
 
@@ -34,7 +34,7 @@ class OwnColumns:
     def read(
         cls, model: str, given: Sequence[str], names: Collection[str], taken: Collection[str]
     ) -> "OwnColumns":
-        """Each formula may use these names, and those of the columns before it."""
+        """Parse each "NAME = FORMULA". A formula may use `names`, and the columns before it."""
         formulas: dict[str, str] = {}
         labels, moved = {}, set[str]()
         for typed in given:
@@ -77,7 +77,7 @@ class OwnColumns:
         given: Sequence[LawLike | None],
         settings: Mapping[str, Value],
     ) -> None:
-        """`given` holds the law and the diagonal as the user gave them."""
+        """Add these columns to a row. `given` is the law and the diagonal as the user gave them."""
         names = {parameter_name(name): to_text(exact(value)) for name, value in settings.items()}
         names |= {"snr": "omega"} if self.model == "noise" and "snr" in names else {}
         law, diagonal = self._laws(results, given, names)

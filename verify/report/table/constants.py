@@ -153,7 +153,7 @@ def _columns(
 
 
 def _check_varied(request: _Request, laws: Sequence[LawLike], varied: Sequence[str]) -> None:
-    """A name that nothing uses would give rows that are all alike."""
+    """Refuse a varied name that is given twice, or that nothing uses: all rows would be alike."""
     controls = [name for name in varied if name in request.control_names]
     if len(controls) + (request.control is not None) > 1:
         raise InputError(f"{request.control_names[0]} is given twice")
@@ -171,7 +171,7 @@ def _check_varied(request: _Request, laws: Sequence[LawLike], varied: Sequence[s
 
 
 def _named(law: LawLike) -> tuple[LawLike, str, str]:
-    """The law as the workers get it, its name, and what tells it from any other."""
+    """The law as the workers get it, its name, and the text that identifies it in a journal."""
     if isinstance(law, str):
         return law, " ".join(law.split()), law
     read = as_law(law)

@@ -23,7 +23,7 @@ def as_text(sheet: Sheet) -> str:
 
 
 def as_csv(sheet: Sheet) -> str:
-    """Numbers stand alone, so closed forms and notes have columns of their own, at the end."""
+    """A numeric cell holds only digits. Closed forms and notes get columns at the end."""
 
     def closed_form(record: Record, key: str) -> str:
         cell = record.cells[key]

@@ -16,7 +16,7 @@ _SYMBOLS = {"θc": r"$\theta_c$", "θ": r"$\theta$", "τ": r"$\tau$", "ω": r"$\
 
 
 def _mathematics(source: str) -> str:
-    """Without amsmath or amssymb."""
+    """The source as inline mathematics that needs neither amsmath nor amssymb."""
     for command, plain in (
         (r"\operatorname", r"\mathrm"),
         (r"\text{", r"\mbox{"),
@@ -34,7 +34,7 @@ def _law(name: str, parameters: Sequence[str]) -> str:
 
 
 class _Column:
-    """Numbers take two columns of the tabular, which meet at the point, and closed forms one before."""
+    """A number takes two LaTeX columns, split at its point, and its closed form a third."""
 
     def __init__(self, sheet: Sheet, key: str) -> None:
         self._sheet, self._key = sheet, key
@@ -74,7 +74,7 @@ class _Column:
 
 
 def _tabular(sheet: Sheet) -> str:
-    """It needs booktabs and no other package."""
+    """The sheet as a tabular, which needs booktabs and no other package."""
     columns = [_Column(sheet, key) for key in sheet.labels]
     headings = [
         c.across(_mathematics(label))
@@ -112,12 +112,13 @@ def _footnotes(sheet: Sheet) -> Iterator[str]:
         )
         where = ", ".join(f"{run[0]}--{run[-1]}" if run[1:] else str(run[0]) for run in runs)
         words = re.split(f"({'|'.join(_SYMBOLS)})", note)
+        # The x at each end keeps latex_text from stripping the spaces there.
         text = "".join(_SYMBOLS.get(word) or latex_text(f"x{word}x")[1:-1] for word in words)
         yield rf"\noindent {about}{', in' if about else 'In'} row{'s' * (len(rows) > 1)} {where}: {text}\par"
 
 
 def as_latex_document(sheet: Sheet) -> str:
-    """On pages as wide as the table needs."""
+    """A complete document, on pages as wide as the table needs."""
     starts = range(0, len(sheet.records), _ROWS_ON_A_PAGE)
     pages = (replace(sheet, records=sheet.records[i : i + _ROWS_ON_A_PAGE]) for i in starts)
     lines = sheet.lines(

@@ -16,14 +16,17 @@ if TYPE_CHECKING:
 
 _BRACKETS = ("()", "[]", "{}")
 _MARKS = {"*": "star", "\\star": "star", "+": "plus", "-": "minus", "±": "pm", "\\circ": "circ"}
+"""Signs that, as scripts, are part of a name: x^* is x_star."""
 _ALSO_NUMBERS = ("E", "P", "beta", "gamma", "zeta", "Gamma", "Phi", "O", "o")
 """These name functions, and often numbers too."""
 _LOGARITHMS = ("log", "ln")
 _BASES = ("e", "2", "10")
+r"""The possible bases of a plain \log, the likeliest first."""
 _MEANS = ("E_bb", "E_bf", "E")
 _PROBABILITIES = ("Pr", "P_bb", "P_bf", "P", "Prob")
 _OTHER_NAMES = {"V_bb": "Var", "var": "Var", "cov": "Cov", "Tr": "tr", "trace": "tr"}
 _HYPERGEOMETRIC = {("1", "1"): "hyp1f1", ("2", "1"): "hyp2f1"}
+"""The head for each pair p, q in {}_pF_q."""
 
 
 def read(parser: "Parser", atom: Atom, cursor: Cursor) -> Node:
@@ -61,7 +64,7 @@ def read(parser: "Parser", atom: Atom, cursor: Cursor) -> Node:
 
 
 def arguments(parser: "Parser", fence: Atom) -> list[Node]:
-    """One that cannot be read is still an argument."""
+    """The arguments in a bracket. If any cannot be read, they become one `Unread` node."""
     try:
         return [parser.relations(piece, fence) for piece in split(fence.parts[0], ",;")]
     except Unreadable as failure:
@@ -83,6 +86,7 @@ def _averaged(parser: "Parser", body: Node, law: Row | None, span: Span) -> Node
 
 
 def _covariance(parser: "Parser", atom: Atom, fence: Atom) -> Node:
+    """Cov(X, Y), as E[XY] − E[X] E[Y]."""
     pair, span = arguments(parser, fence), parser.context.span(atom, fence.end)
     if len(pair) != 2:
         return parser.unread([atom, fence], "a covariance is of two formulas")
@@ -119,7 +123,10 @@ def _hypergeometric(parser: "Parser", atom: Atom, cursor: Cursor) -> Node:
 
 
 def _takes_in(parser: "Parser", function: Atom, taken: Row, after: Atom) -> bool:
-    """Whether an argument without brackets goes on. Only letters that follow closely surely do."""
+    """Whether an argument without brackets extends over the next factor, as in sin 2x.
+
+    Only letters that follow with no space surely belong to it; other cases raise a `Doubt`.
+    """
     first = taken[0]
     if not parser.starts_factor(after) or after.space >= tex.THIN:
         return False
@@ -137,7 +144,7 @@ def _takes_in(parser: "Parser", function: Atom, taken: Row, after: Atom) -> bool
 
 
 def _bare_argument(parser: "Parser", function: Atom, cursor: Cursor) -> Node:
-    """As in sin 2x."""
+    """Read an argument that has no brackets, as in sin 2x."""
     context, first, taken = parser.context, cursor.next, [cursor.next]
     node = parser.factor(cursor)
     if first.kind == "word" and first.text in tex.OPERATOR_WORDS:
@@ -157,7 +164,7 @@ def _bare_argument(parser: "Parser", function: Atom, cursor: Cursor) -> Node:
 
 
 def _bracket(parser: "Parser", function: Atom, cursor: Cursor) -> Atom | None:
-    """The one that holds a function's arguments, if it is next."""
+    """Take the bracket that holds a function's arguments, or return None if none is next."""
     atom = cursor.next
     if atom.kind == "group" and atom.above is None:
         if any(inner.is_sign("+", "-") for inner in atom.parts[0][1:]):
@@ -186,6 +193,7 @@ def _bracket(parser: "Parser", function: Atom, cursor: Cursor) -> Atom | None:
 
 
 def _operand_of(parser: "Parser", head: str, atom: Atom, cursor: Cursor) -> Node:
+    """Read E, Var, det or tr with its operand."""
     fence = _bracket(parser, atom, cursor)
     if head == "E" and fence:
         node = mean(parser, atom, fence, atom.below or fence.below)
@@ -287,6 +295,7 @@ def named(parser: "Parser", atom: Atom) -> tuple[Call, Row | None]:
 
 
 def _is_applied(parser: "Parser", atom: Atom, symbol: Call, fence: Atom) -> bool:
+    """Whether a symbol before a bracket is a function of it, rather than a factor."""
     assert isinstance(symbol.head, Symbol)
     context, stem, name = parser.context, symbol.head.stem, plain_name(symbol)
     if not fence.is_fence(*_BRACKETS) or not fence.parts[0] or (fence.below and fence.above):

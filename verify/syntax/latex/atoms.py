@@ -14,13 +14,15 @@ Kind = Literal[
 
 @dataclass(frozen=True)
 class Atom:
+    """One item of a row, with its scripts. A fence is a pair of brackets with its content."""
+
     kind: Kind
     text: str
     """For a fence, its two brackets."""
     start: int = 0
     stop: int = 0
     end: int = 0
-    """Where it would stop without its superscript."""
+    """The offset at which it would stop without its superscript."""
     parts: "tuple[Row, ...]" = ()
     below: "Row | None" = None
     above: "Row | None" = None
@@ -53,7 +55,7 @@ Row: TypeAlias = list[Atom]
 
 
 def rows_in(row: Row) -> Iterator[Row]:
-    """This one, and all within it."""
+    """The row, and every row nested in its atoms and their scripts."""
     yield row
     for atom in row:
         for inner in (*atom.parts, atom.below, atom.above):
@@ -71,7 +73,7 @@ def split(row: Row, signs: Collection[str]) -> list[Row]:
 
 
 def is_list(row: Row) -> bool:
-    """Whether commas part it, or the bar of a condition."""
+    """Whether the row is divided by commas or the like, or by the bar of a condition."""
     return any(atom.is_sign(",", ";", ":", "\\mid", *tex.BARS) and not atom.below for atom in row)
 
 
@@ -94,7 +96,10 @@ def _closes(opening: Atom, atom: Atom, last: Atom) -> bool:
 
 
 def fenced(atoms: Row) -> Row:
-    """A bracket without a partner stays as a sign, as the bar of a conditional probability does."""
+    """Join each pair of brackets and its content into a fence atom.
+
+    A bracket without a partner stays a sign, as the bar of a conditional probability does.
+    """
     row: Row = []
     opened: list[int] = []
     for atom in atoms:
@@ -137,7 +142,7 @@ class Cursor:
             if not atom.is_sign("&", "\\\\")
             and not (atom.is_sign(".") and atom.side and k > max(bars, default=-1))
         ]
-        """Without the empty brackets that only balance a line."""
+        """The atoms still to be read, without alignment marks and idle \\left. or \\right."""
         self._end, self.stop = end, 0
         """Where the last atom that was taken ends."""
 

@@ -51,7 +51,7 @@ def integration_variables(row: Row) -> set[str]:
 
 
 def _needs_brackets(fence: Atom) -> bool:
-    """As a factor: around a sum, a fraction, a sign, or the base of a power."""
+    """Whether a factor would need these brackets: for a sum, fraction, sign or base of a power."""
     (content,) = fence.parts
     is_compound = any(atom.kind in ("sign", "fraction") for atom in content)
     return is_compound or (fence.above is not None and (len(content) > 1 or content[0].has_scripts))
@@ -61,12 +61,13 @@ def _needs_brackets(fence: Atom) -> bool:
 class Context:
     text: str
     choose: Callable[[Doubt], int]
+    """Given a doubt, returns the index of the reading to take."""
     functions: Collection[str] = ()
     numbers: Collection[str] = ()
     variables: Collection[str] = ()
-    """Those of integration nearby."""
+    """The variables of integration in nearby formulas."""
     applied: Collection[str] = ()
-    """The symbols that are functions nearby."""
+    """The symbols that nearby formulas use as functions."""
 
     @cached_property
     def row(self) -> Row:
@@ -82,14 +83,15 @@ class Context:
         return pointing_at(self.text, atom.start, message, Unreadable)
 
     def picks_second(self, kind: str, atom: Atom, *readings: str, is_settled: bool = False) -> bool:
+        """Put a doubt at this atom to `choose`, and say whether it took the second reading."""
         return self.choose(Doubt(kind, self.span(atom), readings, is_settled)) == 1
 
     def identity(self, atom: Atom) -> str:
-        """What tells one symbol from another, before any is parsed."""
+        """A symbol's letter and subscript as one key, which needs no parsing."""
         return "_".join([spelling(atom), *(spelling(index) for index in atom.below or ())])
 
     def _uses(self) -> Iterator[tuple[str, Atom | None]]:
-        """Each symbol, with the round bracket after it."""
+        """Each occurrence of a symbol, with the round bracket just after it, or None."""
         for row in rows_in(self.row):
             for atom, after in zip_longest(row, row[1:]):
                 if atom.kind == "letter":
@@ -103,7 +105,7 @@ class Context:
 
     @cached_property
     def called(self) -> set[str]:
-        """Those that stand somewhere before a bracket that a product would not need."""
+        """The symbols that stand somewhere before a bracket that a product would not need."""
         return {
             *self.applied,
             *(name for name, fence in self._uses() if fence and not _needs_brackets(fence)),
@@ -114,7 +116,7 @@ class Context:
         return {*self.variables, *integration_variables(self.row)}
 
     def _with_words(self, row: Row) -> Row:
-        """Italic letters that spell a name are that name, as in exp(x)."""
+        """Join italic letters that spell a known name, as in exp(x), into one atom."""
         found: Row = []
         for atom, after in zip_longest(row, row[1:]):
             atom = replace(
@@ -132,6 +134,7 @@ class Context:
         return found
 
     def _join_last(self, row: Row, is_before_bracket: bool) -> None:
+        """Join the italic letters that end the row, in place, if they spell a known name."""
         start = len(row) - 1
         while start and len(row) - start < _LONGEST_WORD and _continues(row[start - 1], row[start]):
             start -= 1

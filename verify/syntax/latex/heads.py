@@ -1,4 +1,4 @@
-"""The heads of what LaTeX can say and a claim cannot. A claim refuses them; a review takes them as opaque."""
+"""Heads for what LaTeX can say and a claim cannot. A review treats them as opaque."""
 
 import re
 from collections.abc import Hashable
@@ -12,7 +12,7 @@ BINDERS |= {"root", "minimum", "maximum", "argmin", "argmax"}
 PLUS_OR_MINUS = "±"
 DIFFERENTIAL = "differential"
 ANTIDERIVATIVE = "antiderivative"
-"""Of a formula and a variable."""
+"""The head of an indefinite integral. Its args are the integrand and the variable."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +70,7 @@ CONVENTIONS: dict[Hashable, tuple[int, str]] = {
         ("Bell", 1, 0, False, 1, "bell"),
     )
 }
-"""The function that each usually stands for, after the number of its args."""
+"""For a conventional symbol such as J_n(x): its number of args, and the function meant."""
 ORDERS = {"O": "O", "O_cal": "O", "o": "o"}
 
 
@@ -87,7 +87,7 @@ def _spelled(index: Node) -> str:
 
 
 def plain_name(node: Call) -> str:
-    """As it would be typed without LaTeX: x_ij, or P_ij_2."""
+    """A symbol's name as it would be typed without LaTeX: x_ij, or P_ij_2."""
     assert isinstance(node.head, Symbol)
     below, above = node.args[: node.head.below], node.args[node.head.below : node.head.indices]
     are_letters = all(isinstance(index, Name) and len(index.name) == 1 for index in below)

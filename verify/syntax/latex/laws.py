@@ -25,13 +25,14 @@ def _named(parser: Parser, row: Row, laws: Collection[str]) -> Node | None:
     if not row[1:]:
         return parser.call(family, span)
     args = [parser.formula(piece, row[1]) for piece in split(row[1].parts[0], ",")]
+    # The second argument of N(μ, σ²) is the variance, and that of normal(μ, σ) is not.
     if row[0].text == "N":
         args[1:] = [parser.call("sqrt", span, variance) for variance in args[1:]]
     return parser.call("law", span, parser.call(family, span, *args))
 
 
 def _weighted(parser: Parser, term: Row, laws: Collection[str]) -> tuple[str, Node] | None:
-    """One term of a sum of atoms or of a mixture, and which of them it is."""
+    """Read w·δ_a or w·(a law): "atoms" or "mixture", with the term. None for anything else."""
     span, last = parser.context.span(term[0], term[-1].stop), term[-1]
 
     def weight(count: int) -> Node:

@@ -15,10 +15,13 @@ from verify.syntax.names import spelled_out
 _MOST_NESTING = 80
 _INFIX = {"\\over": "\\frac", "\\choose": "\\binom"}
 _NUMBER = re.compile(r"[0-9]*\.[0-9]+|[1-9][0-9]{0,2}(?:(?:\{,\}|\\,|,)[0-9]{3})+(?![0-9])|[0-9]+")
+"""A decimal, an integer with separators between its thousands, or a plain integer."""
 _DEFINITION_MARK = re.compile(r"def|Delta|triangle|[?!]")
+"""A note over = that makes it a definition, or a question, rather than an assertion."""
 _LABEL = re.compile(r"(?<=_\{)\\mathrm\{[0-9]+[A-Za-z][A-Za-z0-9]*\}\}")
 """An upright subscript that starts with a digit, as in x_{\\mathrm{1k}}, is no product."""
 _IN_LAW_MARK = re.compile(r"\W*(?:\\\w+\W+)?(?:[dDLpP]|law|a\.?s\.?|iid|i\.i\.d\.?|ind\.?)\W*")
+"""A note over a relation that makes it probabilistic: in law, almost surely, and so on."""
 
 
 def layout(text: str, start: int = 0, stop: int | None = None) -> Row:
@@ -49,7 +52,7 @@ class _Typesetter:
             self.position += 1
 
     def _raw(self, closing: str = "}") -> tuple[int, int]:
-        """Where the text of an argument lies."""
+        """Skip an argument without laying it out, and return the start and stop of its text."""
         self._skip_blank()
         start, depth = self.position, 0
         if self._next() != ("{" if closing == "}" else "["):
@@ -95,7 +98,7 @@ class _Typesetter:
         return fenced(atoms)
 
     def _put(self, atoms: Row, new: Sequence[Atom], start: int) -> None:
-        """Their place takes in the command that made them, if they are one."""
+        """Append new atoms. A single one is given the span of the whole command that made it."""
         if len(new) == 1:
             new = [replace(new[0], start=start, stop=self.position)]
             new = new if new[0].has_scripts else [replace(new[0], end=self.position)]
@@ -104,7 +107,7 @@ class _Typesetter:
             self.space = tex.TOUCHING
 
     def _widened(self, row: Row, start: int) -> Row:
-        """So that the text from the first to the last has its braces."""
+        """The row, with the spans of its first and last atoms extended over its braces."""
         if not row[1:]:
             return row
         return [replace(row[0], start=start), *row[1:-1], replace(row[-1], stop=self.position)]
@@ -155,6 +158,7 @@ class _Typesetter:
         return inner
 
     def _attach(self, atoms: Row, token: str, start: int, depth: int) -> None:
+        """Attach a subscript, a superscript or a prime to the last atom."""
         if not atoms:
             atoms.append(Atom("empty", "", start, start))
         last = atoms[-1]
@@ -236,7 +240,7 @@ class _Typesetter:
         return Atom(kind, name, font=font)
 
     def _prose(self, start: int, stop: int, depth: int, *, may_be_name: bool) -> Iterator[Atom]:
-        """One word by itself is a name, as in \\text{Var}."""
+        r"""The atoms of text within a formula. A single word is a name, as in \text{Var}."""
         if may_be_name and re.fullmatch(r"[A-Za-z]+(-[a-z]+)*", self.text[start:stop]):
             yield from _Typesetter(self.text, start, stop).row("upright", "", depth + 1)
             return
@@ -248,7 +252,7 @@ class _Typesetter:
                 yield Atom("text", piece[0].strip(), *piece.span())
 
     def _stacked(self, token: str, font: str, depth: int) -> Row:
-        """A note on a relation leaves it as it is, unless the note makes it another."""
+        r"""Lay out \overset and the like. Only notes such as "def" or "a.s." change a relation."""
         place = self._raw()
         base, note = self._argument(font, depth), self.text[slice(*place)]
         if base and base[-1].kind != "sign":

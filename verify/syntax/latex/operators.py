@@ -30,7 +30,7 @@ _USUAL_VARIABLES = ("x", "y", "z", "t", "u", "s", "v", "r", "w")
 
 
 def read(parser: "Parser", cursor: Cursor) -> Node | None:
-    """If one is next."""
+    """Read the operator that is next, with its body. None if there is none."""
     atom = cursor.next
     if atom.is_word("arg") and cursor.rest[1:] and cursor.rest[1].is_word("max", "min"):
         atom = replace(cursor.rest[1], text=f"arg{cursor.rest[1].text}", start=atom.start)
@@ -60,7 +60,7 @@ def _variable(parser: "Parser", atom: Atom) -> Node:
 
 
 def _term(row: Row) -> Row:
-    """Up to the next sign of a sum."""
+    """The row's first term: up to a relation, or to a + or − between operands."""
     for index, (before, atom) in enumerate(pairwise(row), 1):
         if atom.is_relation or (atom.is_sign("+", "-", "±", "∓") and is_operand(before)):
             return row[:index]
@@ -68,7 +68,7 @@ def _term(row: Row) -> Row:
 
 
 def _holds(row: Row, variables: Row) -> bool:
-    """Whether one of them is in it, with no operator there that could bind it."""
+    """Whether the row has one of the variables, and no operator that could bind it."""
     atoms = [atom for inner in rows_in(row) for atom in inner]
     binds = any(
         atom.is_sign(*SIGNS, "|")
@@ -80,7 +80,7 @@ def _holds(row: Row, variables: Row) -> bool:
 
 
 def _body(parser: "Parser", operator: Atom, cursor: Cursor, variables: Row) -> Node:
-    """The next term, and those after it that hold the variable."""
+    """Read an operator's body: the next term, and the terms after it that hold its variable."""
 
     def ends(rest: Cursor) -> bool:
         term = _term(rest.rest)
@@ -112,6 +112,7 @@ def _body(parser: "Parser", operator: Atom, cursor: Cursor, variables: Row) -> N
 def _over(
     parser: "Parser", operation: str, operator: Atom, body: Node, variables: list[Node], span: Span
 ) -> Node:
+    """The node for an operator whose range is only named, as in a sum over i ∈ S."""
     scripts = [operator.below or [], operator.above or []]
     text = "^".join("".join(parser.context.source(script).split()) for script in scripts)
     others = [name for name in letters_in([*scripts[0], *scripts[1]]) if name not in variables]
@@ -119,6 +120,7 @@ def _over(
 
 
 def _repeated(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
+    """Read a sum or a product."""
     head = "sum" if operator.text == "\\sum" else "product"
     found, listed = ranges.under(parser, operator), ranges.members(parser, operator)
     variables = [found.variable] if found and found.variable else ranges.variables_under(operator)
@@ -176,6 +178,7 @@ def _limit(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
     if not found or operator.text != "lim":
         return _over(parser, operator.text, operator, body, names, span)
     (name,), (_, point, side) = names, found
+    # A one-sided limit of f at a is the limit of f(a ± 1/x) as x → ∞.
     if side:
         step = parser.call("divide", span, 1, name)
         near = parser.call(
@@ -186,7 +189,7 @@ def _limit(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
 
 
 def _symbols(node: Node) -> list[Node]:
-    """Outside indices."""
+    """The distinct variables in a formula, leaving out indices and constants."""
     if isinstance(node, Call) and not (isinstance(node.head, Symbol) and not node.head.is_applied):
         args = node.args[node.head.indices :] if isinstance(node.head, Symbol) else node.args
         return list(dict.fromkeys(symbol for arg in args for symbol in _symbols(arg)))
@@ -198,7 +201,7 @@ def _symbols(node: Node) -> list[Node]:
 
 
 def variable_of(parser: "Parser", body: Node, atom: Atom, ends: Iterable[Node]) -> Node:
-    """For a notation that does not name it."""
+    """Guess the variable of a notation that does not name it, such as [f]_a^b."""
 
     def name(symbol: Node) -> str:
         return symbol.name if isinstance(symbol, Name) else plain_name(symbol)  # type: ignore[arg-type]
@@ -229,7 +232,7 @@ def _is_infinite(node: Node) -> bool:
 
 
 def evaluated(parser: "Parser", body: Node, bar: Atom, span: Span) -> Node:
-    """As in f|_{x=a} and [f]_a^b."""
+    """The value f|_{x=a}, or the difference [f]_a^b. An infinite end gives a limit."""
     named: list[Node] = []
     ends = []
     for script in filter(None, (bar.above, bar.below)):
@@ -250,6 +253,7 @@ def evaluated(parser: "Parser", body: Node, bar: Atom, span: Span) -> Node:
 
 
 def _up_to_a_bar(parser: "Parser", opening: Atom, cursor: Cursor) -> Node:
+    r"""Read \left. f \right|_a."""
     depth = 0
     for index, atom in enumerate(cursor.rest):
         depth += atom.is_sign(".") - (atom.is_sign("|") and atom.side == "right")
@@ -260,7 +264,7 @@ def _up_to_a_bar(parser: "Parser", opening: Atom, cursor: Cursor) -> Node:
 
 
 def coefficient(parser: "Parser", cursor: Cursor) -> Node | None:
-    """[x^n] f, in which a product would need no bracket."""
+    """Read [x^n] f, the coefficient of xⁿ in f. A mere factor xⁿ would need no bracket."""
     match cursor.rest:
         case [fence, after, *_] if (
             fence.is_fence("[]") and not fence.has_scripts and len(fence.parts[0]) == 1
@@ -320,7 +324,7 @@ def _derivative(parser: "Parser", cursor: Cursor) -> Node | None:
 
 
 def _by_a_power(parser: "Parser", cursor: Cursor, fraction: Atom, exponent: Node) -> Node:
-    """As in ∂/∂σ²."""
+    """The derivative with respect to a power, as in ∂f/∂σ² = (∂f/∂σ)/(∂σ²/∂σ)."""
     top, (_, letter) = fraction.parts
     body = (
         parser.formula(top[1:], fraction) if top[1:] else _differentiated(parser, cursor, [letter])
@@ -332,6 +336,7 @@ def _by_a_power(parser: "Parser", cursor: Cursor, fraction: Atom, exponent: Node
 
 
 def _differentiated(parser: "Parser", cursor: Cursor, variables: Row) -> Node:
+    """Read the formula to which a preceding d/dx applies."""
     first = cursor.next
 
     def ends(rest: Cursor) -> bool:
@@ -361,7 +366,7 @@ def _differential_at(row: Row, index: int, is_upright: bool) -> bool:
 
 
 def _without_differential(parser: "Parser", operator: Atom, cursor: Cursor) -> tuple[Row, Row]:
-    """The integrand, and the differential. Inner integrals keep theirs."""
+    """Take the integrand and its differential, apart. Inner integrals keep their differentials."""
     row, pending = cursor.rest, 0
     is_upright = any(is_differential(atom) and atom.font for atom in row)
     for index, atom in enumerate(row):

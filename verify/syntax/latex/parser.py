@@ -24,7 +24,7 @@ _PROBLEMS = {
 
 
 def whole(value: int) -> Number:
-    """One that the notation implies."""
+    """An integer that the notation implies but the text does not show, such as the 100 of %."""
     return Number(Fraction(value), Span(str(value), 0, len(str(value))))
 
 
@@ -43,6 +43,7 @@ class Parser:
         return self.context.span(first, cursor.stop)
 
     def unread(self, row: Row, reason: str) -> Call:
+        """An opaque node for notation that has no meaning here."""
         text = "".join(self.context.source(row).split())
         return Call(Unread(text, reason), letters_in(row), self.context.span(row[0], row[-1].stop))
 
@@ -87,7 +88,7 @@ class Parser:
         return Call("add", tuple(terms), self.span(first, cursor)) if terms[1:] else terms[0]
 
     def _takes_all(self, terms: list[Node], bar: Atom) -> bool:
-        """Whether a bar after a sum is for all its terms. It is not if they lack its variable."""
+        """Whether the bar in f + g|_a applies to the whole sum: only if f has its variable."""
         inner = next(part for part in walk(terms[-1]) if has_head(part, "at", "limit"))
         is_shared = any(
             children(inner)[1] in walk(term) and not operators.binds(term) for term in terms[:-1]
@@ -140,6 +141,7 @@ class Parser:
         return node
 
     def _adjoined(self, cursor: Cursor, before: Node) -> tuple[str, Node]:
+        """The next factor when no sign precedes it, and the head that joins it to `before`."""
         atom, text = cursor.next, self.context.text
         last = text[cursor.stop - 1]
         if atom.kind == "number" and atom.space < tex.THIN:
@@ -159,6 +161,7 @@ class Parser:
         return "add" if is_mixed else "adjoin", self.factor(cursor)
 
     def _denominator(self, cursor: Cursor) -> Node:
+        """Read what follows a slash. In a/b c, the likelier reading depends on the spacing."""
         first, node = cursor.next, self.signed(cursor, self.factor)
 
         def goes_on() -> bool:
@@ -240,7 +243,7 @@ class Parser:
         return self.scripted(node, atom)
 
     def _is_shown_otherwise(self, group: Atom) -> bool:
-        """TeX shows {2x}^2 as 2x², whatever its author meant."""
+        """Whether to ignore braces as TeX does: it shows {2x}^2 as 2x², whatever was meant."""
         (content,) = group.parts
         is_one = len(content) == 1 or (
             len(content) == 2
@@ -256,7 +259,7 @@ class Parser:
         )
 
     def scripted(self, node: Node, atom: Atom, first: Atom | None = None) -> Node:
-        """With the atom's prime and its superscript."""
+        """Apply the atom's primes and superscript to the node. A subscript makes it `Unread`."""
         span = self.context.span(first or atom, atom.stop)
         if atom.below is not None:
             whole_atom = replace(atom, start=span.start)
@@ -272,7 +275,7 @@ class Parser:
         return self.call("group", span, self.call("divide", span, turned, 180))
 
     def _is_transpose(self, base: Node, mark: Atom) -> bool:
-        """An italic T is an exponent if it is a variable elsewhere."""
+        """Whether a superscript T transposes. In italics it may be a variable, so an exponent."""
         is_variable = re.search(
             r"(?<![\^A-Za-z])(?<!\^\{)T(?![A-Za-z])|\\(sum|prod|int)", self.context.text
         )
@@ -282,6 +285,7 @@ class Parser:
         return True
 
     def raised(self, base: Node, above: Row | None, span: Span, atom: Atom) -> Node:
+        """Apply a superscript: degrees, a transpose, a rising or falling factorial, or a power."""
         if not above:
             return base
         mark = above[0] if len(above) == 1 else Atom("empty", "")

@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from verify.syntax.latex.parser import Parser
 
 COUNTERS = "ijklmn"
+"""The letters that usually stand for integer indices."""
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Range:
     start: Node
     stop: Node
     strict: tuple[bool, bool] = (False, False)
+    """Whether the start, and the stop, are excluded."""
     is_whole: bool = False
 
 
@@ -32,6 +34,7 @@ def _is_variable(row: Row) -> bool:
 
 
 def of_a_set(parser: "Parser", row: Row, variable: Atom | None = None) -> Range | None:
+    """The range of an interval, ℝ, ℝ₊ or ℤ. None for any other set."""
     if len(row) != 1:
         return None
     (atom,), below, above = row, _infinity(parser, row[0], -1), _infinity(parser, row[0], 1)
@@ -50,7 +53,7 @@ def of_a_set(parser: "Parser", row: Row, variable: Atom | None = None) -> Range 
 
 
 def under(parser: "Parser", operator: Atom) -> Range | None:
-    """None if it is only named, or is of several variables."""
+    """The range under an operator. None for a set that is only named, or several variables."""
     below = operator.below or []
     signs = [atom.text for atom in below if atom.is_relation or atom.is_sign(",", ":", "\\\\")]
     parts = split(below, signs)
@@ -69,6 +72,7 @@ def under(parser: "Parser", operator: Atom) -> Range | None:
             parts[1][0], read(parts[0]), read(parts[2]), (signs[0] == "<", signs[1] == "<")
         )
     if signs in (["≥"], [">"]) and _is_variable(parts[0]):
+        # i > j runs over pairs of indices, unlike k > n.
         is_pair = _is_variable(parts[1]) and parts[1][0].text in COUNTERS[:4]
         infinity = _infinity(parser, operator, 1)
         return (
@@ -80,7 +84,7 @@ def under(parser: "Parser", operator: Atom) -> Range | None:
 
 
 def members(parser: "Parser", operator: Atom) -> tuple[Atom, list[Node]] | None:
-    """For a set that is written out."""
+    """The variable and its values, if they are listed, as in s = ±1 or s ∈ {0, 1}."""
     match operator.below:
         case [variable, sign, both, size] if (
             sign.is_sign("=") and both.is_sign("±") and not operator.above
@@ -99,7 +103,7 @@ def members(parser: "Parser", operator: Atom) -> tuple[Atom, list[Node]] | None:
 
 
 def variables_under(operator: Atom) -> Row:
-    """Of a range that is only named: the letters before ∈, = or a colon, or else all."""
+    """The variables of a range that is only named: the letters before ∈, = or :, or else all."""
     found: Row = []
     for line in split(operator.below or [], ["\\\\"])[:1]:
         first = split(line, ("∈", "=", ":", "\\subset", "\\subseteq", "→"))[0]

@@ -26,6 +26,7 @@ _REFUSALS = {
 
 
 def _refuse(doubt: Doubt) -> int:
+    """Take the likeliest reading if usage settles the doubt, and otherwise raise TwoReadings."""
     if doubt.is_settled:
         return 0
     first, second, *_ = doubt.readings
@@ -54,7 +55,7 @@ def names_in(text: str) -> set[str]:
 
 
 def name_of(text: str) -> str:
-    """Of a symbol by itself, or else nothing."""
+    """The plain name of a text that is a single symbol, or "" for any other text."""
     parser = Parser(Context(text, lambda _: 0))
     with suppress(InputError):
         match parser.context.row:
@@ -94,7 +95,7 @@ class LatexReader:
         return self._plain(laws.read(self._parser, self._row, self.laws))
 
     def statement(self) -> tuple[Node, tuple[Name, Node, int] | None]:
-        """Its relations, and its approach if it has one."""
+        """The relations, and the variable, point and side of a closing `as x → a`, if any."""
         row, tail = _with_tail(self._row)
         relations = self._plain(self._parser.relations(row))
         if not has_head(relations, "relations"):
@@ -109,6 +110,7 @@ class LatexReader:
         return relations, (variable, self._plain(found[1]), found[2])
 
     def _plain(self, tree: Node) -> Node:
+        """The tree as plain text would give it: LaTeX's own heads are resolved or refused."""
         bound = {
             node.args[1]
             for node in walk(tree)
@@ -213,7 +215,7 @@ def _outside_indices(node: Node) -> Iterator[Node]:
 
 
 def _with_tail(row: Row) -> tuple[Row, Row]:
-    """A claim, and what follows `as`."""
+    """Split a row into the claim and the x → a that follows `as`, which may be empty."""
     if row and row[-1].is_fence("()") and any(a.is_sign("→", "↓", "↑") for a in row[-1].parts[0]):
         row = [*row[:-1], *row[-1].parts[0]]
     arrows = [k for k, atom in enumerate(row) if atom.is_sign("→", "↓", "↑") and k]

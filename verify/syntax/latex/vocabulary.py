@@ -80,14 +80,14 @@ SIGNS = {
     "∫": "\\int",
     "∂": "\\partial",
 }
-"""The one spelling that each has in a layout."""
+"""For each way to type a sign, the one spelling that it has in a layout."""
 COMPOUND_SIGNS = {":=": ":=", "=:": "=:", "<=": "≤", ">=": "≥", "->": "→", "\\not=": "≠"}
 
 RELATIONS = {*"=<>≤≥≠≈~≲≳≍"}
-"""Those that the judge knows."""
+"""The relation signs that the judge knows."""
 DEFINING = {":=", "=:", "\\equiv"}
 ARROWS = {"→": 0, "↓": 1, "↑": -1}
-"""With the side from which each approaches."""
+"""Each arrow's side of approach: 1 from above, −1 from below, 0 from both."""
 ARROW_COMMANDS = {"→": "\\to", "↓": "\\downarrow", "↑": "\\uparrow"}
 OTHER_RELATIONS = {
     *ARROWS,
@@ -124,7 +124,7 @@ TRANSPARENT = {
     *_commands("", "mathinner lefteqn substack mathclap mathllap mathrlap shoveleft shoveright"),
     *_commands("", "underbrace overbrace cancel"),
 }
-"""Each shows its argument."""
+"""Commands that are read as just their argument."""
 
 FONTS = {
     **_commands("upright", "mathrm mathsf mathtt mathit mathup"),
@@ -152,13 +152,13 @@ FUNCTION_NAMES = {
     **{f"ar{name}": f"a{name}" for name in ("sinh", "cosh", "tanh")},
     "sgn": "sign",
 }
-"""Those that may go without brackets, with their heads."""
+"""The functions whose argument needs no brackets, each with its head in the tree."""
 OPERATOR_WORDS = {
     *FUNCTION_NAMES.keys() - {"sqrt"},
     *("lim", "limsup", "liminf", "sup", "inf", "arg", "det", "dim", "deg", "gcd", "lg", "Pr"),
     *("tr", "Tr", "Var", "Cov", "argmax", "argmin"),
 }
-"""Each is also a command."""
+r"""Words that may also be typed as commands, such as \sin and \lim."""
 
 ALIGNMENTS = {"aligned", "alignedat", "split", "gathered", "multlined", "subarray"}
 ALIGNMENTS |= {"align", "alignat", "equation", "eqnarray", "gather", "multline", "flalign"}
