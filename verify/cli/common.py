@@ -28,7 +28,15 @@ class Format(StrEnum):
     json = "json"
 
 
-FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+class MathFormat(StrEnum):
+    text = "text"
+    latex = "latex"
+    json = "json"
+
+
+_FORMAT = typer.Option("--format", help="How to print the result.")
+FormatOption = Annotated[Format, _FORMAT]
+MathFormatOption = Annotated[MathFormat, _FORMAT]
 Digits = Annotated[int, typer.Option(help="Significant digits, up to 1000.", metavar="D")]
 Assignments = Annotated[
     list[str] | None, typer.Option("--set", help="Give a parameter a value.", metavar="NAME=VALUE")
@@ -43,10 +51,13 @@ LawArgument = Annotated[
 ]
 _THETA = typer.Option(help="The inverse temperature, or 'critical'.", metavar="T")
 _SNR = typer.Option(help="The signal-to-noise ratio.", metavar="W")
+_NOISE = typer.Option(help="The law of the noise.", metavar="LAW")
 Theta = Annotated[str, _THETA]
 OptionalTheta = Annotated[str | None, _THETA]
 Snr = Annotated[str, _SNR]
 OptionalSnr = Annotated[str | None, _SNR]
+NoiseOption = Annotated[str, _NOISE]
+OptionalNoise = Annotated[str | None, _NOISE]
 Vary = Annotated[
     list[str] | None,
     typer.Option(
@@ -66,6 +77,7 @@ UnitVariance = Annotated[
 SeedOption = Annotated[int, typer.Option("--seed", min=0, help="Seed for the random draws.")]
 Samples = Annotated[str, typer.Option(help="How many independent draws.", metavar="COUNT")]
 CliqueSize = Annotated[str, typer.Option("--k", help="The size of the clique.", metavar="K")]
+Observations = Annotated[str, typer.Option("--m", help="The number of observations.", metavar="M")]
 PriorOption = Annotated[
     Literal["rademacher", "spherical", "sparse"],
     typer.Option("--prior", help="The law of the spike."),

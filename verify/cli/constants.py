@@ -1,6 +1,5 @@
 """The commands field, noise and derive."""
 
-from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +10,8 @@ from verify.cli.common import (
     Diagonal,
     Digits,
     LawArgument,
+    MathFormat,
+    MathFormatOption,
     OptionalSnr,
     OptionalTheta,
     UnitVariance,
@@ -23,15 +24,6 @@ from verify.errors import InputError
 
 if TYPE_CHECKING:
     from verify.numerics.results import Results
-
-
-class MathFormat(StrEnum):
-    text = "text"
-    latex = "latex"
-    json = "json"
-
-
-MathFormatOption = Annotated[MathFormat, typer.Option("--format", help="How to print the result.")]
 
 
 def _print(name: str, results: "Results", output: MathFormat) -> None:

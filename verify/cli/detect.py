@@ -17,6 +17,7 @@ from verify.cli.common import (
     FormatOption,
     Iid,
     Level,
+    NoiseOption,
     PriorOption,
     Recovery,
     SeedOption,
@@ -82,7 +83,7 @@ def clique(
 @app.command(cls=Command)
 def spike(
     file: File,
-    noise: Annotated[str, typer.Option(help="The law of the noise.", metavar="LAW")],
+    noise: NoiseOption,
     snr: Snr,
     method: Annotated[str, typer.Option(help=SPIKE_METHODS)] = "auto",
     level: Annotated[

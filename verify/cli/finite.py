@@ -14,6 +14,7 @@ from verify.cli.common import (
     FormatOption,
     Iid,
     LawArgument,
+    Observations,
     SeedOption,
     Size,
     Snr,
@@ -154,7 +155,7 @@ def clique(
     theta: Theta,
     n: Size,
     k: CliqueSize,
-    m: Annotated[str, typer.Option("--m", help="The number of observations.", metavar="M")] = "1",
+    m: Observations = "1",
     truncate: Annotated[
         str | None,
         typer.Option(

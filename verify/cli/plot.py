@@ -10,6 +10,7 @@ from verify.cli.common import (
     Assignments,
     JobsOption,
     LawArgument,
+    OptionalNoise,
     OptionalSnr,
     OptionalTheta,
     ResumeDir,
@@ -102,7 +103,7 @@ def convergence(
     field: Annotated[
         str | None, typer.Option(help="A field with two atoms.", metavar="LAW")
     ] = None,
-    noise: Annotated[str | None, typer.Option(help="The law of the noise.", metavar="LAW")] = None,
+    noise: OptionalNoise = None,
     theta: OptionalTheta = None,
     snr: OptionalSnr = None,
     assignments: Assignments = None,

@@ -14,18 +14,14 @@ from verify.errors import InputError
 from verify.syntax.latex import operators, ranges
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import split
-from verify.syntax.latex.context import Context, spelling
+from verify.syntax.latex.context import spelling
 from verify.syntax.latex.heads import ORDERS, PLUS_OR_MINUS, plain_name
-from verify.syntax.latex.parser import Parser
+from verify.syntax.latex.parser import lenient_parser
 from verify.syntax.tree import Call, Name, Node, walk
 
 _MOST_FOR_A_TERM = 3
 """How many of the paper's definitions of one term are tried."""
 _REALS = r"\{?\s*\\mathbb\s*\{?R\}*\s*"
-
-
-def _parser(text: str) -> Parser:
-    return Parser(Context(text, lambda _: 0))
 
 
 @lru_cache(maxsize=4096)
@@ -34,7 +30,7 @@ def _sides(chain: Chain) -> tuple[Node | None, ...]:
     found: list[Node | None] = []
     for side in chain.sides:
         try:
-            parser = _parser(f"{side} = {chain.sides[0] if found else chain.sides[-1]}")
+            parser = lenient_parser(f"{side} = {chain.sides[0] if found else chain.sides[-1]}")
             found.append(
                 normalised(parser.formula([a for a in parser.context.row if a.start < len(side)]))
             )
@@ -83,7 +79,7 @@ def _condition(chain: Chain) -> Node | None:
     signs, sides = [sign.text for sign in chain.signs], _sides(chain)
     if signs == ["∈"] and sides[0]:
         try:
-            parser = _parser(chain.sides[1])
+            parser = lenient_parser(chain.sides[1])
             found = ranges.of_a_set(parser, parser.context.row)
         except InputError:
             return None
@@ -206,7 +202,7 @@ class Facts:
                 else ""
             )
             try:
-                parser = _parser(text)
+                parser = lenient_parser(text)
                 row = parser.context.row
                 row = row[0].parts[0] if len(row) == 1 and row[0].kind == "fence" else row
                 if found := operators.approach(parser, split(row, ",")[0]):

@@ -8,7 +8,7 @@ from typing import Literal
 
 from verify.documents.abstraction import Abstraction
 from verify.documents.facts import Facts
-from verify.documents.terms import Definition, name_of, normalised, stems, symbol_of
+from verify.documents.terms import Definition, is_over, name_of, normalised, stems, symbol_of
 from verify.errors import InputError
 from verify.syntax.ambiguity import source
 from verify.syntax.latex import heads
@@ -29,10 +29,6 @@ _RANDOM = ("X", "Y", "Z")
 """Letters that are random variables wherever they occur in a mean."""
 _SEPARATOR = " = "
 _LINEAR = ("sum", "integral", "product", "E", "Var", heads.ANTIDERIVATIVE)
-
-
-def _is_over(node: Node) -> bool:
-    return isinstance(node, Call) and isinstance(node.head, heads.Over)
 
 
 def _with_functions(sides: Sequence[Node]) -> Iterator[Node]:
@@ -62,7 +58,7 @@ def _degree(node: Node, definitions: Sequence[Definition]) -> int:
     if found := next((each for each in definitions if each.match(node) is not None), None):
         return _degree(found.formula, [each for each in definitions if each is not found])
     degrees = [_degree(child, definitions) for child in children(node)]
-    if has_head(node, *_LINEAR) or _is_over(node):
+    if has_head(node, *_LINEAR) or is_over(node):
         operation = getattr(getattr(node, "head", None), "operation", None)
         return 2 if has_head(node, "Var", "product") or operation == "product" else 1 + degrees[0]
     if has_head(node, "add", "negate", "diff"):
@@ -76,7 +72,7 @@ def _degree(node: Node, definitions: Sequence[Definition]) -> int:
 
 def outside_means(node: Node) -> Iterator[str]:
     """The symbols that occur outside every mean and every operator over a named range."""
-    is_mean = has_head(node, "E", "Var") or _is_over(node)
+    is_mean = has_head(node, "E", "Var") or is_over(node)
     if not is_mean:
         symbol = symbol_of(node)
         yield from [symbol.stem] if symbol else stems(node) if not children(node) else ()
@@ -138,7 +134,7 @@ class Reading:
             n
             for side in self.sides
             for n in walk(side)
-            if has_head(n, "sum", "product") or _is_over(n)
+            if has_head(n, "sum", "product") or is_over(n)
         )
         return {stem for node in sums for arg in children(node)[1:] for stem in stems(arg)}
 

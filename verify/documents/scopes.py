@@ -125,6 +125,10 @@ class _Scope:
     known: tuple[Chain, ...] = ()
     variables: frozenset[str] = frozenset()
 
+    def remember(self, new: list[Chain]) -> None:
+        related = [chain for chain in new if chain.signs]
+        self.known = (*reversed(related), *self.known)[:_MOST_KNOWN]
+
 
 def _cut(formula: Formula) -> tuple[list[Chain], str]:
     """The formula's chains and "", or no chains and the reason."""
@@ -170,16 +174,12 @@ def displays(passages: Iterable[Boundary | Formula | Token]) -> list[Display]:
                 )
             )
             if not scope.directives.skips:
-                scope.known = (*reversed([chain for chain in cut if chain.signs]), *scope.known)[
-                    :_MOST_KNOWN
-                ]
+                scope.remember(cut)
             scope.directives, is_glossing = replace(scope.directives, skips=False), True
         else:
             is_glossing = is_glossing and bool(prose.GLOSS.match(passage.lead))
             cut = _cut(passage)[0] if _MAY_RELATE.search(passage.text) else []
             if last and is_glossing:
                 last.glosses += cut
-            scope.known = (*reversed([chain for chain in cut if chain.signs]), *scope.known)[
-                :_MOST_KNOWN
-            ]
+            scope.remember(cut)
     return found

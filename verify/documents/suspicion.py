@@ -16,10 +16,18 @@ from verify.documents import prose
 from verify.documents.readings import Reading, decimals, outside_means
 from verify.documents.repairs import repairs
 from verify.documents.scopes import Link
-from verify.documents.terms import is_bare, is_defining, is_term, name_of, size, stems, symbol_of
+from verify.documents.terms import (
+    is_bare,
+    is_defining,
+    is_over,
+    is_term,
+    name_of,
+    size,
+    stems,
+    symbol_of,
+)
 from verify.documents.trial import Sample, Trial
-from verify.syntax.latex.heads import Over
-from verify.syntax.tree import Call, Name, Node, Number, children, has_head, number, walk
+from verify.syntax.tree import Name, Node, Number, children, has_head, number, walk
 
 _NOT_AS_READ = re.compile(
     r"(\\Delta|\\delta|(?<![A-Za-z\\{])[dD])(?![A-Za-z]{2})\s*(\\[a-z]+|[A-Za-z(])"
@@ -89,8 +97,7 @@ def _unknowns(sides: Sequence[Node]) -> tuple[Counter[Node], set[str]]:
     def is_unknown(part: Node) -> bool:
         symbol = symbol_of(part)
         has_counter = any(isinstance(index, Name) for index in children(part))
-        is_over = isinstance(part, Call) and isinstance(part.head, Over)
-        return is_over or has_head(part, "E", "Var", "P") or bool(symbol and has_counter)
+        return is_over(part) or has_head(part, "E", "Var", "P") or bool(symbol and has_counter)
 
     terms = Counter(part for side in sides for part in walk(side) if is_unknown(part))
     return terms, {stem for side in sides for stem in outside_means(side)}

@@ -4,9 +4,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from verify.syntax.latex.context import Context
 from verify.syntax.latex.heads import CONVENTIONS, Over, Symbol, Unread, plain_name
-from verify.syntax.latex.parser import Parser
+from verify.syntax.latex.parser import lenient_parser
 from verify.syntax.latex.ranges import COUNTERS
 from verify.syntax.names import CONSTANTS
 from verify.syntax.rules import SAME_AS
@@ -25,12 +24,17 @@ def normalised(node: Node) -> Node:
 
 def parsed(text: str) -> Node:
     """The normalised tree of a LaTeX text, in its likeliest reading."""
-    parser = Parser(Context(text, lambda _: 0))
+    parser = lenient_parser(text)
     return normalised(parser.relations(parser.context.row))
 
 
 def symbol_of(node: Node) -> Symbol | None:
     return node.head if isinstance(node, Call) and isinstance(node.head, Symbol) else None
+
+
+def is_over(node: Node) -> bool:
+    """Whether it is a sum, a mean or the like over a range that is only named."""
+    return isinstance(node, Call) and isinstance(node.head, Over)
 
 
 def name_of(node: Node) -> str | None:
@@ -76,16 +80,12 @@ def is_defining(node: Node) -> bool:
     symbol = symbol_of(node)
     if symbol and symbol.is_applied:
         arguments = children(node)[symbol.indices :]
-        return (
-            len(arguments) > 1
-            or name_of(arguments[0]) is not None
-            or not is_plain_argument(arguments[0])
-        )
+        return len(arguments) > 1 or name_of(arguments[0]) is not None or _has_unread(arguments[0])
     return is_term(node) and not has_head(node, "prime", "diff", "sum", "integral", "limit")
 
 
-def is_plain_argument(node: Node) -> bool:
-    return not any(isinstance(part, Call) and isinstance(part.head, Unread) for part in walk(node))
+def _has_unread(node: Node) -> bool:
+    return any(isinstance(part, Call) and isinstance(part.head, Unread) for part in walk(node))
 
 
 @dataclass(frozen=True)

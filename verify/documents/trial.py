@@ -65,6 +65,12 @@ class Confirmation:
     domain: list[str]
 
 
+def _problems_of(claim: Claim) -> list[Problem]:
+    """The claim as a problem for the judge; for a class of laws, one for each of two members."""
+    statement = statement_of(claim)
+    return [statement.problem(*laws) for laws in statement.members()[:2]]
+
+
 def _finding(relation: Relation) -> Finding:
     """Compare the sides at one point. An undecided sign counts as 0 if the gap's ball is small."""
     left, right, signs = relation.compared
@@ -107,9 +113,7 @@ class Trial:
 
     @cached_property
     def _problems(self) -> list[Problem]:
-        """The claim as a problem for the judge; for a class of laws, for two of its members."""
-        statement = statement_of(self.claim)
-        return [statement.problem(*laws) for laws in statement.members()[:2]]
+        return _problems_of(self.claim)
 
     @cached_property
     def is_costly(self) -> bool:
@@ -218,10 +222,8 @@ class Trial:
         rng, count = random.Random(repr(domain.assumptions)), count or _POINTS[self.is_costly]
         problems = self._problems
         if domain.conditions:
-            statement = statement_of(
-                replace(self.claim, assume=(*self.claim.assume, *domain.conditions))
-            )
-            problems = [statement.problem(*laws) for laws in statement.members()[:2]]
+            assume = (*self.claim.assume, *domain.conditions)
+            problems = _problems_of(replace(self.claim, assume=assume))
         count = count if domain.ranges else len(problems)
         tries = range(_TRIES_FOR_A_POINT * count if domain.ranges else count)
         found = (self.at(domain.point(rng, k), problems[k % len(problems)]) for k in tries)

@@ -1,7 +1,7 @@
 """The small slips that turn one formula into another, made in its text so that the rest stays as typed."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -198,6 +198,14 @@ def _typed(side: Node) -> list[Node]:
     return [node for node in walk(side) if span_of(node).text == span_of(side).text]
 
 
+def _distinct(found: Iterable[Edit], text: str) -> list[Edit]:
+    """The first edit that gives each new text."""
+    by_result: dict[str, Edit] = {}
+    for edit in found:
+        by_result.setdefault(edit.applied(text), edit)
+    return [edit for new, edit in by_result.items() if new != text]
+
+
 def of_a_side(side: Node, other: Node) -> list[Edit]:
     """The edits of one side of a paper's step: those of a claim, and the rarer kinds too."""
     nodes = [*_typed(side), *_typed(other)]
@@ -208,10 +216,7 @@ def of_a_side(side: Node, other: Node) -> list[Edit]:
     )
     symbols = list(dict.fromkeys(source(node) for node in plain if node != Name("inf")))
     found = (*_of_side(side), *(edit for node in _typed(side) for edit in _rarer(node, symbols)))
-    text, distinct = span_of(side).text, dict[str, Edit]()
-    for edit in found:
-        distinct.setdefault(edit.applied(text), edit)
-    return [edit for new, edit in distinct.items() if new != text]
+    return _distinct(found, span_of(side).text)
 
 
 def edits(chain: Chain) -> list[Edit]:
@@ -223,7 +228,5 @@ def edits(chain: Chain) -> list[Edit]:
         found.append(Edit("strictness", *sign.span(), strict))
         reverse = sign[0].translate(str.maketrans("<>≤≥lg", "><≥≤gl"))
         found.append(Edit("direction", *sign.span(), reverse))
-    distinct: dict[str, Edit] = {}
-    for edit in (*found, *(edit for side in reversed(chain.sides) for edit in _of_side(side))):
-        distinct.setdefault(edit.applied(text), edit)
-    return [edit for new, edit in distinct.items() if new != text]
+    found += (edit for side in reversed(chain.sides) for edit in _of_side(side))
+    return _distinct(found, text)

@@ -98,6 +98,12 @@ class Record:
         return " ".join(f"{', '.join(keys)}: {note}" for note, keys in self.remarks().items())
 
 
+def consecutive(rows: Sequence[int]) -> list[list[int]]:
+    """Increasing row numbers, split into runs without a gap."""
+    runs = groupby(enumerate(rows), lambda pair: pair[1] - pair[0])
+    return [[row for _, row in run] for _, run in runs]
+
+
 ClosedForms = Literal["short", "all", "none"]
 
 _LONGEST = {"short": 24, "all": 10**6, "none": 0}
@@ -145,8 +151,7 @@ class Sheet:
     def _listed(self, rows: list[int]) -> str:
         if len(rows) == len(self.records):
             return "every row"
-        runs = groupby(enumerate(rows), lambda pair: pair[1] - pair[0])
-        places = ([self.records[row].place for _, row in run] for _, run in runs)
+        places = ([self.records[row].place for row in run] for run in consecutive(rows))
         return "; ".join(f"{p[0]} to {p[-1]}" if len(p) > 2 else "; ".join(p) for p in places)
 
 

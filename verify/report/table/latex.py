@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 
 from verify.errors import InputError
 from verify.formulas.escaping import latex_number, latex_text
 from verify.laws.reading import law_tree
-from verify.report.table.cells import Record, Sheet
+from verify.report.table.cells import Record, Sheet, consecutive
 from verify.syntax.printer import law_to_latex
 
 _ROWS_ON_A_PAGE = 36
@@ -106,10 +105,7 @@ def as_latex(sheet: Sheet) -> str:
 def _footnotes(sheet: Sheet) -> Iterator[str]:
     for (keys, note), rows in sheet.notes().items():
         about = ", ".join(_mathematics(sheet.labels[key]) for key in keys if key in sheet.labels)
-        runs = (
-            [row + 1 for _, row in run]
-            for _, run in groupby(enumerate(rows), lambda p: p[1] - p[0])
-        )
+        runs = consecutive([row + 1 for row in rows])
         where = ", ".join(f"{run[0]}--{run[-1]}" if run[1:] else str(run[0]) for run in runs)
         words = re.split(f"({'|'.join(_SYMBOLS)})", note)
         # The x at each end keeps latex_text from stripping the spaces there.

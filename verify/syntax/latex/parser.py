@@ -299,3 +299,8 @@ class Parser:
             if has_head(base, "group") and atom.is_fence("()"):
                 return self.call("rf" if is_rising else "ff", span, base, self.formula(count, mark))
         return self.call("power", span, base, self.formula(above, atom))
+
+
+def lenient_parser(text: str) -> Parser:
+    """A parser that takes the likeliest reading at every doubt."""
+    return Parser(Context(text, lambda _: 0))

@@ -13,7 +13,7 @@ from verify.syntax.latex.applications import named
 from verify.syntax.latex.atoms import Atom, Cursor, Row, rows_in
 from verify.syntax.latex.context import Context, Doubt, spelling
 from verify.syntax.latex.heads import Over, Symbol, Unread, convention, plain_name
-from verify.syntax.latex.parser import Parser
+from verify.syntax.latex.parser import Parser, lenient_parser
 from verify.syntax.names import CONSTANTS, SYNONYMS, is_symbol
 from verify.syntax.tree import Call, Defined, Name, Node, Number, has_head, walk
 
@@ -38,7 +38,7 @@ def _refuse(doubt: Doubt) -> int:
 def names_in(text: str) -> set[str]:
     """The words of a text, which need not be a valid formula."""
     found = set()
-    parser = Parser(Context(text, lambda _: 0))
+    parser = lenient_parser(text)
     with suppress(InputError):
         for atom in (atom for row in rows_in(parser.context.row) for atom in row):
             if atom.kind in ("letter", "word"):
@@ -56,7 +56,7 @@ def names_in(text: str) -> set[str]:
 
 def name_of(text: str) -> str:
     """The plain name of a text that is a single symbol, or "" for any other text."""
-    parser = Parser(Context(text, lambda _: 0))
+    parser = lenient_parser(text)
     with suppress(InputError):
         match parser.context.row:
             case [atom] if atom.kind in ("letter", "word"):
