@@ -84,17 +84,17 @@ class _Place:
 class _Depends(Exception):
     """A term cannot become a free variable, since it depends on these bound variables."""
 
-    def __init__(self, running: set[Name]) -> None:
-        self.running = running
+    def __init__(self, bound_names: set[Name]) -> None:
+        self.bound_names = bound_names
 
 
-def _running(*nodes: Node) -> set[Name]:
+def _bound_in(*nodes: Node) -> set[Name]:
     """The bound variables b_k that occur in the nodes and are bound outside them."""
     found: set[Name] = set()
     for node in nodes:
-        inner = _running(*children(node))
+        inner = _bound_in(*children(node))
         if isinstance(node, Call) and node.head in heads.BINDERS and node.head != "diff":
-            inner = _running(*node.args[2:]) | (_running(node.args[0]) - {node.args[1]})
+            inner = _bound_in(*node.args[2:]) | (_bound_in(node.args[0]) - {node.args[1]})
         found |= {node} if isinstance(node, Name) and node.name.startswith("b_") else inner
     return found
 
@@ -190,7 +190,7 @@ class Abstraction:
         try:
             return self._operation(node, place)
         except _Depends as failure:
-            if any(int(name.name[2:]) <= place.depth for name in failure.running):
+            if any(int(name.name[2:]) <= place.depth for name in failure.bound_names):
                 raise
             return self._opaque(node, place)
 
@@ -251,8 +251,8 @@ class Abstraction:
         self, head: Hashable, args: Sequence[Node], node: Node, place: _Place, kind: Kind
     ) -> Name:
         """The variable for an unknown term. Equal terms share one, within one term of a mean."""
-        if running := _running(*args):
-            raise _Depends(running)
+        if bound_names := _bound_in(*args):
+            raise _Depends(bound_names)
         own = [symbol.stem] if (symbol := symbol_of(node)) else stems(node)
         draws = place.draws if not self.varying.isdisjoint(own) else ()
         shown = " ".join(source(node).split()) or str(name_of(node))
@@ -303,11 +303,11 @@ class Abstraction:
 
         Under a derivative at a, f(u) is its Taylor polynomial Σ f⁽ᵏ⁾(a) (u − a)ᵏ/k!.
         """
-        running = sorted(_running(*given), key=lambda name: int(name.name[2:]))
-        if len(given) > 1 or not running or running[-1] not in place.jets:
+        bound_names = sorted(_bound_in(*given), key=lambda name: int(name.name[2:]))
+        if len(given) > 1 or not bound_names or bound_names[-1] not in place.jets:
             return self._unknown((symbol, order), [*indices, *given], node, place, "opaque")
-        point, highest = place.jets[running[-1]]
-        there = substituted(given[0], {running[-1]: point})
+        point, highest = place.jets[bound_names[-1]]
+        there = substituted(given[0], {bound_names[-1]: point})
         terms = []
         for k in range(highest + 1):
             slope = self._applied(symbol, indices, [there], order + k, node, place)
@@ -361,10 +361,10 @@ class Abstraction:
                     raise _Depends({name})
                 return call(node.head, found, name, *values)
             except _Depends as failure:
-                if not is_linear or name not in failure.running:
+                if not is_linear or name not in failure.bound_names:
                     raise
-        if running := _running(*values):
-            raise _Depends(running)
+        if bound_names := _bound_in(*values):
+            raise _Depends(bound_names)
         start, stop = map(self._end, values)
         is_integral = node.head == "integral"
         key = is_integral, start, stop
@@ -481,8 +481,8 @@ class Abstraction:
         fixed = [
             place.values[name] for name in names if name in place.values and name not in variables
         ]
-        if running := _running(*fixed):
-            raise _Depends(running)
+        if bound_names := _bound_in(*fixed):
+            raise _Depends(bound_names)
         key = head.operation.replace("product", "sum"), head.range, *fixed
         is_named = variables and all(variable in walk(body) for variable in variables)
         places = [place] * self.terms if is_named else list(self._drawn(key, place))

@@ -96,7 +96,7 @@ class Domains:
     """The variables that occur in the author's assumptions."""
     signed: frozenset[Variable]
     """The variables within |…|, which would be pointless if they were positive."""
-    is_wary: bool
+    is_inequality: bool
     """True unless the sign is =. A narrow domain could make any inequality true, so unknown terms
     and `signed` variables then range over all reals.
     """
@@ -126,7 +126,7 @@ class Domains:
             is_free = (
                 variable in self.stated
                 or (self.is_real and variable.kind == "number")
-                or (self.is_wary and (variable.kind != "number" or variable in self.signed))
+                or (self.is_inequality and (variable.kind != "number" or variable in self.signed))
             )
             return "real" if is_free else others.get(variable.name.name, kind)
 
@@ -138,7 +138,7 @@ class Domains:
             self.of("real", counts=True),
             self.of("positive"),
             self.of("positive", counts=True),
-            self.of("positive" if self.is_wary else "unit", counts=True),
+            self.of("positive" if self.is_inequality else "unit", counts=True),
         )
 
     def narrower(self, conditions: Sequence[str]) -> Iterator[Domain]:

@@ -105,7 +105,7 @@ class _Expander:
                     token._replace(text=token.text[1:]) if token.text[0] == _FROZEN else token
                 )
             elif token.text in self._macros:
-                self._again(token, self._macros[token.text].expanded(token, self._stream))
+                self._push_expansion(token, self._macros[token.text].expanded(token, self._stream))
             elif token.text in self._handlers:
                 found += self._handlers[token.text](token) or ()
             else:
@@ -125,7 +125,7 @@ class _Expander:
             self._macros.pop(command, None)
             self._macros |= {command: macro} if macro else {}
 
-    def _again(self, cause: Token, new: Sequence[Token]) -> None:
+    def _push_expansion(self, cause: Token, new: Sequence[Token]) -> None:
         """Put an expansion back to be read, and charge it to the budget."""
         self._spend(cause, len(new) + 1)
         self._stream.put_back(new)
@@ -220,7 +220,7 @@ class _Expander:
         r"""Expand an author's environment. Any other's \begin{name} becomes a single token."""
         name = text_of(self._stream.argument())
         if macro := self._macros.get(f"{token.text} {name}"):
-            self._again(token, macro.expanded(token, self._stream))
+            self._push_expansion(token, macro.expanded(token, self._stream))
             return []
         if token.text == "\\begin":
             self._outer.append({})

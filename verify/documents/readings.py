@@ -240,26 +240,26 @@ class Reading:
         }
         return (replace(self, choices=each) for each in islice(distinct.values(), _MOST_PARSES))
 
-    def _steps(self) -> list[tuple[Definition, ...]]:
+    def _further_definitions(self) -> list[tuple[Definition, ...]]:
         """Sets of definitions to add: for terms on one side only, then for those on both.
 
         For each group, the nearest definitions of all its terms come first, and then single
         definitions.
         """
         left, right = self.abstracted[2]
-        lonely = [
+        one_sided = [
             term for term in dict.fromkeys((*left, *right)) if (term in left) != (term in right)
         ]
         shared = [term for term in dict.fromkeys(left) if term in right]
         found = []
-        for terms in (lonely, shared):
+        for terms in (one_sided, shared):
             options = [
                 [d for d in self.facts.explaining(term) if d not in self.definitions]
                 for term in terms
             ]
             # A value that a shared symbol once had would narrow the step to one case.
             options = [
-                [d for d in each if terms is lonely or self.facts.is_in_force(d)]
+                [d for d in each if terms is one_sided or self.facts.is_in_force(d)]
                 for each in options
             ]
             options = list(filter(None, options))
@@ -275,7 +275,7 @@ class Reading:
             current = queue.pop(0)
             if current is not self:
                 yield current
-            new = [(*current.definitions, *step) for step in current._steps()]
+            new = [(*current.definitions, *step) for step in current._further_definitions()]
             new = [each for each in new if frozenset(each) not in seen]
             seen.update(map(frozenset, new))
             further = [self._varied(definitions=each) for each in new]

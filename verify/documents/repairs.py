@@ -21,7 +21,7 @@ Evidence = Callable[[Reading, Reading], bool]
 """Whether the change from one reading to another would show a slip."""
 
 
-def _mends(trial: Trial, new: Reading, failure: Sample, shows_a_slip: Evidence) -> bool:
+def _is_repair(trial: Trial, new: Reading, failure: Sample, shows_a_slip: Evidence) -> bool:
     with suppress(InputError, NoValue, Undecided):
         mended = replace(trial, reading=new)
         return (
@@ -79,5 +79,5 @@ def repairs(trial: Trial, failure: Sample, shows_a_slip: Evidence, found: list[s
         if all(found) or (is_copied and any(found)):
             return
         new = trial.reading.edited(edit.applied(trial.reading.text), side)
-        if rank <= most and not found[side] and _mends(trial, new, failure, shows_a_slip):
+        if rank <= most and not found[side] and _is_repair(trial, new, failure, shows_a_slip):
             found[side], most = new.texts[side], min(most, rank + _LEEWAY)

@@ -170,12 +170,12 @@ class _Case:
     def _is_hopeless(self, trial: Trial) -> bool:
         """Whether to skip a trial, as when a side is a single unknown that the other lacks."""
         formulas, (left, right) = trial.reading.abstracted[1], trial.symbols
-        lonely = left ^ right
-        if any(isinstance(side, Name) and side in {v.name for v in lonely} for side in formulas):
+        one_sided = left ^ right
+        if any(isinstance(side, Name) and side in {v.name for v in one_sided} for side in formulas):
             return True
-        is_ours = [v.kind != "number" for v in lonely]
+        is_ours = [v.kind != "number" for v in one_sided]
         if self.sign != "=" and trial.reading.abstracted[0].has_operators:
-            return trial.reading.abstracted[0].terms > 1 or bool(lonely)
+            return trial.reading.abstracted[0].terms > 1 or bool(one_sided)
         return trial.is_costly and any(is_ours)
 
     def confirmation(self) -> Step | None:
@@ -220,7 +220,7 @@ class _Case:
         step = replace(self.step("suspect", reason), witness=witness, repairs=tuple(repairs))
         return step if witness else None
 
-    def excuse(self) -> str:
+    def why_unchecked(self) -> str:
         """Why it is neither confirmed nor suspect."""
         left, right = self.first.sides
         if self.repeated:
@@ -247,8 +247,8 @@ class _Case:
             else 0
         ]
         first, second = failure.trial.symbols
-        if lonely := sorted({v.shown for v in first ^ second if v.kind in ("number", "opaque")}):
-            return f"a substitution or an equation: only one side has {_listed(lonely)}"
+        if one_sided := sorted({v.shown for v in first ^ second if v.kind in ("number", "opaque")}):
+            return f"a substitution or an equation: only one side has {_listed(one_sided)}"
         if failure.at("undecided") or (failure.at("holds") and not failure.at("fails")):
             return "the judge could not settle it"
         if failure.at("holds"):
@@ -265,7 +265,7 @@ class _Case:
         if exemption := self._exemption():
             return self.step("unchecked", exemption)
         found = within(self.seconds, self.confirmation) or within(2 * self.seconds, self.suspicion)
-        return found or self.step("unchecked", self.excuse())
+        return found or self.step("unchecked", self.why_unchecked())
 
 
 def judged(link: Link, seconds: float) -> Step:

@@ -132,7 +132,7 @@ class Suspicion:
         return prose.is_neutral(self.link.chain.lead) and not is_tied
 
     @property
-    def _is_steered(self) -> bool:
+    def _has_stated_domain(self) -> bool:
         """Whether directives give the domain of all the step's symbols, or its model."""
         tried = (failure.trial for failure in self.failures if failure.seen)
         return any(t.domains.is_stated and (t.domains.stated or t.is_of_model) for t in tried)
@@ -141,7 +141,10 @@ class Suspicion:
     def _is_special(self) -> bool:
         """Whether its paragraph speaks of things that obey other rules than free real numbers."""
         cues = (prose.NOT_NUMBERS, prose.NOT_FREE, prose.NOT_EXACT)
-        return any(cue.search(self.link.setting.paragraph) for cue in cues) and not self._is_steered
+        return (
+            any(cue.search(self.link.setting.paragraph) for cue in cues)
+            and not self._has_stated_domain
+        )
 
     @property
     def _is_explicit(self) -> bool:
@@ -178,7 +181,7 @@ class Suspicion:
             return True
         if all(map(_CONSTANT_OF_INTEGRATION.search, link.sides)):
             return True
-        if prose.NOT_EXACT.search(link.chain.lead) and not self._is_steered:
+        if prose.NOT_EXACT.search(link.chain.lead) and not self._has_stated_domain:
             return True
         is_described = prose.DESCRIBES_UNKNOWNS.search(link.chain.lead) and any(
             _is_unknown(part) for side in sides for part in walk(side)
@@ -197,12 +200,12 @@ class Suspicion:
             return True
         is_worked = self._is_explicit or (self.link.index and self._keeps_symbols)
         is_posed = prose.POSES_AN_EQUATION.search(self.link.chain.lead) and not is_worked
-        if is_posed and not self._is_long and not self._is_steered:
+        if is_posed and not self._is_long and not self._has_stated_domain:
             return False
         is_solved = is_posed or self.first.facts.is_solved_later(self._symbols)
-        return self._is_calculation or self._is_steered or not is_solved
+        return self._is_calculation or self._has_stated_domain or not is_solved
 
-    def _is_telling(self, failure: Failure) -> bool:
+    def _is_evidence(self, failure: Failure) -> bool:
         """Whether the failure of this reading is evidence against the step itself."""
         reading, facts, left = failure.trial.reading, self.first.facts, self.first.sides[0]
         is_far_fetched = any(kind.startswith(("call", "base", "angle")) for kind in reading.choices)
@@ -245,7 +248,7 @@ class Suspicion:
             return False
         if self._may_be_redefined and _parts(new.abstracted[1][0]) == _parts(new.abstracted[1][1]):
             return False
-        if _shape(old.sides) == _shape(new.sides) or self._is_steered:
+        if _shape(old.sides) == _shape(new.sides) or self._has_stated_domain:
             return True
         is_around_unknowns = _unknowns(old.sides) == _unknowns(new.sides)
         computes = any(map(_computes, (*old.sides, *(each.formula for each in old.definitions))))
@@ -299,7 +302,7 @@ class Suspicion:
             return None
         is_rounded = any(each.trial.is_rounded for each in self.failures)
         telling = [
-            f for f in self.failures if f.trial.is_rounded == is_rounded and self._is_telling(f)
+            f for f in self.failures if f.trial.is_rounded == is_rounded and self._is_evidence(f)
         ]
         for failure in sorted(telling, key=lambda f: f.trial.is_costly)[:_MOST_REPAIRED]:
             mended: list[str | None] = [None, None]

@@ -141,8 +141,10 @@ class Trial:
         """Whether the sides have the same symbols, but for a few that may cancel, or one that is mistyped."""
         left, right = self.symbols
         is_nested = left <= right or right <= left
-        lonely = [variable for variable in left ^ right if variable.kind in ("number", "opaque")]
-        return len(lonely) <= _MOST_CANCELLED if is_nested else len(left ^ right) == 2 < len(left)
+        one_sided = [variable for variable in left ^ right if variable.kind in ("number", "opaque")]
+        return (
+            len(one_sided) <= _MOST_CANCELLED if is_nested else len(left ^ right) == 2 < len(left)
+        )
 
     @cached_property
     def domains(self) -> Domains:
@@ -305,9 +307,9 @@ class Trial:
             return None
         is_anywhere = findings.isdisjoint(("fails", "diverges")) and not has_begun
         found = next(filter(None, map(self.confirmed, wider)), None) if is_anywhere else None
-        return found or self._on_a_part(seen)
+        return found or self._on_subdomain(seen)
 
-    def _on_a_part(self, seen: Sequence[Sample]) -> Confirmation | None:
+    def _on_subdomain(self, seen: Sequence[Sample]) -> Confirmation | None:
         """Confirm an equation on a subdomain. Never an inequality: wrong ones hold in places."""
         if self.sign != "=":
             return None

@@ -61,7 +61,7 @@ def derivative(node: sp.Expr, x: sp.Symbol) -> sp.Expr:
     return node.diff(x)
 
 
-def _score(factor: sp.Expr, x: sp.Symbol) -> sp.Expr:
+def _log_derivative(factor: sp.Expr, x: sp.Symbol) -> sp.Expr:
     """The logarithmic derivative f′/f of one factor."""
     base, exponent = factor.as_base_exp()
     if base is sp.E:
@@ -83,6 +83,8 @@ def derivative_ratio(formula: sp.Expr, x: sp.Symbol, order: int) -> sp.Expr:
     if formula.is_Add:
         return product(reduce(derivative, [x] * order, formula), raised(formula, -1))
     if order == 1:
-        return total(*(_score(f, x) for f in sp.Mul.make_args(formula) if depends(f, (x,))))
+        return total(
+            *(_log_derivative(f, x) for f in sp.Mul.make_args(formula) if depends(f, (x,)))
+        )
     lower = derivative_ratio(formula, x, order - 1)
     return total(derivative(lower, x), product(derivative_ratio(formula, x, 1), lower))

@@ -60,7 +60,7 @@ class Sized(NamedTuple):
     least: arb
 
 
-def _head(series: Series) -> Any:
+def _constant_term(series: Series) -> Any:
     """The constant term."""
     return series[0]
 
@@ -78,7 +78,7 @@ def _through_ball(
 
 def _decaying(series: Series) -> tuple[int, Series]:
     """The sign s of the argument u, and exp(−2su), which stays small however large u is."""
-    sign = -1 if _head(series).real.mid() < 0 else 1
+    sign = -1 if _constant_term(series).real.mid() < 0 else 1
     return sign, (series * (-2 * sign)).exp()
 
 
@@ -125,7 +125,10 @@ def _inverse(
         function,
         interval,
         lambda z: function(z) if radicand(z).log(analytic=True).is_finite() else _NOT_ANALYTIC,
-        lambda s: (s.derivative() * slope(radicand(s))).integral() * direction + function(_head(s)),
+        lambda s: (
+            (s.derivative() * slope(radicand(s))).integral() * direction
+            + function(_constant_term(s))
+        ),
     )
 
 
@@ -158,7 +161,11 @@ def _piecewise(
         return _NOT_ANALYTIC if z.real.contains(0) else z**degree * z.real.sgn()
 
     def series(s: Series) -> Series:
-        return unbounded(s) if _head(s).real.contains(0) else s**degree * _head(s).real.sgn()
+        return (
+            unbounded(s)
+            if _constant_term(s).real.contains(0)
+            else s**degree * _constant_term(s).real.sgn()
+        )
 
     return Primitive(ball, interval, box, series)
 
@@ -168,7 +175,7 @@ def _floor_box(z: acb) -> acb:
 
 
 def _floor_series(s: Series) -> Series:
-    head = _head(s).real
+    head = _constant_term(s).real
     return unbounded(s) if head.contains_integer() else type(s)([head.floor()])
 
 
@@ -186,7 +193,7 @@ def _gamma_series(series: Series) -> Series:
     """Arb can take minutes to find that a wide ball gives no bound."""
     return (
         series.gamma()
-        if _head(series).rad() < 4 and _head(series).gamma().is_finite()
+        if _constant_term(series).rad() < 4 and _constant_term(series).gamma().is_finite()
         else unbounded(series)
     )
 
@@ -197,7 +204,7 @@ def _polygamma_ball(order: arb, x: arb) -> arb:
 
 def _polygamma_series(order: Series, series: Series) -> Series:
     """The Taylor series of ψ⁽ⁿ⁾ = (log Γ)⁽ⁿ⁺¹⁾ at the constant term, composed with the rest."""
-    count, head = int(_head(order).real.unique_fmpz()) + 1, _head(series)
+    count, head = int(_constant_term(order).real.unique_fmpz()) + 1, _constant_term(series)
     with working_precision(ctx.prec, terms=ctx.cap + count):
         about_head = type(series)([head, 1]).lgamma()
         for _ in range(count):
@@ -207,14 +214,14 @@ def _polygamma_series(order: Series, series: Series) -> Series:
     )
 
 
-def _to_the_right(edge: int, name: str, interval: Callable[[Interval], Interval]) -> Primitive:
+def _on_half_plane(edge: int, name: str, interval: Callable[[Interval], Interval]) -> Primitive:
     """A function that is analytic for Re z > edge, and is enclosed only there."""
     function = methodcaller(name)
     return Primitive(
         function,
         lambda a: interval(a) if a.low > edge else intervals.EVERYTHING,
         lambda z: function(z) if z.real > edge else _NOT_ANALYTIC,
-        lambda s: function(s) if _head(s).real > edge else unbounded(s),
+        lambda s: function(s) if _constant_term(s).real > edge else unbounded(s),
     )
 
 
@@ -281,8 +288,8 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
         lambda order, z: z.polygamma(order),
         _polygamma_series,
     ),
-    sp.loggamma: _to_the_right(0, "lgamma", _log_gamma_interval),
-    sp.zeta: _to_the_right(1, "zeta", lambda a: increasing(arb.zeta, Interval(a.high, a.low))),
+    sp.loggamma: _on_half_plane(0, "lgamma", _log_gamma_interval),
+    sp.zeta: _on_half_plane(1, "zeta", lambda a: increasing(arb.zeta, Interval(a.high, a.low))),
 }
 
 ADD = Primitive(

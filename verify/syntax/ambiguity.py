@@ -56,7 +56,7 @@ def _is_bare(node: Node) -> bool:
     return _is_call(node) and _span(_argument(node)).stop == _span(node).stop
 
 
-def _first_or_last(node: Node, after: str, kind: type[InputError] = InputError) -> InputError:
+def _ambiguous_argument(node: Node, after: str, kind: type[InputError] = InputError) -> InputError:
     """The error for a call followed by `after`, which may lie outside its argument or inside."""
     span, argument = _span(node), _span(_argument(node))
     name = span.text[span.start : argument.start].rstrip("([ ").replace("√", "sqrt")
@@ -69,7 +69,7 @@ def _check_marked(node: Call) -> None:
     base = node.args[0]
     typed, mark = source(base), node.span.text[_span(base).stop : node.span.stop]
     if _is_bare(base) and node.head == "power":
-        raise _first_or_last(base, mark)
+        raise _ambiguous_argument(base, mark)
     is_bare = _is_bare(base) or (typed.startswith("√") and typed[-1] not in ")]}")
     # These brackets may only hold a sum or a product together.
     is_loose = bool(re.match(r"\w+\s+\(|E\(|log\s|ln\s", typed)) and len(children(base)) == 1
@@ -82,7 +82,7 @@ def _check_marked(node: Call) -> None:
         )
     )
     if is_loose or (is_bare and node.head == "factorial"):
-        raise _first_or_last(base, mark, TwoReadings)
+        raise _ambiguous_argument(base, mark, TwoReadings)
 
 
 def _check_quotient(above: Node, below: Node) -> None:
@@ -92,7 +92,7 @@ def _check_quotient(above: Node, below: Node) -> None:
         argument = _argument(last)
         is_apart = _is_call(below) or _is_call(argument) or argument.free & below.free
         if not is_apart:
-            raise _first_or_last(last, f"/{source(below)}", TwoReadings)
+            raise _ambiguous_argument(last, f"/{source(below)}", TwoReadings)
 
 
 def _check_product(left: Node, right: Node) -> None:
@@ -104,7 +104,7 @@ def _check_product(left: Node, right: Node) -> None:
     if isinstance(first, Number) and (first is right or source(last)[-1].isdigit()):
         raise error_at(right, "a sign is missing before this number")
     if _is_bare(last) and not _is_call(first):
-        raise _first_or_last(last, f"*{factor}")
+        raise _ambiguous_argument(last, f"*{factor}")
     if isinstance(last, Call) and source(last).startswith("√") and last.head == "sqrt":
         inside = source(last.args[0])
         if not inside.endswith(")"):

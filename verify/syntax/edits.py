@@ -140,7 +140,7 @@ def _of_side(side: Node) -> list[Edit]:
     return sorted(found, key=lambda edit: KINDS.index(edit.kind))
 
 
-def _kept_apart(old: Node, new: str) -> str:
+def _braced(old: Node, new: str) -> str:
     """The new text, in braces if TeX would read only part of it or join it to a neighbour."""
     span = span_of(old)
     if len(new) == 1 and not re.search(r"\\[A-Za-z]+$", span.text[: span.start]):
@@ -149,7 +149,7 @@ def _kept_apart(old: Node, new: str) -> str:
     return f"{{{new}}}" if re.search(r"[\w^]", neighbours) else new
 
 
-def _rarer(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
+def _rarer_edits(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
     """Further edits for LaTeX: a square lost or gained, a wrong digit or letter, a lost factor."""
     text, head = source(node), getattr(node, "head", None)
     if isinstance(node, Number) and text.isdecimal():
@@ -166,9 +166,7 @@ def _rarer(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
     elif isinstance(node, Name) or (isinstance(head, Symbol) and not head.is_applied):
         yield replacing("exponent", node, f"{text}^2")
         yield from (
-            replacing("symbol", node, _kept_apart(node, other))
-            for other in symbols
-            if other != text
+            replacing("symbol", node, _braced(node, other)) for other in symbols if other != text
         )
     elif head == "group":
         yield replacing("exponent", node, f"{text}^2")
@@ -185,7 +183,7 @@ def _rarer(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
         if span_of(part).text == span_of(node).text and not has_head(part, "add"):
             factors = ("2", *symbols) if source(part) != "1" else ()
             yield from (
-                replacing("missing factor", part, _kept_apart(part, f"{f} {source(part)}"))
+                replacing("missing factor", part, _braced(part, f"{f} {source(part)}"))
                 for f in factors
             )
             yield from [replacing("sign", part, f"-{source(part)}")] * (part is children(node)[0])
@@ -215,7 +213,10 @@ def of_a_side(side: Node, other: Node) -> list[Edit]:
         if isinstance(n, Name) or getattr(getattr(n, "head", None), "is_applied", None) is False
     )
     symbols = list(dict.fromkeys(source(node) for node in plain if node != Name("inf")))
-    found = (*_of_side(side), *(edit for node in _typed(side) for edit in _rarer(node, symbols)))
+    found = (
+        *_of_side(side),
+        *(edit for node in _typed(side) for edit in _rarer_edits(node, symbols)),
+    )
     return _distinct(found, span_of(side).text)
 
 

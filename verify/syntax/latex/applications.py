@@ -122,7 +122,7 @@ def _hypergeometric(parser: "Parser", atom: Atom, cursor: Cursor) -> Node:
     return parser.scripted(node, fence, atom)
 
 
-def _takes_in(parser: "Parser", function: Atom, taken: Row, after: Atom) -> bool:
+def _argument_continues(parser: "Parser", function: Atom, taken: Row, after: Atom) -> bool:
     """Whether an argument without brackets extends over the next factor, as in sin 2x.
 
     Only letters that follow with no space surely belong to it; other cases raise a `Doubt`.
@@ -149,7 +149,7 @@ def _bare_argument(parser: "Parser", function: Atom, cursor: Cursor) -> Node:
     node = parser.factor(cursor)
     if first.kind == "word" and first.text in tex.OPERATOR_WORDS:
         return node
-    while _takes_in(parser, function, taken, cursor.next):
+    while _argument_continues(parser, function, taken, cursor.next):
         taken.append(cursor.next)
         last = parser.factor(cursor)
         node = parser.call("adjoin", parser.span(first, cursor), node, last)

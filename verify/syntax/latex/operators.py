@@ -36,7 +36,7 @@ def read(parser: "Parser", cursor: Cursor) -> Node | None:
         atom = replace(cursor.rest[1], text=f"arg{cursor.rest[1].text}", start=atom.start)
         cursor.rest[:2] = [atom]
     if atom.is_sign("\\sum", "\\prod"):
-        return _repeated(parser, cursor.take(), cursor)
+        return _sum_or_product(parser, cursor.take(), cursor)
     if atom.is_sign(*_INTEGRALS):
         return _integral(parser, cursor.take(), cursor)
     if atom.is_word("lim", "limsup", "liminf"):
@@ -67,7 +67,7 @@ def _term(row: Row) -> Row:
     return row
 
 
-def _holds(row: Row, variables: Row) -> bool:
+def _has_free(row: Row, variables: Row) -> bool:
     """Whether the row has one of the variables, and no operator that could bind it."""
     atoms = [atom for inner in rows_in(row) for atom in inner]
     binds = any(
@@ -99,7 +99,7 @@ def _body(parser: "Parser", operator: Atom, cursor: Cursor, variables: Row) -> N
         )
 
     first, terms = cursor.next, [parser.signed(cursor, lambda rest: parser.product(rest, ends))]
-    while cursor.next.is_sign("+", "-") and _holds(_term(cursor.rest), variables):
+    while cursor.next.is_sign("+", "-") and _has_free(_term(cursor.rest), variables):
         readings = f"this term is within the {operator.text.lstrip(chr(92))}", "it is outside"
         if parser.context.picks_second(
             "terms", cursor.next, *readings, is_settled=operator.kind == "word"
@@ -119,7 +119,7 @@ def _over(
     return parser.call(Over(operation, text, len(variables)), span, body, *variables, *others)
 
 
-def _repeated(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
+def _sum_or_product(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
     """Read a sum or a product."""
     head = "sum" if operator.text == "\\sum" else "product"
     found, listed = ranges.under(parser, operator), ranges.members(parser, operator)
@@ -346,7 +346,7 @@ def _differentiated(parser: "Parser", cursor: Cursor, variables: Row) -> Node:
         readings = "the derivative takes in the next factor", "it ends before that"
         return (
             goes_on
-            and _holds(_term(rest.rest), variables)
+            and _has_free(_term(rest.rest), variables)
             and parser.context.picks_second(
                 "derivative", rest.next, *readings, is_settled=first.kind != "fence"
             )

@@ -80,14 +80,14 @@ class Parser:
             if (
                 bar.is_sign("|")
                 and not any(atom.is_sign(".") for atom in before)
-                and self._takes_all(terms, bar)
+                and self._bar_covers_sum(terms, bar)
             ):
                 last = self.formula(before[: -len(cursor.rest) - 1], bar)
                 body = Call("add", (*terms[:-1], last), self.span(first, cursor))
                 terms = [operators.evaluated(self, body, bar, self.span(first, cursor))]
         return Call("add", tuple(terms), self.span(first, cursor)) if terms[1:] else terms[0]
 
-    def _takes_all(self, terms: list[Node], bar: Atom) -> bool:
+    def _bar_covers_sum(self, terms: list[Node], bar: Atom) -> bool:
         """Whether the bar in f + g|_a applies to the whole sum: only if f has its variable."""
         inner = next(part for part in walk(terms[-1]) if has_head(part, "at", "limit"))
         is_shared = any(
