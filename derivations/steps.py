@@ -52,8 +52,8 @@ def show_zero(difference: sp.Expr) -> sp.Expr:
 
 def gaussian(exponent: sp.Expr, variable: sp.Symbol) -> tuple[sp.Expr, sp.Expr]:
     """The mean and the variance of a density ∝ exp(exponent), by completing the square."""
-    bend, slope, _ = sp.Poly(exponent, variable).all_coeffs()
-    return -slope / (2 * bend), -1 / (2 * bend)
+    quadratic, linear, _ = sp.Poly(exponent, variable).all_coeffs()
+    return -linear / (2 * quadratic), -1 / (2 * quadratic)
 
 
 def taylor_polynomial(function: sp.Expr, variable: sp.Symbol, order: int) -> sp.Expr:

@@ -16,13 +16,13 @@ _CUT = 40.0
 _LARGEST_TABLE = 4_000_000
 
 
-def reach(n: int, theta: float) -> float:
+def y_bound(n: int, theta: float) -> float:
     """Given the spins y is N(θm, θ/n), so it stays within this."""
     return float(theta + np.sqrt(2 * _CUT * theta / n))
 
 
 def lattice_size(n: int, theta: float) -> int:
-    return 2 * int(reach(n, theta) / _spacing(n, theta)) + 3
+    return 2 * int(y_bound(n, theta) / _spacing(n, theta)) + 3
 
 
 def _spacing(n: int, theta: float) -> float:
@@ -100,15 +100,15 @@ class _Phase:
         weights = self._weights[cells.owner]
         spread = weights * (1 - t * t)
         slope = self._stiffness * middle - (weights * t).sum(axis=1)
-        bend = np.abs(self._stiffness - spread.sum(axis=1))
+        curvature = np.abs(self._stiffness - spread.sum(axis=1))
         third, fourth = (np.abs((spread * p).sum(axis=1)) for p in (2 * t, 2 - 6 * t * t))
         # The fifth derivative of log cosh is below 4.1, and φ″ is between n/θ − n and n/θ.
-        bend += radius * (third + radius * (fourth / 2 + radius * 4.1 * self._n / 6))
-        bend = np.minimum(bend, max(self._stiffness, self._n))
+        curvature += radius * (third + radius * (fourth / 2 + radius * 4.1 * self._n / 6))
+        curvature = np.minimum(curvature, max(self._stiffness, self._n))
         return (
             middle,
             self.value(cells.owner, middle),
-            np.abs(slope) * radius + bend * radius**2 / 2,
+            np.abs(slope) * radius + curvature * radius**2 / 2,
         )
 
 
@@ -118,27 +118,27 @@ def by_rejection(
     """Halve cells until φ is nearly level on all that hold mass, then reject from that envelope."""
     phase, count = _Phase(values, weights, n, theta), len(weights)
     cells = _Cells(
-        np.arange(count), np.full(count, -reach(n, theta)), np.full(count, 2 * reach(n, theta))
+        np.arange(count), np.full(count, -y_bound(n, theta)), np.full(count, 2 * y_bound(n, theta))
     )
     done = cells.where(np.zeros(count, bool))
     while len(cells.owner):
-        middle, value, stray = phase.bounds(cells)
+        middle, value, variation = phase.bounds(cells)
         floor = np.zeros(count)
         np.minimum.at(floor, cells.owner, value)
         is_lowest = (value == floor[cells.owner]) & (value < 0)
         phase.origin[cells.owner[is_lowest]] = middle[is_lowest]
         height = value - floor[cells.owner]
-        holds_mass = height - stray < _CUT + 1e-14 * n
+        holds_mass = height - variation < _CUT + 1e-14 * n
         # A loose envelope costs little where the density is low, once the minimum has been found.
-        is_level = stray < np.minimum(0.7 + height / 2, _CUT)
+        is_level = variation < np.minimum(0.7 + height / 2, _CUT)
         done = done.joined(cells.where(holds_mass & is_level))
         owner, left, width = cells.where(holds_mass & ~is_level)
         cells = _Cells(
             np.tile(owner, 2), np.concatenate([left, left + width / 2]), np.tile(width / 2, 2)
         )
     done = done.where(np.argsort(done.owner, kind="stable"))
-    _, value, stray = phase.bounds(done)
-    lowest = value - stray
+    _, value, variation = phase.bounds(done)
+    lowest = value - variation
     starts = np.searchsorted(done.owner, np.arange(count))
     draws, pending = np.empty(count), np.ones(count, bool)
     while pending.any():

@@ -15,9 +15,9 @@ _NODES = chebyshev.chebpts1(NODES_PER_BIN)
 _FROM_MOMENTS = np.linalg.inv(chebyshev.chebvander(_NODES, NODES_PER_BIN - 1).T)
 
 
-def condensed(fields: Floats, reach: float) -> tuple[Floats, Floats]:
+def condensed(fields: Floats, y_bound: float) -> tuple[Floats, Floats]:
     """For rows of fields and |y| ≤ reach: the values that all rows share, and each row's weights."""
-    scaled = np.clip(fields, -reach - 20, reach + 20) / _BIN
+    scaled = np.clip(fields, -y_bound - 20, y_bound + 20) / _BIN
     centres = np.rint(scaled)
     offsets = 2 * (scaled - centres).ravel()
     lowest, highest = centres.min(), centres.max()

@@ -62,7 +62,7 @@ class FieldConstants(Results):
 
     def keys(self) -> list[str]:
         usual = self.usual_keys(self._state.given_theta is not None)
-        has_phases = len(self.law.parameters) == 1 and not self._is_bell
+        has_phases = len(self.law.parameters) == 1 and not self.law.is_even_unimodal
         return [key for key in self.LABELS if key in usual or (key == "phases" and has_phases)]
 
     # The critical point
@@ -122,7 +122,7 @@ class FieldConstants(Results):
                 "The field is constant, so Var tanh h = 0. The magnetisation then has the thermal "
                 "scale n^(-1/4), and V(τ) does not apply."
             )
-        if self.law.parameters and self._is_bell:
+        if self.law.parameters and self.law.is_even_unimodal:
             return None
         if self.law.parameters:
             self._note("V_tau", "It applies where 0 is the only global minimum of H at θc.")
@@ -133,7 +133,7 @@ class FieldConstants(Results):
     @cached_property
     def transition(self) -> Kind | None:
         """How the global minimiser first stops moving smoothly as θ grows."""
-        if self.law.parameters and self._is_bell:
+        if self.law.parameters and self.law.is_even_unimodal:
             self._note(
                 "transition",
                 "The field is symmetric and unimodal, so this and τ hold for all values.",
@@ -155,7 +155,7 @@ class FieldConstants(Results):
 
     @cached_property
     def theta_transition(self) -> Quantity | None:
-        if self.law.parameters and self._is_bell:
+        if self.law.parameters and self.law.is_even_unimodal:
             return self.theta_c
         if self.law.parameters:
             self._needs_values("theta_transition")
@@ -316,10 +316,6 @@ class FieldConstants(Results):
     # What they rest on
 
     @property
-    def _is_bell(self) -> bool:
-        return self.law.is_symmetric and self.law.is_bell
-
-    @property
     def _is_constant(self) -> bool:
         return self.law.density is None and len(self.law.atoms) == 1
 
@@ -350,7 +346,7 @@ class FieldConstants(Results):
     @cached_property
     def _flatness(self) -> Flatness | None:
         if not self._state.bias:
-            if self.law.parameters and not self._is_bell:
+            if self.law.parameters and not self.law.is_even_unimodal:
                 self._note("tau", "It is larger wherever the curvature vanishes.")
             return self._state.origin_flatness
         if self._state.given_theta is None:

@@ -80,7 +80,7 @@ class Equilibrium:
     def origin_flatness(self) -> Flatness:
         """At 0 and θc, for a centred field."""
         means = self.at_origin
-        if not self.law.parameters and self.law.is_symmetric and self.law.is_bell:
+        if not self.law.parameters and self.law.is_even_unimodal:
             # By parts, E tanh‴h = −∫ p′·tanh″, and both factors are negative for h > 0.
             return Flatness(4, 1, means, critical_theta())
         for order in range(3, 2 * MAX_TAU + 3):
@@ -131,7 +131,7 @@ class Equilibrium:
     @cached_property
     def minima(self) -> Minima:
         order = self.origin_order
-        if self.law.is_symmetric and self.law.is_bell and self._stiffness >= 0:
+        if self.law.is_even_unimodal and self._stiffness >= 0:
             return Minima((Root(arb(0), order),))
         minima = self.landscape.global_minima(self.theta_ball, order, self.bits)
         if any(not abs(root.where).overlaps(abs(minima.roots[0].where)) for root in minima.roots):

@@ -19,32 +19,32 @@ from verify.laws.sampling import atom_table, fine_panels
 from verify.numerics.floats import Floats
 from verify.numerics.quantity import Quantity
 
-_NODES_PER_UNIT, _FARTHEST_REACH = 8, 6
+_NODES_PER_UNIT, _MAX_THETA_OF_DENSITY = 8, 6
 _HUGE, _LARGE = 10**15, 10**10
 _LEAST_CURVATURE = 0.3
 """Below this the next derivative of H still matters at the largest size."""
 
 
 @lru_cache(maxsize=64)
-def _atomic(law: Law, reach: float = 1) -> Law:
+def _atomic(law: Law, max_shift: float = 1) -> Law:
     """The Gauss rule in tanh(h/reach), by Lanczos's method. It is right for shifts up to the reach."""
     if law.density is None:
         return law
     panels = fine_panels(law)
     rule, weights = np.polynomial.legendre.leggauss(6)
-    points = np.tanh((panels.centres + rule[:, None] * panels.halves) / reach).ravel()
+    points = np.tanh((panels.centres + rule[:, None] * panels.halves) / max_shift).ravel()
     masses = (
         np.polynomial.chebyshev.chebval(rule, panels.polynomials).T * weights[:, None]
     ).ravel()
     start = np.sqrt(masses.clip(0))
     basis = [start / np.linalg.norm(start)]
-    for _ in range(round(_NODES_PER_UNIT * (reach + 0.5))):
+    for _ in range(round(_NODES_PER_UNIT * (max_shift + 0.5))):
         step = points * basis[-1]
         for _ in range(2):  # once more, against rounding
             step = step - np.transpose(basis) @ (basis @ step)
         basis.append(step / np.linalg.norm(step))
     nodes, vectors = np.linalg.eigh((basis * points) @ np.transpose(basis))
-    values, chances = reach * np.arctanh(nodes.clip(-1 + 1e-15, 1 - 1e-15)), vectors[0] ** 2
+    values, chances = max_shift * np.arctanh(nodes.clip(-1 + 1e-15, 1 - 1e-15)), vectors[0] ** 2
     if law.is_symmetric:
         values, chances = (values - values[::-1]) / 2, (chances + chances[::-1]) / 2
     shares = list(map(exact, chances))
@@ -60,23 +60,23 @@ def _known(site: Site) -> FieldConstants:
     return _constants(site.law, CRITICAL if site.landmark == "theta_c" else site.control, 15)
 
 
-def _reach(theta: Value) -> float:
+def _max_shift(theta: Value) -> float:
     """The shift θ·m of each field is less than θ."""
     return max(1, ceil(float(theta)))
 
 
-def _is_within_reach(site: Site, theta: Value | Quantity | None) -> bool:
-    return theta is not None and float(theta) < (_FARTHEST_REACH if site.law.density else 100)
+def _can_simulate(site: Site, theta: Value | Quantity | None) -> bool:
+    return theta is not None and float(theta) < (_MAX_THETA_OF_DENSITY if site.law.density else 100)
 
 
 def _means(site: Site, theta: Value, n: int) -> Callable[[int, np.random.Generator], Floats]:
-    law = _atomic(site.law, 1 if theta == "critical" else _reach(theta))
+    law = _atomic(site.law, 1 if theta == "critical" else _max_shift(theta))
     return lambda size, rng: sample_magnetisation(law, theta, n, size, rng=rng)
 
 
 def _order(site: Site, n: int) -> Callable[[int, np.random.Generator], Floats] | None:
     """The mean spin at the site's θ, or its size where two wells share the mass."""
-    if not _is_within_reach(site, site.control):
+    if not _can_simulate(site, site.control):
         return None
     regime, draw = _known(site).regime, _means(site, site.control, n)
     if regime == "critical" or (
@@ -99,7 +99,7 @@ def _is_plainly_critical(site: Site) -> bool:
 def theta_transition(site: Site) -> Experiment | None:
     """Whether the spins are ordered a little below the value, and a little above it."""
     effect = 0.02
-    if not site.law.is_symmetric or not _is_within_reach(site, _known(site).theta_transition):
+    if not site.law.is_symmetric or not _can_simulate(site, _known(site).theta_transition):
         return None
 
     def draw(value: float, size: int, rng: np.random.Generator) -> Floats:
@@ -189,9 +189,9 @@ def well_variance(site: Site) -> Experiment | None:
 
 def stationary_points(site: Site) -> Experiment | None:
     """The changes of sign of m − mean tanh(θm + h), for drawn fields."""
-    if _known(site).regime == "critical" or not _is_within_reach(site, site.control):
+    if _known(site).regime == "critical" or not _can_simulate(site, site.control):
         return None
-    values, chances = atom_table(_atomic(site.law, _reach(site.control)))
+    values, chances = atom_table(_atomic(site.law, _max_shift(site.control)))
     spins = np.linspace(-1.001, 1.001, 1000)
     answers = np.tanh(float(site.control or 0) * spins + values[:, None])
 

@@ -116,9 +116,9 @@ def _newton_step(site: Site, digits: int) -> str | None:
     return f"{m} + (E[tanh(θ*{m} + h)] - {m})/(1 - θ*E[sech(θ*{m} + h)^2])"
 
 
-def _if_bell(formula: str) -> Callable[[Site, int], str | None]:
+def _if_even_unimodal(formula: str) -> Callable[[Site, int], str | None]:
     """A symmetric, unimodal field has one transition, at θc."""
-    return lambda site, _: formula if site.law.is_symmetric and site.law.is_bell else None
+    return lambda site, _: formula if site.law.is_even_unimodal else None
 
 
 # The finite-size routes
@@ -128,10 +128,9 @@ def _route(
     approach: Callable[[Site], Approach], *regimes: str
 ) -> Callable[[Site], Approach | None]:
     def route(site: Site) -> Approach | None:
-        has_two_atoms = site.law.density is None and len(site.law.atoms) == 2
         return (
             approach(site)
-            if has_two_atoms and (not regimes or _constants_at(site).regime in regimes)
+            if site.law.has_two_atoms and (not regimes or _constants_at(site).regime in regimes)
             else None
         )
 
@@ -147,8 +146,7 @@ def _well_mean(site: Site) -> Approach:
 
 def _critical_route(site: Site) -> Approach | None:
     constants = _constants_at(site)
-    has_two_atoms = site.law.density is None and len(site.law.atoms) == 2
-    is_at_origin = has_two_atoms and constants.is_centred and constants.tau
+    is_at_origin = site.law.has_two_atoms and constants.is_centred and constants.tau
     return routes.critical_variance(site.law, constants.tau or 1) if is_at_origin else None
 
 
@@ -274,13 +272,19 @@ def _mean_in_tanh(law: Law, formula: sp.Expr, bits: int) -> Enclosure | None:
 
 
 def _state(
-    key: str, wanted: str, if_bell: str, *assumptions: str, consequences: tuple[str, ...] = ()
+    key: str,
+    wanted: str,
+    if_even_unimodal: str,
+    *assumptions: str,
+    consequences: tuple[str, ...] = (),
 ) -> State:
     def value(site: Site, _: int) -> Quantity | None:
         constants = _constants_at(site)
         return _counting(int(getattr(constants, key) == wanted), constants)
 
-    holds = Observable(f"{key} is {wanted}", value, key == "regime", again=_if_bell(if_bell))
+    holds = Observable(
+        f"{key} is {wanted}", value, key == "regime", again=_if_even_unimodal(if_even_unimodal)
+    )
     return State(holds, assumptions, consequences)
 
 
@@ -313,7 +317,9 @@ _OBSERVABLES = (
             route=_critical_route,
         )
     ),
-    _constant("theta_transition", signs=POSITIVE, has_value_if=(), again=_if_bell("theta_c")),
+    _constant(
+        "theta_transition", signs=POSITIVE, has_value_if=(), again=_if_even_unimodal("theta_c")
+    ),
     _constant(
         "magnetisation",
         takes_control=True,
@@ -340,7 +346,7 @@ _OBSERVABLES = (
         "stationary_points",
         takes_control=True,
         signs=POSITIVE,
-        again=_if_bell("2 + sign(θ - theta_c)"),
+        again=_if_even_unimodal("2 + sign(θ - theta_c)"),
     ),
     _finite("spin_moment", _moment, "r", "n", again=_counted),
     _finite("block_moment", _moment, "r", "n", "k", again=_counted),

@@ -101,7 +101,7 @@ class Response:
             cell, weight = component.branch.roots[-1], ball(component.weight)
             while not cell.stop.is_finite() and not mass_of(cell, 32) * weight < 2.0**-depth:
                 cell = Cell(cell.branch, 2 * cell.start, cell.stop)
-                if log2_size(cell.start) > cell.branch.reach - 2:
+                if log2_size(cell.start) > cell.branch.search_octaves - 2:
                     break
             ends.append(abs(ball(component.anchor)) + abs(ball(component.step)) * cell.start.max(1))
         return max(end.upper() for end in ends)

@@ -51,12 +51,12 @@ def read_shape(n: Value, samples: Value) -> tuple[int, int]:
 def _auxiliary(fields: Floats, samples: int, theta: float, rng: np.random.Generator) -> Floats:
     """y for each sample. There is a row of fields for each, or one for all."""
     n = fields.shape[-1]
-    reach = auxiliary_draw.reach(n, theta)
-    if min(float(np.ptp(fields)), 2 * reach + 40) > 100 and n < 4 * NODES_PER_BIN * reach:
+    y_bound = auxiliary_draw.y_bound(n, theta)
+    if min(float(np.ptp(fields)), 2 * y_bound + 40) > 100 and n < 4 * NODES_PER_BIN * y_bound:
         # So spread out that nearly every field would have a bin to itself.
-        values, weights = np.clip(fields, -reach - 40, reach + 40), np.ones_like(fields)
+        values, weights = np.clip(fields, -y_bound - 40, y_bound + 40), np.ones_like(fields)
     else:
-        values, weights = condensed(fields, reach)
+        values, weights = condensed(fields, y_bound)
     return auxiliary_draw.draw(
         values, np.broadcast_to(weights, (samples, weights.shape[-1])), n, theta, rng
     )

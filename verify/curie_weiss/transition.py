@@ -39,7 +39,7 @@ class Transition:
 def of_centred_field(
     landscape: Landscape, theta_c: Encloser, origin_order: int, bits: int
 ) -> Transition:
-    if landscape.law.is_symmetric and landscape.law.is_bell:
+    if landscape.law.is_even_unimodal:
         # Then T′ is symmetric and unimodal too, so T is concave for y > 0 and H has no far minimum.
         return Transition("continuous")
     low, high = arb(1), arb(2)
@@ -60,7 +60,7 @@ def _is_at_origin(landscape: Landscape, theta: Encloser, origin_order: int, bits
 
 def of_biased_field(landscape: Landscape, side: int) -> Transition:
     """For a field with E tanh h of this sign."""
-    if landscape.law.is_bell:
+    if landscape.law.is_symmetric_unimodal:
         # Then Φ(y) > Φ(−y) on that side, where T is concave and so meets y/θ only once.
         return Transition("none")
     with working_precision(64):
@@ -171,7 +171,9 @@ class _Imbalance:
 def _followed(slope: Slope, root: Root) -> Root:
     """With a bound on the bend that is proved where the root ends up."""
     around = root.where.mid() * (1 + give_or_take(power_of_two(-20)))
-    moved = follow(slope, replace(root, bend=slope.remainder(Interval.around(around), 2)))
+    moved = follow(
+        slope, replace(root, remainder_bound=slope.remainder(Interval.around(around), 2))
+    )
     if not around.contains(moved.where):
         raise NeedsPrecision("a minimum of H could not be followed")
     return moved

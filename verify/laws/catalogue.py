@@ -60,11 +60,11 @@ def _atomic(*parameters: Parameter, atoms: Callable[..., list[tuple[sp.Expr, sp.
 def _piece(placed: Placed) -> Piece:
     shape, centre, scale = placed.shape, placed.centre, placed.scale
     formula = shape.formula.xreplace({x: (x - centre) / scale}) * (placed.weight / scale)
-    reach = shape.end if shape.end.is_infinite else shape.end * scale
+    half_width = shape.end if shape.end.is_infinite else shape.end * scale
     return (
-        Piece(formula, -reach, reach)
-        if reach.is_infinite
-        else Piece(formula, centre - reach, centre + reach)
+        Piece(formula, -half_width, half_width)
+        if half_width.is_infinite
+        else Piece(formula, centre - half_width, centre + half_width)
     )
 
 

@@ -71,13 +71,18 @@ class Density:
         return self.integrals.ball(bits) if self.known_mass is None else ball(self.known_mass)
 
     @property
+    def _area(self) -> sp.Expr:
+        """Its integral, as a constant that is evaluated by quadrature."""
+        return sp.Add(*(Area(p.formula, p.start, p.stop) for p in self.parts))
+
+    @property
     def integrals(self) -> Integrals:
         return integrals(self.pieces)
 
     @cached_property
     def terms(self) -> list[tuple[Piece, sp.Expr]]:
         """Analytic pieces, which may overlap, each with its constant factor. They add up to mass 1."""
-        mass = self.known_mass or sp.Add(*(Area(p.formula, p.start, p.stop) for p in self.parts))
+        mass = self.known_mass or self._area
         terms = []
         for piece in (piece for part in self.parts for piece in analytic_pieces(part)):
             factor, formula = piece.formula.as_independent(x, as_Add=False)
@@ -127,7 +132,7 @@ class Density:
         mass = self.known_mass
         if mass is None:
             closed = self.closed_mass
-            mass = sp.Add(*(Area(p.formula, p.start, p.stop) for p in self.parts))
+            mass = self._area
             if closed is not None and (closed.value.free_symbols or self.agrees(closed.value)):
                 mass = closed.value
             elif any(p.formula.free_symbols - {x} for p in self.parts):
@@ -167,7 +172,7 @@ class Density:
         return centre_of_symmetry(self.parts)
 
     @cached_property
-    def is_bell(self) -> bool:
+    def is_symmetric_unimodal(self) -> bool:
         """Whether it is proved to be symmetric, and to fall away from its centre."""
         if self.centre is None:
             return False

@@ -98,10 +98,22 @@ class Law:
         return bool(self.centre == 0)
 
     @cached_property
-    def is_bell(self) -> bool:
+    def is_symmetric_unimodal(self) -> bool:
         """Whether it is proved to be symmetric about its centre, and unimodal."""
-        has_one_mode = len(self.atoms) <= 1 and (self.density is None or self.density.is_bell)
+        has_one_mode = len(self.atoms) <= 1 and (
+            self.density is None or self.density.is_symmetric_unimodal
+        )
         return self.centre is not None and has_one_mode
+
+    @property
+    def is_even_unimodal(self) -> bool:
+        """Whether it is proved to be symmetric about 0, and unimodal."""
+        return self.is_symmetric and self.is_symmetric_unimodal
+
+    @property
+    def has_two_atoms(self) -> bool:
+        """Whether it consists of two atoms and nothing else."""
+        return self.density is None and len(self.atoms) == 2
 
     def atom_balls(self) -> tuple[list[arb], list[arb]]:
         return self._atom_balls(ctx.prec)

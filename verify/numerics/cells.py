@@ -22,7 +22,7 @@ from verify.numerics import gauss, waves
 from verify.numerics.balls import give_or_take, log2_size, power_of_two, split_point
 from verify.numerics.ends import End
 from verify.numerics.pieces import Ray
-from verify.numerics.scales import reach, search_precision
+from verify.numerics.scales import search_octaves, search_precision
 
 _PLAIN_HALVINGS = 4
 """After so many, Taylor models are tried, which see terms cancel. They are kept while they pay."""
@@ -34,7 +34,7 @@ class Branch:
 
     def __init__(self, ray: Ray, formulas: tuple[sp.Expr, ...], cancels: bool) -> None:
         self.ray, self.formulas, self.cancels = ray, formulas, cancels
-        self.reach = reach(ray.formula, ray.anchor, ray.step)
+        self.search_octaves = search_octaves(ray.formula, ray.anchor, ray.step)
         self._integrands = [product(abs(ray.step), formula) for formula in formulas]
         self.tape = ray.tape(self._integrands)
 
@@ -47,8 +47,10 @@ class Branch:
         """Of the far tail, if any formula has waves there."""
         if not self.far_end or not any(e is None or e.rates for e in self.far_end.envelopes):
             return []  # a tail that falls faster than every power is simply followed
-        with working_precision(search_precision(self.reach)):
-            found = [waves.split(self.ray, formula, self.reach) for formula in self.formulas]
+        with working_precision(search_precision(self.search_octaves)):
+            found = [
+                waves.split(self.ray, formula, self.search_octaves) for formula in self.formulas
+            ]
         return found if any(split.waves for split in found) else []
 
     @cached_property
@@ -58,14 +60,16 @@ class Branch:
     @cached_property
     def near_end(self) -> End | None:
         """None if the formulas are analytic at the anchor."""
-        with working_precision(search_precision(self.reach)):
-            near = give_or_take(power_of_two(-self.reach))
+        with working_precision(search_precision(self.search_octaves)):
+            near = give_or_take(power_of_two(-self.search_octaves))
             is_regular = self.tape.over_boxes(acb(near, near))
-        return None if is_regular else End(self.ray, self._integrands, -1, self.reach)
+        return None if is_regular else End(self.ray, self._integrands, -1, self.search_octaves)
 
     @cached_property
     def far_end(self) -> End | None:
-        return None if self.ray.is_bounded else End(self.ray, self._integrands, 1, self.reach)
+        return (
+            None if self.ray.is_bounded else End(self.ray, self._integrands, 1, self.search_octaves)
+        )
 
     @property
     def ends(self) -> list[End]:
@@ -96,7 +100,7 @@ class Cell:
         towards = branch.far_end if start >= 1 else branch.near_end
         self.log_end = towards if towards and self._is_wide and towards.in_s else None
         """If it spans octaves, its rule is in the s of this end."""
-        self.precision = search_precision(branch.reach) + max(start.bits(), stop.bits())
+        self.precision = search_precision(branch.search_octaves) + max(start.bits(), stop.bits())
         if self.log_end and not self.end:
             self.precision += log2_size(abs(start.log()) + abs(stop.log()))
         self.ellipse = cache(self._ellipse)
@@ -106,7 +110,7 @@ class Cell:
         """Whether it is all that lies beyond the scale 2^±reach, at an end that has no bound."""
         if not self.end or self.end.is_enclosed or (self.end.direction > 0 and self.branch.splits):
             return False
-        return power_of_two(self.end.direction * self.end.reach) in (self.start, self.stop)
+        return power_of_two(self.end.direction * self.end.search_octaves) in (self.start, self.stop)
 
     @cached_property
     def _chart(self) -> tuple[Tape, arb, arb]:
@@ -205,7 +209,7 @@ class Cell:
         with working_precision(self.precision + 64):
             middle = self._middle()
             if (
-                max(middle.bits(), 1) > 4 * search_precision(self.branch.reach)
+                max(middle.bits(), 1) > 4 * search_precision(self.branch.search_octaves)
                 or self._is_hopeless()
             ):
                 where = ball(self.branch.ray.anchor) + ball(self.branch.ray.step) * middle
@@ -232,7 +236,7 @@ class Cell:
             return 2 * edge
         octaves += max(2, octaves * (octaves >= 8))
         if self.end and not self.end.is_enclosed:
-            octaves = min(octaves, self.end.reach)
+            octaves = min(octaves, self.end.search_octaves)
         return power_of_two(direction * octaves)
 
 

@@ -12,7 +12,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
 from verify.numerics.balls import give_or_take, power_of_two
 from verify.numerics.pieces import Piece, Ray
-from verify.numerics.scales import reach
+from verify.numerics.scales import search_octaves
 
 Integrand = Callable[[arb], arb]
 
@@ -155,7 +155,7 @@ def _mass(function: Integrand, start: arb, stop: arb) -> arb:
 
 def second_integral(stretches: Mapping[Ray, Sequence[tuple[arb, arb]]], bits: int) -> arb:
     """The finite integral along these rays. The first method's cells only say where to cut."""
-    with working_precision(2 * bits + max(reach(ray.formula) for ray in stretches)):
+    with working_precision(2 * bits + max(search_octaves(ray.formula) for ray in stretches)):
         functions = {ray: _along(ray) for ray in stretches}
         masses = (_mass(functions[ray], *ends) for ray, each in stretches.items() for ends in each)
         size, total = max((mass.abs_lower() for mass in masses), default=arb(0)), arb(0)

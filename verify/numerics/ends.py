@@ -74,17 +74,24 @@ class _Envelope:
 class End:
     """The direction is −1 towards the anchor, and 1 towards infinity. Then u = exp(direction·s)."""
 
-    def __init__(self, ray: Ray, formulas: Sequence[sp.Expr], direction: int, reach: int) -> None:
-        self.direction, self.reach, self._ray, self._formulas = direction, reach, ray, formulas
-        self.dominance = Dominance(u, direction, ray.in_u(formulas), reach)
+    def __init__(
+        self, ray: Ray, formulas: Sequence[sp.Expr], direction: int, search_octaves: int
+    ) -> None:
+        self.direction, self.search_octaves, self._ray, self._formulas = (
+            direction,
+            search_octaves,
+            ray,
+            formulas,
+        )
+        self.dominance = Dominance(u, direction, ray.in_u(formulas), search_octaves)
         self.envelopes: list[_Envelope | None] = []
         self._far_values: list[arb] = []
-        with working_precision(search_precision(reach)):
+        with working_precision(search_precision(search_octaves)):
             for formula in formulas:
                 envelope, value = None, _UNKNOWN
                 with suppress(InputError, Undecided):
                     envelope = _Envelope(self.dominance, self.dominance.of(product(u, formula)))
-                    value = envelope.beyond(arb(reach) / 2)
+                    value = envelope.beyond(arb(search_octaves) / 2)
                     # The dominant term may take over late, and a divergence counts from anywhere.
                     late = () if value.is_finite() else map(envelope.beyond, _LATE_STARTS)
                     value = next(filter(infinity_of, late), value)
@@ -104,7 +111,7 @@ class End:
         if self.is_proved(index):
             return infinity_of(self._far_values[index])
         columns = self._ray.tape([self._formulas[index]]).columns
-        return probe(columns, self.reach, self.direction, 32).divergence(0)
+        return probe(columns, self.search_octaves, self.direction, 32).divergence(0)
 
     @cached_property
     def in_s(self) -> Tape | None:
@@ -129,13 +136,13 @@ class End:
     def estimated(self, tolerances: Sequence[arb], bits: int) -> list[arb]:
         """The integrals beyond u = 2^±reach, as far out as probes show them to matter."""
         tape = self._ray.tape(self._formulas)
-        tail = probe(tape.columns, self.reach, self.direction, bits)
+        tail = probe(tape.columns, self.search_octaves, self.direction, bits)
         if not tail.points:
             raise Undecided("a tail or an endpoint could not be evaluated")
         totals = list(map(give_or_take, tolerances))
         for ends in pairwise(tail.stretch(tolerances)):
             with working_precision(
-                2 * bits + search_precision(self.reach) + log2_size(ends[1].log())
+                2 * bits + search_precision(self.search_octaves) + log2_size(ends[1].log())
             ):
                 low, high = sorted(end.log() for end in ends)
                 for i, tolerance in enumerate(tolerances):

@@ -7,12 +7,12 @@ from flint import arb
 
 from verify.formulas.precision import working_precision
 
-LADDER = tuple(2 * round(3 * 2 ** (step / 3)) for step in range(30))
+DEGREES = tuple(2 * round(3 * 2 ** (step / 3)) for step in range(30))
 
 
-def rung_for(degree: float) -> int:
+def degree_index(degree: float) -> int:
     """The lowest rung with at least this many nodes."""
-    return next((i for i, nodes in enumerate(LADDER) if nodes >= degree), len(LADDER) - 1)
+    return next((i for i, nodes in enumerate(DEGREES) if nodes >= degree), len(DEGREES) - 1)
 
 
 def rule(degree: int, bits: int) -> tuple[list[arb], list[arb]]:

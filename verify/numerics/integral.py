@@ -10,7 +10,7 @@ from verify.formulas.intervals import INF
 from verify.formulas.tape import Computed, are_proved
 from verify.numerics.cells import Branch, Cell, branch
 from verify.numerics.pieces import Piece, Ray, analytic_pieces
-from verify.numerics.quadrature import Survey, integrate
+from verify.numerics.quadrature import Subdivision, integrate
 
 Integrands = Callable[[sp.Expr], Sequence[sp.Expr]]
 """Several formulas, from that of a piece."""
@@ -33,7 +33,7 @@ class Integrals:
         ]
         self._count = len(integrands(sp.S.One))
         self.infinity = cache(self._infinity)
-        self.survey = lru_cache(maxsize=8)(self._survey)
+        self.subdivision = lru_cache(maxsize=8)(self._subdivision)
 
     def _infinity(self, index: int = 0) -> arb | None:
         """±∞ if this one diverges, or NaN if it does so both ways. It is far quicker than its value."""
@@ -60,14 +60,14 @@ class Integrals:
             return all(end.is_enclosed for each in self.branches for end in each.ends)
         return all(end.is_proved(index) for each in self._all for end in each.ends)
 
-    def _survey(self, bits: int) -> Survey:
+    def _subdivision(self, bits: int) -> Subdivision:
         if not self._all:
-            return Survey([arb(0)] * self._count, [])
+            return Subdivision([arb(0)] * self._count, [])
         return integrate([root for each in self.branches for root in each.roots], bits)
 
     def cells(self, bits: int) -> list[tuple[Cell, list[arb]]]:
         """Those that matter, each with its integrals."""
-        return [(part.region, part.integrals) for part in self.survey(bits).parts]  # type: ignore[misc]
+        return [(part.region, part.integrals) for part in self.subdivision(bits).parts]  # type: ignore[misc]
 
     def stretches(self, bits: int) -> dict[Ray, list[tuple[arb, arb]]]:
         """For each ray in order, the ends of the finite cells that matter."""
@@ -80,7 +80,7 @@ class Integrals:
         """To about 2^−bits of the integral of the absolute value."""
         if (infinity := self.infinity(index)) is not None:
             return infinity
-        return self.survey(bits).integrals[self._finite.index(index)]
+        return self.subdivision(bits).integrals[self._finite.index(index)]
 
 
 integrals = lru_cache(maxsize=256)(Integrals)

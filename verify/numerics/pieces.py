@@ -17,8 +17,15 @@ from verify.formulas.tape import Computed, Tape, ball
 from verify.formulas.vocabulary import symbol
 from verify.numerics.balls import is_plainly_positive, only_integer, power_of_two, sign_of
 from verify.numerics.dominance import Dominance
-from verify.numerics.scales import LEAST_REACH, MOST_OCTAVES, reach, search_precision
-from verify.numerics.zeros import MAX_ZEROS, Zeros, degree, is_small_polynomial, within_reach, zeros
+from verify.numerics.scales import LEAST_OCTAVES, MOST_OCTAVES, search_octaves, search_precision
+from verify.numerics.zeros import (
+    MAX_ZEROS,
+    Zeros,
+    degree,
+    is_small_polynomial,
+    search_interval,
+    zeros,
+)
 
 x = symbol("x")
 """The variable of every formula that is integrated."""
@@ -140,7 +147,7 @@ def _written_out(kink: Piece) -> sp.Expr:
     if not isinstance(kink.formula, sp.floor):
         sign = sp.Integer(replace(kink, formula=argument).inner_sign())
         return sign * argument if isinstance(kink.formula, sp.Abs) else sign
-    with working_precision(search_precision(reach(argument, point := kink.inner_point()))):
+    with working_precision(search_precision(search_octaves(argument, point := kink.inner_point()))):
         if (step := only_integer(ball(kink.formula, {x: ball(point)}))) is None:
             raise Undecided(f"the steps of {to_text(kink.formula)} could not be found")
     return sp.Integer(step)
@@ -195,16 +202,16 @@ def all_zeros(piece: Piece) -> Zeros:
     found = zeros(piece.formula, x, piece.start, piece.stop)
     if found.is_proved or not found.is_complete:
         return found
-    octaves, is_proved = LEAST_REACH, True
+    octaves, is_proved = LEAST_OCTAVES, True
     for end, inwards in ((piece.start, sp.S.One), (piece.stop, -sp.S.One)):
         anchor, direction = (sp.S.Zero, 1) if end.is_infinite else (end, -1)
         ray = Ray(piece.formula, anchor, -direction * inwards, False)
-        with working_precision(search_precision(reach(piece.formula))):
+        with working_precision(search_precision(search_octaves(piece.formula))):
             if not _keeps_sign(ray, direction, octaves):
                 if (octaves := max(octaves, _last_change(ray, direction))) > MOST_OCTAVES:
                     return replace(found, is_complete=False)
                 is_proved &= _keeps_sign(ray, direction, octaves)
-    if octaves > LEAST_REACH:
+    if octaves > LEAST_OCTAVES:
         found = zeros(piece.formula, x, piece.start, piece.stop, octaves)
     return replace(found, is_proved=is_proved)
 
@@ -219,7 +226,7 @@ def _keeps_sign(ray: Ray, direction: int, octaves: int) -> bool:
 
 def _last_change(ray: Ray, direction: int) -> int:
     """The octaves beyond which probes at doubly exponential distances see no change of sign."""
-    scales = [LEAST_REACH << k for k in range(_PROBES)]
+    scales = [LEAST_OCTAVES << k for k in range(_PROBES)]
     (values,) = ray.tape([ray.formula]).columns([power_of_two(direction * k) for k in scales])
     signs = [(k, v > 0) for k, v in zip(scales, values, strict=True) if v > 0 or v < 0]
     return max((k for (_, before), (k, after) in pairwise(signs) if before != after), default=0)
@@ -227,7 +234,7 @@ def _last_change(ray: Ray, direction: int) -> int:
 
 def _check_real(piece: Piece) -> None:
     point = piece.inner_point()
-    with working_precision(search_precision(reach(piece.formula, point))):
+    with working_precision(search_precision(search_octaves(piece.formula, point))):
         if not ball(piece.formula, {x: ball(point)}).is_finite():
             raise InputError(
                 f"{to_text(piece.formula)} has no real value at x = {point.evalf(6)}. "
@@ -238,7 +245,7 @@ def _check_real(piece: Piece) -> None:
 def _check_poles_of_gamma(piece: Piece) -> None:
     for call in piece.formula.atoms(sp.gamma, sp.factorial):
         with working_precision(128):
-            inside = within_reach(piece.start, piece.stop, 64)
+            inside = search_interval(piece.start, piece.stop, 64)
             ends = Tape(call.args, x).columns([inside.low, ball(piece.inner_point()), inside.high])[
                 0
             ]

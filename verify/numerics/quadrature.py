@@ -129,8 +129,8 @@ class _Quadrature:
         return has_rule
 
     def _applied(self, region: Region) -> list[arb]:
-        rule = _cheapest_rule(region, self._allowed, gauss.LADDER[0])
-        degree = gauss.LADDER[gauss.rung_for(rule.nodes)]
+        rule = _cheapest_rule(region, self._allowed, gauss.DEGREES[0])
+        degree = gauss.DEGREES[gauss.degree_index(rule.nodes)]
         while self._lost_bits <= _MOST_LOST_BITS:
             precision = self._bits + 32 + self._lost_bits
             if are_within(sums := region.sums(degree, precision), self._allowed, self._bits):
@@ -143,16 +143,16 @@ class _Quadrature:
         raise Undecided("an integrand is lost in rounding error")
 
 
-class Survey(NamedTuple):
+class Subdivision(NamedTuple):
     integrals: list[arb]
     parts: list[Part]
     """The regions that hold all but a negligible share of them."""
 
 
-def integrate(roots: Sequence[Region], bits: int, unit: arb = ZERO) -> Survey:
+def integrate(roots: Sequence[Region], bits: int, unit: arb = ZERO) -> Subdivision:
     """Each integral to about 2^−bits of that of its absolute value, or of the unit if that is larger."""
     with working_precision(bits + _GUARD_BITS + 32):
         parts, negligible = _Quadrature(bits, [unit] * len(roots[0].bounds)).parts(roots)
         rows = [part.integrals for part in parts]
         rows += [list(map(give_or_take, region.bounds)) for region in negligible]
-        return Survey([sum(column, ZERO) for column in zip(*rows, strict=True)], parts)
+        return Subdivision([sum(column, ZERO) for column in zip(*rows, strict=True)], parts)

@@ -69,7 +69,7 @@ class Root:
 
     where: arb
     multiplicity: int
-    bend: arb = INF
+    remainder_bound: arb = INF
     """A bound near the root on the Taylor coefficient of order `multiplicity + 1`."""
 
 
@@ -112,14 +112,14 @@ def polish(function: Smooth, root: Root, bits: int) -> Root:
 
 def follow(function: Smooth, root: Root) -> Root:
     """Where a simple root has moved, after a slight change in the function."""
-    return replace(root, where=_enclose(function, 0, root.where.mid(), root.bend))
+    return replace(root, where=_enclose(function, 0, root.where.mid(), root.remainder_bound))
 
 
 def _newton(function: Smooth, root: Root, point: arb, radius: arb) -> arb:
     """Where the root is, given that it is within this radius of the point."""
     m = root.multiplicity
     *_, value, slope = function.taylor(point, m + 1)
-    return point - value / (m * slope + give_or_take(m * (m + 1) * root.bend * radius))
+    return point - value / (m * slope + give_or_take(m * (m + 1) * root.remainder_bound * radius))
 
 
 def _resolve(function: Smooth, cell: Interval, terms: int) -> list[Root] | None:
@@ -152,41 +152,55 @@ def _shifted(coefficients: list[arb], order: int, radius: arb) -> arb:
 
 
 def _descend(
-    function: Smooth, cell: Interval, level: int, turns: list[Root], bend: arb
+    function: Smooth, cell: Interval, level: int, critical_points: list[Root], remainder_bound: arb
 ) -> list[Root]:
     """The zeros of one derivative, from those of the next."""
-    ends = [Root(end, 0, bend) for end in cell if not any(t.where.contains(end) for t in turns)]
-    knots = sorted([*turns, *ends], key=lambda knot: knot.where.mid())
+    ends = [
+        Root(end, 0, remainder_bound)
+        for end in cell
+        if not any(t.where.contains(end) for t in critical_points)
+    ]
+    edges = sorted([*critical_points, *ends], key=lambda edge: edge.where.mid())
     values = [
         _shifted(function.taylor(k.where.mid(), level + k.multiplicity + 2), level, k.where.rad())
-        for k in knots
+        for k in edges
     ]
     roots = []
-    for knot, value in zip(knots, values, strict=True):
+    for edge, value in zip(edges, values, strict=True):
         if not value.is_finite():
             raise Undecided("a function could not be evaluated near one of its zeros")
-        if value.contains(0) and knot.multiplicity:
-            roots.append(replace(knot, multiplicity=knot.multiplicity + 1))
+        if value.contains(0) and edge.multiplicity:
+            roots.append(replace(edge, multiplicity=edge.multiplicity + 1))
         elif value.contains(0):
-            roots.append(Root(_enclose(function, level, knot.where, bend), 1, bend))
-    for (left, at_left), (right, at_right) in pairwise(zip(knots, values, strict=True)):
+            roots.append(
+                Root(_enclose(function, level, edge.where, remainder_bound), 1, remainder_bound)
+            )
+    for (left, at_left), (right, at_right) in pairwise(zip(edges, values, strict=True)):
         if at_left * at_right < 0:
             bracket = Interval(left.where.mid(), right.where.mid())
-            roots.append(Root(_solve(function, level, bracket, at_left < 0, bend), 1, bend))
+            roots.append(
+                Root(
+                    _solve(function, level, bracket, at_left < 0, remainder_bound),
+                    1,
+                    remainder_bound,
+                )
+            )
     return roots
 
 
-def _enclose(function: Smooth, level: int, point: arb, bend: arb) -> arb:
+def _enclose(function: Smooth, level: int, point: arb, remainder_bound: arb) -> arb:
     """A ball about a short Newton step from this point, which must hold a zero."""
     *_, value, slope = function.taylor(point, level + 2)
     slope *= level + 1
-    drift = (level + 1) * (level + 2) * bend * 2 * abs(value / slope)
+    drift = (level + 1) * (level + 2) * remainder_bound * 2 * abs(value / slope)
     if not drift < abs(slope) / 4:
         raise NeedsPrecision("a function is lost in rounding error near one of its zeros")
     return point - value / (slope + give_or_take(drift))
 
 
-def _solve(function: Smooth, level: int, bracket: Interval, rising: bool, bend: arb) -> arb:
+def _solve(
+    function: Smooth, level: int, bracket: Interval, rising: bool, remainder_bound: arb
+) -> arb:
     """The one zero of a monotone derivative, by Newton's method kept inside the bracket."""
     low, high = bracket
     point = split_point(low, high)
@@ -199,4 +213,4 @@ def _solve(function: Smooth, level: int, bracket: Interval, rising: bool, bend: 
         proposal = (point - correction).mid()
         is_progress = low < proposal < high and step % 8 != 7
         point = proposal if is_progress else split_point(low, high)
-    return _enclose(function, level, point, bend)
+    return _enclose(function, level, point, remainder_bound)

@@ -11,31 +11,35 @@ from verify.formulas.printer import to_text
 from verify.formulas.tape import ball
 from verify.numerics.balls import height
 
-LEAST_REACH = 100
+LEAST_OCTAVES = 100
 MOST_OCTAVES = 3000
 _LOGARITHMS = (sp.log, sp.asinh, sp.acosh)
 
 
-def reach(*expressions: sp.Expr) -> int:
+def search_octaves(*expressions: sp.Expr) -> int:
     """Features are sought between the scales 2^−reach and 2^reach."""
-    return LEAST_REACH + 2 * height(*expressions) + max(map(_slow_octaves, expressions), default=0)
+    return (
+        LEAST_OCTAVES + 2 * height(*expressions) + max(map(_slow_octaves, expressions), default=0)
+    )
 
 
-def search_precision(bits_of_reach: int) -> int:
-    return 2 * bits_of_reach + 64
+def search_precision(octaves: int) -> int:
+    return 2 * octaves + 64
 
 
 @lru_cache(maxsize=4096)
-def _slow_octaves(node: sp.Expr, is_bent: bool = False) -> int:
+def _slow_octaves(node: sp.Expr, is_in_nonlinear: bool = False) -> int:
     """For the sums that grow slowly, such as log x − 200, and so vanish far beyond their constants.
 
     One that is linear in logarithms makes a feature only if a power or a function bends it.
     """
     if node.is_number:
         return 0
-    bends = node.is_Pow or (node.is_Function and not isinstance(node, sp.exp | HeldExp))
-    within = (_slow_octaves(part, bends or (is_bent and node.is_Mul)) for part in node.args)
-    return max(_octaves_to_vanish(node, is_bent) if node.is_Add else 0, *within, 0)
+    is_nonlinear = node.is_Pow or (node.is_Function and not isinstance(node, sp.exp | HeldExp))
+    within = (
+        _slow_octaves(part, is_nonlinear or (is_in_nonlinear and node.is_Mul)) for part in node.args
+    )
+    return max(_octaves_to_vanish(node, is_in_nonlinear) if node.is_Add else 0, *within, 0)
 
 
 def _growth(factor: sp.Expr) -> tuple[bool, sp.Expr] | None:
@@ -48,13 +52,13 @@ def _growth(factor: sp.Expr) -> tuple[bool, sp.Expr] | None:
     return (False, abs(power)) if abs(power) < 1 else None
 
 
-def _octaves_to_vanish(total: sp.Expr, is_bent: bool) -> int:
+def _octaves_to_vanish(total: sp.Expr, is_in_nonlinear: bool) -> int:
     terms = [
         sp.sift(sp.Mul.make_args(term), lambda f: f.is_number, binary=True) for term in total.args
     ]
     found = [_growth(factor) for _, varying in terms for factor in varying]
     growths = [growth for growth in found if growth]
-    if len(growths) < len(found) or (set(growths) == {(True, 1)} and not is_bent):
+    if len(growths) < len(found) or (set(growths) == {(True, 1)} and not is_in_nonlinear):
         return 0
     with working_precision(64):
         constants = [(ball(sp.Mul(*numbers)).mid(), bool(varying)) for numbers, varying in terms]

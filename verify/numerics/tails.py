@@ -28,23 +28,23 @@ class Tail:
     points: list[arb]
     masses: list[list[arb]]
     """For each probe, the signed measure of each integrand's mass."""
-    reach: int
+    search_octaves: int
 
     def divergence(self, index: int) -> int:
         """The sign of this integrand's infinite mass, or 0 if it is not seen to be infinite."""
         last = [masses[index] for masses in self.masses[-3:]]
         if len(last) < 3 or not (all(m > 0 for m in last) or all(m < 0 for m in last)):
             return 0
-        with working_precision(search_precision(self.reach)):
+        with working_precision(search_precision(self.search_octaves)):
             earlier, later = ((b / a).log() for a, b in pairwise(last))
-            slack = power_of_two(-self.reach)
+            slack = power_of_two(-self.search_octaves)
             # A mass that grows may still be heading for a slow decay, but then its growth is slowing
             # ever faster. Logarithmic factors slow it too, by amounts that die away.
             slowing = earlier - later
             if len(self.masses) > 3:
                 before = (last[0] / self.masses[-4][index]).log() - earlier
                 slack = max(slack, (before * 3 / 4).mid())
-            is_divergent = later > -power_of_two(-self.reach) and slowing < slack
+            is_divergent = later > -power_of_two(-self.search_octaves) and slowing < slack
         return (1 if last[-1] > 0 else -1) if is_divergent else 0
 
     def stretch(self, tolerances: Sequence[arb]) -> list[arb]:

@@ -29,9 +29,9 @@ _LONGEST = 12
 
 
 class Wave:
-    def __init__(self, ray: Ray, amplitude: sp.Expr, phase: sp.Expr, reach: int) -> None:
+    def __init__(self, ray: Ray, amplitude: sp.Expr, phase: sp.Expr, search_octaves: int) -> None:
         self._amplitude, self._phase = ray.tape([amplitude]), ray.tape([phase])
-        far = Dominance(u, 1, ray.in_u([amplitude]), reach).of(amplitude)
+        far = Dominance(u, 1, ray.in_u([amplitude]), search_octaves).of(amplitude)
         self._power = far.exponent.get(s, sp.S.Zero)
         decays = {e: -e.args[0] / s for e in far.rest.atoms(HeldExp)}
         self._rates = {
@@ -88,7 +88,7 @@ def _harmonics(formula: sp.Expr, calls: list[sp.Expr]) -> dict[sp.Expr, sp.Expr]
     return amplitudes
 
 
-def split(ray: Ray, formula: sp.Expr, reach: int) -> Split:
+def split(ray: Ray, formula: sp.Expr, search_octaves: int) -> Split:
     """With no waves if it has none, or if they cannot be followed."""
     calls = sorted((c for c in formula.atoms(sp.sin, sp.cos) if degree(c.args[0], x) == 1), key=str)
     if not calls or not (amplitudes := attempt(lambda: _harmonics(formula, calls))):
@@ -98,7 +98,12 @@ def split(ray: Ray, formula: sp.Expr, reach: int) -> Split:
         return Split(formula)
     try:
         waves = (
-            Wave(ray, amplitude, wave.args[0] - sp.pi / 2 * int(isinstance(wave, sp.sin)), reach)
+            Wave(
+                ray,
+                amplitude,
+                wave.args[0] - sp.pi / 2 * int(isinstance(wave, sp.sin)),
+                search_octaves,
+            )
             for wave, amplitude in amplitudes.items()
             if amplitude != 0
         )

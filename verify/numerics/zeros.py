@@ -22,7 +22,7 @@ from verify.numerics.balls import (
     to_rational,
 )
 from verify.numerics.roots import Formula, Root, isolate, polish
-from verify.numerics.scales import reach, search_precision
+from verify.numerics.scales import search_octaves, search_precision
 
 MAX_ZEROS = 64
 _MOST_WORK = 600_000
@@ -37,8 +37,10 @@ class Zero(Computed):
         return bool(self.data[4] == 1) and super().is_proved
 
     def enclosure(self) -> arb:
-        formula, variable, centre, radius, multiplicity, bend = self.data
-        root = Root(ball(centre) + give_or_take(ball(radius)), int(multiplicity), ball(bend))
+        formula, variable, centre, radius, multiplicity, remainder_bound = self.data
+        root = Root(
+            ball(centre) + give_or_take(ball(radius)), int(multiplicity), ball(remainder_bound)
+        )
         return polish(Formula(Tape([formula], variable)), root, ctx.prec).where
 
 
@@ -144,9 +146,9 @@ def _of_sum(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, octav
     return _joined(inside, found)
 
 
-def within_reach(start: sp.Expr, stop: sp.Expr, bits_of_reach: int) -> Interval:
+def search_interval(start: sp.Expr, stop: sp.Expr, octaves: int) -> Interval:
     """The interval, less the ends at which a formula may be singular."""
-    near, far = power_of_two(-bits_of_reach), power_of_two(bits_of_reach)
+    near, far = power_of_two(-octaves), power_of_two(octaves)
     return Interval(
         -far if start.is_infinite else (ball(start) + near).upper(),
         far if stop.is_infinite else (ball(stop) - near).lower(),
@@ -163,15 +165,15 @@ def as_constant(formula: sp.Expr, x: sp.Symbol, root: Root) -> sp.Expr:
     radius = to_rational(
         root.where.rad() if root.where.is_exact() else max(root.where.rad(), least)
     )
-    bend = to_rational(max(root.bend, least))
-    return Zero(formula, x, centre, radius, sp.Integer(root.multiplicity), bend)
+    remainder_bound = to_rational(max(root.remainder_bound, least))
+    return Zero(formula, x, centre, radius, sp.Integer(root.multiplicity), remainder_bound)
 
 
 def _searched(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, octaves: int) -> Zeros:
-    bits_of_reach = max(reach(formula, start, stop), octaves)
+    octaves = max(search_octaves(formula, start, stop), octaves)
     points: list[sp.Expr] = []
-    with working_precision(search_precision(bits_of_reach)):
-        span = within_reach(start, stop, bits_of_reach)
+    with working_precision(search_precision(octaves)):
+        span = search_interval(start, stop, octaves)
         try:
             for root in isolate(Formula(Tape([formula], x), _MOST_WORK), span):
                 if len(points) == MAX_ZEROS:

@@ -20,7 +20,7 @@ from verify.numerics.dominance import Dominance, s
 from verify.numerics.integral import roughly
 from verify.numerics.pieces import Piece, Ray, u, x
 from verify.numerics.quantity import bits_for
-from verify.numerics.scales import reach, search_precision
+from verify.numerics.scales import search_octaves, search_precision
 
 SMOOTH_ORDERS = 8
 """A density counts as smooth if this many derivatives join up."""
@@ -56,7 +56,7 @@ def first_break(density: Density, orders: int) -> int | None:
     """The lowest order of derivative that jumps or blows up somewhere: 0 for a jump, 1 for a kink."""
     breaks = []
     for point, left, right in _joints(density.pieces):
-        octaves = reach(left, right, point)
+        octaves = search_octaves(left, right, point)
         with working_precision(2 * octaves * (orders + 4)):
             below, above = (
                 _approach(point, f, s, octaves, orders) for f, s in ((left, -1), (right, 1))
@@ -88,7 +88,7 @@ def is_proved_to_join(density: Density, orders: int) -> bool:
 def _meet(left: Ray, right: Ray) -> bool:
     """Whether the difference of two formulas is O(u^ε) towards their common anchor."""
     difference = left.local(left.formula) - right.local(right.formula)
-    octaves = reach(left.formula, right.formula, left.anchor)
+    octaves = search_octaves(left.formula, right.formula, left.anchor)
     with working_precision(search_precision(octaves)), suppress(InputError, Undecided):
         dominance = Dominance(u, -1, {}, octaves)
         formula = dominance.formula(dominance.of(difference) * dominance.of(u**-_SLOWEST))
@@ -98,7 +98,7 @@ def _meet(left: Ray, right: Ray) -> bool:
 
 def _vanishes_somewhere(density: Density) -> bool:
     for point, left, right in _joints(density.pieces):
-        octaves = reach(left, right, point)
+        octaves = search_octaves(left, right, point)
         with working_precision(8 * octaves):
             for formula, side in ((left, -1), (right, 1)):
                 (far,), (near,) = _approach(point, formula, side, octaves, 1)
@@ -109,7 +109,7 @@ def _vanishes_somewhere(density: Density) -> bool:
 
 def _far_exponents(piece: Piece, formula: sp.Expr) -> Iterator[list[arb]]:
     """For each infinite end, the power of x that the formula follows there, at two great distances."""
-    octaves = reach(piece.formula)
+    octaves = search_octaves(piece.formula)
     formula = roughly(formula)
     for end, side in ((piece.start, -1), (piece.stop, 1)):
         if end.is_infinite:

@@ -75,7 +75,7 @@ def _of_families(families: Sequence[Family], is_atomic: bool) -> list[st.SearchS
 
 _FAMILIES = {"symmetric": fields.SYMMETRIC, "centred": fields.CENTRED, "any": fields.BIASED}
 # First-order transitions, τ ≥ 3, and a jump that H⁗(0) > 0 gives no hint of.
-_TELLING = {
+_NOTABLE_LAWS = {
     True: [
         "two_point(1/2)",
         "two_point(1)",
@@ -99,7 +99,7 @@ def field_laws(kind: Kind = "any", *, atomic: bool | None = None) -> st.SearchSt
         [
             laws
             for sort in sorts
-            for laws in (st.sampled_from(_TELLING[sort]), *_of_families(families, sort))
+            for laws in (st.sampled_from(_NOTABLE_LAWS[sort]), *_of_families(families, sort))
         ]
     ).map(DrawnLaw)
 

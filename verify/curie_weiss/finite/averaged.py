@@ -50,7 +50,7 @@ class AveragedMagnetisation(Magnetisation):
                 for s in self._sizes
             ]
         )
-        self._has_two_atoms = law.density is None and len(law.atoms) == 2 and len(self._sizes) == 1
+        self._has_two_atoms = law.has_two_atoms and len(self._sizes) == 1
         self.is_exact = self._has_two_atoms or (
             law.density is None and bool(work <= averaging.MAX_COMPOSITIONS)
         )
@@ -74,7 +74,7 @@ class AveragedMagnetisation(Magnetisation):
             first = (self._setting.n * weights[0]).mid().floor()
             return [(values[0], first), (values[1], self._setting.n - first)], ()
         rng, panels = np.random.default_rng(0), fine_panels(self.law)
-        return drawn_groups(self.law, panels, self._setting.n, self._reach, rng)[0], ()
+        return drawn_groups(self.law, panels, self._setting.n, self._y_bound, rng)[0], ()
 
     @cached_property
     def _theta(self) -> float:
@@ -86,7 +86,7 @@ class AveragedMagnetisation(Magnetisation):
         return as_float(self._setting.tilt or sp.S.Zero) / self._setting.block
 
     @property
-    def _reach(self) -> float:
+    def _y_bound(self) -> float:
         # Condensed fields have no whole counts, which enumeration needs.
         may_enumerate = self._setting.sign and self._setting.n <= _MAX_N_SIGN_ENUMERATED
         return np.inf if may_enumerate else self._theta + 10 * self._theta**0.5 + abs(self._shift)
@@ -151,7 +151,7 @@ class AveragedMagnetisation(Magnetisation):
             self.law,
             self._theta,
             [plain, shifted] if self._shift else [plain],
-            self._reach,
+            self._y_bound,
             has_sign=bool(self._setting.sign),
         )
         rng, question = (

@@ -31,7 +31,7 @@ _ROUNDING = 1e-12
 
 
 def drawn_groups(
-    law: Law, panels: Panels, spins: int, reach: float, rng: np.random.Generator
+    law: Law, panels: Panels, spins: int, y_bound: float, rng: np.random.Generator
 ) -> tuple[Groups, Floats]:
     """A field, and its count in each panel. A large one from a density is condensed, for |y| ≤ `reach`."""
     if law.density is None:
@@ -43,10 +43,10 @@ def drawn_groups(
     for start in range(0, spins, _CHUNK):
         fields, homes = panels.draw(min(_CHUNK, spins - start), rng)
         totals += np.bincount(homes, minlength=len(totals))
-        if spins <= 30 * NODES_PER_BIN or not np.isfinite(reach):
+        if spins <= 30 * NODES_PER_BIN or not np.isfinite(y_bound):
             weights.update(np.clip(fields, -1e6, 1e6).tolist())
         else:
-            nodes, (shares,) = condensed(fields[None], reach)
+            nodes, (shares,) = condensed(fields[None], y_bound)
             weights.update(
                 dict(zip(nodes[shares != 0].tolist(), shares[shares != 0].tolist(), strict=True))
             )
@@ -62,7 +62,7 @@ class FieldSampler:
     law: Law
     sizes: tuple[int, ...]
     tilts: Floats
-    reach: float
+    y_bound: float
 
     @classmethod
     def for_ratios(
@@ -70,7 +70,7 @@ class FieldSampler:
         law: Law,
         theta: float,
         ratios: Sequence[Sequence[Part]],
-        reach: float,
+        y_bound: float,
         *,
         has_sign: bool = False,
     ) -> "FieldSampler":
@@ -84,7 +84,7 @@ class FieldSampler:
         is_rim = (tilting.chances < _RIM) & (panels.halves != 0)
         if (np.exp(tilts[..., is_rim]) @ tilting.chances[is_rim]).max() > _MOST_AT_THE_RIM:
             raise Undecided("fields with a chance below 1e-12 carry the average")
-        return cls(law, sizes, tilts, reach)
+        return cls(law, sizes, tilts, y_bound)
 
     def round(self, row_of: Callable[..., Row], rng: np.random.Generator) -> Row:
         """The total weight, and the weighted sum of the rows. These take the field of each part."""
@@ -92,7 +92,11 @@ class FieldSampler:
         for proposal in self.tilts:
             parts = (
                 drawn_groups(
-                    self.law, fine_panels(self.law).reweighted(np.exp(tilt)), size, self.reach, rng
+                    self.law,
+                    fine_panels(self.law).reweighted(np.exp(tilt)),
+                    size,
+                    self.y_bound,
+                    rng,
                 )
                 for tilt, size in zip(proposal, self.sizes, strict=True)
             )

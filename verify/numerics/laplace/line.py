@@ -22,7 +22,7 @@ from verify.numerics.laplace.value import LaplaceIntegral
 from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.quantity import Encloser, Evidence, Quantity, bits_for, from_exact, settle
 from verify.numerics.results import Row
-from verify.numerics.scales import reach, search_precision
+from verify.numerics.scales import search_octaves, search_precision
 from verify.numerics.zeros import Zero, precedes
 
 _ERROR_DIGITS = 3
@@ -30,7 +30,7 @@ _MILD_N = 30
 """Up to this, the terms of n·f cancel too little to need Taylor models."""
 _MOST_MPMATH_DIGITS = 100
 _MPMATH_SECONDS_PER_DIGIT = 0.1
-_LIFT = sp.EulerGamma
+_OFFSET = sp.EulerGamma
 
 
 class LineIntegral(LaplaceIntegral):
@@ -46,7 +46,9 @@ class LineIntegral(LaplaceIntegral):
         super().__init__(n, digits)
         self._phase, self._amplitude, self._order = phase, amplitude, order
         self._whole = Piece(amplitude * HeldExp(-n * phase.formula), phase.start, phase.stop)
-        self._precision = search_precision(reach(self._whole.formula, phase.start, phase.stop))
+        self._precision = search_precision(
+            search_octaves(self._whole.formula, phase.start, phase.stop)
+        )
 
     def keys(self) -> list[str]:
         return [key for key in self.LABELS if key != "series" or self._order is not None]
@@ -143,10 +145,10 @@ class LineIntegral(LaplaceIntegral):
     def _minima(self) -> list[Minimum]:
         # The lift keeps a stretch on which the phase is zero from being dropped as empty.
         pieces = analytic_pieces(
-            Piece(self._phase.formula + _LIFT, self._phase.start, self._phase.stop)
+            Piece(self._phase.formula + _OFFSET, self._phase.start, self._phase.stop)
         )
         minima, is_complete = local_minima(
-            [Piece(p.formula - _LIFT, p.start, p.stop) for p in pieces]
+            [Piece(p.formula - _OFFSET, p.start, p.stop) for p in pieces]
         )
         if not (is_complete and minima):
             self._note(

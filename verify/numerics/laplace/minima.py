@@ -10,7 +10,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape, ball
 from verify.numerics.balls import power_of_two
 from verify.numerics.pieces import Piece, x
-from verify.numerics.scales import reach, search_precision
+from verify.numerics.scales import search_octaves, search_precision
 from verify.numerics.zeros import zeros
 
 _FLATTEST = 200
@@ -41,7 +41,7 @@ class Minimum:
     def height(self) -> arb:
         """The phase there. Where the formula has no value at the point itself, very near it."""
         side = self.sides[0]
-        for nudge in (arb(0), power_of_two(-4 * reach(side.formula))):
+        for nudge in (arb(0), power_of_two(-4 * search_octaves(side.formula))):
             value = ball(side.formula, {x: ball(self.where) + side.direction * nudge})
             if value.is_finite():
                 break
@@ -49,7 +49,7 @@ class Minimum:
 
     def order(self, side: Side) -> int | None:
         """The power of the distance with which the phase rises, if it is analytic there."""
-        with working_precision(search_precision(reach(side.formula)) + 512):
+        with working_precision(search_precision(search_octaves(side.formula)) + 512):
             for terms in (8, _FLATTEST):
                 for k, coefficient in enumerate(self.taylor(side, side.formula, terms)):
                     if not coefficient.is_finite():

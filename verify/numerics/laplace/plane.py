@@ -28,9 +28,9 @@ y = symbol("y")
 Rectangle = tuple[Interval, Interval]
 
 MAX_RECTANGLES = 60_000
-_REACH = 64
-_ALLOWED_BEND = 10
-_TILT_PER_BEND = 8
+_LEAST_OCTAVES = 64
+_MOST_ROUGHNESS = 10
+_LINEAR_DISCOUNT = 8
 
 
 class _Smooth:
@@ -48,13 +48,16 @@ class _Smooth:
         xx, xy, yy = (bound.magnitude() for bound in second)
         dx, dy = (side.ball().rad() for side in cell)
         value, slope_x, slope_y = self._tangent.at(*(side.ball().mid() for side in cell))
-        bends = [
+        remainders = [
             Interval.around(dx * (xx * dx + xy * dy) / 2).high,
             Interval.around(dy * (yy * dy + xy * dx) / 2).high,
         ]
-        tilts = [abs(slope_x) * dx, abs(slope_y) * dy]
-        spread = give_or_take(sum([*bends, *tilts], arb(0)))
-        roughness = [bend + tilt / _TILT_PER_BEND for bend, tilt in zip(bends, tilts, strict=True)]
+        linear_terms = [abs(slope_x) * dx, abs(slope_y) * dy]
+        spread = give_or_take(sum([*remainders, *linear_terms], arb(0)))
+        roughness = [
+            remainder + linear / _LINEAR_DISCOUNT
+            for remainder, linear in zip(remainders, linear_terms, strict=True)
+        ]
         return plain.meet(Interval.around(value + spread)), value, roughness
 
 
@@ -73,10 +76,10 @@ class PlaneIntegral(LaplaceIntegral):
         if sp.Tuple(phase, amplitude).has(sp.Abs, sp.sign):
             raise InputError("in two dimensions the phase and the amplitude must be smooth")
         # A finite range is mapped onto [0, 1] and a half-line onto [0, ∞), so that ends are exact.
-        self._reach = _REACH + 2 * height(
+        self._far_octaves = _LEAST_OCTAVES + 2 * height(
             phase, amplitude, *(end for ends in ranges for end in ends)
         )
-        far, sides, moved = power_of_two(self._reach), [], {}
+        far, sides, moved = power_of_two(self._far_octaves), [], {}
         for variable, (start, stop) in zip((x, y), ranges, strict=True):
             if start.is_infinite and stop.is_infinite:
                 sides.append(Interval(-far, far))
@@ -96,10 +99,10 @@ class PlaneIntegral(LaplaceIntegral):
         self._logarithm = Tape([sp.log(abs(amplitude)) - phase], x, y)
 
     def _integrated(self, bits: int) -> arb:
-        extra = 64 + height(self.n) + 2 * (self._reach - _REACH)
-        with working_precision(bits + extra + 2 * _REACH):
+        extra = 64 + height(self.n) + 2 * (self._far_octaves - _LEAST_OCTAVES)
+        with working_precision(bits + extra + 2 * _LEAST_OCTAVES):
             self._refuse_growth()
-            cells, mass = self._survey(bits)
+            cells, mass = self._subdivided(bits)
         with working_precision(bits + extra):
             tolerance = mass * power_of_two(-bits)
             parts = [part for cell in cells for part in self._refined(cell, tolerance, bits)]
@@ -107,7 +110,7 @@ class PlaneIntegral(LaplaceIntegral):
 
     def _refuse_growth(self) -> None:
         """Along some rays the integrand must fall faster than 1/r²."""
-        far = power_of_two(self._reach)
+        far = power_of_two(self._far_octaves)
         directions = [
             [d for d in (-1, 0, 1) if d == 0 or side[d > 0] == d * far] for side in self._domain
         ]
@@ -121,26 +124,26 @@ class PlaneIntegral(LaplaceIntegral):
             if any(direction) and sizes[1] > sizes[0] - power_of_two(-20):
                 raise InputError("the integral diverges")
 
-    def _survey(self, bits: int) -> tuple[list[Rectangle], arb]:
+    def _subdivided(self, bits: int) -> tuple[list[Rectangle], arb]:
         complaint = "the mass lies along too long a ridge or tail to follow"
         agenda: Agenda[tuple[arb, Rectangle, arb, int | None]] = Agenda(MAX_RECTANGLES, complaint)
         kept: list[tuple[Rectangle, arb]] = []
-        mass, far, negligible = arb(0), power_of_two(self._reach), power_of_two(-bits - 12)
+        mass, far, negligible = arb(0), power_of_two(self._far_octaves), power_of_two(-bits - 12)
 
         def push(cell: Rectangle) -> None:
-            exponent, exponent_value, bends = self._exponent.on(cell)
-            amplitude, amplitude_value, wobbles = self._amplitude.on(cell)
+            exponent, exponent_value, exponent_roughness = self._exponent.on(cell)
+            amplitude, amplitude_value, amplitude_roughness = self._amplitude.on(cell)
             area = (cell[0].high - cell[0].low) * (cell[1].high - cell[1].low)
             size = amplitude.magnitude()
             bound = Interval.around(size * (-exponent.low).exp() * area).high
             scale = max(abs(amplitude_value).mid(), size / 64)
             roughness = [
                 Interval.around(b + (w / scale if w != 0 else 0)).high
-                for b, w in zip(bends, wobbles, strict=True)
+                for b, w in zip(exponent_roughness, amplitude_roughness, strict=True)
             ]
             widths = [_octaves(side) for side in cell]
             axis = None
-            if not roughness[0] + roughness[1] <= _ALLOWED_BEND:
+            if not roughness[0] + roughness[1] <= _MOST_ROUGHNESS:
                 weights = widths if max(widths) > 2 or roughness[0] == roughness[1] else roughness
                 axis = int(
                     weights[1] > weights[0]
@@ -164,8 +167,8 @@ class PlaneIntegral(LaplaceIntegral):
         return [cell for cell, bound in kept if bound > mass * negligible], mass
 
     def _refined(self, cell: Rectangle, tolerance: arb, bits: int, depth: int = 0) -> Iterator[arb]:
-        previous = self._rule(cell, gauss.LADDER[0], bits)
-        for degree in gauss.LADDER[2 : gauss.rung_for(24 + bits / 3) + 1]:
+        previous = self._rule(cell, gauss.DEGREES[0], bits)
+        for degree in gauss.DEGREES[2 : gauss.degree_index(24 + bits / 3) + 1]:
             current = self._rule(cell, degree, bits)
             if abs(current - previous) < tolerance:
                 yield current + give_or_take(current - previous)
