@@ -20,6 +20,7 @@ DEFINITIONS = {F: P[1] ** 2, J: P[1] ** 3, G: P[2] ** 2, K: P[1] ** 2 * P[2]}
 
 
 def _products(weight: int) -> list[sp.Expr]:
+    """Every product of the P_s with this weight."""
     return [sp.Mul(*(P[s] ** count for s, count in part.items())) for part in partitions(weight)]
 
 
@@ -30,6 +31,7 @@ def _total_derivative(product: sp.Expr) -> sp.Expr:
 
 
 def _spread(polynomial: sp.Expr, means: dict[sp.Expr, sp.Expr]) -> sp.Expr:
+    """The mean of a polynomial, by linearity. A product not in `means` stays as E[product]."""
     terms = (
         term.as_independent(*P.values(), as_Add=False) for term in sp.Add.make_args(polynomial)
     )

@@ -17,6 +17,7 @@ power = sp.Symbol("p", positive=True)
 
 
 def _slope() -> sp.Expr:
+    """H′ at x* + d for the drawn fields: H^(2τ)·d^(2τ−1)/(2τ − 1)!, plus their tilt."""
     leading = curvature * displacement ** (2 * tau) / sp.factorial(2 * tau)
     own = leading.diff(displacement).subs(
         sp.factorial(2 * tau), 2 * tau * sp.factorial(2 * tau - 1)

@@ -25,7 +25,7 @@ H = _QUADRATIC - E(_LOG_PARTITION)
 
 
 def joint_exponent(mean_spin: sp.Expr) -> sp.Expr:
-    """Per spin and without the fields, of the spins together with the Gaussian variable x."""
+    """√θ·x·m − x²/2: the log weight per spin of m and the Gaussian x, without the fields."""
     return sp.sqrt(theta) * x * mean_spin - _QUADRATIC
 
 

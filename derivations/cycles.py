@@ -14,6 +14,8 @@ strength = sp.Symbol("q", positive=True)
 @cache
 def derivation() -> Derivation:
     k = sp.Symbol("k", integer=True, positive=True)
+    # The variance is Σ qᵏ/(2k) over k ≥ 3. Its derivative in q is a geometric series, which is
+    # summed, and then integrated by partial fractions.
     count = sp.ff(N, k) / (2 * k)
     term = sp.powsimp(sp.expand_power_base(count.subs(sp.ff(N, k), N**k) * (strength / N) ** k))
     slope = sp.powsimp(term.diff(strength))

@@ -21,6 +21,7 @@ def large_n(total: sp.Expr) -> sp.Expr:
 
 
 def _truncated(polynomial: sp.Expr) -> sp.Expr:
+    """The polynomial without its terms beyond δ⁴."""
     expanded = sp.expand(polynomial)
     return sp.Add(*(expanded.coeff(delta, j) * delta**j for j in range(ORDER + 1)))
 
@@ -46,6 +47,7 @@ class Pair:
 def _limit_law(
     entries: int, diagonal_information: sp.Expr, name: str, title: str, source: str
 ) -> Derivation:
+    """The derivation of ρ, where a pair of indices has 1 (Wigner) or 2 (IID) entries."""
     entry = ratio.derivation()
     pair = Pair(entries)
     a = sp.Dummy()

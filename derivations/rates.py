@@ -12,12 +12,12 @@ gamma = sp.Symbol("gamma", positive=True)
 
 
 def _needed(signal: sp.Expr, variance: sp.Expr, log_count: sp.Expr) -> sp.Expr:
-    """A mean of m values must beat the largest of exp(log_count) Gaussian errors."""
+    """The sample size at which a signal beats the largest of exp(log_count) Gaussian errors."""
     return sp.powsimp(sp.expand_power_base(variance * log_count / signal**2))
 
 
 def _meeting(first: sp.Expr, second: sp.Expr) -> sp.Expr:
-    """The power of n at which two powers of n and k are equal, logarithms aside."""
+    """The β such that two monomials in n and k are equal at k = n^β, logarithms aside."""
     ratio = (first / second).subs(sp.log(n), 1)
     power_of_n, power_of_k = (
         sp.cancel(v * sp.log(ratio).expand(force=True).diff(v)) for v in (n, k)

@@ -13,6 +13,7 @@ n = sp.Symbol("n", integer=True, positive=True)
 k = sp.Symbol("k", integer=True, nonnegative=True)
 
 ORDERS_COMPARED = 25
+"""The Stirling form is checked against the chain rule up to this order."""
 
 
 @cache

@@ -120,14 +120,14 @@ def _counts_up(cells: Sequence[str]) -> bool:
 
 
 def _is_header(cells: Sequence[str]) -> bool:
-    """The first cell is left out, since it may stand above row labels."""
+    """Whether the cells are names or increasing labels. The first may stand above row labels."""
     return len(cells) > 1 and (
         all(map(_is_text, cells[1:])) or _counts_up(cells[1:]) or _counts_up(cells)
     )
 
 
 def _has_labels(rows: list[_Row]) -> bool:
-    """Whether the first column could be row labels: all different, and not all spins."""
+    """Whether the first column could be row labels: all different, and none of them −1."""
     first = [cells[0] for _, cells in rows]
     return len(set(first)) == len(first) and "-1" not in first
 
@@ -199,7 +199,7 @@ def _read_text(path: Path) -> Table:
 
 
 def _array(file: Path) -> ArrayLike:
-    """Mapped, so that a header that promises more than the file holds costs no memory."""
+    """The .npy file, memory-mapped so that a header that overstates its size costs no memory."""
     try:
         array = np.lib.format.open_memmap(file, mode="r")
     except (ValueError, TypeError, SyntaxError, OverflowError, TokenError):
@@ -269,7 +269,7 @@ def as_spins(table: Table) -> Table:
 
 
 def _as_typed_spins(table: Table) -> Table:
-    """With only two columns or rows, the labels 0 and 1 that pandas writes look like spins."""
+    """Like `as_spins`, but refuse a first row or column "0, 1", which may be pandas' labels."""
     if table.lines and not table.names and table.values.min() >= 0:
         for kind, first in (("row", table.values[0]), ("column", table.values[:, 0])):
             if first.tolist() == [0, 1]:

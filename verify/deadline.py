@@ -20,8 +20,10 @@ import mpmath
 Result = TypeVar("Result")
 
 _POLL_SECONDS = 0.003
+"""How often the watcher looks for a safe place to stop the work, once time is up."""
 _PATIENCE_SECONDS = 0.25
-# An exception there would leave a lock held or a setting changed, or would be swallowed.
+"""How long it waits for mpmath or a generator to finish, and before it raises again."""
+# In these modules an exception would leave a lock held or a setting changed, or be swallowed.
 _NEVER_AT = (
     __name__,
     "threading",
@@ -64,7 +66,7 @@ def within(
     """The result, or OutOfTime. Limits may be nested."""
 
     class Stop(BaseException):
-        """This call's own, and no Exception, so that every handler on the way lets it through."""
+        """One class for each call, so limits nest. `except Exception` does not catch it."""
 
     worker, finished, end = threading.get_ident(), threading.Event(), clock() + seconds
 

@@ -24,7 +24,7 @@ def exclusive(function: Callable[Arguments, Result]) -> Callable[Arguments, Resu
 
 @contextmanager
 def released() -> Iterator[None]:
-    """For waiting on workers. The threads that serve them unpickle results, which needs the lock."""
+    """Release the lock while waiting on workers, since unpickling their results needs it."""
     depth = 0
     with suppress(RuntimeError):
         while True:

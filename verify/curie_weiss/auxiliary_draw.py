@@ -14,10 +14,11 @@ from verify.numerics.floats import Floats
 _CUT = 40.0
 """Mass below exp(−40) of the whole is left out."""
 _LARGEST_TABLE = 4_000_000
+"""The most lattice points times field values for which the lattice is used."""
 
 
 def y_bound(n: int, theta: float) -> float:
-    """Given the spins y is N(θm, θ/n), so it stays within this."""
+    """A bound on |y|, up to a mass of exp(−_CUT), since given the spins y is N(θm, θ/n)."""
     return float(theta + np.sqrt(2 * _CUT * theta / n))
 
 
@@ -26,6 +27,7 @@ def lattice_size(n: int, theta: float) -> int:
 
 
 def _spacing(n: int, theta: float) -> float:
+    """The lattice step at which Poisson's summation formula errs by 2·exp(−_CUT)."""
     return float(np.pi * np.sqrt(2 * theta / (_CUT * n)))
 
 
@@ -63,6 +65,8 @@ def on_lattice(
 
 
 class _Cells(NamedTuple):
+    """Intervals of y. `owner` is the index of the field that each belongs to."""
+
     owner: NDArray[np.intp]
     left: Floats
     width: Floats
@@ -115,7 +119,7 @@ class _Phase:
 def by_rejection(
     values: Floats, weights: Floats, n: int, theta: float, rng: np.random.Generator
 ) -> Floats:
-    """Halve cells until φ is nearly level on all that hold mass, then reject from that envelope."""
+    """Draw y by rejection from a step function, halving cells until φ is nearly level on each."""
     phase, count = _Phase(values, weights, n, theta), len(weights)
     cells = _Cells(
         np.arange(count), np.full(count, -y_bound(n, theta)), np.full(count, 2 * y_bound(n, theta))
@@ -142,7 +146,7 @@ def by_rejection(
     starts = np.searchsorted(done.owner, np.arange(count))
     draws, pending = np.empty(count), np.ones(count, bool)
     while pending.any():
-        # The largest of log mass plus Gumbel noise picks a cell in proportion to its mass.
+        # The Gumbel-max trick: this picks a cell in proportion to its mass under the envelope.
         live = np.flatnonzero(pending[done.owner])
         keys = np.full(len(lowest), -np.inf)
         keys[live] = np.log(done.width[live]) - lowest[live] + rng.gumbel(size=len(live))

@@ -16,7 +16,7 @@ _FROM_MOMENTS = np.linalg.inv(chebyshev.chebvander(_NODES, NODES_PER_BIN - 1).T)
 
 
 def condensed(fields: Floats, y_bound: float) -> tuple[Floats, Floats]:
-    """For rows of fields and |y| ≤ reach: the values that all rows share, and each row's weights."""
+    """The nodes that all rows of fields share, and each row's weights. Valid for |y| ≤ y_bound."""
     scaled = np.clip(fields, -y_bound - 20, y_bound + 20) / _BIN
     centres = np.rint(scaled)
     offsets = 2 * (scaled - centres).ravel()

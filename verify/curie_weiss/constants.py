@@ -172,7 +172,7 @@ class FieldConstants(Results):
 
     @cached_property
     def phases(self) -> list[Row] | None:
-        """For a family in one parameter: its stretches, with the kind of transition and τ on each."""
+        """For a family in one parameter: the intervals with one kind of transition and one τ."""
         if len(self.law.parameters) != 1:
             self._note("phases", "It needs a law with one free parameter.")
             return None
@@ -261,7 +261,7 @@ class FieldConstants(Results):
 
     @cached_property
     def well_variance(self) -> Quantity | None:
-        """The limit of its variance."""
+        """The limiting variance of the quantity whose mean is `well_mean`."""
         return self._of_skew_normal("well_variance", "variance")
 
     def _of_skew_normal(self, key: str, step: str) -> Quantity | None:
@@ -275,7 +275,7 @@ class FieldConstants(Results):
 
     @cached_property
     def stationary_points(self) -> int | None:
-        """How many H has at the given θ."""
+        """The number of stationary points of H at the given θ."""
         if self._is_symbolic:
             self._needs_values("stationary_points")
             return None
@@ -286,7 +286,7 @@ class FieldConstants(Results):
         )
 
     def profile(self) -> Profile:
-        """For drawing H at the given θ."""
+        """H and its minima at the given θ, for drawing."""
         theta, lowest = (
             self._state.theta_ball(64),
             [root.where for root in self._state.minima.roots],
@@ -308,7 +308,7 @@ class FieldConstants(Results):
 
     @property
     def is_certain(self) -> bool:
-        """Whether the counts and kinds read so far rest on nothing that is only estimated or seen."""
+        """Whether the counts and kinds read so far are proved, not just observed numerically."""
         minima = vars(self._state).get("minima")
         is_tied = bool(minima and minima.digits_seen)
         return self._evidence(is_proved=not is_tied) == "certified"

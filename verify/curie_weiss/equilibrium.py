@@ -21,6 +21,7 @@ from verify.numerics.quantity import Encloser
 from verify.numerics.roots import Root
 
 CRITICAL = sp.Symbol("critical")
+"""Stands for θc, as the given θ and in formulas."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Equilibrium:
         return self._sign(Means(uneven_part), E(t), "theta_c", "E tanh h")
 
     def _sign(self, means: Means, formula: sp.Expr, key: str, name: str) -> int:
+        """The sign of a formula in means. A zero without proof is noted under the result `key`."""
         if self.law.parameters:
             closed = means.exact(formula)
             sign = Sign(0 if closed == 0 else 1)
@@ -78,7 +80,7 @@ class Equilibrium:
 
     @cached_property
     def origin_flatness(self) -> Flatness:
-        """At 0 and θc, for a centred field."""
+        """The first derivative of H that is not zero at 0 and θc, for a centred field."""
         means = self.at_origin
         if not self.law.parameters and self.law.is_even_unimodal:
             # By parts, E tanh‴h = −∫ p′·tanh″, and both factors are negative for h > 0.
@@ -142,6 +144,7 @@ class Equilibrium:
 
     @cached_property
     def minimiser(self) -> Encloser:
+        """The position y of the global minimum; the positive one of a pair ±y."""
         highest = max(self.minima.roots, key=lambda root: root.where.mid())
         return self.landscape.minimiser(highest, self.theta_ball)
 

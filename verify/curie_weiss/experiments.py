@@ -20,14 +20,18 @@ from verify.numerics.floats import Floats
 from verify.numerics.quantity import Quantity
 
 _NODES_PER_UNIT, _MAX_THETA_OF_DENSITY = 8, 6
+"""The Gauss rule gets this many nodes for each unit of shift. A density needs θ below 6."""
 _HUGE, _LARGE = 10**15, 10**10
 _LEAST_CURVATURE = 0.3
-"""Below this the next derivative of H still matters at the largest size."""
+"""With a smaller H^(2τ), the next derivative of H still matters at the largest size."""
 
 
 @lru_cache(maxsize=64)
 def _atomic(law: Law, max_shift: float = 1) -> Law:
-    """The Gauss rule in tanh(h/reach), by Lanczos's method. It is right for shifts up to the reach."""
+    """Replace a density by its Gauss rule in tanh(h/max_shift), found by Lanczos's method.
+
+    The rule is accurate for means of tanh(y + h) with |y| ≤ max_shift.
+    """
     if law.density is None:
         return law
     panels = fine_panels(law)
@@ -56,12 +60,12 @@ _constants = lru_cache(maxsize=64)(FieldConstants)
 
 
 def _known(site: Site) -> FieldConstants:
-    """Only to tell where an experiment applies, and on what scale to look."""
+    """The library's constants, used only to tell where an experiment applies and on what scale."""
     return _constants(site.law, CRITICAL if site.landmark == "theta_c" else site.control, 15)
 
 
 def _max_shift(theta: Value) -> float:
-    """The shift θ·m of each field is less than θ."""
+    """A bound on the shift θ·m of each field, since |m| < 1."""
     return max(1, ceil(float(theta)))
 
 
@@ -70,12 +74,13 @@ def _can_simulate(site: Site, theta: Value | Quantity | None) -> bool:
 
 
 def _means(site: Site, theta: Value, n: int) -> Callable[[int, np.random.Generator], Floats]:
+    """A sampler of the mean of n spins."""
     law = _atomic(site.law, 1 if theta == "critical" else _max_shift(theta))
     return lambda size, rng: sample_magnetisation(law, theta, n, size, rng=rng)
 
 
 def _order(site: Site, n: int) -> Callable[[int, np.random.Generator], Floats] | None:
-    """The mean spin at the site's θ, or its size where two wells share the mass."""
+    """A sampler of the order parameter: the mean spin, or its size if two wells share the mass."""
     if not _can_simulate(site, site.control):
         return None
     regime, draw = _known(site).regime, _means(site, site.control, n)
@@ -87,6 +92,7 @@ def _order(site: Site, n: int) -> Callable[[int, np.random.Generator], Floats] |
 
 
 def _is_plainly_critical(site: Site) -> bool:
+    """Whether the critical limit law applies, and is nearly reached at the simulated sizes."""
     known = _known(site)
     return bool(
         site.law.is_symmetric
@@ -105,6 +111,7 @@ def theta_transition(site: Site) -> Experiment | None:
     def draw(value: float, size: int, rng: np.random.Generator) -> Floats:
         thetas = (value * (1 + side * effect / 4) for side in (-1, 1))
         ordered = [np.abs(_means(site, theta, _HUGE)(size, rng)) > 1e-3 for theta in thetas]
+        # The value itself if only the upper θ orders the spins, and otherwise off by 2·effect.
         return value * (1 + 2 * effect * (1.0 - ordered[0] - ordered[1]))
 
     return Experiment(draw, effect, f"n = {_HUGE:.0e}")
@@ -162,7 +169,7 @@ def magnetisation(site: Site) -> Experiment | None:
 def _fluctuation(
     site: Site, statistic: Callable[[Floats], Floats], *, needs_wells: bool
 ) -> Experiment | None:
-    """Of √n·(mean spin − m). The centre m comes from the largest size."""
+    """An experiment on a statistic of √n·(mean spin − m), with m taken from the largest size."""
     near, far = _order(site, _LARGE), _order(site, _HUGE)
     if not (near and far) or not (_known(site).V or 0) > 1e-4:
         return None  # so few spins differ from the rest that their count is not yet normal

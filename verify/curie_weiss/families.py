@@ -6,6 +6,7 @@ from verify.judge.model import CHANCE, PLACE, SIZE, SPREAD, Family
 
 
 def _centred_pair(up: Fraction, down: Fraction) -> str:
+    """Two atoms with tanh h = up and −down, weighted so that E tanh h = 0."""
     return f"atoms(atanh({up}): {down / (up + down)}, -atanh({down}): {up / (up + down)})"
 
 
@@ -22,7 +23,7 @@ def _pair(first: Fraction, second: Fraction, chance: Fraction) -> str:
 
 
 def _balanced_pair(size: Fraction, chance: Fraction) -> str:
-    """With mean 0, which no other lopsided family meets but by chance."""
+    """Two atoms with E h = 0, which the other asymmetric families meet only by chance."""
     return _pair(size, -size * chance / (1 - chance), chance)
 
 

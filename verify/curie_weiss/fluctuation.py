@@ -16,7 +16,7 @@ from verify.numerics.floats import Floats
 
 @dataclass(frozen=True)
 class LimitLaw:
-    """Of n^power·(m − centre), where m is the mean spin, or its size if the law is folded."""
+    """The law of n^power·(m − centre), where m is the mean spin, or its size if `is_folded`."""
 
     name: str
     power: sp.Rational

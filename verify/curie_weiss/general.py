@@ -48,7 +48,7 @@ class GeneralField(Results):
         self._is_centred = name != "any"
 
     def _is_zero(self, power: int) -> bool:
-        """Of E tanh h to this power."""
+        """Whether E[tanh(h)^power] vanishes for every field of the class."""
         return power % 2 == 1 and (self.name == "symmetric" or (self._is_centred and power == 1))
 
     def _written(self, formula: sp.Expr, *, at_origin: bool | None = None) -> Quantity:
@@ -73,7 +73,7 @@ class GeneralField(Results):
 
     @cached_property
     def derivative(self) -> Quantity:
-        """That of H of any order n ≥ 3, in Stirling numbers."""
+        """The derivative of H of any order n ≥ 3, in Stirling numbers."""
         where = "x = 0" if self._is_centred else "the minimiser x = sqrt(θ)·m"
         self._note("derivative", f"Of H, at {where}, of any order n ≥ 3.")
         return self._written(stirling_term())
@@ -103,7 +103,7 @@ class GeneralField(Results):
         return rows
 
     def _condition(self, order: int) -> Quantity:
-        """That derivative of H, without its positive factors."""
+        """The derivative of H of this order, without its positive factors."""
         term = in_moments(curvature_term(order))
         return self._written(term if order == 2 else term.subs(theta, 1).primitive()[1])
 

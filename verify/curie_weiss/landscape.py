@@ -48,7 +48,7 @@ class Slope:
         return y * y / (2 * self.theta) - self.response.phi(y) + drift
 
     def stationary_points(self, origin_order: int) -> list[Root]:
-        """All of them, or for a symmetric field those at y ≥ 0. Since |T| < 1, they have |y| < θ."""
+        """All zeros of H′, or for a symmetric field those at y ≥ 0. |T| < 1 gives |y| < θ."""
         limit = power_of_two(log2_size(self.theta))
         span = Interval(arb(0) if self.response.law.is_symmetric else -limit, limit)
         roots = isolate(self, span, max(self.response.terms, 2 * origin_order + 2), MAX_CELLS)
@@ -57,7 +57,7 @@ class Slope:
         ]
 
     def resolved_points(self, origin_order: int) -> list[Root]:
-        """The same, where the order of the zero at 0 is known exactly, so that none may hide beside it."""
+        """The stationary points, checked against the known order of the zero of H′ at 0."""
         points = self.stationary_points(origin_order)
         if sum(root.multiplicity for root in points if root.where.contains(0)) != origin_order:
             raise NeedsPrecision("the stationary points of H near 0 could not be told apart")
@@ -74,7 +74,7 @@ class Minima:
 
     roots: tuple[Root, ...]
     digits_seen: int | None = None
-    """Minima that tie, and derivatives that vanish away from the origin, do so to this many digits."""
+    """Set if a tie or a multiple zero is not proved: the digits to which it was observed."""
 
 
 @dataclass(frozen=True)
@@ -126,7 +126,7 @@ class Landscape:
             bits *= 4
 
     def global_minima(self, theta: Encloser, origin_order: int, bits: int) -> Minima:
-        """`origin_order` is that of the zero of H′ at 0, which the caller knows exactly."""
+        """The global minima at θ. `origin_order` is the known order of the zero of H′ at 0."""
 
         def search(response: Response) -> Minima:
             slope = Slope(response, theta(response.bits))
@@ -155,7 +155,7 @@ class Landscape:
         )
 
     def stationary_points(self, theta: Encloser, origin_order: int) -> list[tuple[arb, bool]]:
-        """All of them, each with whether it is a minimum."""
+        """Every stationary point y, with whether it is a minimum."""
 
         def search(response: Response) -> list[tuple[Root, bool]]:
             slope = Slope(response, theta(response.bits))

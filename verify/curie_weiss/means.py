@@ -21,7 +21,7 @@ from verify.numerics.pieces import x
 from verify.numerics.quantity import GUARD_BITS, Encloser, rising_precision
 
 SHIFT = sp.Symbol("y", real=True)
-"""For a mean that is not a polynomial in t, and is written in h and this instead."""
+"""The shift y, for a mean that is not a polynomial in t and is written in h and y instead."""
 
 
 @lru_cache(maxsize=256)
@@ -41,6 +41,8 @@ class Sign:
 
 
 class Means:
+    """Evaluates E[...] at y = `shift`, or at y = 0 if that is None."""
+
     def __init__(
         self, law: Law, shift: Encloser | None = None, *, is_centred: bool = False
     ) -> None:
@@ -52,6 +54,7 @@ class Means:
         """The conditions on free parameters of the closed forms handed out so far."""
 
     def _through_means(self, expression: sp.Expr) -> sp.Expr:
+        """Replace Var t by means, in a form that does not cancel where t is near ±1."""
         spread = E(t**2) if self._is_centred else E(1 - t) * E(1 + t) - E(1 - t**2)
         return expression.subs(Var(t), spread)
 
@@ -72,7 +75,7 @@ class Means:
         return tidy(expression.xreplace(values))
 
     def standing(self, expression: sp.Expr) -> sp.Expr:
-        """For a family of laws. A mean without a closed form is left as it is."""
+        """The expression for a family of laws. Means without a closed form stay unevaluated."""
         expression, values = self._through_means(expression), {}
         for mean in expression.atoms(E):
             formula = _in_field(mean.args[0], x)
@@ -94,6 +97,7 @@ class Means:
         return self._enclosures[polynomial][1]
 
     def _measured(self, polynomial: sp.Expr, bits: int) -> arb:
+        """The mean at the midpoint of the ball y, widened by a bound on its change over y."""
         if self._shift is None:
             return self._moments.mean(polynomial, bits)
         y = self._shift(bits)

@@ -36,6 +36,7 @@ from verify.numerics.pieces import x
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, bits_for, derived, from_exact
 
 _MOST_COUNTED = 3 * 10**6
+"""The limit on n times the number of fields that `_counted` enumerates."""
 
 _constants = lru_cache(maxsize=1024)(FieldConstants)
 
@@ -49,6 +50,7 @@ def _theta(site: Site) -> Value:
 
 
 def _counting(count: int | None, constants: FieldConstants) -> Quantity | None:
+    """An integer result as a Quantity, marked "converged" unless it is proved."""
     if count is None:
         return None
     found = from_exact(sp.Integer(count), DEFAULT_DIGITS)
@@ -68,7 +70,7 @@ def _constant(name: str, **options: object) -> Observable:
 
 
 def _at_origin_or_minimum(observable: Observable) -> Observable:
-    """A field that is not centred has it only at the minimiser for a given θ."""
+    """Let the constant also take a θ: a field that is not centred has it only at the minimiser."""
     return replace(observable, given_control=replace(observable, takes_control=True))
 
 
@@ -91,7 +93,10 @@ def _variance() -> list[Case]:
 
 
 def _from_flatness(formula: Callable[[int], sp.Expr]) -> Callable[[Site, int], str | None]:
-    """For a symmetric field with τ = 2. A higher τ rests on a zero, which an estimate cannot confirm."""
+    """A second route by formula, for a symmetric field with τ = 2.
+
+    A higher τ rests on an exact zero, which an estimate cannot confirm.
+    """
 
     def again(site: Site, _: int) -> str | None:
         if not (site.law.is_symmetric and _constants_at(site).tau == 2):
@@ -108,7 +113,7 @@ def _critical_variance(flatness: int) -> sp.Expr:
 
 
 def _newton_step(site: Site, digits: int) -> str | None:
-    """Towards the fixed point of m = E tanh(θm + h), from the value that was found."""
+    """A second route to m: one Newton step for m = E tanh(θm + h), from the value found."""
     found = _constants_at(site, digits).magnetisation
     if found is None:
         return None
@@ -117,7 +122,7 @@ def _newton_step(site: Site, digits: int) -> str | None:
 
 
 def _if_even_unimodal(formula: str) -> Callable[[Site, int], str | None]:
-    """A symmetric, unimodal field has one transition, at θc."""
+    """A second route for a symmetric, unimodal field, whose only transition is at θc."""
     return lambda site, _: formula if site.law.is_even_unimodal else None
 
 
@@ -127,6 +132,8 @@ def _if_even_unimodal(formula: str) -> Callable[[Site, int], str | None]:
 def _route(
     approach: Callable[[Site], Approach], *regimes: str
 ) -> Callable[[Site], Approach | None]:
+    """Limit a finite-size route to fields with two atoms, and to these regimes if any are given."""
+
     def route(site: Site) -> Approach | None:
         return (
             approach(site)
@@ -207,6 +214,7 @@ def _kernel(site: Site, digits: int) -> Quantity | None:
 def _counted(
     site: Site, digits: int, *, is_signed: bool = False, is_tilted: bool = False
 ) -> Enclosure | None:
+    """A second route to a moment or the mgf, by enumeration."""
     first, n, *block = site.arguments
     size, bits = int(block[0] if block else n), bits_for(digits) + 64
     fields = composition_count(size, len(site.law.atoms)) * composition_count(

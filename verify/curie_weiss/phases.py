@@ -45,20 +45,21 @@ GRID = tuple(
         ],
     )
 )
+"""The values of the parameter that are scanned."""
 _ROUGH_DIGITS = 4
-"""A change that is no zero of the curvature costs a search for minima at each halving."""
+"""The digits of a change away from a zero of the curvature, where each bisection is costly."""
 _HALVINGS = 16
 
 
 @dataclass(frozen=True)
 class Junction:
-    """The kinds differ at the two ends of a short stretch of the parameter."""
+    """A short interval of the parameter across which the kind of transition changes."""
 
     ends: tuple[sp.Expr, sp.Expr]
     theta: float
-    """Of the transition at the first end, or NaN if there is none."""
+    """The θ of the transition at the first end, or NaN if there is none."""
     is_tricritical: bool
-    """Whether the curvature changes sign there. If not, the first-order line cuts the other off."""
+    """Whether the curvature changes sign there. If not, a first-order line cuts the other off."""
 
 
 class Family:
@@ -68,6 +69,7 @@ class Family:
         )
 
     def _is_unstable(self, value: sp.Expr) -> bool:
+        """Whether the field is centred and the leading derivative of H at 0 and θc is negative."""
         return not self.at(value).bias and self.at(value).origin_flatness.sign < 0
 
     def kind(self, value: sp.Expr) -> Kind:
@@ -75,7 +77,7 @@ class Family:
         return "first-order" if self._is_unstable(value) else self.at(value).transition.kind
 
     def junction(self, first: sp.Expr, second: sp.Expr) -> Junction:
-        """By bisection, between two values of the parameter at which the kinds differ."""
+        """Locate the change by bisection, between two values at which the kinds differ."""
         with suppress(Undecided):
             for _ in range(_HALVINGS):
                 middle = (first + second) / 2
@@ -92,7 +94,7 @@ class Family:
         return self.at(value).at_origin.ball(curvature_term(order).subs(theta, 1), bits)
 
     def _flat_point(self, low: sp.Expr, high: sp.Expr, order: int, bits: int) -> arb:
-        """A ball at whose ends that derivative has opposite signs, by the Illinois method."""
+        """Enclose the parameter at which this derivative of H vanishes, by the Illinois method."""
         ends = [[ball(end), self._derivative(end, order, bits + 16).mid()] for end in (low, high)]
         for _ in range(bits):
             (a, at_a), (b, at_b) = ends
@@ -122,7 +124,7 @@ class Family:
         )
 
     def _tau(self, value: sp.Expr, *, beyond: bool = False) -> int | None:
-        """With `beyond`, for a point near which the leading derivative changes its sign."""
+        """τ at this value. With `beyond`, τ at the nearby zero of the leading derivative."""
         state = self.at(value)
         if state.bias:
             return None
@@ -144,7 +146,10 @@ class Family:
         return list(filter(self._is_law, GRID))
 
     def stretches(self, closed: sp.Expr | None, digits: int) -> Iterator[Row]:
-        """`closed` is the leading derivative of H at 0, if it has a closed form."""
+        """A row for each interval with one kind of transition and τ, and for each flat point.
+
+        `closed` is the leading derivative of H at 0, if it has a closed form.
+        """
         if not (values := self.scanned):
             raise Undecided(f"it is no law at any value tried from {GRID[0]} to {GRID[-1]}")
 
@@ -169,7 +174,7 @@ class Family:
     def _changes(
         self, low: sp.Expr, high: sp.Expr, closed: sp.Expr | None, digits: int
     ) -> Iterator[tuple[Quantity, int | None, sp.Expr]]:
-        """Each with τ at that very point, or 0 if that is not special, and a value just beyond it."""
+        """Each change in the range: its place, τ there (0 if not special), and a value past it."""
         if self._is_unstable(low) != self._is_unstable(high) and not (
             self.at(low).bias or self.at(high).bias
         ):

@@ -24,6 +24,7 @@ from verify.numerics.cells import Cell
 from verify.numerics.roots import NeedsPrecision
 
 QUADRATURE_TERMS = 8
+"""The base length of a Taylor expansion whose coefficients are costly means."""
 
 
 @cache
@@ -46,7 +47,7 @@ class Response:
 
     @property
     def terms(self) -> int:
-        """How long a Taylor expansion is worth its cost. Longer ones allow wider cells."""
+        """How many Taylor terms the search for zeros uses. More allow wider cells, at a cost."""
         if self.law.density:
             return 2 * QUADRATURE_TERMS
         return QUADRATURE_TERMS if len(self.law.atoms) > 100 else 32
@@ -75,6 +76,7 @@ class Response:
             sum(map(mul, _quotient(k), moments), arb(0)) / factorial(k) for k in range(1, terms)
         ]
         if y.is_zero():
+            # Exact zeros at y = 0: every even coefficient by symmetry, or T(0) if centred.
             for k in range(0, terms if self.law.is_symmetric else self._is_centred, 2):
                 coefficients[k] = arb(0)
         return coefficients
@@ -108,7 +110,7 @@ class Response:
 
 
 def _key(y: arb) -> Hashable:
-    """A point that is negated at a lower precision is no longer exact."""
+    """A cache key. It holds the radius, since a point negated at a lower precision is not exact."""
     if not y.is_finite():
         raise NeedsPrecision("a stationary point of H is lost in rounding error")
     return y.mid().man_exp(), y.rad().man_exp()

@@ -26,7 +26,9 @@ MAX_MEANS = 10**8
 MAX_N_ATOMIC = 10**15
 MAX_THETA = 1e9
 _FEW_ATOMS = 64
+"""With more atoms than this, and than spins, the spins are drawn singly and not as counts."""
 _BUDGET = 2**17
+"""About how many numbers one batch of draws holds."""
 
 
 class Planted(NamedTuple):
@@ -49,7 +51,7 @@ def read_shape(n: Value, samples: Value) -> tuple[int, int]:
 
 
 def _auxiliary(fields: Floats, samples: int, theta: float, rng: np.random.Generator) -> Floats:
-    """y for each sample. There is a row of fields for each, or one for all."""
+    """Draw y for each sample. `fields` has a row for each sample, or one for all."""
     n = fields.shape[-1]
     y_bound = auxiliary_draw.y_bound(n, theta)
     if min(float(np.ptp(fields)), 2 * y_bound + 40) > 100 and n < 4 * NODES_PER_BIN * y_bound:

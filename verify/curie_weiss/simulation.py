@@ -73,7 +73,7 @@ class Draws:
         return np.packbits(spins > 0, axis=1)
 
     def spins(self, workers: Workers, clique: list[int] | None = None) -> Spins:
-        """With a clique, only its members are coupled."""
+        """A row of spins for each sample. With a clique, only its members are coupled."""
         read_shape(self.n, self.samples)
         packed = self._simulated(
             partial(self._packed, clique), self.n + 256, workers, ["spins", clique]
@@ -92,7 +92,7 @@ def read_draws(
 
 
 class MagnetisationSimulation(Simulation):
-    """For draws of the mean m of n coupled spins."""
+    """Estimates from draws of the mean m of n coupled spins."""
 
     def __init__(
         self, means: Floats, law: Law, theta: Value, n: int, digits: int, settings: Settings = None

@@ -17,7 +17,7 @@ _CLEARANCE = 24
 
 
 class Smoothness:
-    """The piece times the weight must have a mass of at most 1."""
+    """The bounds for one piece of a density, whose mass times `weight` must be at most 1."""
 
     def __init__(self, piece: Piece, weight: sp.Expr) -> None:
         self._tape, self._weight = Tape([piece.formula], x), ball(weight)
@@ -46,7 +46,7 @@ class Smoothness:
         return Interval.around(2 * height + (1 + 2 * radius * height) / (fading * fading)).high
 
     def coefficient(self, cell: Interval, order: int) -> arb:
-        """For the coefficient of this order, at every y in the cell, by Cauchy's estimate.
+        """Bound T's Taylor coefficient of this order over the cell, by Cauchy's estimate.
 
         The smoothness of sech² serves on the unit scale, and that of the density on larger ones.
         """

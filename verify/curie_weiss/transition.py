@@ -24,14 +24,16 @@ Kind = Literal["continuous", "first-order", "none"]
 
 _ORIGIN = Root(arb(0), 1)
 _NEGLIGIBLE_TAIL = 12
+"""The search for a jump covers the fields up to a tail of mass about 2^−12."""
 _FARTHEST = 2**40
+"""The largest y to which that search is extended when a jump must exist."""
 
 
 @dataclass(frozen=True)
 class Transition:
     kind: Kind
     theta: Encloser | None = None
-    """Where it is, unless that is θc or there is none."""
+    """The θ of the transition. None if that is θc, or if there is no transition."""
     searched_to: arb | None = None
     """If none was found, the θ up to which that is shown."""
 
@@ -59,7 +61,7 @@ def _is_at_origin(landscape: Landscape, theta: Encloser, origin_order: int, bits
 
 
 def of_biased_field(landscape: Landscape, side: int) -> Transition:
-    """For a field with E tanh h of this sign."""
+    """The transition of a field whose E tanh h has the sign `side`."""
     if landscape.law.is_symmetric_unimodal:
         # Then Φ(y) > Φ(−y) on that side, where T is concave and so meets y/θ only once.
         return Transition("none")
@@ -169,7 +171,7 @@ class _Imbalance:
 
 
 def _followed(slope: Slope, root: Root) -> Root:
-    """With a bound on the bend that is proved where the root ends up."""
+    """Track a root to a slightly changed θ, with a remainder bound that holds where it lands."""
     around = root.where.mid() * (1 + give_or_take(power_of_two(-20)))
     moved = follow(
         slope, replace(root, remainder_bound=slope.remainder(Interval.around(around), 2))
@@ -228,6 +230,7 @@ class Tie:
         return 1 / (1 / slope.theta - 2 * gap / (squares[1] - squares[0]))
 
     def _search(self, response: Response) -> tuple[arb, list[Root]]:
+        """Locate the tie by Newton's method and bisection in θ. Return it and the two minima."""
         self._search_bits = response.bits
         low, high = self._low, self._high(response.bits)
         # At θc itself, as a ball: just below it, two maxima lie too near to the origin to tell apart.

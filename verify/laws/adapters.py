@@ -43,7 +43,7 @@ def as_law(source: LawLike, settings: Settings = None) -> Law:
 
 
 def as_definite_law(source: LawLike, settings: Settings = None) -> Law:
-    """The same, where free parameters will not do."""
+    """Like `as_law`, but a law with free parameters is refused."""
     law = as_law(source, settings)
     if law.parameters:
         raise InputError(

@@ -48,7 +48,7 @@ class Parameter:
 class Family:
     parameters: tuple[Parameter, ...]
     build: Callable[..., Law]
-    """From the law's name and the values of the parameters."""
+    """Makes the law from its name and the values of the parameters."""
 
 
 def _atomic(*parameters: Parameter, atoms: Callable[..., list[tuple[sp.Expr, sp.Expr]]]) -> Family:
@@ -86,6 +86,7 @@ def _shifted_and_scaled(shape: Shape, location: str = "location", scale: str = "
 
 _HALF = sp.S.Half
 _IN_NUMPY = ("normal", "laplace", "logistic", "uniform")
+"""The families that NumPy's Generator draws, under the same name and parameters."""
 
 CATALOGUE: dict[str, Family] = {
     "constant": _atomic(Parameter("a"), atoms=lambda a: [(a, sp.S.One)]),

@@ -31,6 +31,7 @@ from verify.numerics.pieces import Piece, Ray, all_zeros, analytic_pieces, x
 from verify.numerics.zeros import in_order, precedes, zeros
 
 _ZEROS_KEPT = 4
+"""Of a factor with too many zeros to list, the density is cut at this many nearest to 0."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ class Density:
 
     @cached_property
     def half_if_even(self) -> tuple[Piece, ...]:
-        """Pieces that are enough for the mean of an even function."""
+        """Pieces that suffice for an even function's mean: x > 0 if the density is plainly even."""
         (piece, *others) = self.pieces
         if others or piece.start != -piece.stop or not is_plainly_even(piece.formula):
             return self.pieces
@@ -92,7 +93,7 @@ class Density:
 
     @cached_property
     def components(self) -> list[Component]:
-        """They add up to mass 1. All laws of one shape share its cells."""
+        """The normalised density as a weighted sum over rays. Laws of one shape share cells."""
         if not self.shapes:
             return [
                 Component(branch(ray, (ray.formula,), False), ray.anchor, ray.step, factor)
@@ -158,6 +159,7 @@ class Density:
         )
 
     def agrees(self, mass: sp.Expr) -> bool:
+        """Whether this constant matches the mass found by quadrature."""
         with working_precision(160):
             return ball(mass).overlaps(self.mass(128))
 
@@ -173,7 +175,7 @@ class Density:
 
     @cached_property
     def is_symmetric_unimodal(self) -> bool:
-        """Whether it is proved to be symmetric, and to fall away from its centre."""
+        """Whether it is proved to be symmetric about its centre, and nonincreasing away from it."""
         if self.centre is None:
             return False
         if len({p.centre for p in self.shapes}) == 1:
@@ -244,7 +246,7 @@ def _positive_pieces(piece: Piece) -> Iterator[Piece]:
     if found.is_complete:
         yield from piece.cut_at(found.points)
         return
-    # Such as 1 + cos x. A few of its zeros are enough to show what they do to F and G.
+    # Too many zeros to list, as for 1 + cos x. A few are enough to show their effect on F and G.
     with working_precision(128):
         span = Interval(
             Interval.around(ball(piece.start)).low, Interval.around(ball(piece.stop)).high

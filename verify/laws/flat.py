@@ -24,11 +24,12 @@ class _LegendreRoot(Computed):
 
 
 def _weight(legendre: sp.Poly) -> sp.Expr:
+    """The weight wᵢ/(1 − tᵢ²) as a function of the root tᵢ, up to a constant factor."""
     return 1 / ((1 - _t**2) * legendre.diff().as_expr()) ** 2
 
 
 def _sum_over_roots(function: sp.Expr, polynomial: sp.Poly) -> sp.Expr:
-    """For a rational function, exactly: it is the residue at infinity of function·P′/P."""
+    """Σ f(t) over the roots of P, for a rational f, exactly: by the residues of f·P′/P."""
     numerator, denominator = (sp.Poly(e, _t, domain="QQ") for e in sp.fraction(sp.cancel(function)))
     reduced = (numerator * denominator.invert(polynomial) * polynomial.diff()).rem(polynomial)
     return reduced.nth(polynomial.degree() - 1) / polynomial.LC()

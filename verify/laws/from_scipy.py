@@ -56,10 +56,12 @@ FORMULAS = {
     "weibull_min": "x^(c - 1)*exp(-x^c)",
 }
 _LEAST_CHANCE = 1e-300
+"""Near the smallest normal double. A smaller probability has lost its digits."""
 _MOST_LATTICE_POINTS = 10_000
 _LIMITING = {("t", np.inf): "exp(-x^2/2)", ("triang", 0): "1 - x", ("triang", 1): "x"}
 """Shapes at which the family's formula has no value."""
 _EXACT_ENDS = {"anglit": sp.pi / 4, "cosine": sp.pi}
+"""The half-widths of the supports that SciPy gives only as rounded floats."""
 _QUANTILES = np.linspace(0.05, 0.95, 7)
 _TOLERANCE = 1e-7
 
@@ -107,7 +109,7 @@ def _check(name: str, what: str, ours: Any, theirs: Any, size: float = 0) -> Non
 
 
 def _discrete(name: str, frozen: Any, shapes: dict[str, Any], location: sp.Expr, _: sp.Expr) -> Law:
-    """The points are shifted exactly, since in floats they may miss the atoms."""
+    """A law of atoms. They are shifted by `location` exactly, since floats could miss them."""
     family = frozen.dist
     start, stop = family.support(**shapes)
     if not (hasattr(family, "xk") or stop - start <= _MOST_LATTICE_POINTS):

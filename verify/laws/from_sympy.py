@@ -23,7 +23,7 @@ from verify.numerics.zeros import zeros
 _SECONDS_TO_CONVOLVE = 30
 _DRAWS = 20_000
 _LARGEST_GAP = 0.04
-"""Between two distribution functions. Two samples of one law exceed it with a chance below 1e-13."""
+"""The largest Kolmogorov distance allowed. Two samples of one law exceed it with chance < 1e-13."""
 
 Names = Mapping[str, sp.Expr]
 
@@ -88,7 +88,7 @@ def sympy_law(source: sp.Expr, names: Names) -> Law:
 
 
 def _with_density(source: sp.Expr, support: sp.Set, names: Names) -> Law:
-    """SymPy's formula may not say where it holds, so it gets its support from elsewhere."""
+    """The law from SymPy's density, on a given support, as its formula may not state one."""
     formula = attempt(lambda: stats.density(source)(x), _SECONDS_TO_CONVOLVE)
     if formula is None or formula.has(sp.Integral):
         raise _refusal(source, "SymPy finds no density")
@@ -103,6 +103,7 @@ def _with_density(source: sp.Expr, support: sp.Set, names: Names) -> Law:
 
 
 def _from_branches(name: str, formula: sp.Expr, start: sp.Expr, stop: sp.Expr) -> Law:
+    """The law of a density formula, with a part for each branch of a Piecewise."""
     formula = sp.piecewise_fold(formula.rewrite(sp.Heaviside, sp.Min, sp.Max, sp.Piecewise))
     formula = formula.replace(sp.beta, lambda a, b: sp.gamma(a) * sp.gamma(b) / sp.gamma(a + b))
     formula = formula.rewrite(sp.catalan, sp.gamma)
@@ -138,7 +139,7 @@ def _monotone_pieces(source: sp.Expr, piece: Piece) -> Iterator[Piece]:
 
 
 def _inverse(piece: Piece) -> sp.Expr | None:
-    """The branch that leads back to the piece. A root is real only if its argument has a known sign."""
+    """The inverse function of a monotone piece. Signs are fixed first, so that roots are real."""
     inside, y = piece.inner_point(), sp.Dummy(positive=True)
     image = piece.formula.subs(x, inside)
     sign = -1 if image.is_negative else 1
@@ -153,7 +154,7 @@ def _inverse(piece: Piece) -> sp.Expr | None:
 
 
 def _pushed_forward(source: sp.Expr, base: Law, function: sp.Expr) -> Law:
-    """By the change of variables, on each stretch where the function is monotone."""
+    """The law of function(X), by the change of variables on each interval of monotonicity."""
     assert base.density is not None
     parts = []
     for part in base.density.parts:
@@ -171,7 +172,7 @@ def _pushed_forward(source: sp.Expr, base: Law, function: sp.Expr) -> Law:
 
 
 def _with_unit_mass(source: sp.Expr, law: Law) -> Law:
-    """SymPy's densities are normalised, so any other mass means another support or formula."""
+    """Refuse a mass other than 1: SymPy's densities are normalised, so it shows a misreading."""
     for _, trial in law.trials:
         with working_precision(96):
             if trial.density and not abs(trial.density.mass(48) - ball(sp.S.One)) < 1e-10:

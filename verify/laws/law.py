@@ -24,8 +24,11 @@ from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.quantity import GUARD_BITS, MAX_DIGITS
 
 MOST_ATOMS_WRITTEN_OUT = 24
+"""With more atoms than this, no closed form of a mean is attempted."""
 CONFIRMATION_BITS = 128
+"""The accuracy of the quadrature against which a closed form is checked."""
 _TRIAL_VALUES = tuple(map(sp.Rational, ("7/3", "3/7", "23/4", "1/5", "41/4")))
+"""The values given to free parameters to check a law or a closed form."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,7 @@ class Law:
         return self.density is None and len(self.atoms) == 2
 
     def atom_balls(self) -> tuple[list[arb], list[arb]]:
+        """The values and the weights of the atoms, at the working precision."""
         return self._atom_balls(ctx.prec)
 
     @lru_cache(maxsize=64)  # noqa: B019
@@ -145,12 +149,12 @@ class Law:
 
     @cached_property
     def components(self) -> list[Component]:
-        """Of the density, with the weight that it has in this law."""
+        """The density's components, scaled to the weight that it has in this law."""
         components = self.density.components if self.density else []
         return [c._replace(weight=c.weight * self.density_weight) for c in components]
 
     def means(self, kernel: Kernel, bits: int) -> list[arb]:
-        """Faster than `mean`, where many are wanted of functions with known bounds."""
+        """The mean of each function of a kernel. Faster than `mean`, as it reuses the cells."""
         means = [sum(column, arb(0)) for column in kernel.columns(*self.atom_balls())]
         if self.density is None:
             return means
@@ -166,7 +170,7 @@ class Law:
             return self.mean((x - near) ** 2, bits) - (centre - ball(near)) * (centre - ball(near))
 
     def standard_deviation(self) -> sp.Expr:
-        """As an exact constant, for rescaling."""
+        """The standard deviation as an exact constant, for rescaling."""
         spread = self.variance(CONFIRMATION_BITS)
         if not (spread.is_finite() and spread > 0):
             raise InputError("this law cannot be rescaled: its variance is not a positive number")

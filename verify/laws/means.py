@@ -32,10 +32,10 @@ class Kernel(Protocol):
         """Each function at each field, times its weight."""
 
     def over(self, fields: Interval) -> list[Interval]:
-        """Their ranges on a real interval, which may be endless."""
+        """The range of each function on a real interval, which may be unbounded."""
 
     def bounds(self, fields: Interval, height: arb) -> list[arb]:
-        """Of their sizes within this height of the interval. Infinite unless they are analytic there."""
+        """Bound each |f(h)| for Re h in the interval and |Im h| ≤ height. ∞ unless analytic."""
 
 
 class Component(NamedTuple):
@@ -49,12 +49,14 @@ class Component(NamedTuple):
 
 @dataclass(frozen=True)
 class _Setting:
+    """A kernel, with the map h = anchor + step·u and the weight of one component, as balls."""
+
     kernel: Kernel
     anchor: arb
     step: arb
     weight: arb
     spread: int
-    """The bits it takes to tell fields a unit apart however far out they are, and to square them."""
+    """Extra bits, to resolve a unit step in h however far out it is, and to square h."""
 
     def fields(self, cell: Cell) -> Interval:
         near = self.anchor + self.step * cell.start
@@ -68,7 +70,7 @@ class _Setting:
 
 
 def _rounded_up(bits: int) -> int:
-    """So that work is reused."""
+    """The next multiple of 32, so that cached work is reused."""
     return -(-bits // 32) * 32
 
 
@@ -79,7 +81,7 @@ def mass_of(cell: Cell, bits: int) -> arb:
 
 @lru_cache(maxsize=256)
 def _rule(cell: Cell, degree: int, bits: int) -> tuple[list[arb], list[arb]]:
-    """Nodes and weights for the density."""
+    """The Gauss nodes of a cell in u, and their weights times the density."""
     with working_precision(bits):
         return cell.points(gauss.rule(degree, bits)[0]), cell.terms(degree, bits)[0]
 
@@ -137,7 +139,7 @@ class _Weighted:
     def shortcut(
         self, allowed: Sequence[arb], bits: int
     ) -> tuple[list[arb], list["_Weighted"]] | None:
-        """Where the kernel is flat, as in both tails: its range times the mass."""
+        """Where the kernel is nearly constant, as in the tails: its range times the mass."""
 
         def is_flat(ranges: list[Interval], slack: float = 0) -> bool:
             widths = (r.high - r.low - r.magnitude() * slack for r in ranges)

@@ -43,7 +43,7 @@ def read_positive(name: str, value: Value, settings: Settings, *, or_zero: bool 
 
 
 def read_number(name: str, value: Value, settings: Settings, *, or_zero: bool = False) -> sp.Expr:
-    """The same, where a formula will not do."""
+    """Like `read_positive`, but a formula in free parameters is refused."""
     number = read_positive(name, value, settings, or_zero=or_zero)
     if not number.is_number:
         raise InputError(f"{name} must be a number, not {to_text(number)}")

@@ -26,14 +26,17 @@ from verify.numerics.floats import Floats, as_float
 from verify.runs.streams import Seed
 
 _TERMS = 12
+"""The Chebyshev coefficients of each panel."""
 _TOLERANCE = 1e-14
+"""The probability that one panel may get wrong or leave out."""
 _OCTAVES = 990
-"""Nearly the range of a double."""
+"""Panels cover the scales 2^±990, nearly the range of a double."""
 _FINE = 2000
+"""`fine_panels` cuts the density into parts with a probability of about 1/2000 or less."""
 _NODES = chebyshev.chebpts1(_TERMS)
 _TO_COEFFICIENTS = np.linalg.inv(chebyshev.chebvander(_NODES, _TERMS - 1))
 _MEANS = np.array([0 if k % 2 else 1 / (1 - k * k) for k in range(_TERMS)])
-"""Of the Chebyshev polynomials over [−1, 1]."""
+"""The mean of each Chebyshev polynomial over [−1, 1]."""
 
 
 @lru_cache(maxsize=64)
@@ -72,7 +75,7 @@ def sample_law(
 
 @dataclass(frozen=True)
 class Panels:
-    """Stretches x = centre + half·s for s in [−1, 1]. An atom is one of no width."""
+    """Intervals x = centre + half·s for s in [−1, 1], each with a density. An atom has half = 0."""
 
     centres: Floats
     halves: Floats
@@ -88,6 +91,7 @@ class Panels:
 
     @cached_property
     def _envelope(self) -> tuple[Floats, Floats]:
+        """A bound on each polynomial, for rejection sampling, and the running sums of those."""
         ceilings = np.abs(self.polynomials).sum(axis=0)
         return ceilings, np.cumsum(ceilings)
 
@@ -110,7 +114,7 @@ class Panels:
         return draws, homes
 
     def cdf(self, points: Floats) -> Floats:
-        """Atoms may lie within other panels, so they are added up apart."""
+        """The distribution function. Atoms may lie within panels, so they are summed apart."""
         total = np.zeros(np.shape(points))
         for kind in filter(len, (np.flatnonzero(self.halves == 0), np.flatnonzero(self.halves))):
             starts = self.centres[kind] - np.abs(self.halves[kind])
@@ -128,7 +132,7 @@ class Panels:
         return total
 
     def split(self, pieces: NDArray[np.intp]) -> "Panels":
-        """Each into so many equal ones."""
+        """Cut panel i into pieces[i] equal panels."""
         parents = np.repeat(np.arange(len(pieces)), pieces)
         counts = pieces[parents]
         middles = (2 * np.concatenate(list(map(np.arange, pieces))) + 1) / counts - 1
@@ -170,7 +174,7 @@ def _density_panels(density: Density) -> Panels:
 
 
 def _panels(cell: Cell, mass: arb, whole: arb) -> Iterator[tuple[float, float, Floats]]:
-    """Each with the polynomial whose mean over s is the panel's probability."""
+    """The panels of a cell: centre, half-width, and a polynomial whose mean is the probability."""
     ray, octaves = cell.branch.ray, _OCTAVES
     tape, anchor, step = ray.tape([ray.formula]), ball(ray.anchor), ball(ray.step)
     low = max(cell.start, power_of_two(-octaves)) if cell.start > 0 or cell.end else cell.start

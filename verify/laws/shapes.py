@@ -14,8 +14,9 @@ class Shape:
     variance: sp.Expr
     is_smooth: bool = True
     end: sp.Expr = sp.oo
+    """The support is (−end, end)."""
     degrees: sp.Expr | None = None
-    """Of freedom, for Student's."""
+    """The degrees of freedom, for Student's t."""
 
 
 NORMAL = Shape(sp.exp(-(x**2) / 2) / sp.sqrt(2 * sp.pi), sp.S.One)

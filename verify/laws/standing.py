@@ -1,4 +1,4 @@
-"""A mean that has no closed form, left standing in a formula for a family of laws."""
+"""A mean without a closed form, left unevaluated ("standing") in a formula for a family of laws."""
 
 from collections.abc import Callable
 
@@ -17,7 +17,7 @@ _BITS_OF_ZERO = 700
 
 
 class _Integral(sp.Integral):
-    """SymPy's own quadrature misses narrow peaks."""
+    """An integral that evaluates by our quadrature, since SymPy's own misses narrow peaks."""
 
     def _eval_evalf(self, bits: int) -> sp.Float | None:
         if self.free_symbols or self.limits[1:]:
@@ -63,7 +63,7 @@ class _Held(sp.Function):
         return set(self.args[-1].free_symbols)
 
     def _eval_subs(self, old: sp.Expr, new: sp.Expr) -> sp.Expr:
-        """A float would be folded into rounded coefficients, which no longer cancel."""
+        """Substitute floats as exact decimals, since rounded coefficients would not cancel."""
         if any(number._prec < 53 for number in new.atoms(sp.Float)):
             raise InputError(f"{new} is rounded. To mean that decimal, pass it as a Rational")
         exact = new.xreplace({number: sp.Rational(str(number)) for number in new.atoms(sp.Float)})
@@ -102,7 +102,10 @@ class StandingMean(_Held):
 
 
 def standing_mean(law: Law, shown: sp.Expr, integrand: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:
-    """`integrand` is of the density, or of an atom's weight. Overlapping parts are added up first."""
+    """A mean that prints as E[shown]. `integrand` maps a density, or an atom's weight, to a term.
+
+    Parts of the density on the same range are added up first.
+    """
     atoms = (integrand(atom.weight).subs(x, atom.value) for atom in law.atoms)
     if law.density is None:
         return StandingMean(E(shown), sp.Add(*atoms))

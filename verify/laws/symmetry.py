@@ -41,6 +41,7 @@ def _outline(node: sp.Expr, side: int) -> tuple[int, Hashable]:
 
 
 def _bag(items: Iterable[Hashable]) -> frozenset[tuple[Hashable, int]]:
+    """The items as a hashable multiset."""
     return frozenset(Counter(items).items())
 
 
@@ -56,7 +57,7 @@ def centre_of_symmetry(parts: tuple[Piece, ...]) -> sp.Expr | None:
 
 
 def _landmarks(part: Piece) -> set[sp.Expr]:
-    """The middle of the support, or else the mean root of each polynomial in the formula."""
+    """Candidate centres: the middle of the support, or else the mean root of each polynomial."""
     if not (part.start.is_infinite or part.stop.is_infinite):
         return {(part.start + part.stop) / 2}
     points = set()

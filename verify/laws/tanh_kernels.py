@@ -14,7 +14,7 @@ _TWO = arb(2)
 
 
 class Monomial(NamedTuple):
-    """The powers of 1 − t, 1 + t and t."""
+    """(1 − t)^below·(1 + t)^above·t^tanh, given by its exponents."""
 
     below: int
     above: int
@@ -26,7 +26,7 @@ def _shifted(fields: Interval, y: arb) -> Interval:
 
 
 def _sech_bound(gap: arb, height: arb) -> arb:
-    """Of |sech z| for |Re z| ≥ gap and |Im z| ≤ height, from |cosh z|² = sinh²(Re z) + cos²(Im z)."""
+    """Bound |sech z| for |Re z| ≥ gap, |Im z| ≤ height, by |cosh z|² = sinh² Re z + cos² Im z."""
     # Arb cannot tell sinh of a huge number from zero, and a smaller gap only weakens the bound.
     rise = min(max(gap.lower(), ZERO), arb((1, ctx.prec // 2))).sinh()
     turn = height.upper().cos() if height < arb.pi() / 2 else ZERO
@@ -52,6 +52,7 @@ def _factors_at(v: arb) -> tuple[arb, arb, arb]:
 
 
 def _one_less_tanh(v: Interval) -> Interval:
+    """The range of 1 − tanh v, as 2/(1 + exp 2v)."""
     grown = intervals.exp(intervals.add(v, v))
     halved = intervals.reciprocal(intervals.add(grown, Interval(ONE, ONE)))
     return intervals.add(halved, halved)
@@ -119,7 +120,7 @@ class LogCoshChange:
         return max(abs(self.y).upper(), ONE)
 
     def _at(self, h: arb) -> arb:
-        """Without forming either term."""
+        """The value at h, without forming either log cosh, since they could be huge and cancel."""
         if not h.is_finite():
             return self.y if h > 0 else -self.y
         v = h + self.y
@@ -133,6 +134,6 @@ class LogCoshChange:
         return [Interval.around(self._at(fields.low).union(self._at(fields.high)))]
 
     def bounds(self, fields: Interval, height: arb) -> list[arb]:
-        """Going up from the real line, each term changes no faster than tanh is large."""
+        """|y| on the real line, plus the height times a bound on each term's derivative, tanh."""
         slopes = (_tanh_bound(v, height)[1] for v in (fields, _shifted(fields, self.y)))
         return [abs(self.y) + height * sum(slopes, ZERO)]

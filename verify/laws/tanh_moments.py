@@ -20,7 +20,7 @@ _USUAL = (*_SIMPLE.values(), *(Monomial(1, 1, k) for k in range(3)))
 
 @lru_cache(maxsize=256)
 def _terms(polynomial: sp.Expr) -> dict[Monomial, sp.Expr]:
-    """With the factor 1 − t² apart, so that nothing cancels where t is near ±1."""
+    """The coefficient of each monomial. 1 − t² is factored out, so nothing cancels near ±1."""
     if polynomial == t:
         return {Monomial(0, 0, 1): sp.S.One}
     if polynomial in _SIMPLE:
@@ -32,7 +32,7 @@ def _terms(polynomial: sp.Expr) -> dict[Monomial, sp.Expr]:
 
 
 class TanhMoments:
-    """The monomials that are usually wanted share their nodes, and are kept."""
+    """Means for one law. The usual monomials are integrated together, and cached."""
 
     def __init__(self, law: Law) -> None:
         self._law = law

@@ -1,4 +1,4 @@
-"""The one subdivision driver: cells wait their turn, and whoever visits one may add its parts."""
+"""A priority queue for adaptive subdivision: a loop over it may add the parts of each cell."""
 
 import heapq
 from collections.abc import Iterator
@@ -14,6 +14,7 @@ Cell = TypeVar("Cell")
 
 class Agenda(Generic[Cell]):
     def __init__(self, most_visits: int, complaint: str) -> None:
+        """Iteration raises Undecided with the `complaint` after `most_visits` cells."""
         self._most_visits, self._complaint = most_visits, complaint
         self._heap: list[tuple[arb, int, Cell]] = []
         self._order = count()

@@ -16,11 +16,11 @@ class Approach:
     description: str
     value: Callable[[int], Quantity]
     sizes: Sequence[int]
-    """Those from which the limit is taken."""
+    """The sizes from which the limit is extrapolated."""
     power: sp.Expr | None
     """Set if the corrections are a series in size^−power. At a critical point several powers mix."""
     constant: sp.Expr = LIMIT
-    """The constant, in terms of that limit."""
+    """The constant, as a formula in LIMIT, the limit of `value`."""
 
     def limit(self) -> Quantity:
         found = extrapolate(self.sizes, list(map(self.value, self.sizes)), power=self.power)

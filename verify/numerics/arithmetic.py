@@ -1,4 +1,4 @@
-"""What lets a result be used as a Python number."""
+"""A mixin that gives a result the operators, rounding and formatting of a Python number."""
 
 import math
 import numbers
@@ -25,7 +25,7 @@ def _comparison(operation: Operation) -> Operation:
 
 
 def significant_digits(text: str) -> int:
-    """Of the first number in a formatted text."""
+    """How many significant digits the first number in a formatted text has."""
     mantissa = re.search(r"[\d.,_]*\d", text)
     return len(re.sub(r"\D", "", mantissa[0]).lstrip("0")) if mantissa else 0
 
@@ -42,7 +42,7 @@ class Numeric:
         raise NotImplementedError
 
     def _decimal(self, digits: int) -> Decimal:
-        """With guard digits, if it is known to so many."""
+        """The value to this many digits and some guard digits. Undecided if fewer are known."""
         raise NotImplementedError
 
     __add__, __radd__ = _binary(operator.add)
@@ -55,7 +55,7 @@ class Numeric:
     )
 
     def _nearest(self) -> int:
-        """It needs every digit before the point."""
+        """The nearest integer, for which every digit before the point must be known."""
         return round(self._decimal(max(1, self._decimal(0).adjusted() + 1)))
 
     def _neighbours(self) -> tuple[int, int]:
@@ -142,7 +142,7 @@ class Numeric:
         )  # the default of floats
         digits = significant_digits(_formatted(self._decimal(0), spec).lstrip("0"))
         value = self._decimal(digits)
-        # Rounded first, a float only lends its style of exponent.
+        # The Decimal is rounded first, so the float is used only for its style of exponent.
         if not value or value.is_infinite():
             text = format(float(value), spec)
         elif spec[-1] not in "fF%" and 0 < digits <= 15 and abs(value.adjusted()) < 300:
@@ -157,11 +157,12 @@ class Numeric:
 
 
 def _formatted(value: Decimal, spec: str) -> str:
-    """A Decimal knows neither the # nor the _ of floats."""
+    """Format a Decimal, emulating the options # and _ that only floats accept."""
     spec, underscores = re.subn(r"_(?![<>^=])", ",", re.sub(r"#(?![<>^=])", "", spec))
     return format(value, spec).replace(",", "_" if underscores else ",")
 
 
 def _last_place(text: str) -> float:
+    """The unit of the last digit of the first number in a text: 0.01 for "3.14"."""
     found = re.search(r"\d[\d,_]*\.?(\d*)(?:[eE]([-+]?\d+))?(%?)", text)
     return 10.0 ** (int(found[2] or 0) - len(found[1]) - 2 * len(found[3])) if found else math.inf

@@ -21,6 +21,7 @@ def power_of_two(exponent: int) -> arb:
 
 
 def give_or_take(radius: arb) -> arb:
+    """The ball [−|radius|, |radius|]."""
     return arb(0, radius.abs_upper())
 
 
@@ -46,7 +47,7 @@ def to_mpf(value: arb) -> mpmath.mpf:
 
 
 def split_point(low: arb, high: arb) -> arb:
-    """Where to halve an interval: at 0, else by its exponent while it spans octaves."""
+    """Where to bisect: at 0 if that is inside, near the geometric mean if high/low > 4."""
     if low < 0 < high:
         return arb(0)
     if high <= 0:
@@ -59,7 +60,7 @@ def split_point(low: arb, high: arb) -> arb:
 
 
 def is_plainly_positive(node: sp.Expr) -> bool:
-    """By its form alone, which is quicker than SymPy, and holds even where it is too small for Arb."""
+    """Whether its form shows it positive. This is quick, and works on values too small for Arb."""
     if node.is_Add or node.is_Mul:
         return all(map(is_plainly_positive, node.args))
     return isinstance(node, sp.exp | sp.cosh | sp.sech) or bool(node.is_Rational and node.p > 0)
@@ -85,7 +86,10 @@ def sign_of(constant: sp.Expr) -> int:
 
 @lru_cache(maxsize=1024)
 def height(*expressions: sp.Expr) -> int:
-    """The bits by which the constants in these expressions, together, can move a scale."""
+    """About Σ |log₂|c|| over the constants c in these expressions, capped at 4000.
+
+    It estimates by how many octaves (factors of 2) they can move a feature from the unit scale.
+    """
     total = 0
     constants: set[sp.Expr] = set()
     for expression in expressions:
@@ -103,7 +107,7 @@ def height(*expressions: sp.Expr) -> int:
 
 
 def only_integer(value: arb) -> int | None:
-    """The one in a narrow ball. Arb's own `unique_fmpz` aborts the process on an extreme exponent."""
+    """The integer in a narrow ball, if any. Arb's `unique_fmpz` aborts on an extreme exponent."""
     if not (value.rad() < 0.25 and abs(value) < power_of_two(10**5) and value.contains_integer()):
         return None
     return int((value.mid() + 0.5).mid().floor().mid().fmpz())

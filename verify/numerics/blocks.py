@@ -17,6 +17,7 @@ from verify.numerics.balls import give_or_take, power_of_two
 from verify.numerics.summation import rule
 
 _SHORT = 128
+"""A block of at most this many terms is added up term by term."""
 _MOST_TERMS = 400_000
 _MOST_BLOCKS = 20_000
 # The Bernstein ellipse with this ρ lies within 1.5 half-lengths along the line, and 1.11 off it.
@@ -24,12 +25,12 @@ _RHO = 2.6
 _TOO_MANY = "a sum has too many terms that matter"
 
 _Block = tuple[arb, int, int]
-"""A bound on its mass, its start and its length."""
+"""A bound on the sum of its absolute values (its mass), its start and its length."""
 
 
 class Blocks:
     def __init__(self, tape: Tape, term: Callable[[int], arb], bits: int, mass: arb) -> None:
-        """`term` gives a term that the tape cannot. `mass` is the size of what has been summed so far."""
+        """`term` is used where the tape is not finite. `mass` is the size of the sum so far."""
         self._tape, self._term, self._bits, self.mass = tape, term, bits, mass.abs_lower()
         self._degree = 8 * (bits // 18 + 1)
         self._terms = self._blocks = 0
@@ -72,6 +73,7 @@ class Blocks:
         queue.add(bound, (bound, start, length))
 
     def _resolved(self, start: int, length: int) -> tuple[arb, arb] | None:
+        """A block's sum and that of its absolute values, or None if it must be halved."""
         error = arb(0)
         if length <= _SHORT:
             (terms,) = self._tape.columns([arb(start + k) for k in range(length)])

@@ -1,4 +1,4 @@
-"""Formulas along a ray, as a tree of cells. A cell keeps its bounds, so later integrals reuse them.
+"""A ray's range of u as a binary tree of cells, which keep their bounds for later integrals.
 
 The bounds serve Gauss–Legendre rules. If an integrand is analytic and at most M within the Bernstein
 ellipse of radius ρ, the rule with N nodes errs on [−1, 1] by at most 64M / (15(ρ² − 1)ρ^(2N−2))
@@ -25,12 +25,16 @@ from verify.numerics.pieces import Ray
 from verify.numerics.scales import search_octaves, search_precision
 
 _PLAIN_HALVINGS = 4
-"""After so many, Taylor models are tried, which see terms cancel. They are kept while they pay."""
+"""After this many halvings a cell is bounded by Taylor models, which see terms cancel."""
 _WORTHWHILE_GAIN = 16
+"""Taylor models stay in use while they beat plain interval arithmetic by this factor."""
 
 
 class Branch:
-    """Formulas in x, as integrands in u. `cancels` says that large terms in them are known to cancel."""
+    """The integrands |step|·f(x) in u along one ray, for several formulas f in x.
+
+    `cancels` says that large terms in them are known to cancel, so Taylor models are always used.
+    """
 
     def __init__(self, ray: Ray, formulas: tuple[sp.Expr, ...], cancels: bool) -> None:
         self.ray, self.formulas, self.cancels = ray, formulas, cancels
@@ -40,11 +44,12 @@ class Branch:
 
     @cached_property
     def roots(self) -> list["Cell"]:
+        """The top cells of the tree: (0, 1), and (1, ∞) if the ray is unbounded."""
         return [Cell(self, ZERO, ONE), *([] if self.ray.is_bounded else [Cell(self, ONE, INF)])]
 
     @cached_property
     def splits(self) -> list[waves.Split]:
-        """Of the far tail, if any formula has waves there."""
+        """Each formula as a steady part plus waves, or nothing if no tail at ∞ oscillates."""
         if not self.far_end or not any(e is None or e.rates for e in self.far_end.envelopes):
             return []  # a tail that falls faster than every power is simply followed
         with working_precision(search_precision(self.search_octaves)):
@@ -55,11 +60,12 @@ class Branch:
 
     @cached_property
     def steady(self) -> "Branch":
+        """The branch of the formulas' non-oscillating parts."""
         return branch(self.ray, tuple(split.steady for split in self.splits), self.cancels)
 
     @cached_property
     def near_end(self) -> End | None:
-        """None if the formulas are analytic at the anchor."""
+        """The end u → 0, or None if the formulas are analytic at the anchor."""
         with working_precision(search_precision(self.search_octaves)):
             near = give_or_take(power_of_two(-self.search_octaves))
             is_regular = self.tape.over_boxes(acb(near, near))
@@ -73,7 +79,7 @@ class Branch:
 
     @property
     def ends(self) -> list[End]:
-        """Those that decide whether the integrals converge."""
+        """The ends that decide whether the integrals converge."""
         return list(filter(None, (self.near_end, (self.steady if self.splits else self).far_end)))
 
 
@@ -81,17 +87,19 @@ branch = lru_cache(maxsize=256)(Branch)
 
 
 class Ellipse(NamedTuple):
+    """What a Bernstein ellipse about a cell proves of the error of Gauss rules on that cell."""
+
     box: acb
-    """Holds u."""
+    """A complex box of values of u that contains the ellipse."""
     errors: list[arb]
-    """Of the rule with one node. Each further node divides them by ρ²."""
+    """For each integrand, the error bound with one node. Each further node divides it by ρ²."""
 
 
 class Cell:
-    """The stretch of u between two exact points."""
+    """An interval of u between two exact points. `end` is set if it touches a singular end or ∞."""
 
     def __init__(self, branch: Branch, start: arb, stop: arb, halvings: int = 0) -> None:
-        """`halvings` counts those since Taylor models last failed to pay."""
+        """`halvings` counts the bisections since Taylor models last gained too little."""
         self.branch, self.start, self.stop, self._halvings = branch, start, stop, halvings
         self._is_tight = branch.cancels or halvings >= _PLAIN_HALVINGS
         self.end = None if stop.is_finite() else branch.far_end
@@ -99,7 +107,7 @@ class Cell:
         self._is_wide = not stop <= 4 * start
         towards = branch.far_end if start >= 1 else branch.near_end
         self.log_end = towards if towards and self._is_wide and towards.in_s else None
-        """If it spans octaves, its rule is in the s of this end."""
+        """Set if the cell spans octaves towards this end. Its rule is then in s = ±log u."""
         self.precision = search_precision(branch.search_octaves) + max(start.bits(), stop.bits())
         if self.log_end and not self.end:
             self.precision += log2_size(abs(start.log()) + abs(stop.log()))
@@ -107,14 +115,14 @@ class Cell:
 
     @property
     def is_estimated(self) -> bool:
-        """Whether it is all that lies beyond the scale 2^±reach, at an end that has no bound."""
+        """Whether it is the whole tail beyond u = 2^±search_octaves, at an end with no bound."""
         if not self.end or self.end.is_enclosed or (self.end.direction > 0 and self.branch.splits):
             return False
         return power_of_two(self.end.direction * self.end.search_octaves) in (self.start, self.stop)
 
     @cached_property
     def _chart(self) -> tuple[Tape, arb, arb]:
-        """The integrands in the variable of its rule, and the middle and half-length in that."""
+        """The integrands in the rule's variable, u or s, and the cell's middle and half-length."""
         with working_precision(self.precision):
             return self._chart_now()
 
@@ -126,7 +134,7 @@ class Cell:
 
     @cached_property
     def bounds(self) -> list[arb]:
-        """On the sizes of its integrals."""
+        """An upper bound on the absolute value of each integral over the cell."""
         with working_precision(self.precision):
             if self.end:
                 sizes = self.end.beyond(self.start if self.end.direction > 0 else self.stop)
@@ -153,7 +161,7 @@ class Cell:
         return list(map(rough_size, self.samples))
 
     def _ellipse(self, rho: float) -> Ellipse | None:
-        """None unless the integrands are seen to be analytic within it."""
+        """The Bernstein ellipse of radius ρ, or None unless the integrands are analytic in it."""
         if self.end:
             return None
         with working_precision(self.precision):
@@ -173,7 +181,7 @@ class Cell:
         return [(self.log_end.direction * p).exp() for p in places] if self.log_end else places
 
     def terms(self, degree: int, bits: int) -> list[list[arb]]:
-        """Of the Gauss rule, for each integrand."""
+        """For each integrand, weight times value at each node of the Gauss rule."""
         with working_precision(bits):
             (nodes, weights), (tape, middle, half) = gauss.rule(degree, bits), self._chart_now()
             weights = [half * weight for weight in weights]
@@ -185,7 +193,10 @@ class Cell:
             return [sum(column, ZERO) for column in self.terms(degree, bits)]
 
     def shortcut(self, allowed: Sequence[arb], bits: int) -> tuple[list[arb], list["Cell"]] | None:
-        """At an end: the integrals to within what is allowed, less those over any cells that it hands on."""
+        """The integrals over a cell at an end, without a Gauss rule, or None if too inaccurate.
+
+        Cells that remain to be integrated come with them: the steady part of an oscillating tail.
+        """
         if not self.end:
             return None
         edge, others = self.start if self.end.direction > 0 else self.stop, []
@@ -223,11 +234,12 @@ class Cell:
         ]
 
     def _is_hopeless(self) -> bool:
-        """Whether it ends beyond u = 2^(±2^2000), where even 1/(u·log²u) has all but 600 digits."""
+        """Whether an edge is beyond u = 2^(±2^2000), where the tail of 1/(u·log²u) is 1e-602."""
         edges = (edge for edge in (self.start, self.stop) if edge.is_finite() and edge > 0)
         return any(log2_size(edge).bit_length() > 2000 for edge in edges)
 
     def _middle(self) -> arb:
+        """Where to bisect. Towards 0 or ∞, log u soon doubles at each cut."""
         if self.start > 0 and self.stop.is_finite():
             return split_point(self.start, self.stop)
         direction, edge = (-1, self.stop) if self.start.is_zero() else (1, self.start)
@@ -241,6 +253,7 @@ class Cell:
 
 
 SAMPLES = (-0.96875, 0.0625, 0.96875)
+"""The places in [−1, 1] at which a cell is sampled for `rough_size`."""
 
 
 def rough_size(values: Sequence[arb]) -> arb:
@@ -249,6 +262,7 @@ def rough_size(values: Sequence[arb]) -> arb:
 
 
 def are_within(values: Sequence[arb], allowed: Sequence[arb], bits: int) -> bool:
+    """Whether each ball is within its allowed radius, or has this many correct bits."""
     return all(
         value.is_finite() and (value.rad() <= limit or value.rel_accuracy_bits() >= bits)
         for value, limit in zip(values, allowed, strict=True)

@@ -20,6 +20,7 @@ from verify.numerics.pieces import u
 
 _LARGEST_EXPONENT = 200
 _LONGEST_SHOWN = 120
+"""The most operations, as SymPy counts them, in a closed form that is shown."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class ClosedForm:
 
 
 def total(parts: list[ClosedForm | None]) -> ClosedForm | None:
+    """The sum of closed forms, or None if one is missing."""
     found = [part for part in parts if part is not None]
     if len(found) < len(parts):
         return None
@@ -58,7 +60,7 @@ def is_readable(expression: sp.Expr) -> bool:
 
 
 def may_have_closed_form(factors: sp.Tuple, variable: sp.Symbol) -> bool:
-    """A cheap test. No shape known here has a Gaussian, or the like, in a sum or beside another function."""
+    """A cheap filter: False if exp of a nonlinear term occurs in a sum or beside a function."""
     functions = {f for f in factors.atoms(sp.Function) if depends(f, (variable,))}
     exponentials = {f for f in functions if isinstance(f, sp.exp)}
     curved = {e for e in exponentials if any(depends(p, (variable,)) for p in e.atoms(sp.Pow))}
@@ -83,11 +85,13 @@ def closed_integral(integrand: sp.Expr, length: sp.Expr) -> ClosedForm | None:
 
 
 def _monomial(term: sp.Expr) -> tuple[sp.Expr, sp.Expr] | None:
+    """c and k, if the term is c·u^k."""
     factor, power = sp.powsimp(sp.expand_power_base(term)).as_coeff_exponent(u)
     return None if factor.has(u) or power.has(u) else (factor, power)
 
 
 def _euler(integrand: sp.Expr, length: sp.Expr) -> ClosedForm | None:
+    """The integral as a sum of gamma and beta integrals, one for each term of the numerator."""
     if any(f.has(u) and not isinstance(f, sp.exp) for f in integrand.atoms(sp.Function)):
         return None
     algebraic, weights = sp.S.One, []
@@ -111,7 +115,7 @@ def _euler(integrand: sp.Expr, length: sp.Expr) -> ClosedForm | None:
 
 
 def _euler_term(powers: list[tuple[sp.Expr, sp.Expr]], length: sp.Expr) -> ClosedForm | None:
-    """c·u^(a−1), alone or times one of exp(−b·u^k) and (1 + b·u^k)^e."""
+    """Integrate Π base^exponent if it is c·u^(a−1), alone or times exp(−b·u^k) or (1 + b·u^k)^e."""
     c, a, decay = sp.S.One, sp.S.One, sp.S.Zero
     binomials: dict[sp.Expr, sp.Expr] = {}
     for base, exponent in powers:
@@ -149,6 +153,7 @@ def _euler_term(powers: list[tuple[sp.Expr, sp.Expr]], length: sp.Expr) -> Close
 
 
 def _provided(value: sp.Expr, *positive: sp.Expr) -> ClosedForm | None:
+    """The value on condition that these are positive, or None if one is known not to be."""
     if any(condition.is_positive is False for condition in positive):
         return None
     return ClosedForm(value, frozenset(c for c in positive if not c.is_positive))

@@ -49,10 +49,12 @@ class Decision(Results):
         raise NotImplementedError
 
     def _compared(self, level: float) -> tuple[float, Floats]:
+        """The observed statistic and its simulated null values, on one scale."""
         return self._observed(), self._null_values(level)
 
     @cached_property
     def _numbers(self) -> tuple[float, float, Floats | None]:
+        """The statistic, the threshold, and the null values if they were simulated."""
         if self._level is None:
             threshold = self._asymptotic_threshold()
             return self._observed(), threshold, None

@@ -24,13 +24,14 @@ s = sp.Dummy("s", positive=True)
 LOG_S = sp.log(s)
 
 Exponent = Mapping[sp.Expr, sp.Expr]
-"""The coefficient of each term."""
+"""The exponent E, as a map from each of its terms to that term's coefficient."""
 
 _y = sp.Dummy("y", real=True)
 _ONE = sp.S.One
 
 
 def _combined(*multiples: tuple[sp.Expr | int, Exponent]) -> Exponent:
+    """The linear combination Σ factor·exponent."""
     sums: dict[sp.Expr, sp.Expr] = {}
     for factor, exponent in multiples:
         for term, coefficient in exponent.items():
@@ -55,11 +56,12 @@ class Factored:
 
 
 def _held(function: type[sp.Function], *arguments: sp.Expr) -> sp.Expr:
+    """The call, without SymPy's automatic simplification."""
     return function(*arguments, evaluate=False)
 
 
 def _depth(term: sp.Expr) -> int | None:
-    """How many times the logarithm of s is taken, if the term is nothing but that."""
+    """0 for s, 1 for log s, 2 for log log s, and so on. None for any other term."""
     if isinstance(term, sp.log) and (inner := _depth(term.args[0])) is not None:
         return inner + 1
     return 0 if term == s else None
@@ -70,7 +72,10 @@ def _iterated_log(depth: int) -> sp.Expr:
 
 
 class Dominance:
-    """At one end. `replacing` writes other variables in u, and sizes are compared at s = `far`."""
+    """Factors formulas, by `of`, as u → ∞ (direction 1) or u → 0 (direction −1).
+
+    `replacing` writes other variables in u. The sizes of terms are compared at s = `far`.
+    """
 
     def __init__(
         self, u: sp.Symbol, direction: int, replacing: Mapping[sp.Expr, sp.Expr], far: int
@@ -80,7 +85,7 @@ class Dominance:
         self.of = cache(self._factored)
 
     def formula(self, factored: Factored) -> sp.Expr:
-        """In s alone."""
+        """The product exp(E)·g, as one expression in s."""
         growing = dict(factored.exponent)
         if not growing:
             return factored.rest
@@ -89,11 +94,11 @@ class Dominance:
         return product(_held(HeldExp, self._exponent(growing)), factored.rest)
 
     def range_of(self, formula: sp.Expr) -> Interval:
-        """Of the rest, from s = `far` on."""
+        """The range of the formula's factor g over s ≥ `far`."""
         return Tape([self.of(formula).rest], s).over(Interval(arb(self._far), INF))
 
     def growth(self, exponent: Exponent) -> int:
-        """1 if it seems to tend to ∞, −1 if to −∞, and 0 if it has no terms."""
+        """1 if the exponent seems to tend to ∞, −1 if to −∞, and 0 if it has no terms."""
         depths = {term: _depth(term) for term in exponent}
         if None not in depths.values():
             return sign_of(exponent[min(depths, key=lambda t: depths[t] or 0)]) if depths else 0
@@ -106,6 +111,7 @@ class Dominance:
         return [Factored(c) * self.of(term) for term, c in exponent.items()]
 
     def _exponent(self, exponent: Exponent) -> sp.Expr:
+        """E as an expression in s: its dominant term times a factor that tends to a constant."""
         depths = {d: c for term, c in exponent.items() if (d := _depth(term)) is not None}
         if len(depths) < len(exponent):
             return self.formula(self._sum(self._terms(exponent)))
@@ -118,6 +124,7 @@ class Dominance:
         return product(_iterated_log(top), total(*ratios))
 
     def _sum(self, terms: Iterable[Factored]) -> Factored:
+        """The sum, with the exponential of its dominant term factored out."""
         top, *others = terms = list(terms)
         for term in others:
             if self.growth((term * top**-1).exponent) > 0:
@@ -153,7 +160,7 @@ class Dominance:
         return node.xreplace(self._replacing)
 
     def _analytic(self, node: sp.Expr) -> Factored | None:
-        """By its Taylor series at u = 0, where terms may cancel, as those of 1 − cos u do."""
+        """Factor out the power of u from a node that vanishes at u = 0, such as 1 − cos u."""
         (value,) = Tape([node], self._u, replacing=self._replacing).at(arb(0))
         if not (value.is_finite() and value.contains(0)):
             return None
@@ -161,7 +168,7 @@ class Dominance:
         return self._vanishing(self._in_u(node).xreplace({self._u: _y}), self._u)
 
     def _vanishing(self, function: sp.Expr, argument: sp.Expr) -> Factored | None:
-        """A function of y with a zero at 0, at an argument that tends to 0."""
+        """f(a) as a^k·(f(a)/a^k), where f(y) has a zero of order k at 0 and the argument a → 0."""
         if found := divided_by_zero(function, _y):
             order, quotient = found
             small = self.of(argument)
@@ -169,7 +176,7 @@ class Dominance:
         return None
 
     def _summands(self, node: sp.Expr, factor: sp.Expr) -> Iterator[tuple[sp.Expr, sp.Expr]]:
-        """With their coefficients. Polynomials are expanded, so that equal terms cancel exactly."""
+        """The (coefficient, term) pairs of factor·node. Polynomials are expanded, to cancel."""
         if node.is_Add:
             for term in node.args:
                 yield from self._summands(term, factor)
@@ -228,4 +235,4 @@ class Dominance:
 
 
 _HYPERBOLIC = {sp.cosh: (_ONE, 1), sp.sech: (_ONE, -1), sp.sinh: (-_ONE, 1), sp.csch: (-_ONE, -1)}
-"""Each is a power of (exp v ± exp −v)/2."""
+"""The sign and the power that write each function as ((exp v + sign·exp(−v))/2)^power."""

@@ -17,12 +17,15 @@ from verify.numerics.scales import search_octaves
 Integrand = Callable[[arb], arb]
 
 _MOST_HALVINGS = 7
+"""The finest step in t is 2^−7."""
 _FARTHEST = 60
+"""Sets how far out in t the terms are followed before the rule gives up."""
 _CELLS_TOGETHER = 6
+"""The most adjacent cells that one rule is asked to span."""
 
 
 def _term(function: Integrand, start: arb, stop: arb, t: float) -> arb:
-    """The integrand in t, over the whole line. Only the upper end may be infinite."""
+    """f(u)·du/dt, for the map u(t) of the whole line onto (start, stop). `stop` may be ∞."""
     growth, slope = (arb.pi() * arb(t).sinh()).exp(), arb.pi() * arb(t).cosh()
     if not stop.is_finite():
         unit = start.abs_upper().max(1)
@@ -37,7 +40,7 @@ def _term(function: Integrand, start: arb, stop: arb, t: float) -> arb:
 
 
 def tanh_sinh(function: Integrand, start: arb, stop: arb, bits: int, size: arb) -> arb | None:
-    """To 2^−bits of its own size or the given one, or None if the rules do not come to agree."""
+    """The integral to 2^−bits of its own size or of `size`, or None if it does not converge."""
     terms = {0.0: _term(function, start, stop, 0)}
     ends = []
     for direction in (-1, 1):
@@ -64,7 +67,7 @@ def tanh_sinh(function: Integrand, start: arb, stop: arb, bits: int, size: arb) 
 
 @lru_cache(maxsize=2**14)
 def _node(t: float, is_bounded: bool, _bits: int) -> tuple[arb, arb]:
-    """A distance from an end, and its slope in t. If bounded, as a share of the length."""
+    """The node's distance from an end, and its derivative in t. If bounded, per unit length."""
     if (
         not is_bounded
     ):  # for a tail that falls exponentially, this map is already doubly exponential
@@ -121,6 +124,7 @@ def trapezoid(
 
 
 def _along(ray: Ray) -> Integrand:
+    """The ray's integrand as a function of u."""
     tape = ray.tape([ray.formula])
 
     def value(u: arb) -> arb:
@@ -136,6 +140,7 @@ def _along(ray: Ray) -> Integrand:
 
 
 def _between(function: Integrand, edges: Sequence[arb], bits: int, size: arb) -> arb:
+    """The integral from the first edge to the last, cut at more edges until the rule converges."""
     if len(edges) <= _CELLS_TOGETHER + 1:
         if (area := tanh_sinh(function, edges[0], edges[-1], bits, size)) is not None:
             return area
@@ -148,19 +153,20 @@ def _between(function: Integrand, edges: Sequence[arb], bits: int, size: arb) ->
 
 
 def _mass(function: Integrand, start: arb, stop: arb) -> arb:
-    """Roughly. On a steep flank it lies at one end."""
+    """A rough size of the integral. The ends are sampled too, in case the function is steep."""
     places = (start + (stop - start) * part for part in (2.0**-20, 0.5, 1 - 2.0**-20))
     return max(function(place).abs_lower() for place in places) * (stop - start)
 
 
 def second_integral(stretches: Mapping[Ray, Sequence[tuple[arb, arb]]], bits: int) -> arb:
-    """The finite integral along these rays. The first method's cells only say where to cut."""
+    """The integral along these rays, as a check on the Gauss rules. Their cells give the cuts."""
     with working_precision(2 * bits + max(search_octaves(ray.formula) for ray in stretches)):
         functions = {ray: _along(ray) for ray in stretches}
         masses = (_mass(functions[ray], *ends) for ray, each in stretches.items() for ends in each)
         size, total = max((mass.abs_lower() for mass in masses), default=arb(0)), arb(0)
         for ray, cells in stretches.items():
-            # A light stretch needs no cuts, but is kept apart, lest its length hide a peak beside it.
+            # A gap between the cells has negligible mass. It gets a rule of its own, since a rule
+            # over both could miss a narrow peak beside it.
             runs = [[arb(0)]]
             for start, stop in cells:
                 if start > runs[-1][-1]:
@@ -174,7 +180,7 @@ def second_integral(stretches: Mapping[Ray, Sequence[tuple[arb, arb]]], bits: in
 
 
 def divergence(pieces: tuple[Piece, ...]) -> int:
-    """The sign of an end at which the rule's terms do not fall, if there is just one such sign."""
+    """±1 if the rule's terms fail to decay at some end, always with that sign. Otherwise 0."""
     signs = set()
     with working_precision(4096):
         for ray in (ray for piece in pieces for ray in piece.rays()):

@@ -11,6 +11,7 @@ from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
 
 _MOST_EXACT_BITS = 20_000
+"""A fraction with a longer numerator or denominator is replaced by a ball."""
 
 
 class Rigour(IntEnum):
@@ -24,7 +25,7 @@ class Rigour(IntEnum):
 
 
 class Imprecise(Undecided):
-    """More precision may settle it."""
+    """A question that more precision may settle."""
 
 
 def as_ball(number: Fraction | int) -> arb:
@@ -106,7 +107,7 @@ class Enclosure:
         return self * Enclosure(Fraction(0) if other.infinity else 1 / other.number, other.rigour)
 
     def confirmed_by(self, other: "Enclosure") -> "Enclosure":
-        """Two estimates of one number, by unrelated methods, as one."""
+        """Merge two estimates of one number by unrelated methods. Undecided if they disagree."""
         if self.infinity != other.infinity or not (self.infinity or self.ball.overlaps(other.ball)):
             raise Undecided("two methods disagree on a value")
         is_same = self.infinity or (self.fraction is not None and self.fraction == other.fraction)

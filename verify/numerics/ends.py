@@ -26,10 +26,14 @@ from verify.numerics.tails import probe
 
 _UNKNOWN = arb.nan()
 _LATE_STARTS = (arb(2**20), arb(2**200), arb((1, 2**20)))
+"""Further values of s from which a proof of divergence is tried."""
 
 
 class _Envelope:
-    """Of one integrand in s."""
+    """One integrand in s, written as a function with a known integral times a factor `rest`.
+
+    The known function is exp(as)·s^b if the exponent has that form, and otherwise 1/s².
+    """
 
     def __init__(self, dominance: Dominance, integrand: Factored) -> None:
         self.formula, exponent = dominance.formula(integrand), integrand.exponent
@@ -47,7 +51,7 @@ class _Envelope:
             self.formula = product(self.rest, *map(dominance.formula, powers))
 
     def beyond(self, start: arb) -> arb:
-        """The integral from here on. It is ±∞ if that is proved, and NaN if no bound is found."""
+        """The integral over s ≥ start. It is ±∞ if that is proved, and NaN if no bound is found."""
         if self.rest == 0:
             return arb(0)
         rest = self._tape.over(Interval(start, INF))
@@ -72,7 +76,7 @@ class _Envelope:
 
 
 class End:
-    """The direction is −1 towards the anchor, and 1 towards infinity. Then u = exp(direction·s)."""
+    """An end of a ray, at its anchor (direction −1) or at ∞ (1), where u = exp(direction·s)."""
 
     def __init__(
         self, ray: Ray, formulas: Sequence[sp.Expr], direction: int, search_octaves: int
@@ -124,7 +128,7 @@ class End:
         start = (self.direction * edge.log()).lower()
         if not (start >= 1 and self.is_enclosed):
             return [_UNKNOWN] * len(self._formulas)
-        # Each is enclosed from anywhere in a ball about log u, so the ball's own width is allowed for.
+        # log u is known only as a ball, so allow for the integral over that ball's width.
         width = (self.direction * edge.log()).upper() - start
         slivers = self.in_s.ranges(Interval(start, (start + width).upper())) if self.in_s else []
         return [
@@ -134,7 +138,7 @@ class End:
         ]
 
     def estimated(self, tolerances: Sequence[arb], bits: int) -> list[arb]:
-        """The integrals beyond u = 2^±reach, as far out as probes show them to matter."""
+        """Estimate the integrals beyond u = 2^±search_octaves, as far as probes show mass."""
         tape = self._ray.tape(self._formulas)
         tail = probe(tape.columns, self.search_octaves, self.direction, bits)
         if not tail.points:

@@ -12,6 +12,7 @@ from verify.numerics.results import Results, Row
 
 VALUE = sp.Symbol("value")
 _LEAST_CARRIERS = 2.5
+"""The least effective number of values, (Σd²)²/Σd⁴ for deviations d, behind a variance."""
 
 
 def is_carried_by_few(values: Floats) -> bool:
@@ -24,7 +25,7 @@ def is_carried_by_few(values: Floats) -> bool:
 def mean_of(
     values: Floats, *, spread: float | None = None, step: float = 0
 ) -> Quantity | str | None:
-    """With its standard error. One value has none, and so gives no estimate.
+    """The sample mean with its standard error, or why there is none. None for a single value.
 
     A sample may miss what is rare. So give the true standard deviation as `spread`, or for counts the
     `step` between them. Without either, a sample that a few values carry gives no estimate.
@@ -35,7 +36,8 @@ def mean_of(
         return None
     with np.errstate(over="ignore"):
         seen = float(values.std(ddof=1))
-    # By the rule of three, two standard errors then reach the rate of an event that was never seen.
+    # The rule of three: an event that was never seen may have the rate 3/count, and two standard
+    # errors must cover that.
     error = max(max(seen, spread or 0) / np.sqrt(count), 1.5 * step / count)
     if not np.isfinite(error) or (spread is None and not step and is_carried_by_few(values)):
         return "cannot tell: rare draws carry it"
@@ -71,7 +73,7 @@ class Simulation(Results):
 
 
 def proportion(count: int, trials: int) -> Quantity:
-    """Its standard error is Agresti and Coull's, which does not vanish when nothing was seen."""
+    """count/trials, with Agresti and Coull's standard error, which is not 0 for a count of 0."""
     pulled = (count + 2) / (trials + 4)
     return with_error(count / trials, float(np.sqrt(pulled * (1 - pulled) / trials)))
 

@@ -14,6 +14,7 @@ from verify.numerics.quantity import Quantity, with_error
 
 MIN_TERMS = 6
 _SAFETY = 10
+"""The stated error is this multiple of the spread of the last three estimates."""
 
 
 def extrapolate(
@@ -69,6 +70,7 @@ def extrapolate(
 
 
 def _with_its_rounding(value: Quantity | arb | Value) -> arb:
+    """The value as a ball that covers its rounding error."""
     if isinstance(value, arb):
         return value
     if not isinstance(value, Quantity):

@@ -18,6 +18,7 @@ Floats: TypeAlias = NDArray[Any]
 """Doubles. NumPy's stubs lose that through most operations."""
 
 _SAFE_LOG = 600.0
+"""A value beyond exp(±600) is near the limits of a double, exp(±709), and goes to Arb."""
 
 
 def as_float(constant: sp.Expr) -> float:
@@ -27,7 +28,10 @@ def as_float(constant: sp.Expr) -> float:
 
 @lru_cache(maxsize=256)
 def _compiled(formula: sp.Expr) -> tuple[Callable[[Floats], Floats], Tape]:
-    """The code that lambdify writes holds only the parser's functions, numbers and x."""
+    """The formula as a NumPy function, and as a tape for Arb.
+
+    The code that lambdify writes holds only the parser's functions, numbers and x.
+    """
     stable = formula.replace(lambda node: node.is_Add and as_tail(node) is not None, as_tail)
     numeric = stable.xreplace({c: sp.Float(as_float(c), 17) for c in stable.atoms(Computed)})
     return sp.lambdify(x, numeric, ["scipy", "numpy"], cse=True), Tape([formula], x)
@@ -51,7 +55,10 @@ def _each_piece(
 
 
 def _precisely(tape: Tape, points: Floats, finish: Callable[[arb], arb]) -> list[float]:
-    """With enough bits for exp(−x⁴) at the largest double. A removable singularity is stepped past."""
+    """Evaluate in Arb, with enough bits for exp(−x⁴) at the largest double.
+
+    Each point is moved by 2^−1100, to step past a removable singularity.
+    """
     if not points.size:
         return []
     with working_precision(2400):

@@ -1,4 +1,4 @@
-"""Gauss–Legendre rules on [−1, 1], from a fixed ladder of degrees so that nodes are reused."""
+"""Gauss–Legendre rules on [−1, 1], from a fixed list of degrees so that nodes are reused."""
 
 import math
 from functools import lru_cache
@@ -8,10 +8,11 @@ from flint import arb
 from verify.formulas.precision import working_precision
 
 DEGREES = tuple(2 * round(3 * 2 ** (step / 3)) for step in range(30))
+"""The numbers of nodes: even, from 6 on, and doubling every three steps."""
 
 
 def degree_index(degree: float) -> int:
-    """The lowest rung with at least this many nodes."""
+    """The index in DEGREES of the first rule with at least this many nodes, or of the last."""
     return next((i for i, nodes in enumerate(DEGREES) if nodes >= degree), len(DEGREES) - 1)
 
 

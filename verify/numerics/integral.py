@@ -13,11 +13,11 @@ from verify.numerics.pieces import Piece, Ray, analytic_pieces
 from verify.numerics.quadrature import Subdivision, integrate
 
 Integrands = Callable[[sp.Expr], Sequence[sp.Expr]]
-"""Several formulas, from that of a piece."""
+"""Maps the formula of a piece to the formulas that are integrated over it."""
 
 
 class Integrals:
-    """Several that share their cells and nodes. `cancels` says that large terms in them cancel."""
+    """Several integrals that share cells and nodes. `cancels` says that large terms cancel."""
 
     def __init__(
         self,
@@ -36,7 +36,7 @@ class Integrals:
         self.subdivision = lru_cache(maxsize=8)(self._subdivision)
 
     def _infinity(self, index: int = 0) -> arb | None:
-        """±∞ if this one diverges, or NaN if it does so both ways. It is far quicker than its value."""
+        """±∞ if this integral diverges, NaN if it does so both ways, and None if it converges."""
         signs = {end.divergence(index) for each in self._all for end in each.ends} - {0}
         return sum((sign * INF for sign in signs), arb(0)) if signs else None
 
@@ -46,14 +46,14 @@ class Integrals:
 
     @cached_property
     def branches(self) -> list[Branch]:
-        """Of those that converge."""
+        """The branch of each ray, with only the integrands whose integrals converge."""
         return [
             branch(each.ray, tuple(each.formulas[i] for i in self._finite), each.cancels)
             for each in self._all
         ]
 
     def is_proved(self, index: int = 0) -> bool:
-        """Whether its ball is an enclosure. If not, an end or a constant in it is only estimated."""
+        """Whether `ball` is a proved enclosure. If not, an end or a constant is only estimated."""
         if not all(are_proved(b.formulas[index], b.ray.anchor, b.ray.step) for b in self._all):
             return False
         if index in self._finite:
@@ -66,18 +66,18 @@ class Integrals:
         return integrate([root for each in self.branches for root in each.roots], bits)
 
     def cells(self, bits: int) -> list[tuple[Cell, list[arb]]]:
-        """Those that matter, each with its integrals."""
+        """The cells that are not negligible, each with its integrals."""
         return [(part.region, part.integrals) for part in self.subdivision(bits).parts]  # type: ignore[misc]
 
     def stretches(self, bits: int) -> dict[Ray, list[tuple[arb, arb]]]:
-        """For each ray in order, the ends of the finite cells that matter."""
+        """For each ray, the sorted intervals of u of its `cells`, without those at an end."""
         found: dict[Ray, list[tuple[arb, arb]]] = {each.ray: [] for each in self._all}
         for cell, _ in sorted(self.cells(bits), key=lambda pair: pair[0].start):
             found[cell.branch.ray] += [] if cell.end else [(cell.start, cell.stop)]
         return found
 
     def ball(self, bits: int, index: int = 0) -> arb:
-        """To about 2^−bits of the integral of the absolute value."""
+        """The integral of this index, to about 2^−bits of the integral of the absolute value."""
         if (infinity := self.infinity(index)) is not None:
             return infinity
         return self.subdivision(bits).integrals[self._finite.index(index)]
@@ -103,7 +103,7 @@ class _RoughArea(Area):
 
 
 def roughly(formula: sp.Expr) -> sp.Expr:
-    """For a search that needs many bits for its points, but few for a normalising constant."""
+    """The formula with its Area constants held to 128 bits, whatever the working precision."""
     return formula.xreplace({area: _RoughArea(*area.data) for area in formula.atoms(Area)})
 
 

@@ -32,6 +32,7 @@ x = symbol("x")
 u = sp.Symbol("u", positive=True)
 """The coordinate along a ray."""
 _PROBES = 160
+"""How many doublings of log u `_last_change` looks through."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Piece:
         return self.start + fraction * (1 if self.stop.is_infinite else self.stop - self.start)
 
     def inner_sign(self) -> int:
-        """At the inner point. Putting that into the formula exactly could form a huge power."""
+        """The sign at the inner point. Balls come first, as the exact value may be huge."""
         if is_plainly_positive(self.formula):
             return 1
         point = self.inner_point()
@@ -66,6 +67,7 @@ class Piece:
         return [Piece(self.formula, *ends) for ends in pairwise([self.start, *points, self.stop])]
 
     def rays(self) -> list["Ray"]:
+        """The piece as rays that start at its finite ends, or at 0 if it has none."""
         if not (self.start.is_infinite or self.stop.is_infinite):
             half = (self.stop - self.start) / 2
             return [
@@ -96,7 +98,7 @@ class Ray:
         return self.anchor + self.step * u
 
     def in_u(self, formulas: Iterable[sp.Expr]) -> dict[sp.Expr, sp.Expr]:
-        """x, and the sums that would cancel near the anchor unless they were expanded in u."""
+        """Substitutions in u: for x, and for sums that would otherwise cancel near the anchor."""
         position = self.position
         rewritten = {x: position}
         for node in {node for formula in formulas for node in _polynomial_sums(formula)}:
@@ -109,7 +111,7 @@ class Ray:
         return rewritten
 
     def local(self, formula: sp.Expr) -> sp.Expr:
-        """A formula in u."""
+        """The formula rewritten in u."""
         return formula.xreplace(self.in_u([formula]))
 
     def tape(self, formulas: Sequence[sp.Expr]) -> Tape:
@@ -128,6 +130,7 @@ def _compiled(ray: Ray, formulas: tuple[sp.Expr, ...]) -> Tape:
 
 
 def _vanishes_where_singular(node: sp.Expr) -> sp.Expr | None:
+    """An expression whose zeros are the node's kinks, poles and branch points, if it has any."""
     if node.is_Pow:
         return None if node.exp.is_Integer and node.exp > 0 else node.base
     if isinstance(node, sp.Abs | sp.sign | sp.log | sp.coth | sp.csch):
@@ -142,7 +145,7 @@ def _vanishes_where_singular(node: sp.Expr) -> sp.Expr | None:
 
 
 def _written_out(kink: Piece) -> sp.Expr:
-    """Between two of its kinks."""
+    """An abs, sign or floor as the analytic formula that it equals between two of its kinks."""
     (argument,) = kink.formula.args
     if not isinstance(kink.formula, sp.floor):
         sign = sp.Integer(replace(kink, formula=argument).inner_sign())
@@ -198,7 +201,7 @@ class _Presumed(Computed):
 
 @lru_cache(maxsize=1024)
 def all_zeros(piece: Piece) -> Zeros:
-    """Also those that its constants do not point to, such as that of log x − 100."""
+    """The zeros, also beyond the scales that the constants suggest, as for log x − 100."""
     found = zeros(piece.formula, x, piece.start, piece.stop)
     if found.is_proved or not found.is_complete:
         return found
@@ -225,7 +228,7 @@ def _keeps_sign(ray: Ray, direction: int, octaves: int) -> bool:
 
 
 def _last_change(ray: Ray, direction: int) -> int:
-    """The octaves beyond which probes at doubly exponential distances see no change of sign."""
+    """The k beyond which probes at u = 2^±k, with k doubling, see no more change of sign."""
     scales = [LEAST_OCTAVES << k for k in range(_PROBES)]
     (values,) = ray.tape([ray.formula]).columns([power_of_two(direction * k) for k in scales])
     signs = [(k, v > 0) for k, v in zip(scales, values, strict=True) if v > 0 or v < 0]

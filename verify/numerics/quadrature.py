@@ -22,10 +22,12 @@ from verify.numerics.cells import Ellipse, are_within
 
 MAX_CELLS = 20_000
 _RADII = (2.25, 3, 4.5, 8, 20, 100, 10**4, 10**8)
+"""The radii ρ of the Bernstein ellipses that are tried, in order."""
 _MOST_NODES = 800
 _GUARD_BITS = 12
 """Each cell gets the whole tolerance, and there may be hundreds."""
 _MOST_LOST_BITS = 2**15
+"""The most precision that is added against cancellation in an integrand."""
 
 
 class Region(Protocol):
@@ -35,7 +37,7 @@ class Region(Protocol):
     def bounds(self) -> list[arb]: ...
     @property
     def is_estimated(self) -> bool:
-        """Whether its shortcut is an estimate. That comes last, since it needs the final tolerance."""
+        """Whether its shortcut is an estimate. Such a region waits for the final tolerance."""
 
     @property
     def sizes(self) -> list[arb]: ...
@@ -60,7 +62,7 @@ class _Rule(NamedTuple):
 
 
 def _cheapest_rule(region: Region, allowed: Sequence[arb], enough: float = 0) -> _Rule:
-    """The search stops at one with `enough` nodes or fewer."""
+    """The ellipse whose bound needs the fewest nodes, or the first that needs at most `enough`."""
     best = _Rule(math.inf, 1, [])
     for rho in _RADII:
         if best.nodes <= enough or not (ellipse := region.ellipse(rho)):
@@ -93,7 +95,7 @@ class _Quadrature:
         return all(map(le, region.bounds, self._allowed))
 
     def parts(self, roots: Iterable[Region]) -> tuple[list[Part], list[Region]]:
-        """Those that matter, and the negligible regions."""
+        """The regions that matter, with their integrals, and the negligible regions."""
         agenda: Agenda[Region] = Agenda(
             MAX_CELLS, f"the function has too many features to follow in {MAX_CELLS} cells"
         )
@@ -146,7 +148,7 @@ class _Quadrature:
 class Subdivision(NamedTuple):
     integrals: list[arb]
     parts: list[Part]
-    """The regions that hold all but a negligible share of them."""
+    """The regions that hold all but a negligible share of the integrals."""
 
 
 def integrate(roots: Sequence[Region], bits: int, unit: arb = ZERO) -> Subdivision:

@@ -56,7 +56,7 @@ class Quantity(Numeric):
     error: float | None = None
     """The standard error of a statistical value, or the estimated error of an extrapolated one."""
     radius: mpmath.mpf | None = None
-    """That of its enclosure, if it came from arithmetic. Rounding again at each step would cost a digit."""
+    """The radius of its ball, kept for results of arithmetic so that steps lose no digit."""
 
     def __float__(self) -> float:
         if self.value is None:
@@ -93,7 +93,7 @@ class Quantity(Numeric):
         )
 
     def __neg__(self) -> "Quantity":
-        """Unlike a product, it costs no digit."""
+        """Flip the sign of the text, since multiplying by −1 could cost a digit."""
         if self.exact is not None or not (self.value and self.text):
             return self._combined(operator.mul, -1)
         text = self.text[1:] if self.value < 0 else f"-{self.text}"
@@ -136,7 +136,7 @@ class Quantity(Numeric):
 
     @exclusive
     def _compared(self, operation: Operation, other: object) -> bool:
-        """With a float, as floats. Otherwise exactly, or else as equal if the known digits allow it."""
+        """Compare as floats with a float, else exactly. Equal if the known digits cannot tell."""
         if isinstance(other, float) and self.value is not None:
             return bool(operation(float(self), other))
         if (second := _as_quantity(other, self._digits)) is None:
@@ -190,7 +190,7 @@ class Quantity(Numeric):
         return arb(self.value) * (1 + give_or_take(arb(10) ** (1 - digits)))
 
     def _rounded_from(self) -> arb:
-        """The numbers that round to its text. The ball is wider, which leaves extrapolation a margin."""
+        """The ball of the numbers that round to its text. `ball` is wider, as a margin."""
         is_enclosed = any(each is not None for each in (self.exact, self.error, self.radius))
         if is_enclosed or not (self.text and self.value):
             return self.ball()

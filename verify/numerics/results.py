@@ -35,7 +35,7 @@ class Results:
 
     _arguments: tuple[object, ...]
     _own_symbols: tuple[sp.Symbol, ...] = ()
-    """The caller's, in which formulas are handed back."""
+    """The caller's SymPy symbols, in which formulas are handed back."""
 
     def __new__(cls, *arguments: object) -> Self:
         results = super().__new__(cls)
@@ -90,7 +90,7 @@ class Results:
         return "depends on the parameters" if key in self._waiting else "undefined"
 
     def _formula(self, formula: sp.Expr) -> Quantity:
-        """In symbols that assume nothing, as those of `sympy.symbols` do, unless the caller gave others."""
+        """The formula as a result, in the caller's symbols or else in ones without assumptions."""
         own = {symbol.name: symbol for symbol in self._own_symbols}
         plain = {s: own.get(s.name, sp.Symbol(s.name)) for s in formula.atoms(sp.Symbol)}
         return from_exact(formula.xreplace(plain), self.digits)
@@ -105,7 +105,7 @@ class Results:
         *,
         by_quadrature: bool,
     ) -> Quantity | None:
-        """From the closed form if there is one, else from the enclosure. Free parameters have none."""
+        """A result from its closed form, else from `enclose`, which is None for a family."""
         if closed is not None and closed.free_symbols:
             self._note("parameters", "Free parameters stand for positive numbers.")
         if closed is not None and (closed.free_symbols or is_readable(closed)):

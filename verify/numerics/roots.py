@@ -45,7 +45,7 @@ class Formula:
 
     tape: Tape
     work_left: float = math.inf
-    """In Taylor coefficients at 256 bits. A count of cells alone allows minutes at high precision."""
+    """The budget, in Taylor coefficients at 256 bits. A limit on cells alone allows minutes."""
 
     def taylor(self, point: arb, terms: int) -> list[arb]:
         self.work_left -= terms * (ctx.prec / 256) ** 1.5
@@ -116,7 +116,7 @@ def follow(function: Smooth, root: Root) -> Root:
 
 
 def _newton(function: Smooth, root: Root, point: arb, radius: arb) -> arb:
-    """Where the root is, given that it is within this radius of the point."""
+    """One interval Newton step, given that the root is within this radius of the point."""
     m = root.multiplicity
     *_, value, slope = function.taylor(point, m + 1)
     return point - value / (m * slope + give_or_take(m * (m + 1) * root.remainder_bound * radius))
@@ -144,7 +144,7 @@ def _resolve(function: Smooth, cell: Interval, terms: int) -> list[Root] | None:
 
 
 def _shifted(coefficients: list[arb], order: int, radius: arb) -> arb:
-    """The Taylor coefficient of this order, anywhere within the radius."""
+    """An enclosure of the Taylor coefficient of this order, at every point within the radius."""
     spread = arb(0)
     for j in reversed(range(order + 1, len(coefficients))):
         spread = (spread + comb(j, order) * abs(coefficients[j])) * radius
@@ -154,7 +154,7 @@ def _shifted(coefficients: list[arb], order: int, radius: arb) -> arb:
 def _descend(
     function: Smooth, cell: Interval, level: int, critical_points: list[Root], remainder_bound: arb
 ) -> list[Root]:
-    """The zeros of one derivative, from those of the next."""
+    """The zeros of the derivative of order `level`, which is monotone between those of the next."""
     ends = [
         Root(end, 0, remainder_bound)
         for end in cell
@@ -189,7 +189,7 @@ def _descend(
 
 
 def _enclose(function: Smooth, level: int, point: arb, remainder_bound: arb) -> arb:
-    """A ball about a short Newton step from this point, which must hold a zero."""
+    """Enclose a zero of the derivative of order `level`, by a short Newton step from the point."""
     *_, value, slope = function.taylor(point, level + 2)
     slope *= level + 1
     drift = (level + 1) * (level + 2) * remainder_bound * 2 * abs(value / slope)
@@ -211,6 +211,7 @@ def _solve(
             break
         low, high = (point, high) if (value < 0) == rising else (low, point)
         proposal = (point - correction).mid()
+        # Every eighth step bisects, so the bracket shrinks even if Newton's method crawls.
         is_progress = low < proposal < high and step % 8 != 7
         point = proposal if is_progress else split_point(low, high)
     return _enclose(function, level, point, remainder_bound)

@@ -1,4 +1,4 @@
-"""The range of scales on which a formula can have features."""
+"""The range of scales on which a formula can have zeros or peaks. An octave is a factor of 2."""
 
 from functools import lru_cache
 
@@ -12,26 +12,29 @@ from verify.formulas.tape import ball
 from verify.numerics.balls import height
 
 LEAST_OCTAVES = 100
+"""Every search covers at least the scales 2^−100 to 2^100."""
 MOST_OCTAVES = 3000
+"""A zero that may lie beyond the scale 2^±3000 makes the search undecided."""
 _LOGARITHMS = (sp.log, sp.asinh, sp.acosh)
 
 
 def search_octaves(*expressions: sp.Expr) -> int:
-    """Features are sought between the scales 2^−reach and 2^reach."""
+    """The k such that zeros and peaks are sought between the scales 2^−k and 2^k."""
     return (
         LEAST_OCTAVES + 2 * height(*expressions) + max(map(_slow_octaves, expressions), default=0)
     )
 
 
 def search_precision(octaves: int) -> int:
+    """Enough bits to tell apart points 2^−octaves apart at the distance 2^octaves."""
     return 2 * octaves + 64
 
 
 @lru_cache(maxsize=4096)
 def _slow_octaves(node: sp.Expr, is_in_nonlinear: bool = False) -> int:
-    """For the sums that grow slowly, such as log x − 200, and so vanish far beyond their constants.
+    """Extra octaves for slowly growing sums, such as log x − 200, whose zeros lie very far out.
 
-    One that is linear in logarithms makes a feature only if a power or a function bends it.
+    A sum that is linear in logarithms counts only within a power or a function other than exp.
     """
     if node.is_number:
         return 0
@@ -53,6 +56,7 @@ def _growth(factor: sp.Expr) -> tuple[bool, sp.Expr] | None:
 
 
 def _octaves_to_vanish(total: sp.Expr, is_in_nonlinear: bool) -> int:
+    """A generous estimate of log₂ x at the zero of a sum of slowly growing terms, else 0."""
     terms = [
         sp.sift(sp.Mul.make_args(term), lambda f: f.is_number, binary=True) for term in total.args
     ]

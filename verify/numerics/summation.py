@@ -12,7 +12,7 @@ from verify.formulas.precision import working_precision
 from verify.numerics.balls import give_or_take, power_of_two
 
 Summand = Callable[[arb], list[arb]]
-"""Several functions at one point, which is not an integer if its neighbours are many."""
+"""Several functions at one point. On a long panel the points are not integers."""
 
 MAX_PANELS = 2000
 
@@ -26,6 +26,7 @@ def rule(length: int, degree: int, bits: int) -> list[tuple[arb, arb]]:
     import numpy as np
 
     with working_precision(bits + 2 * degree):
+        # The off-diagonal of the Jacobi matrix, for the points scaled to [−1, 1].
         couplings = [
             (arb(k * k * (length**2 - k * k)) / (length**2 * (4 * k * k - 1))).sqrt()
             for k in range(1, degree + 1)
@@ -69,6 +70,8 @@ class _Panel:
 
 
 def _panel(summand: Summand, start: int, length: int, degree: int) -> _Panel:
+    """Sum a short range directly, and a long one by two rules, whose gap is the error estimate."""
+
     def total(nodes: Iterable[tuple[arb, arb]]) -> tuple[list[arb], list[arb]]:
         terms = [[weight * value for value in summand(start + node)] for node, weight in nodes]
         columns = list(zip(*terms, strict=True))
@@ -89,7 +92,7 @@ def _panel(summand: Summand, start: int, length: int, degree: int) -> _Panel:
 
 
 def summed(summand: Summand, edges: list[int], bits: int) -> list[arb]:
-    """Over edges[0] ≤ k < edges[-1], each to 2^−bits of the sum of its absolute values.
+    """The sums over edges[0] ≤ k < edges[-1], each to 2^−bits of the sum of absolute values.
 
     The edges must be close enough together that no peak can hide between them.
     """

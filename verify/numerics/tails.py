@@ -1,8 +1,8 @@
-"""A look at an end for which no bound is proved, towards a singular anchor or infinity.
+"""A heuristic test of convergence, at a singular anchor or at ∞, where no bound is proved.
 
-The integrand is probed at u = 2^(±T) for T = reach, 2·reach, 4·reach, ... There |f|·u·T measures the
-mass out to the next probe. It collapses if the tail is a convergent power, halves for 1/(u log²u),
-and does not fall if the integral diverges.
+The integrand is probed at u = 2^(±T) for T = k, 2k, 4k, ..., where k is `search_octaves`. There
+|f|·u·T measures the mass out to the next probe. It collapses if the tail is a convergent power,
+halves for 1/(u log²u), and does not fall if the integral diverges.
 """
 
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ _MAX_PROBES = 320
 class Tail:
     points: list[arb]
     masses: list[list[arb]]
-    """For each probe, the signed measure of each integrand's mass."""
+    """For each probe, f·u·T for each integrand f."""
     search_octaves: int
 
     def divergence(self, index: int) -> int:

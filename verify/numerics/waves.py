@@ -29,6 +29,8 @@ _LONGEST = 12
 
 
 class Wave:
+    """One term a(u)·cos φ(u) of a tail, where φ is linear and a falls as a power."""
+
     def __init__(self, ray: Ray, amplitude: sp.Expr, phase: sp.Expr, search_octaves: int) -> None:
         self._amplitude, self._phase = ray.tape([amplitude]), ray.tape([phase])
         far = Dominance(u, 1, ray.in_u([amplitude]), search_octaves).of(amplitude)
@@ -45,7 +47,7 @@ class Wave:
         self._rest = Tape([rest], *self._rates)
 
     def beyond(self, start: arb, steps: int) -> arb:
-        """It is not finite unless the start lies beyond the amplitude's singular points."""
+        """The integral over u ≥ start, by parts. Not finite unless a(u) is analytic there."""
         radii = (give_or_take((start / 2) ** -ball(rate)) for _, rate in self._rates.values())
         bounds = self._rest.over_boxes(*(acb(radius, radius) for radius in radii))
         phase, frequency = self._phase.taylor(start, 2)
@@ -64,12 +66,14 @@ class Wave:
 
 @dataclass(frozen=True)
 class Split:
+    """A formula as a non-oscillating part plus waves."""
+
     steady: sp.Expr
     waves: tuple[Wave, ...] = ()
 
 
 def _times(waves: sp.Expr, wave: sp.Expr) -> sp.Expr:
-    """As a sum of sines and cosines."""
+    """The product, as a sum of sines and cosines."""
     return sp.expand_mul(TR8(sp.expand_mul(waves * wave)))
 
 
@@ -89,7 +93,7 @@ def _harmonics(formula: sp.Expr, calls: list[sp.Expr]) -> dict[sp.Expr, sp.Expr]
 
 
 def split(ray: Ray, formula: sp.Expr, search_octaves: int) -> Split:
-    """With no waves if it has none, or if they cannot be followed."""
+    """Separate the formula's waves. If they cannot be integrated by parts, all counts as steady."""
     calls = sorted((c for c in formula.atoms(sp.sin, sp.cos) if degree(c.args[0], x) == 1), key=str)
     if not calls or not (amplitudes := attempt(lambda: _harmonics(formula, calls))):
         return Split(formula)

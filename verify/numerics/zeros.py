@@ -26,6 +26,7 @@ from verify.numerics.scales import search_octaves, search_precision
 
 MAX_ZEROS = 64
 _MOST_WORK = 600_000
+"""The budget of one search, in the units of `Formula.work_left`."""
 
 
 class Zero(Computed):
@@ -33,7 +34,7 @@ class Zero(Computed):
 
     @property
     def is_proved(self) -> bool:
-        """That a zero is multiple is only ever seen."""
+        """Only a simple zero is proved. A higher multiplicity is observed to finite precision."""
         return bool(self.data[4] == 1) and super().is_proved
 
     def enclosure(self) -> arb:
@@ -48,9 +49,9 @@ class Zero(Computed):
 class Zeros:
     points: tuple[sp.Expr, ...]
     is_complete: bool
-    """If not, there may be no end to them, and these are the ones nearest to 0."""
+    """If False, there may be infinitely many, and `points` holds those nearest to 0."""
     is_proved: bool = False
-    """That none lies nearer to an end than the search went."""
+    """Whether it is proved that no zero lies nearer to an end than the search went."""
 
 
 _NONE = Zeros((), True, True)
@@ -73,6 +74,7 @@ def precedes(a: sp.Expr, b: sp.Expr) -> bool:
 
 
 def in_order(points: set[sp.Expr]) -> list[sp.Expr]:
+    """The points sorted, without repeats. Of equal points, a closed form is kept before a Zero."""
     ranked = sorted(points, key=lambda point: (point.has(Zero), sp.default_sort_key(point)))
     ranked.sort(key=cmp_to_key(lambda a, b: precedes(b, a) - precedes(a, b)))
     return [point for i, point in enumerate(ranked) if i == 0 or precedes(ranked[i - 1], point)]
@@ -111,7 +113,7 @@ def zeros(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, octaves
 
 @lru_cache(maxsize=4096)
 def degree(node: sp.Expr, x: sp.Symbol) -> float:
-    """A bound on that of a polynomial, found without expanding it. For anything else, infinity."""
+    """A bound on the degree of a polynomial, without expanding it. Infinite for other formulas."""
     if node == x or not depends(node, (x,)):
         return node == x
     if node.is_Pow and node.exp.is_Integer and node.exp > 0:
@@ -128,6 +130,7 @@ def is_small_polynomial(formula: sp.Expr, x: sp.Symbol) -> bool:
 
 
 def _of_sum(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, octaves: int) -> Zeros:
+    """The zeros of a sum: by formula for factors of degree 1 or 2, and by a search for the rest."""
     points: set[sp.Expr] = set()
     unsolved = [formula]
     # To SymPy a coefficient such as exp(10^9) is a polynomial of that degree in e.
@@ -147,7 +150,7 @@ def _of_sum(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, octav
 
 
 def search_interval(start: sp.Expr, stop: sp.Expr, octaves: int) -> Interval:
-    """The interval, less the ends at which a formula may be singular."""
+    """The interval, kept 2^−octaves from a finite (perhaps singular) end, and cut at 2^octaves."""
     near, far = power_of_two(-octaves), power_of_two(octaves)
     return Interval(
         -far if start.is_infinite else (ball(start) + near).upper(),

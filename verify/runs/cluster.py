@@ -15,13 +15,14 @@ _SECONDS_BETWEEN_LOOKS = 0.02
 
 
 def _with_source(digest: str, task: Callable[[], Result]) -> Result:
+    """Run the task on a worker, provided that it has the same source code as the client."""
     if digest != source_digest():
         raise InputError("a Dask worker has another version of spinverify; install this one there")
     return task()
 
 
 def on_cluster(address: str, tasks: Sequence[Callable[[], Result]]) -> Iterator[Result]:
-    """Their results, as they come."""
+    """The results of the tasks, in the order in which they finish."""
     try:
         from distributed import Client, KilledWorker
     except ImportError:

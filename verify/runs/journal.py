@@ -22,7 +22,7 @@ _LIBRARIES = ("mpmath", "numpy", "python-flint", "scipy", "sympy")
 
 
 def _in_full(value: object) -> str:
-    """Two numbers may print alike."""
+    """A value as text with its exact form, since two different numbers may print alike."""
     return f"{value} {getattr(value, '_mpf_', '')} {getattr(value, 'exact', '')}"
 
 

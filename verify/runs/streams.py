@@ -15,6 +15,7 @@ Draw = Callable[[int, np.random.Generator], NDArray[Any]]
 """Makes this many draws, one to a row."""
 
 _MOST_BLOCKS = 250
+"""A simulation is cut into at most this many tasks."""
 
 
 def as_seed(rng: Seed) -> int:
@@ -27,13 +28,16 @@ def stream(seed: int, *place: int) -> np.random.Generator:
 
 
 def stream_for(data: NDArray[Any], rng: Seed) -> np.random.Generator:
-    """One that varies with the data. A fixed seed alone would give every data set the same threshold,
-    with the same sampling error, and a simulated level would then hold for no user."""
+    """A stream that depends on the data as well as the seed.
+
+    A fixed seed alone would give every data set the same threshold, with the same sampling error,
+    and a simulated level would then hold for no user.
+    """
     return stream(as_seed(rng), zlib.crc32(np.ascontiguousarray(data, dtype=float).data))
 
 
 def blocks(count: int, least: int = 1) -> list[tuple[int, int]]:
-    """The first draw and the size of each. `least` draws are enough to be worth a task."""
+    """The start and the size of each block. `least` draws are enough to be worth a task."""
     size = max(least, -(-count // _MOST_BLOCKS))
     return [(start, min(size, count - start)) for start in range(0, count, size)]
 
@@ -51,6 +55,9 @@ def simulated(
     label: str,
     identity: object,
 ) -> NDArray[Any]:
-    """All the draws. `seed` may go on to name a place, and `identity` is all that determines `draw`."""
+    """All the draws, in order. `seed` holds the arguments of `stream`.
+
+    `identity` is all that determines `draw`, so that the run can be resumed.
+    """
     work = partial(_block, draw, seed)
     return np.concatenate(workers.map(work, parts, label, identity and [identity, parts, seed]))

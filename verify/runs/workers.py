@@ -26,7 +26,9 @@ Result = TypeVar("Result")
 
 MAX_JOBS = 256
 _SECONDS_ALONE = 1.5
+"""With jobs=None, work stays in this process until it has taken this long."""
 _SECONDS_IDLE = 15
+"""A worker process exits after this long without a task."""
 
 
 def _run(work: Callable[[Item], Result], index: int, item: Item) -> tuple[int, Result]:
@@ -141,7 +143,7 @@ class Workers:
 
 @contextmanager
 def _deaf_to_interrupts() -> Iterator[None]:
-    """Workers started meanwhile stay so, and leave it to this process to stop them quietly."""
+    """Ignore Ctrl-C meanwhile. New workers inherit that, so this process can stop them quietly."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -40,11 +40,13 @@ from verify.spiked.regularity import failed_assumptions
 
 _information = lru_cache(maxsize=64)(Information)
 _FIRST_LOOK = 128
+"""The bits with which a value that is wanted as a float is computed."""
 _ALWAYS = ("F", "F_d", "G", "G_tilde", "failed_assumptions")
+"""The results that need no SNR."""
 
 
 def _is_smooth_enough(law: Law, mean: sp.Symbol) -> bool:
-    """For the integral to count all of the mean. F does not see a kink."""
+    """Whether the mean is a plain integral, with no delta function. A kink is harmless for F."""
     parts = law.density.parts if law.density else ()
     breaks = (sp.sign,) if weight(mean) == 2 else (sp.sign, sp.Abs)
     return not law.atoms and all(
@@ -117,7 +119,7 @@ class NoiseConstants(Results):
 
     @cached_property
     def G_tilde(self) -> Quantity | None:
-        """The part of G that the spectrum of the transformed matrix can see."""
+        """K²/Var(P₁²), the part of G that the spectrum of the matrix of scores can see."""
         if self._is_infinite(G):
             self._note("G_tilde", "It is defined only where G is finite.")
             return None
@@ -164,7 +166,7 @@ class NoiseConstants(Results):
         return tuple(failed)
 
     def notes_on(self, keys: Iterable[str]) -> dict[str, str]:
-        """A limit always comes with the assumptions that it lacks."""
+        """The notes, where a limit always comes with the theorem's assumptions that fail."""
         keys = list(keys)
         limit = next((key for key in keys if key not in _ALWAYS), None)
         if (
@@ -218,6 +220,7 @@ class NoiseConstants(Results):
         return from_exact(value, self.digits) if value.is_number else self._quantity(key, value)
 
     def _reaches_one(self, strength: sp.Expr) -> bool:
+        """Whether the effective SNR is at least 1, the threshold of detection."""
         closed, _ = self._exact(strength)
         if closed is not None and closed.is_number:
             return sign_of(closed - 1) >= 0
@@ -267,7 +270,7 @@ class NoiseConstants(Results):
         ), provided
 
     def _standing(self, key: str, formula: sp.Expr) -> sp.Expr:
-        """For a family of laws. A mean without a closed form is left as it is."""
+        """The formula for a family of laws, with each mean that has no closed form unevaluated."""
         self._note(key, "P_k is the k-th derivative of the density over the density.")
         values = {omega: self.snr} if formula.has(omega) else {}
         for name in self._names(formula):

@@ -27,7 +27,9 @@ from verify.spiked.sampler import draw_matrices, read_shape
 from verify.spiked.scale import check_scale
 
 _QUICK_EXACT_N = 34
+"""The largest N at which "auto" chooses the exact likelihood ratio, which sums 2^(N−1) terms."""
 _FALLBACK_LEVEL = 0.05
+"""The level of a test that has no asymptotic threshold."""
 
 
 def _chosen(problem: Problem, n: int, method: str) -> tuple[str, str]:
@@ -42,6 +44,7 @@ def _chosen(problem: Problem, n: int, method: str) -> tuple[str, str]:
 
 
 def _null_count(level: float) -> int:
+    """Enough null draws for about ten to fall beyond the threshold."""
     return ceil(10 / level) - 1
 
 
@@ -54,7 +57,7 @@ def _null_values(
 
 
 def _affordable_draws(problem: Problem, n: int, method: str) -> int:
-    """For a few seconds' work, by a rough count of operations, so that a seed fixes the result."""
+    """How many null draws take a few seconds, by a count of operations, for reproducibility."""
     per_spike = 10 if problem.prior == "rademacher" else 500
     operations = {"lr": 2.0 ** (n - 1), "lr-mc": MONTE_CARLO_DRAWS * per_spike * n**2}
     return int(np.clip(6e10 / operations.get(method, 10 * n**3 + 3000 * n**2), 12, 400))
@@ -190,7 +193,7 @@ def _mistakes(
 
 
 class SpikeErrors(ErrorRates):
-    """Every method sees the same matrices."""
+    """The error rates of several methods, which all see the same matrices."""
 
     def __init__(
         self,

@@ -16,16 +16,18 @@ from verify.spiked.sampler import draw_matrices
 Draw = Callable[[int, np.random.Generator], Floats]
 
 _SHIFT = 1e-3
+"""The step of the finite differences, in interquartile ranges of the noise."""
 _EXACT_N, _SPECTRAL_N = 14, 40
 _MOST_STRENGTH = 0.35
+"""The largest ωF. Beyond it, such small matrices are too far from the limit."""
 _MOST_SECOND_ORDER = 0.6
-"""Of ωF and ω√G. Beyond these, such small matrices are too far from the limit."""
+"""The largest ω√G, for the same reason."""
 
 
 def _of_entries(
     site: Site, statistic: Callable[[Floats, Floats], Floats], effect: float
 ) -> Experiment | None:
-    """The statistic is of the odd and the even part of an entry's ratio, per shift and per squared shift."""
+    """An experiment on single entries. The statistic gets −p′/p and p″/p, by finite differences."""
     if not (site.law.density and has_smooth_density(site.law)):
         return None
     pieces = site.law.density.pieces

@@ -10,22 +10,25 @@ _FREQUENCY = Span(Fraction(1), None, 1.9, ("2", "4", 1))
 
 
 def _bimodal(share: Fraction) -> str:
-    """The share of the variance that lies within each mode."""
+    """Two normals with total variance 1, of which `share` lies within each mode."""
     return f"bimodal(sqrt({1 - share}), sqrt({share}))"
 
 
 def _scale_mixture(chance: Fraction, share: Fraction) -> str:
+    """Two centred normals with total variance 1. The first has this chance and this share of it."""
     narrow, wide = share / chance, (1 - share) / (1 - chance)
     return f"mixture({chance}: normal(0, sqrt({narrow})), {1 - chance}: normal(0, sqrt({wide})))"
 
 
 def _rippled(depth: Fraction, frequency: Fraction) -> str:
+    """A normal density times 1 + depth·cos(frequency·x), rescaled to variance 1."""
     damped = f"{depth}*exp(-({frequency})^2/2)"
     scale = f"sqrt(1 - ({frequency})^2*{damped}/(1 + {damped}))"
     return f"exp(-({scale}*x)^2/2)*(1 + {depth}*cos({frequency}*{scale}*x))"
 
 
 def _student(freedom: Fraction) -> str:
+    """Student's t, rescaled to variance 1."""
     return f"(1 + x^2/({freedom - 2}))^(-{(freedom + 1) / 2})"
 
 
@@ -39,7 +42,7 @@ REGULAR = (
     ),
 )
 HEAVY_TAILED = (Family(_student, (Span(Fraction(2), None, 1.2, ("3", "5", 1)),), is_atomic=False),)
-"""Regular too, but simulations need all moments."""
+"""Regular noises that are kept apart, since simulations need all moments."""
 SMOOTH = tuple(
     Family(text.format, spans, is_atomic=False)
     for text, spans in (

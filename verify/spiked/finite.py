@@ -31,6 +31,7 @@ from verify.spiked.model import Model, read_model
 
 MAX_N = 10**7
 _MAX_N_SKEWED = 20_000
+"""The largest N at which every k is summed, as strongly skewed noise needs."""
 
 
 def shifted_overlap(law: Law, first: sp.Expr, second: sp.Expr, bits: int) -> arb:

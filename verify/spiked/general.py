@@ -23,7 +23,7 @@ _CONDITIONS = {
 
 
 def integrand(name: sp.Symbol, density: sp.Expr) -> sp.Expr:
-    """Of F, G or K."""
+    """The integrand of F, G or K for this density, such as p′²/p for F."""
     ratios = {symbol: density.diff(x, order) / density for order, symbol in P.items() if order < 3}
     return DEFINITIONS[name].xreplace(ratios) * density
 

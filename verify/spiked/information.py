@@ -37,7 +37,7 @@ def weight(name: sp.Symbol) -> int:
 
 
 def _integrand(density: sp.Expr, variable: sp.Symbol, product: sp.Expr) -> sp.Expr:
-    """p times a formula in the P_s, as it stands."""
+    """p times a formula in the P_s, written out for this density and left unsimplified."""
 
     def written_out(node: sp.Expr) -> sp.Expr:
         if node in _ORDERS:
@@ -84,7 +84,7 @@ ratio_means = lru_cache(maxsize=256)(RatioMeans)
 
 
 def _cancelled(density: sp.Expr, product: sp.Expr) -> sp.Expr:
-    """Multiplied out, so that endless zeros of the density cancel the poles of its ratios."""
+    """The integrand multiplied out, so that periodic zeros of p cancel the poles of its ratios."""
     c, v = sp.Wild("c", exclude=[x]), sp.Wild("v")
     for function, shift in ((sp.cos, 0), (sp.sin, sp.pi / 2)):
         for sign, square in ((1, sp.cos), (-1, sp.sin)):
@@ -128,7 +128,7 @@ class Information:
 
     @cached_property
     def _without_deltas(self) -> list[sp.Symbol]:
-        """At a jump p′ holds a delta function, and at a kink p″ does."""
+        """The means that may be finite: p′ has a delta function at a jump, and p″ at a kink."""
         if self.law.density is None or self.law.atoms:
             return []
         broken = first_break(self.law.density, 2)
@@ -139,7 +139,7 @@ class Information:
         return ratio_means(self.law, tuple(DEFINITIONS[n] for n in names)), names.index(name)
 
     def ball(self, name: sp.Symbol, bits: int) -> arb:
-        """By quadrature, or +∞."""
+        """The mean by quadrature, or +∞."""
         if self._two_normals:
             moments, given = self._two_normals
             with working_precision(bits + GUARD_BITS):
@@ -196,6 +196,7 @@ class Information:
 
 @lru_cache(maxsize=256)
 def _of_standard(shape: Shape, name: sp.Symbol) -> ClosedForm | None:
+    """The closed form of a mean for a shape at scale 1."""
     density = Density((Piece(shape.formula, -sp.oo, sp.oo),), sp.S.One)
     form = Information(Law("standard", (), density)).closed(name)
     if form is None and shape.degrees not in (None, _NU):

@@ -15,10 +15,13 @@ from verify.numerics.floats import Floats
 from verify.runs.progress import tracked
 
 _ENUMERATED = 10
+"""Up to this many spins, all states are listed directly."""
 _LARGEST_PRODUCT = 33
+"""The most spins in one matrix product, whose tables then have 2^22 entries each."""
 _FLUSHED = -340.0
 """Entries below exp of this are set to zero, so that no product of two is subnormal."""
 _MARGIN = 60.0
+"""A part below exp(−60) of a known term is dropped."""
 
 
 @cache
@@ -32,7 +35,7 @@ def _energies(couplings: Floats, fields: Floats) -> Floats:
 
 
 def log_mean(couplings: Floats) -> Floats:
-    """For a stack of symmetric matrices with zero diagonals."""
+    """The logarithm of that mean, for a stack of symmetric matrices J with zero diagonals."""
     count, n, _ = couplings.shape
     if n <= _ENUMERATED:
         states = _states(n)[: 2 ** (n - 1)]
@@ -44,7 +47,7 @@ def log_mean(couplings: Floats) -> Floats:
 
 
 def _log_sum(couplings: Floats) -> float:
-    """Over the vectors whose first sign is +, since −s gives the same term as s."""
+    """log Σ over the vectors whose first sign is +, since −s gives the same term as s."""
     order = np.argsort(-np.abs(couplings).sum(axis=1))
     couplings = couplings[np.ix_(order, order)]
     fixed = max(0, len(couplings) - 1 - _LARGEST_PRODUCT) + 1

@@ -24,7 +24,7 @@ _LEAST_EFFECTIVE = 400
 class Estimate(NamedTuple):
     log_value: float
     standard_error: float
-    """Of `log_value`. It is infinite if a few of the draws carry the mean."""
+    """The standard error of `log_value`. It is infinite if a few draws dominate the mean."""
     effective_sample_size: float
 
 
@@ -48,7 +48,10 @@ def _pairs(model: Model, n: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _affine_form(model: Model, matrices: Floats) -> tuple[Floats, Floats, Floats]:
-    """For spikes s/√N, log L is constant + Σ_{i<j} J_ij·s_i·s_j. Below the floor, it stands for −∞."""
+    """c, J and a floor, where a spike s/√N has the log ratio c + Σ_{i<j} J_ij·s_i·s_j.
+
+    A value below the floor stands for −∞.
+    """
     count, n, _ = matrices.shape
     observed, delta = matrices * np.sqrt(n), np.sqrt(as_float(model.snr) / n)
     rows, columns = _pairs(model, n)

@@ -25,7 +25,7 @@ from verify.spiked.finite import finite_noise
 from verify.spiked.information import ratio_means
 
 _BY_PARTS = "by parts"
-"""That p is smooth and positive, and that every product of its ratios has a mean."""
+"""The property that p is smooth and positive, and that every product of the P_s has a mean."""
 
 _constants = lru_cache(maxsize=1024)(NoiseConstants)
 
@@ -40,7 +40,7 @@ def _constant(name: str, key: str | None = None, **options: object) -> Observabl
 
 
 def _text(formula: sp.Expr) -> str:
-    """F and G are constants of the language. The other named means are written out."""
+    """The formula as a claim's text. F and G are names in claims, and J and K are written out."""
     others = (by_parts.J, by_parts.K)
     return to_text(formula.xreplace({name: E(by_parts.DEFINITIONS[name]) for name in others}))
 
@@ -156,7 +156,7 @@ def _second_moment(site: Site, digits: int) -> Quantity | None:
 
 
 def _second_moment_again(site: Site, _: int) -> str | None:
-    """Two spikes that agree at k places are opposed in k(N − k) entries."""
+    """log E₀L² as a claim's text: spikes that agree at k places are opposed in k(N − k) entries."""
     agreed, opposed = (
         f"integral(density(x - sqrt(ω/N))*density(x {sign} sqrt(ω/N))/density(x), x, -inf, inf)"
         for sign in "-+"

@@ -36,6 +36,7 @@ class Problem:
 
     @property
     def entries(self) -> int:
+        """The independent entries for each pair of indices: 1 (Wigner) or 2 (IID)."""
         return 2 if self.model.iid else 1
 
     @cached_property
@@ -74,7 +75,7 @@ class Problem:
         return values * entries.scale**order
 
     def symmetric(self, values: Floats) -> Floats:
-        """Each pair's entries added up, scaled so that their variance is unchanged."""
+        """(A + Aᵀ)/√2 in the IID model, which keeps the variance of the entries. Otherwise A."""
         return (values + values.T) / np.sqrt(2) if self.model.iid else values
 
     def transformed(self, matrix: Floats) -> Floats:
@@ -110,6 +111,7 @@ def _without_squares(scores: Floats, p: Problem) -> float:
 
 
 def _spectral(matrix: Floats, p: Problem, _: np.random.Generator) -> float:
+    """The linear spectral statistic (LSS) of the matrix of scores, about 2·log L."""
     scores = p.transformed(matrix)
     weight = p.value(lss.statistic(p.entries)["squares"])
     return _without_squares(scores, p) + weight * float(np.vdot(scores, scores) - len(matrix))
@@ -133,7 +135,7 @@ def _top(matrix: Floats) -> float:
 
 
 def _centred(matrix: Floats, p: Problem) -> Floats:
-    """In units of the noise's deviation. Its mean would be a spike of its own."""
+    """The matrix with its noise standardised. A mean that is left in would act as a spike."""
     mean, variance = p.moments
     return np.asarray((matrix - mean / np.sqrt(len(matrix))) / np.sqrt(variance))
 
@@ -158,7 +160,7 @@ None without a fourth moment, since single entries then leave it too."""
 
 
 def outlier(strength: float) -> float:
-    """The limit of the top of the spectrum."""
+    """The limit of the top eigenvalue at the effective SNR q: √q + 1/√q if q > 1, and else 2."""
     return float(np.sqrt(strength) + 1 / np.sqrt(strength)) if strength > 1 else 2.0
 
 
@@ -184,6 +186,7 @@ class Procedure:
 
 
 def _best(p: Problem) -> sp.Expr:
+    """The ρ of the likelihood ratio test."""
     return (likelihood.iid() if p.model.iid else likelihood.wigner())["rho"]
 
 

@@ -25,8 +25,9 @@ from verify.numerics.scales import search_octaves, search_precision
 SMOOTH_ORDERS = 8
 """A density counts as smooth if this many derivatives join up."""
 _MOMENT_DIGITS = 30
+"""The digits to which the mean must be 0 and the variance 1."""
 _SLOWEST = sp.Rational(1, 4)
-"""If F is finite, p is Hölder continuous with the exponent ½, and if G is, so is p′."""
+"""The ε of `_meet`. A finite F makes p Hölder continuous of exponent ½, and a finite G, p′."""
 
 
 def _joints(pieces: tuple[Piece, ...]) -> Iterator[tuple[sp.Expr, sp.Expr, sp.Expr]]:
@@ -123,6 +124,7 @@ def _far_exponents(piece: Piece, formula: sp.Expr) -> Iterator[list[arb]]:
 
 
 def _is_power_law(exponents: list[arb]) -> bool:
+    """Whether the exponent stays about the same further out, as that of a power of x does."""
     near, far = exponents
     return abs(far) <= abs(near) * 9 / 8 + 1
 
@@ -145,7 +147,7 @@ def _is_symmetric(law: Law, density: Density) -> bool:
 
 
 def failed_assumptions(law: Law, *, needs_unit_variance: bool) -> list[str]:
-    """Of Definition 2.1 and Assumption 2.2, in which the bound on p^(s)/p is read as C(1 + |x|)^r."""
+    """What fails of cll Definition 2.1 and Assumption 2.2, with |p^(s)/p| ≤ C(1 + |x|)^r."""
     density = law.density
     if density is None or law.atoms:
         return ["has a density"]

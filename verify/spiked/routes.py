@@ -18,8 +18,10 @@ from verify.spiked.finite import finite_noise, shifted_overlap
 
 _SIZES = [2000 * 2**k for k in range(6)]
 _SQUARES = [(40 * 2**k) ** 2 for k in range(6)]
+"""Sizes that are perfect squares, so that the shift 1/√N is rational."""
 _DIGITS = 20
 _CANCELLING_BITS = 56
+"""Extra bits, since terms near 1 cancel to the order 1/N²."""
 
 
 def _approach(
@@ -40,7 +42,7 @@ def _approach(
 
 @cache
 def _overlaps(law: Law, n: int, bits: int) -> tuple[arb, arb]:
-    """Of two shifts by 1/√N that agree, and that are opposed."""
+    """∫ p(x − a)·p(x − b)/p for shifts of size 1/√N: with a = b, and with a = −b."""
     d = 1 / sp.sqrt(n)
     ways = (d,) if law.centre is not None else (d, -d)
     agreed = sum((shifted_overlap(law, way, way, bits) for way in ways), arb(0)) / len(ways)
@@ -48,14 +50,14 @@ def _overlaps(law: Law, n: int, bits: int) -> tuple[arb, arb]:
 
 
 def information(law: Law) -> Approach:
-    """F is what a shift with a known sign reveals."""
+    """F, as the limit of N·χ² between an entry shifted by 1/√N and the noise."""
     return _approach(
         "N χ² of one shifted entry", lambda n, bits: n * (_overlaps(law, n, bits)[0] - 1)
     )
 
 
 def second_information(law: Law) -> Approach:
-    """G is what a shift with a random sign reveals."""
+    """G, as the limit of 4N²·χ² between an entry shifted by ±1/√N at random and the noise."""
     return _approach(
         "4N^2 χ² of an entry shifted either way",
         lambda n, bits: 2 * n**2 * (sum(_overlaps(law, n, bits), arb(-2))),
@@ -81,7 +83,7 @@ def _separation(law: Law, power: int, shift: sp.Expr, bits: int) -> arb:
 
 
 def spectral_information(law: Law) -> Approach:
-    """G̃ is the part of G that the squared score sees."""
+    """G̃, as the limit of 4N² times the separation of the squared score."""
     return _approach(
         "4N^2 separation of a squared score",
         lambda n, bits: 4 * n**2 * _separation(law, 2, 1 / sp.sqrt(n), bits),
@@ -91,7 +93,7 @@ def spectral_information(law: Law) -> Approach:
 def second_moment(
     law: Law, diagonal: Law | None, snr: sp.Expr, constant: sp.Expr, *, iid: bool
 ) -> Approach:
-    """If log L is normal with variance s under the null, log E₀L² is s."""
+    """log E₀L², which is s if log L is normal with variance s under the null."""
 
     def value(n: int) -> Quantity:
         return finite_noise(
@@ -123,6 +125,6 @@ def spectral_separation(
 
 
 RHO = LIMIT / 2
-"""Since E₀L = 1, a normal log L with variance s has the mean −s/2."""
+"""ρ in terms of the variance s of log L. Since E₀L = 1, a normal log L has the mean −s/2."""
 ERROR = sp.erfc(RHO / sp.sqrt(2 * LIMIT))
-"""Twice the chance that it is then positive."""
+"""The sum of the two errors: twice the chance that such a log L is positive."""

@@ -9,8 +9,9 @@ from verify.numerics.floats import Floats
 from verify.spiked.model import Entries, Model
 
 _DRAWS = 200_000
+"""The most draws of the noise with which the entries are compared."""
 _STANDARD_ERRORS = 5
-"""A matrix that fits is refused about once in a million times."""
+"""At this threshold, a matrix that fits is refused about once in a million times."""
 
 
 def check_scale(model: Model, matrix: Floats) -> None:

@@ -38,6 +38,7 @@ class _Evidence:
     """The standard error of the expected value."""
 
     def check_premises(self, rate: float) -> None:
+        """Fail if the sample contradicts the caller's `bounds` or `sd`."""
         values, bounds, sd = self.look.values, self.bounds, self.sd
         if (
             bounds
@@ -45,6 +46,8 @@ class _Evidence:
         ):
             raise AssertionError(f"a sampled value lies outside the bounds {bounds}")
         if sd is not None and len(values) > 3:
+            # (X − X′)²/2 has the mean Var X. Capping it only lowers that, and allows Bernstein's
+            # bound.
             squares = np.minimum(((values[1::2] - values[:-1:2]) / sd) ** 2 / 2, 25)
             if squares.mean() - bernstein(squares.std(ddof=1), 25, len(squares), rate) > 1:
                 raise AssertionError(

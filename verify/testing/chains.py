@@ -17,6 +17,7 @@ from verify.testing.looks import TooLittlePower, bernstein, check_rates, sizes_u
 Step = Callable[[Spins, np.random.Generator], ArrayLike | None]
 
 _LEVELS = np.linspace(0.02, 0.98, 25)
+"""The quantiles of a pilot sample at which the sums are cut into events."""
 _SPINS_AT_ONCE = 2**21
 
 

@@ -24,7 +24,9 @@ from verify.testing.strategies import (
 )
 
 _OF_ANY_FIELD = ("magnetisation", "V", "stationary_points")
+"""The constants that are tested on any field. The others get symmetric ones."""
 _PILOT = 1024
+"""The size of the pilot sample that estimates the standard deviation."""
 _SPARE_SPREAD = 1.3
 """The pilot's standard deviation, times this, is taken as a bound."""
 

@@ -18,13 +18,15 @@ from verify.testing.looks import Look
 _SAME = 1e-13
 """Atoms this near, relative to their size or a typical one, differ only by rounding."""
 _MOST_SUMMED = 10**6
+"""The atoms that `_Head` lists."""
 _LARGEST_TAIL = 1e-3
+"""The most probability that may lie beyond them."""
 
 
 def _gap(
     values: Floats, upto: Callable[[Floats], Floats], below: Callable[[Floats], Floats]
 ) -> float:
-    """Between two distribution functions. The expected one is given at a point, and just before it."""
+    """The Kolmogorov distance of the sample from a law with P(X ≤ x) = upto, P(X < x) = below."""
     points, counts = np.unique(values, return_counts=True)
     seen = np.cumsum(counts) / len(values)
     return float(np.max([seen - upto(points), below(points) - seen + counts / len(values)]))
@@ -35,10 +37,13 @@ class _Function:
     cdf: Callable[[Floats], Floats]
 
     def gaps(self, look: Look) -> tuple[float, float]:
-        """Rounding gets the benefit of the doubt before an alarm, and only its last place before a pass."""
+        """Two Kolmogorov distances: a lenient one for failing, and a strict one for passing.
+
+        The first allows for all of `look.rounding`, and the second only for the last place.
+        """
 
         def near(moved: Floats, points: Floats) -> Floats:
-            """A formula may have no value just outside its support."""
+            """The cdf at the moved points. A formula may be NaN just outside its support."""
             with np.errstate(invalid="ignore", divide="ignore"):
                 found = np.asarray(self.cdf(moved), dtype=float)
                 at_end = (
@@ -59,7 +64,7 @@ class _Function:
 @dataclass(frozen=True)
 class _Atoms:
     points: Floats
-    """In order."""
+    """In increasing order."""
     chances: Floats
 
     def gaps(self, look: Look) -> tuple[float, float]:
@@ -86,7 +91,7 @@ class _Atoms:
 
 @dataclass(frozen=True)
 class _Lattice:
-    """On the whole numbers, shifted. Between those SciPy's distribution functions cannot be relied on."""
+    """A law on the integers plus `location`. SciPy's cdf is unreliable between the integers."""
 
     law: Any
     location: float = 0
@@ -107,7 +112,7 @@ class _Head:
     """The first atoms of a law whose distribution function is a sum, too long to take out to every draw."""
 
     atoms: _Atoms
-    """The last holds the whole tail."""
+    """The last atom holds the whole tail."""
 
     @classmethod
     def of(cls, law: Any, location: float) -> "_Head":

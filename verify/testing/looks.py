@@ -1,4 +1,7 @@
-"""A sample that doubles until the evidence decides. The error rates are shared out over the looks."""
+"""Sequential testing: the sample doubles until it decides, and each test of it is a "look".
+
+The error rates are divided equally among the looks, by Bonferroni's inequality.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -16,8 +19,11 @@ Source = Callable[[int, np.random.Generator], ArrayLike] | ArrayLike
 """A function that draws a given number of independent values, or an array of such values."""
 
 _FIRST_LOOK = 1000
+"""The size of the first sample."""
 _BATCHES = (32, 8, 3)
+"""The numbers of batches whose means `Look.inflation` compares."""
 _MOST_SPACINGS = 1000
+"""Terms that cancel are taken to be at most this many spacings of the atoms in size."""
 
 
 class TooLittlePower(AssertionError):
@@ -49,9 +55,9 @@ def sizes_up_to(most: int) -> list[int]:
 class Look:
     values: Floats
     share: float
-    """Of each error rate."""
+    """This look's share of each error rate."""
     precision: float
-    """That of the type in which the values came."""
+    """The machine epsilon of the type in which the values came."""
 
     @cached_property
     def _size(self) -> float:
@@ -85,7 +91,7 @@ class Look:
         return max(factors)
 
     def check_independent(self, rate: float) -> None:
-        """At each scale, take neighbouring blocks A, B and, far off, C, D.
+        """Refuse serial correlation, by the rank sums of adjacent blocks A, B and far ones C, D.
 
         For independent draws (A − C)(B − D) is symmetric about 0, so Hoeffding's inequality bounds a sum
         of such terms by their own squares.

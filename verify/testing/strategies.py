@@ -31,12 +31,12 @@ class DrawnLaw(str):
 
     @property
     def atoms(self) -> tuple[Floats, Floats]:
-        """Their values and their chances. Both are empty for a law with a density alone."""
+        """The atoms' values and chances. Both are empty for a law with a density alone."""
         return exclusive(lambda: atom_table(as_definite_law(self)))()
 
     @exclusive
     def pdf(self, points: ArrayLike) -> Floats:
-        """Its integral is the chance that the atoms leave."""
+        """The density at these points. Its integral is 1 less the mass of the atoms."""
         law, places = as_definite_law(self), np.asarray(points, float)
         if law.density is None:
             return np.zeros(places.shape)[()]
@@ -53,7 +53,7 @@ class DrawnLaw(str):
 def _fractions(
     low: float | str, high: float | str, largest_denominator: int = 10
 ) -> st.SearchStrategy[Fraction]:
-    """Simplest first, which is also the way they shrink."""
+    """The simple fractions in a range, simplest first, which is also the way they shrink."""
     values = {
         Fraction(p, q) for q in range(1, largest_denominator + 1) for p in range(-5 * q, 5 * q + 1)
     }
@@ -65,7 +65,7 @@ _CHANCES = _fractions(*CHANCE.usual)
 
 
 def _of_families(families: Sequence[Family], is_atomic: bool) -> list[st.SearchStrategy[str]]:
-    """The judge searches the same ones, over far wider ranges."""
+    """A strategy for each family, at moderate parameters. The judge searches far wider ranges."""
     return [
         st.builds(family.text, *(_fractions(*span.usual) for span in family.spans))
         for family in families
@@ -74,7 +74,8 @@ def _of_families(families: Sequence[Family], is_atomic: bool) -> list[st.SearchS
 
 
 _FAMILIES = {"symmetric": fields.SYMMETRIC, "centred": fields.CENTRED, "any": fields.BIASED}
-# First-order transitions, τ ≥ 3, and a jump that H⁗(0) > 0 gives no hint of.
+# Atomic laws (True) and densities (False) that include first-order transitions, τ ≥ 3, and a jump
+# that H⁗(0) > 0 gives no hint of.
 _NOTABLE_LAWS = {
     True: [
         "two_point(1/2)",

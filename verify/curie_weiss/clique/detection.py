@@ -26,7 +26,7 @@ from verify.runs.workers import Jobs, Workers, as_workers
 _MAX_COLUMNS = 20_000
 _USUAL_LEVEL = 0.05
 _HOT = "1/2"
-"""It stands in for an unknown θ, of which the adaptive test reads nothing."""
+"""A placeholder for an unknown θ, which the adaptive test does not use."""
 _OUTCOMES = ("type I error", "type II error", "exact recovery", "90% recovered")
 
 
@@ -75,6 +75,7 @@ class CliqueDetection(Decision):
             self._allow_for_own_fields()
 
     def _allow_for_own_fields(self) -> None:
+        """If columns have fixed fields, subtract their means, or refuse a test that reads them."""
         spins, problem = self._spins, self._problem
         if self._procedure.reads_means:
             if not fixed_fields.fits_a_shifted_clique(spins.sum(axis=0), problem):
@@ -163,7 +164,7 @@ class CliqueDetection(Decision):
 
     @cached_property
     def clique(self) -> tuple[int, ...]:
-        """Columns, counted from 0."""
+        """The columns of the estimated clique, counted from 0."""
         if self._numbers[0] <= self._numbers[1]:
             self._note("clique", "The null was not rejected, so this is only the best candidate.")
         problem = replace(self._problem, is_demeaned=self._spins is not self._table.values)
@@ -221,6 +222,7 @@ class _Trials:
     recovery: str
     level: float
     shared_threshold: float | None = None
+    """One threshold for all trials. If None, each data set is calibrated by its own null draws."""
 
     def _drawn(self, k: int, rng: np.random.Generator) -> tuple[Floats, set[int]]:
         p = self.problem

@@ -14,6 +14,7 @@ from verify.numerics.floats import Floats
 from verify.runs.progress import tracked
 
 _MISFIT_LEVEL = 1e-4
+"""The level of the χ² test that the columns' means fit the model."""
 
 
 def _is_overdispersed(sums: Floats, m: int, mean: float | None = None) -> bool:
@@ -26,6 +27,7 @@ def _is_overdispersed(sums: Floats, m: int, mean: float | None = None) -> bool:
 
 
 def has_own_fields(spins: Floats, problem: Problem) -> bool:
+    """Whether the columns' means scatter more than a fresh field in each row would allow."""
     return _is_overdispersed(spins.sum(axis=0), problem.m, problem.null_mean)
 
 
@@ -53,7 +55,7 @@ def shuffled_null(
 def fixed_field_null(
     procedure: Procedure, p: Problem, count: int, rng: np.random.Generator
 ) -> Floats:
-    """With one field from the law for all rows. Data that would be refused never reject."""
+    """Null statistics when all rows share one drawn field. −∞ for data that would be refused."""
     values = np.full(count, -np.inf)
     for draw in tracked(range(count), "Simulating fixed fields"):
         ups = rng.binomial(p.m, (1 + np.tanh(sample(p.constants.law, p.n, rng))) / 2)
@@ -64,7 +66,7 @@ def fixed_field_null(
 
 
 def log_odds_of_a_clique(sums: Floats, p: Problem) -> float:
-    """Of k columns with one shifted mean, against means that merely scatter, at the scatter that fits best.
+    """The log odds of k columns with one shifted mean, against the best beta-binomial scatter.
 
     Under any such scatter the odds exceed 1/α with a chance of at most α, by Markov's inequality.
     """

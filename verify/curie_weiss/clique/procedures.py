@@ -34,6 +34,7 @@ class Problem:
 
     @property
     def shows_in_means(self) -> bool:
+        """Whether the clique shifts its columns' means, as it does in a non-centred field."""
         return self.setting == "non-centred" and not self.is_demeaned
 
     @cached_property
@@ -51,17 +52,17 @@ class Problem:
 
     @cached_property
     def shift(self) -> float:
-        """How far the clique's mean spin is from that."""
+        """The clique's limiting mean spin, less the null mean."""
         return float(self.constants.magnetisation or 0) - self.null_mean
 
     @cached_property
     def square_scale(self) -> float:
-        """The order of the squared fluctuation of the clique's sum."""
+        """k^(2γ), the order of the squared fluctuation of the clique's sum."""
         return float(self.k ** (2 * at_flatness("gamma", self.flatness)))
 
     @cached_property
     def square_limit(self) -> float | None:
-        """Its limit on that scale."""
+        """The limit of that squared fluctuation divided by `square_scale`."""
         if self.flatness == 1 or self.constants.V_tau is None:
             return None if self.constants.V is None else float(self.constants.V)
         given = {tau: self.flatness, critical.v: sp.Rational(self.constants.V_tau.text)}
@@ -73,12 +74,13 @@ class Procedure:
     source: str
     reads: Literal["spins", "row sums", "column sums"]
     statistic: Callable[[Floats, Problem], float | Floats]
-    """Several, if they are to be combined."""
+    """The test statistic, or an array of several that `combined` turns into one."""
     limits: Callable[[Problem], tuple[float, float | None]]
-    """Of the statistic under the null and with a clique. The paper's threshold is anywhere between."""
+    """The statistic's limits without and with a clique. The paper's threshold lies between."""
     is_agnostic: bool = False
-    """If so, its null law comes from shuffling the data rather than from the field."""
+    """Whether it is calibrated on each data set, so that trials cannot share a threshold."""
     null_draws_per_tail: int = 100
+    """How many of the null draws should fall beyond the threshold."""
     reads_means: bool = False
     """Whether its signal is the clique's mean spin, and not the correlations."""
 
@@ -87,7 +89,7 @@ class Procedure:
         return self.statistic(reduced, problem)
 
     def null_count(self, level: float, *, is_costly: bool = False) -> int:
-        """Any count holds the level. A larger one makes the threshold less variable."""
+        """How many null draws to make. Any count holds the level, but more steady the threshold."""
         return ceil(min(self.null_draws_per_tail, 10 if is_costly else 100) / level) - 1
 
     def null_values(
@@ -121,12 +123,16 @@ def _mean_size(mean: float, spread: float) -> float:
 
 
 def _against_the_crowd(sums: Floats, p: Problem) -> float:
+    """How far the mean of the k highest or lowest columns is from the mean of all."""
     means = np.sort(sums) / p.m
     return float(max(means[-p.k :].mean() - means.mean(), means.mean() - means[: p.k].mean()))
 
 
 def _paired(sums: Floats, p: Problem) -> float:
-    """φ₈, less its null mean, on both sides: a clique can make the differences smaller."""
+    """The paper's φ₈, from differences of paired row sums, less its null mean.
+
+    The test is two-sided, since a clique can make the differences smaller.
+    """
     if p.m < 2:
         raise InputError("the agnostic global test needs at least two observations")
     differences = sums[: p.m - 1 : 2] - sums[1::2]
@@ -135,7 +141,7 @@ def _paired(sums: Floats, p: Problem) -> float:
 
 
 def _paired_gain(p: Problem) -> float | None:
-    """The clique's variance and its shift of the mean work against each other, and at some θ they cancel."""
+    """The limit of `_paired` with a clique, whose variance and shifted mean cancel at some θ."""
     if p.setting not in ("high", "non-centred") or p.square_limit is None:
         return None
     variance = (p.n - p.k) * (1 - p.null_mean**2) + p.k * p.square_limit
@@ -147,11 +153,12 @@ def _oracle(sums: Floats, p: Problem) -> float:
 
 
 def _square_gain(p: Problem) -> float | None:
+    """The limit of the global statistic with a clique."""
     return p.square_limit and p.square_limit - p.k / p.square_scale
 
 
 def combined(observed: float | Floats, null: Floats) -> tuple[float, Floats]:
-    """Of several statistics, the largest in standard units.
+    """Reduce several statistics to their largest z-score, for the data and each null draw.
 
     The units come from the data and the null draws alike. So these stay exchangeable, and the level holds.
     """
@@ -166,7 +173,7 @@ def combined(observed: float | Floats, null: Floats) -> tuple[float, Floats]:
 
 OF_EACH_REGIME = ("local", "global", "local-low", "global-low")
 _ROUNDING = 1e-6
-"""A scan works in single precision."""
+"""A smaller relative spread is rounding error, since a scan works in single precision."""
 
 PROCEDURES: dict[str, Procedure] = {
     "local": Procedure(

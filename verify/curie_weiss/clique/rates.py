@@ -29,7 +29,7 @@ def setting_of(constants: FieldConstants) -> tuple[Setting, int]:
 
 
 def at_flatness(step: str, flatness: sp.Expr | int | None) -> sp.Expr:
-    """A step of the derivation, for a minimum of this flatness at 0, or for one away from 0 if None."""
+    """A step of `derivations.rates` at a minimum of this flatness at 0, or away from 0 if None."""
     steps = rates.derivation()
     exponent = sp.S.One if flatness is None else steps["gamma"].subs(curvature.tau, flatness)
     formula = (exponent if step == "gamma" else steps[step].subs(gamma, exponent)).replace(

@@ -13,8 +13,11 @@ from verify.numerics.floats import Floats
 Columns: TypeAlias = NDArray[np.intp]
 
 _AFFORDABLE = 4_000_000
+"""The most operations, roughly counted, that an exhaustive scan may take."""
 _STARTS = 48
+"""The local search starts from this many spins."""
 _POLISHED = 4
+"""This many of its best subsets are then improved by swaps."""
 
 
 def products(spins: Floats) -> Floats:
@@ -36,6 +39,7 @@ def _all_subsets(n: int, k: int) -> Columns:
 
 
 def top(scores: Floats, k: int) -> Columns:
+    """The indices of the k largest scores along the last axis, in increasing order."""
     return np.sort(np.argpartition(-scores, k - 1, axis=-1)[..., :k], axis=-1)
 
 
@@ -78,6 +82,7 @@ def _swapped(gram: Floats, subset: Columns) -> Columns:
 
 
 def _quadratic(gram: Floats, subsets: Columns) -> Floats:
+    """Σ gram[i, j] over i and j in each subset."""
     return gram[subsets[:, :, None], subsets[:, None, :]].sum(axis=(1, 2), dtype=float)
 
 

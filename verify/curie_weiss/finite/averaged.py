@@ -32,6 +32,7 @@ MAX_N = 10**30
 DEFAULT_DRAWS = 200
 _MAX_N_DRAWN = {"atoms": 10**18, "density": 10**7}
 _MAX_N_SIGN_ENUMERATED = 2000
+"""Up to this n, a sign that cannot be read from y is found by enumerating the spin sums."""
 _MOST_TAIL_TERMS = 2 * 10**7
 _DRAWN_BITS = 48
 DRAWN_NOTE = "Exact given each field, and averaged over drawn fields by importance sampling."
@@ -87,6 +88,7 @@ class AveragedMagnetisation(Magnetisation):
 
     @property
     def _y_bound(self) -> float:
+        """The bound on |y| for condensing drawn fields. If infinite, they are kept as drawn."""
         # Condensed fields have no whole counts, which enumeration needs.
         may_enumerate = self._setting.sign and self._setting.n <= _MAX_N_SIGN_ENUMERATED
         return np.inf if may_enumerate else self._theta + 10 * self._theta**0.5 + abs(self._shift)
@@ -114,7 +116,7 @@ class AveragedMagnetisation(Magnetisation):
         return [sum(column, arb(0)) for column in zip(*rows, strict=True)]
 
     def block_moment(self, order: int, size: int) -> Quantity:
-        """Of a block of any size, from the sums over all the spins."""
+        """A raw moment of the mean spin of a block of any size, by exchangeability."""
         if order % 2 and self._is_even:
             return self.mean
 
@@ -140,11 +142,12 @@ class AveragedMagnetisation(Magnetisation):
 
     @cached_property
     def _drawn_bits(self) -> int:
-        """The fourth moment is what is left when terms of the order 1/θ² cancel."""
+        """The bits for each drawn field: more at small θ, where terms of the order 1/θ² cancel."""
         return _DRAWN_BITS + int(2 * np.log2(1 + 1 / self._theta))
 
     @cached_property
     def _rounds(self) -> list[Row]:
+        """The weighted sums of each round of importance sampling."""
         plain = [Part(size) for size in self._sizes]
         shifted = [Part(self._sizes[0], lambda a, h: log_cosh(a + self._shift + h)), *plain[1:]]
         sampler = FieldSampler.for_ratios(

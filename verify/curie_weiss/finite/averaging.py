@@ -11,6 +11,7 @@ from verify.numerics.balls import give_or_take, power_of_two
 from verify.numerics.summation import summed
 
 MAX_COMPOSITIONS = 25_000
+"""The most ways of sharing the spins among the atoms that are summed exactly."""
 
 
 def composition_count(n: int, atoms: int) -> int:
@@ -33,7 +34,7 @@ def compositions(
 def fields_of_blocks(
     sizes: Sequence[int], values: Sequence[arb], weights: Sequence[arb]
 ) -> Iterator[tuple[arb, Sequence[Groups]]]:
-    """The same for several blocks at once."""
+    """Every combination of `compositions` for blocks of these sizes, with its probability."""
     for parts in product(*(compositions(size, values, weights) for size in sizes)):
         chances, groups = zip(*parts, strict=True)
         yield prod(chances, start=arb(1)), groups

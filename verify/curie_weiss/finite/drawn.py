@@ -24,16 +24,19 @@ from verify.numerics.quantity import Quantity, with_error
 Row = list[arb]
 
 _CHUNK = 2**18
+"""Fields from a density are drawn this many at a time."""
 _USUAL_PROPOSALS = 4
+"""The fields in a typical round, by which a number of draws becomes a number of rounds."""
 _RIM, _MOST_AT_THE_RIM = 1e-12, 1e-3
+"""Panels with a chance below the first may hold at most the second of a proposal's mass."""
 _ROUNDING = 1e-12
-"""Fields are drawn in double precision."""
+"""The least relative error that is stated, since fields are drawn in double precision."""
 
 
 def drawn_groups(
     law: Law, panels: Panels, spins: int, y_bound: float, rng: np.random.Generator
 ) -> tuple[Groups, Floats]:
-    """A field, and its count in each panel. A large one from a density is condensed, for |y| ≤ `reach`."""
+    """Draw a field, and count it in each panel. A large one is condensed, for |y| ≤ y_bound."""
     if law.density is None:
         counts = rng.multinomial(spins, panels.chances / panels.chances.sum())
         values = law.atom_balls()[0]
@@ -62,6 +65,7 @@ class FieldSampler:
     law: Law
     sizes: tuple[int, ...]
     tilts: Floats
+    """The log likelihood ratio to the law itself, by proposal, part and panel."""
     y_bound: float
 
     @classmethod
@@ -87,7 +91,10 @@ class FieldSampler:
         return cls(law, sizes, tilts, y_bound)
 
     def round(self, row_of: Callable[..., Row], rng: np.random.Generator) -> Row:
-        """The total weight, and the weighted sum of the rows. These take the field of each part."""
+        """Draw a field from each proposal. Return the total weight, then the weighted sum of rows.
+
+        `row_of` makes a row from the field of each part.
+        """
         terms = []
         for proposal in self.tilts:
             parts = (
@@ -107,7 +114,10 @@ class FieldSampler:
 
 
 def jackknife(rounds: Sequence[Row], statistic: Callable[[Row], arb], least: float = 0) -> Quantity:
-    """A function of the column sums. Rounding is relative to its size, or to `least` if that is larger."""
+    """A statistic of the column sums, with its jackknife standard error over the rounds.
+
+    An allowance for rounding is added, relative to the value, or to `least` if that is larger.
+    """
     count = len(rounds)
     totals = [sum(column, arb(0)) for column in zip(*rounds, strict=True)]
     value = statistic(totals)

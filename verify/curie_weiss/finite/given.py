@@ -24,7 +24,7 @@ class Question:
     centre: arb
     tilt: arb | None = None
     is_positive: bool = False
-    """If False, there is no such event."""
+    """Whether to condition on a positive sum. If False, the event is the whole space."""
 
 
 def answer(question: Question, block: Groups, rest: Groups = ()) -> list[arb]:
@@ -55,7 +55,7 @@ def _through_auxiliary(question: Question, block: Groups, rest: Groups) -> list[
 
 
 def whole_moments(posterior: Posterior, question: Question) -> list[arb]:
-    """y/θ is m plus an independent Gaussian, which the Hermite polynomials take out again."""
+    """E(m − centre)ᵏ for all n spins. Hermite polynomials remove the Gaussian noise y/θ − m."""
     offsets = [y / question.theta - question.centre for y in posterior.nodes]
     noise = 1 / (question.n * question.theta)
     before, current = [arb(1)] * len(offsets), offsets
@@ -70,7 +70,7 @@ def whole_moments(posterior: Posterior, question: Question) -> list[arb]:
 
 
 def block_moments(posterior: Posterior, block: Groups, centre: arb) -> list[arb]:
-    """Given y the spins are independent, so their cumulants add."""
+    """E(M − centre)ᵏ for a block. Given y the spins are independent, so their cumulants add."""
     size = sum((spins for _, spins in block), arb(0))
     rows = []
     for y in posterior.nodes:

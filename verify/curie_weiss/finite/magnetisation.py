@@ -43,10 +43,11 @@ class Setting:
     block: int
     sign: Sign | None
     tilt: sp.Expr | None
+    """The z of E exp(z·M)."""
     tail: sp.Expr | None = None
     orlicz: sp.Expr | None = None
     centre: sp.Expr = sp.S.Zero
-    """From which the tail and the norm are measured."""
+    """The point from which the tail and the norm are measured."""
     shows_distribution: bool = False
 
 
@@ -121,7 +122,7 @@ class Magnetisation(Results):
 
     @cached_property
     def probability(self) -> Quantity:
-        """That the sum of all the spins is positive."""
+        """The probability that the sum of all the spins is positive."""
         if self._setting.sign is None:
             raise InputError("this needs a reading of the sign")
         return self._quantity(lambda totals: totals[0])
@@ -159,11 +160,13 @@ class Magnetisation(Results):
 
     @property
     def _possible_counts(self) -> range:
-        """Of the block's spins that are up."""
+        """The numbers of up spins that the block can have, given the condition on the sign."""
         n, block = self._setting.n, self._setting.block
         return range(max(0, n // 2 + 1 - (n - block)) if self._setting.sign else 0, block + 1)
 
     def _of_law(self, statistic: Callable[[list[arb], int], arb]) -> Quantity:
+        """A statistic of the law of the number of up spins in the block."""
+
         def enclose(bits: int) -> arb:
             with working_precision(self._precision(bits)):
                 if self._law[0] < bits:
@@ -241,6 +244,8 @@ class Magnetisation(Results):
     def _quantity(
         self, statistic: Callable[[list[arb]], arb], digits: int | None = None
     ) -> Quantity:
+        """A statistic of the mean of `_row` over fields, to the digits asked for."""
+
         def enclose(bits: int) -> arb:
             with working_precision(self._precision(bits)):
                 if self._exact[0] < bits:
@@ -256,12 +261,14 @@ class Magnetisation(Results):
 
     @property
     def _is_block_direct(self) -> bool:
+        """Whether the rows hold the block's own moments, and not those of all n spins."""
         return True
 
     def _typical_field(self) -> tuple[Groups, Groups]:
         raise NotImplementedError
 
     def _totals(self, question: Question) -> list[arb]:
+        """The mean of `_row` over fields."""
         raise NotImplementedError
 
     def _fields(self) -> Iterator[tuple[arb, Sequence[Groups]]]:

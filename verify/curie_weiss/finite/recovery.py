@@ -13,8 +13,10 @@ from verify.numerics.quantity import Encloser, Quantity, from_exact
 def _of_divergence(
     clique: AveragedMagnetisation, theta: Encloser, k: int, formula: Callable[[arb], arb]
 ) -> Quantity:
-    """If S′ swaps the spin i of S for j, log P_S/P_S′ is (θ/k)·(σᵢ − σⱼ)·Σσ over the shared spins, up to
-    partition functions that have the same law. Under P_S the spin j is free, with the mean E tanh h.
+    """A formula in KL(P_S ‖ P_S′), where S′ swaps the spin i of S for j.
+
+    log P_S/P_S′ is (θ/k)·(σᵢ − σⱼ)·Σσ over the shared spins, up to partition functions that have
+    the same law. Under P_S the spin j is free, with the mean E tanh h.
     """
 
     def value(mean: arb, square: arb) -> arb:
@@ -30,7 +32,10 @@ def divergence(clique: AveragedMagnetisation, theta: Encloser, k: int) -> Quanti
 
 
 def fano(clique: AveragedMagnetisation, theta: Encloser, n: int, k: int, m: int) -> Quantity:
-    """For the larger family of cliques that differ in one spin: all that hold k − 1, or lie within k + 1."""
+    """Fano's bound 1 − (m·KL + log 2)/log(choices) on the chance of naming a wrong clique.
+
+    The choices are the cliques that share k − 1 given spins or, if more, lie within k + 1.
+    """
     choices = max(n - k + 1, k + 1) if k < n else 1
 
     def bound(kl: arb) -> arb:

@@ -40,7 +40,7 @@ def magnetisation(law: Law, theta: Value) -> Approach:
 
 
 def well_mean(law: Law, theta: Value, centre: sp.Expr) -> Approach:
-    """The centre only sets the origin. With a wrong one the sequence would not settle."""
+    """The limit of √n·(E m − centre), given m > 0. With a wrong centre it would not converge."""
 
     def value(n: int) -> Quantity:
         mean = finite_field(law, theta, n, sign="joint", digits=20).mean
@@ -52,7 +52,7 @@ def well_mean(law: Law, theta: Value, centre: sp.Expr) -> Approach:
 
 
 def critical_variance(law: Law, flatness: int) -> Approach:
-    """The variance of a normal X^(2τ−1), from E X². τ only sets the scale, as the centre does above."""
+    """V(τ), the variance of the normal X^(2τ−1), from E X². A wrong τ would not converge."""
     power = sp.Rational(1, 2 * flatness - 1)
 
     def value(n: int) -> Quantity:
@@ -66,7 +66,7 @@ def critical_variance(law: Law, flatness: int) -> Approach:
 
 
 def counted(law: Law, question: Question, block: int) -> list[arb]:
-    """The answer, averaged over an atomic field by counting spins, where `finite_field` integrates."""
+    """The answer for an atomic field by enumeration, to check the integrals of `finite_field`."""
     sizes = (block, question.n - block)[: 1 + (block < question.n)]
     fields = fields_of_blocks(sizes, *law.atom_balls())
     rows = [[chance * v for v in by_enumeration(question, *groups)] for chance, groups in fields]

@@ -1,4 +1,4 @@
-"""θ as the finite-size routes take it."""
+"""θ as a function from bits to a ball. θc is computed here without the derivations."""
 
 from dataclasses import dataclass
 from functools import lru_cache

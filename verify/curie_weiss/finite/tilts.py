@@ -14,19 +14,21 @@ import numpy as np
 from verify.numerics.floats import Floats
 
 _GRID = 25
+"""The points in each of a and b at which the search for saddles starts."""
 _ZOOMS = 14
+"""How often the grid about a saddle is then refined."""
 _SWINGS = (-2, 2)
-"""In standard deviations of the field's sum. They tame the moments, which grow as its powers."""
+"""Extra proposals shift the field's sum by these standard deviations, for the higher moments."""
 
 
 def log_cosh(v: Floats) -> Floats:
-    """Up to a constant."""
+    """log(2 cosh v). The constant does not matter here."""
     return np.logaddexp(v, -v)
 
 
 @dataclass(frozen=True)
 class Part:
-    """Spins whose fields enter alike."""
+    """A block of spins whose fields enter the ratio in the same way."""
 
     size: int
     numerator: Callable[[Floats, Floats], Floats] = lambda a, h: log_cosh(a + h)
@@ -35,12 +37,15 @@ class Part:
     """How many partition functions hold these spins."""
 
     def tilt(self, a: Floats, b: Floats, share: Floats, h: Floats) -> Floats:
+        """The logarithm of one spin's factor in the ratio, at the field h. `share` is λ."""
         below = share * log_cosh(b + h) + (1 - share) * log_cosh(a + h)
         return self.numerator(a, h) - self.denominators * below
 
 
 @dataclass(frozen=True)
 class Tilting:
+    """The search for proposals, on a law that is discretised to these fields and chances."""
+
     fields: Floats
     chances: Floats
     theta: float
@@ -81,6 +86,7 @@ class Tilting:
         return centred / (np.sqrt(self.chances @ centred**2) + 1e-15)
 
     def _merged(self, most: int) -> "Tilting":
+        """The law coarsened to at most this many atoms, each the mean of some neighbours."""
         order = np.argsort(self.fields)
         starts = np.arange(0, len(order), -(-len(order) // most))
         chances, moments = (
@@ -106,7 +112,7 @@ class Tilting:
     def _saddles(
         self, parts: Sequence[Part], has_sign: bool
     ) -> Iterator[tuple[Floats, Floats, Floats]]:
-        """The highest first. A condition on the sign can also put one at a = 0."""
+        """The saddles (a, b, λ), highest first. A condition on the sign adds one at a = 0."""
         places = np.linspace(-self.theta, self.theta, _GRID)
         # At λ = 0 every b would tie, and the search could not find the well that wins.
         axes = places, places, np.linspace(-6, 0, 9)
@@ -136,5 +142,6 @@ class Tilting:
 
 
 def _least(axes: Sequence[Floats], rates: Floats, index: int) -> tuple[Floats, Floats, Floats]:
+    """The (a, b, log λ) with the least rate, among those with this index of a."""
     row, column = np.unravel_index(rates[index].argmin(), rates[index].shape)
     return axes[0][index], axes[1][row], axes[2][column]

@@ -27,10 +27,11 @@ from verify.numerics.zeros import Zero, precedes
 
 _ERROR_DIGITS = 3
 _MILD_N = 30
-"""Up to this, the terms of n·f cancel too little to need Taylor models."""
+"""Up to this n, the terms of n·f cancel too little to need Taylor models."""
 _MOST_MPMATH_DIGITS = 100
 _MPMATH_SECONDS_PER_DIGIT = 0.1
 _OFFSET = sp.EulerGamma
+"""Added to the phase while it is cut into pieces, since a piece that is 0 would be dropped."""
 
 
 class LineIntegral(LaplaceIntegral):
@@ -143,7 +144,7 @@ class LineIntegral(LaplaceIntegral):
 
     @cached_property
     def _minima(self) -> list[Minimum]:
-        # The lift keeps a stretch on which the phase is zero from being dropped as empty.
+        # With the offset, an interval on which the phase is zero is not dropped as empty.
         pieces = analytic_pieces(
             Piece(self._phase.formula + _OFFSET, self._phase.start, self._phase.stop)
         )
@@ -174,7 +175,7 @@ class LineIntegral(LaplaceIntegral):
 
     @cached_property
     def _pieces(self) -> tuple[Piece, ...]:
-        """The integrand, cut at the minima so that the survey starts where the mass is."""
+        """The integrand, cut at the minima so that the subdivision starts where the mass is."""
         formula = self._amplitude * HeldExp(-self.n * (self._phase.formula - self._floor))
         with working_precision(self._precision):
             cuts = {_shortened(ball(m.where), self.n) for m in self._minima if m.is_smooth}

@@ -14,6 +14,7 @@ from verify.numerics.scales import search_octaves, search_precision
 from verify.numerics.zeros import zeros
 
 _FLATTEST = 200
+"""The most Taylor coefficients that are searched for the order of a minimum."""
 
 
 @dataclass(frozen=True)

@@ -29,8 +29,11 @@ Rectangle = tuple[Interval, Interval]
 
 MAX_RECTANGLES = 60_000
 _LEAST_OCTAVES = 64
+"""An infinite range is cut at 2^64, or further out if the constants are far from 1."""
 _MOST_ROUGHNESS = 10
+"""A rectangle is halved until the roughness of its two sides adds up to at most this."""
 _LINEAR_DISCOUNT = 8
+"""Roughness is the second-order Taylor remainder, plus the linear term divided by this."""
 
 
 class _Smooth:
@@ -43,7 +46,7 @@ class _Smooth:
         )
 
     def on(self, cell: Rectangle) -> tuple[Interval, arb, list[arb]]:
-        """Its range, its value at the centre, and how rough it is along each side."""
+        """Its range on the cell, its value at the centre, and its roughness along each side."""
         plain, *second = self._bounds.over_rectangle(*cell)
         xx, xy, yy = (bound.magnitude() for bound in second)
         dx, dy = (side.ball().rad() for side in cell)
@@ -109,7 +112,7 @@ class PlaneIntegral(LaplaceIntegral):
             return sum(parts, give_or_take(tolerance))
 
     def _refuse_growth(self) -> None:
-        """Along some rays the integrand must fall faster than 1/r²."""
+        """Refuse an integrand that falls no faster than 1/r on an axis, or 1/r² on a diagonal."""
         far = power_of_two(self._far_octaves)
         directions = [
             [d for d in (-1, 0, 1) if d == 0 or side[d > 0] == d * far] for side in self._domain
@@ -125,6 +128,7 @@ class PlaneIntegral(LaplaceIntegral):
                 raise InputError("the integral diverges")
 
     def _subdivided(self, bits: int) -> tuple[list[Rectangle], arb]:
+        """The rectangles that are not negligible, and a rough size of the integral."""
         complaint = "the mass lies along too long a ridge or tail to follow"
         agenda: Agenda[tuple[arb, Rectangle, arb, int | None]] = Agenda(MAX_RECTANGLES, complaint)
         kept: list[tuple[Rectangle, arb]] = []
@@ -167,6 +171,7 @@ class PlaneIntegral(LaplaceIntegral):
         return [cell for cell, bound in kept if bound > mass * negligible], mass
 
     def _refined(self, cell: Rectangle, tolerance: arb, bits: int, depth: int = 0) -> Iterator[arb]:
+        """Raise the degree until two rules agree. Failing that, recurse on the cell's quarters."""
         previous = self._rule(cell, gauss.DEGREES[0], bits)
         for degree in gauss.DEGREES[2 : gauss.degree_index(24 + bits / 3) + 1]:
             current = self._rule(cell, degree, bits)
@@ -192,6 +197,7 @@ class PlaneIntegral(LaplaceIntegral):
 
 
 def _octaves(side: Interval) -> float:
+    """log₂ of the ratio of the largest to the least |x| on a side, counting from |x| = 1."""
     near = max(absolute(side).low, arb(1))
     return float((max(side.magnitude(), near) / near).log()) / 0.69
 

@@ -22,7 +22,7 @@ from verify.numerics.pieces import u, x
 Function = Callable[[Any], Any]
 
 _CONTEXT = mpmath.MPContext()
-"""Our own, so that the caller's precision neither matters nor changes."""
+"""A private context, so that the caller's mpmath precision neither matters nor changes."""
 _OPERATIONS: dict[type, Callable[..., Any]] = {
     sp.Add: lambda *terms: _CONTEXT.fsum(terms),
     sp.Mul: lambda *factors: reduce(mul, factors),
@@ -36,7 +36,7 @@ _GUARD_BITS = 8
 
 
 def _compiled(node: sp.Expr, replacing: Mapping[sp.Expr, sp.Expr]) -> Function:
-    """As a function of u, with its constants at the present precision."""
+    """The node as an mpmath function of u, with its constants at the present precision."""
     if node in replacing:
         return _compiled(replacing[node], {})
     if node == u:
@@ -64,17 +64,18 @@ def _constant(value: Any) -> Function:
 
 
 def _own(value: arb) -> Any:
+    """The ball's midpoint as a number of our context, or ∞."""
     return _CONTEXT.convert(to_mpf(value)) if value.is_finite() else _CONTEXT.inf
 
 
 def _clipped(argument: Function) -> Function:
-    """mpmath would need as many bits as a huge exponent has."""
+    """Clip the argument of an exponential, since mpmath needs as many bits as a huge one has."""
     limit = _CONTEXT.ldexp(1, 4 * _CONTEXT.prec)
     return lambda point: max(-limit, min(argument(point), limit))
 
 
 def _over_cell(cell: Cell, unit: Any, bits: int, lost_bits: int) -> tuple[Any, Any]:
-    """The integral in that unit, and mpmath's estimate of its error."""
+    """The cell's integral divided by `unit`, and mpmath's estimate of its error."""
     ray, precision = cell.branch.ray, bits + lost_bits + cell.stop.bits()
     with _CONTEXT.workprec(precision):
         (formula,) = cell.branch.formulas
@@ -113,7 +114,7 @@ def _over_cell(cell: Cell, unit: Any, bits: int, lost_bits: int) -> tuple[Any, A
 def _agrees(
     cell: Cell, value: arb, unit: arb, bits: int, guard_bits: int, lost_bits: int
 ) -> bool | None:
-    """To so many bits of the unit. None if mpmath's rule does not converge."""
+    """Whether mpmath finds this value to within unit·2^−bits. None if it does not converge."""
     try:
         found, error = _over_cell(cell, _own(unit), bits + guard_bits, lost_bits + 24)
     except (ArithmeticError, ValueError):
@@ -124,7 +125,7 @@ def _agrees(
 
 
 def agrees_with_mpmath(integrals: Integrals, bits: int, lost_bits: int) -> bool:
-    """True if it does on every cell, False if it could not do some, and Undecided if it disagrees on one.
+    """True if mpmath agrees on every cell, False if it fails on some. Disagreement is Undecided.
 
     `lost_bits` is how much the terms of the integrand may cancel.
     """
@@ -135,11 +136,13 @@ def agrees_with_mpmath(integrals: Integrals, bits: int, lost_bits: int) -> bool:
             if cell.end and cell.end.direction > 0 and cell.branch.splits:
                 is_whole = False  # its rules are not for endless waves
                 continue
-            # A light cell needs fewer bits. They go in steps, so that mpmath reuses its nodes.
+            # A cell with little mass needs fewer bits. They go in steps of 32, so that mpmath
+            # reuses its nodes.
             lightness = log2_size(size / cell.bounds[0]) if 0 < cell.bounds[0] < size else 0
             spared = min(lightness, bits - 16) // 32 * 32
             compare = partial(_agrees, cell, value, size * power_of_two(-spared), bits - spared)
-            # mpmath extrapolates its error, and may stop early. A dissent counts only at twice the bits.
+            # mpmath's error estimate may stop it early, so a disagreement is retried at twice the
+            # bits.
             agrees = compare(_GUARD_BITS, lost_bits) or compare(
                 bits, lost_bits + 2 * cell.precision
             )

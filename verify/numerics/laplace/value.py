@@ -30,10 +30,11 @@ class LaplaceIntegral(Results):
         raise NotImplementedError
 
     def _evidence(self) -> Evidence:
-        """It is asked before any digit is shown."""
+        """The evidence for the value. It is asked for before any digit is shown."""
         return "converged"
 
     def _scaled(self, bits: int) -> arb:
+        """`_integrated`, kept at the highest precision so far. It refuses a divergent integral."""
         if self._best[0] < bits:
             self._best = bits, self._integrated(bits)
             if not self._best[1].is_finite():
