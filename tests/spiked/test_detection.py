@@ -3,6 +3,8 @@ import pytest
 
 import verify
 from verify import InputError, detect_spike, log_likelihood_ratio, sample_spiked, spike_errors
+from verify.spiked.fit import check_fit
+from verify.spiked.model import read_model
 
 RIPPLED = "exp(-x^2/2 + cos(5x)/5)"
 
@@ -161,3 +163,43 @@ def test_pure_noise_of_another_model_is_not_reported_as_a_spike():
     ):
         with pytest.raises(verify.InputError, match=cause):
             verify.detect_spike(matrix, "normal", 2, iid=iid)
+
+
+@pytest.mark.parametrize(
+    ("noise", "snr", "n", "options"),
+    [
+        ("cauchy", 30, 100, {}),
+        ("normal", 0.5, 100, {"diagonal": "normal(0, 1/10)"}),
+        ("normal", 2, 40, {"diagonal": "constant(0)"}),
+        ("normal", 20, 30, {"prior": "spherical"}),
+        ("two_point(1)", 2, 64, {}),
+        ("three_point(1, 9/10)", 2, 20, {}),
+    ],
+)
+def test_a_matrix_from_the_stated_model_fits_it(noise, snr, n, options):
+    model = read_model(noise, snr, False, options.get("diagonal"), False, None)
+    for strength in (0, snr):
+        for matrix in verify.sample_spiked(noise, strength, n, 8, rng=0, **options).matrix:
+            check_fit(model, matrix)
+    with pytest.raises(verify.InputError, match="scale does not fit"):
+        check_fit(model, 10 * matrix)
+
+
+def test_heavy_tails_of_the_right_median_size_do_not_pass_for_normal():
+    entries = np.triu(0.86 * np.random.default_rng(0).standard_t(3, (100, 100)) / 10)
+    with pytest.raises(verify.InputError, match="tails"):
+        verify.detect_spike(entries + np.triu(entries, 1).T, "normal", 0.5)
+
+
+def test_a_diagonal_of_zeros_raises_no_more_alarms_than_stated():
+    noise = "bimodal(2, 1/2)"
+    matrices = verify.sample_spiked(noise, 0, 8, 12, rng=0).matrix * (1 - np.eye(8))
+    found = [verify.detect_spike(matrix, noise, 0.1) for matrix in matrices]
+    assert float(found[0].false_alarm) == 0.05
+    assert sum(each.reject for each in found) <= 4  # more have a chance of 2e-4
+
+
+def test_noise_with_atoms_is_tested_by_its_spectrum():
+    matrix = verify.sample_spiked("two_point(1)", 16, 60, rng=0).matrix
+    found = verify.detect_spike(matrix, "two_point(1)", 16)
+    assert (found.method, found.reject) == ("pca", True)

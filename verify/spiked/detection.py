@@ -21,10 +21,10 @@ from verify.numerics.results import Row
 from verify.runs.progress import tracked
 from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated, stream_for
 from verify.runs.workers import Jobs, Workers, as_workers
+from verify.spiked.fit import check_fit, is_hollow
 from verify.spiked.model import Prior, draw_spikes, read_model
 from verify.spiked.procedures import GAINS, MONTE_CARLO_DRAWS, PROCEDURES, Problem, outlier
 from verify.spiked.sampler import draw_matrices, read_shape
-from verify.spiked.scale import check_scale
 
 _QUICK_EXACT_N = 34
 """The largest N at which "auto" chooses the exact likelihood ratio, which sums 2^(N−1) terms."""
@@ -38,6 +38,8 @@ def _chosen(problem: Problem, n: int, method: str) -> tuple[str, str]:
         return method, "it was asked for"
     if n <= _QUICK_EXACT_N and problem.prior == "rademacher":
         return "lr", "N is small enough for the exact likelihood ratio, which no test beats"
+    if problem.model.noise.law.atoms:
+        return "pca", "the noise has atoms, and so no scores"
     if problem.strength >= 1:
         return "pca-transformed", "the SNR is beyond the threshold of detection"
     return "lss-plus", "it has the limiting error of the likelihood ratio, in polynomial time"
@@ -52,14 +54,15 @@ def _null_values(
     problem: Problem, n: int, method: str, count: int, rng: np.random.Generator
 ) -> Floats:
     draws = tracked(range(count), "Simulating the null")
-    matrices = (draw_matrices(problem.model, np.zeros((1, n)), rng)[0] for _ in draws)
+    kept = 1 - np.eye(n) * problem.is_hollow
+    matrices = (kept * draw_matrices(problem.model, np.zeros((1, n)), rng)[0] for _ in draws)
     return np.array([PROCEDURES[method].statistic(matrix, problem, rng) for matrix in matrices])
 
 
 def _affordable_draws(problem: Problem, n: int, method: str) -> int:
     """How many null draws take a few seconds, by a count of operations, for reproducibility."""
     per_spike = 10 if problem.prior == "rademacher" else 500
-    operations = {"lr": 2.0 ** (n - 1), "lr-mc": MONTE_CARLO_DRAWS * per_spike * n**2}
+    operations = {"lr": 2.0 ** min(n - 1, 100), "lr-mc": MONTE_CARLO_DRAWS * per_spike * n**2}
     return int(np.clip(6e10 / operations.get(method, 10 * n**3 + 3000 * n**2), 12, 400))
 
 
@@ -85,11 +88,12 @@ class SpikeDetection(Decision):
         )
         self.method, reason = _chosen(problem, len(table.values), method)
         self._best_threshold = PROCEDURES[self.method].threshold(problem)
+        needs_level = self._best_threshold is None or problem.is_hollow
         super().__init__(
-            _FALLBACK_LEVEL if level is None and self._best_threshold is None else level,
-            digits,
-            table.notes,
+            _FALLBACK_LEVEL if level is None and needs_level else level, digits, table.notes
         )
+        if problem.is_hollow:
+            self._note("threshold", "The diagonal is 0, so the null is drawn without one too.")
         self._note("method", f"Chosen because {reason}.")
         if self.method == "lr-mc":
             self._note(
@@ -173,9 +177,10 @@ def detect_spike(
     values = model.checked(matrix.values if isinstance(matrix, Table) else matrix)
     if values.ndim != 2:
         raise InputError("give one matrix")
-    check_scale(model, values)
+    check_fit(model, values)
     table = Table(values, notes=matrix.notes if isinstance(matrix, Table) else [])
-    return SpikeDetection(table, Problem(model, prior, sparsity), method, level, rng, digits)
+    problem = Problem(model, prior, sparsity, is_hollow(values))
+    return SpikeDetection(table, problem, method, level, rng, digits)
 
 
 def _mistakes(

@@ -29,6 +29,8 @@ class Problem:
     prior: Prior = "rademacher"
     sparsity: float | None = None
     """The prior matters only to the Monte Carlo ratio."""
+    is_hollow: bool = False
+    """Whether the data's diagonal was set to 0."""
 
     @cached_property
     def constants(self) -> NoiseConstants:
@@ -146,6 +148,8 @@ def _plain_gain(p: Problem) -> float | None:
 
 
 def _gain_of_scores(p: Problem) -> float | None:
+    if p.model.noise.law.atoms:
+        return None
     fourth = ratio_means(p.model.noise.law, (P[1] ** 4,)).ball(0, 32)
     return p.value(F) if fourth.is_finite() else None
 
