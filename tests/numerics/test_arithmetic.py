@@ -165,8 +165,41 @@ def test_a_float_in_a_standing_mean_costs_no_digits():
     assert float(slope.subs(s, 0.0007).evalf()) == pytest.approx(series, rel=1e-14, abs=0)
 
 
-def test_a_kink_that_is_not_located_is_not_differentiated_away():
-    a = sp.Symbol("a")
-    formula = verify.field_constants("exp(-abs(x^2 - a))").theta_c.exact
+@pytest.mark.parametrize("law", ["exp(-abs(x^2 - a))", "exp(-|x - a|) on [0, 1]"])
+def test_a_kink_that_moves_is_not_differentiated_away(law):
     with pytest.raises(verify.Undecided, match="kinks"):
-        formula.diff(a, 2)
+        verify.field_constants(law).theta_c.exact.diff(sp.Symbol("a"), 2)
+
+
+def test_a_standing_mean_is_differentiated_where_a_singular_end_moves():
+    def theta_c(a):
+        return mpmath.pi / mpmath.quad(
+            lambda t: mpmath.sech(a * mpmath.cos(t)) ** 2, [0, mpmath.pi]
+        )
+
+    a, formula = (
+        sp.Symbol("a"),
+        verify.field_constants("1/sqrt(a^2 - x^2) on [-a, a]").theta_c.exact,
+    )
+    found = formula.diff(a, 2).subs(a, sp.Rational(7, 10)).evalf()
+    assert float(found) == pytest.approx(
+        float(mpmath.diff(theta_c, mpmath.mpf("0.7"), 2)), rel=1e-13
+    )
+
+
+def test_a_standing_mean_keeps_its_law_under_substitution_and_in_a_claim():
+    s, x = sp.symbols("s x")
+    formula = verify.field_constants("normal(0, s)").theta_c.exact
+    expected = 1 / mpmath.quad(
+        lambda z: mpmath.sech(mpmath.mpf(repr(math.pi)) * z) ** 2 * mpmath.npdf(z),
+        [-20, -1, 0, 1, 20],
+    )
+    assert abs(formula.subs(s, x).subs(x, math.pi).evalf(20) - expected) < 1e-18
+    same = sp.Eq(formula, formula.subs(s, 2 * s))
+    assert verify.check(same, assume="s > 0").verdict == "refuted"
+
+
+def test_an_estimate_is_not_rounded_beyond_its_error():
+    rough, fine = (verify.field_constants("normal", digits=d).theta_c for d in (15, 50))
+    with pytest.raises(verify.Undecided):
+        round((rough - fine) * 10**28)

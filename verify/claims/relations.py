@@ -11,6 +11,7 @@ from sympy.logic.boolalg import BooleanAtom
 from verify.errors import InputError
 from verify.formulas.printer import to_text
 from verify.formulas.values import with_exact_decimals
+from verify.laws.standing import written_out
 from verify.syntax.names import CONSTANTS
 
 RelationLike: TypeAlias = str | Relational
@@ -34,6 +35,7 @@ def as_text(relation: RelationLike) -> str:
         raise InputError(f"{relation} is not one equation or inequality")
     if not isinstance(relation, Relational):
         return relation  # what is not text is refused with the other options
+    relation = type(relation)(*map(written_out, relation.args), evaluate=False)
     unreadable = [
         *relation.atoms(AppliedUndef, sp.Piecewise, sp.core.numbers.ImaginaryUnit, sp.Dummy),
         *relation.atoms(sp.MatrixSymbol),

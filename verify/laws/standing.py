@@ -8,6 +8,7 @@ from sympy.printing.printer import Printer
 from derivations.notation import E
 from verify.errors import InputError, Undecided
 from verify.formulas.precision import working_precision
+from verify.formulas.values import exact, with_exact_decimals
 from verify.laws.law import Law
 from verify.numerics.integral import Area
 from verify.numerics.pieces import x
@@ -31,19 +32,32 @@ class _Integral(sp.Integral):
         return sp.Float(0) if is_zero else area._eval_evalf(_BITS_OF_ZERO)
 
     def _eval_derivative(self, parameter: sp.Symbol) -> sp.Expr:
-        """Leibniz's rule, with the variable kept real. A kink gives an impulse, which no quadrature sees."""
+        """Differentiate under the integral, in a variable in which the ends and a lone kink stay put."""
         ((variable, start, stop),) = self.limits
-        inner = sp.expand_mul(self.function.diff(parameter))
-        smooth, impulses = inner.as_independent(sp.DiracDelta, as_Add=True)
-        at_ends = (
-            sign * self.function.subs(variable, end) * end.diff(parameter)
-            for sign, end in ((-1, start), (1, stop))
-            if end.has(parameter)
-        )
-        within = _Integral(smooth, *self.limits) if smooth else 0
-        if any(d.args[0].diff(variable).has(variable) for d in impulses.atoms(sp.DiracDelta)):
-            raise Undecided(f"the kinks of {self.function} were not located. Use subs before diff")
-        return sp.Add(within, sp.integrate(impulses, *self.limits), *at_ends)
+        place, ends = variable, (start, stop)
+        if not (start.has(parameter) or stop.has(parameter)):
+            place += self._moving_kink(parameter) if ends == (-sp.oo, sp.oo) else 0
+        elif start.is_infinite or stop.is_infinite:
+            anchor = stop if start.is_infinite else start
+            place, ends = anchor + variable, tuple(e if e.is_infinite else 0 for e in ends)
+        else:
+            place, ends = start + (stop - start) * variable, (0, 1)
+        slope = (self.function.xreplace({variable: place}) * place.diff(variable)).diff(parameter)
+        if slope.has(sp.DiracDelta):
+            raise Undecided(
+                "this derivative has terms at the density's kinks. Take it in a claim or a table's "
+                'column, as in "diff(theta_c, a, 2)"'
+            )
+        return _Integral(slope, (variable, *ends)) if slope else sp.S.Zero
+
+    def _moving_kink(self, parameter: sp.Symbol) -> sp.Expr:
+        """The c of some |b(x − c)| that moves with the parameter, or 0."""
+        (variable,) = self.variables
+        for kink in sp.ordered(self.function.atoms(sp.Abs)):
+            line = kink.args[0].as_poly(variable)
+            if line and line.degree() == 1 and (place := -line.TC() / line.LC()).has(parameter):
+                return place
+        return sp.S.Zero
 
 
 class _Held(sp.Function):
@@ -66,8 +80,14 @@ class _Held(sp.Function):
         """Substitute floats as exact decimals, since rounded coefficients would not cancel."""
         if any(number._prec < 53 for number in new.atoms(sp.Float)):
             raise InputError(f"{new} is rounded. To mean that decimal, pass it as a Rational")
-        exact = new.xreplace({number: sp.Rational(str(number)) for number in new.atoms(sp.Float)})
-        return self.func(*(argument.subs(old, exact) for argument in self.args))
+        formula = self.args[-1]
+        if not old.free_symbols <= formula.free_symbols or not formula.has(old):
+            return self
+        bound = {v for integral in formula.atoms(sp.Integral) for v in integral.variables}
+        apart = {v: sp.Dummy(v.name, real=True) for v in bound & new.free_symbols}
+        doubles = {n: exact(float(n)) for n in new.atoms(sp.Float) if n._prec == 53}
+        # The law has changed, so its E[...] would no longer say what is meant.
+        return _Held(formula.xreplace(apart).subs(old, with_exact_decimals(new.xreplace(doubles))))
 
     def doit(self, **_: object) -> sp.Expr:
         return self.args[-1]
@@ -99,6 +119,12 @@ class StandingMean(_Held):
 
     def _latex(self, printer: Printer, exp: str | None = None) -> str:
         return str(self.args[0]._latex(printer, exp))
+
+
+def written_out(formula: sp.Expr) -> sp.Expr:
+    """The formula with SymPy's own integrals for its standing means, which then name their laws."""
+    bare = formula.replace(lambda part: isinstance(part, _Held), lambda part: part.args[-1])
+    return bare.replace(_Integral, sp.Integral)
 
 
 def standing_mean(law: Law, shown: sp.Expr, integrand: Callable[[sp.Expr], sp.Expr]) -> sp.Expr:

@@ -56,6 +56,8 @@ class Numeric:
 
     def _nearest(self) -> int:
         """The nearest integer, for which every digit before the point must be known."""
+        if self.error and self.error > 1:
+            raise Undecided(f"{self} is not known to the nearest integer")
         return round(self._decimal(max(1, self._decimal(0).adjusted() + 1)))
 
     def _neighbours(self) -> tuple[int, int]:
