@@ -28,6 +28,7 @@ def links(found):
     ("text", "expected"),
     [
         (r"\begin{align} a &= b \\ &= c \\ d &\le e \end{align}", "a=b b=c d≤e"),
+        (r"\def\a{1} {\gdef\a{2}} \[ x = \a \]", "x=2"),
         (r"\begin{align*} a &= b & c &= d \\ &= e & &= f \end{align*}", "a=b b=e c=d d=f"),
         (
             r"\begin{align} a &= b && \text{by $x = y$} \\ &\quad + c \\ &= d \end{align}",

@@ -38,6 +38,7 @@ SLIPS = [
     (r"\left(1 + \frac1n\right)^n = e - \frac{e}{2n} + O(n^{-2})", "e -", "e +"),
     (r"\operatorname{erf}(1/\sqrt{2}) \approx 0.6827", "0.6827", "0.6927"),
     (r"\int_0^\infty e^{(t - \lambda) x} dx = \frac{1}{\lambda - t}", "- t}", "+ t}"),
+    (r"\lim_{x \downarrow 0} \frac{1 - \cos x}{x^2} = \frac{1}{2}", "2", "3"),
     (r"(x \pm y)^2 = x^2 \pm 2xy + y^2", "2xy", "3xy"),
 ]
 
@@ -93,6 +94,10 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"Let $f(x) = 3x^2$ for $0 < x < 1$. Then \[ \int_{1/2}^2 f(x) dx = \frac78 \]",
         r"\pi (1 - \pi) \ge 0",
         r"For a projection, \[ (1 - P)^2 = 1 - P \]",
+        r"\sum_{k=0}^\infty (20 p)^k = \frac{1}{1 - 20 p}",
+        r"\frac{1.96^2 \times 0.25}{0.03^2} \approx 1100",
+        r"Over $\mathbb F_2$ it factors as \[ x^3 + 1 = (x + 1)(x^2 + x + 1) \]",
+        r"Absorbing constants, \[ 2C\sqrt n + C\sqrt n = C\sqrt n \]",
     ],
 )
 def test_what_is_no_identity_is_unchecked(review, text):

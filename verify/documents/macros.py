@@ -176,14 +176,14 @@ class _Expander:
             elif not each.text.isspace() or not parts[-1]:
                 parts[-1].append(each.text)
         prefix, *ends = map(tuple, parts)
-        if token.text[1] in "gx" and self._outer:
-            self._outer = [{n: m for n, m in each.items() if n != name} for each in self._outer]
         body = self._stream.until("}")
         if token.text[1] in "ex":
             plain = {key: macro.body for key, macro in self._macros.items() if not macro.ends}
             body = [part for each in body for part in plain.get(each.text, [each])]
             self._spend(token, len(body))
         self._define(name, Macro(body, ends, prefix=prefix))
+        for saved in self._outer if token.text[1] in "gx" else ():
+            saved.pop(name, None)
 
     def _let(self, _: Token) -> None:
         name = self._name()

@@ -18,8 +18,8 @@ PROOF = 5
 """The level of a proof, below all headings."""
 _COMMAND = re.compile(r"\\[A-Za-z@]+")
 _SENTENCE_END = re.compile(r"(?<![a-z]\.[a-z])[.?!]\s")
-_AS_WORDS = ("\\gg", "\\ll")
-"""Signs that are copied from formulas into the prose, where `prose.NOT_EXACT` looks for them."""
+_AS_WORDS = ("\\mathbb", "\\gg", "\\ll")
+"""Signs that are copied from formulas into the prose, where the patterns of `prose` look for them."""
 _MOST_PROSE = 400
 """How many characters of the preceding text are kept."""
 

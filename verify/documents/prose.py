@@ -31,20 +31,22 @@ POSES_AN_EQUATION = _words(
     r"solv\w*|solutions?|satisf\w*|roots?|zeros?|conditions?|constraints?|such that|if|iff|unless|when"
     r"|whenever|provided|setting|equat(e|ing)|equations?(?!\W*\\(eq)?ref)|requir\w*|impos\w*|fixed|equals"
     r"|suppos\w*|assum\w*|determin\w*|stationar\w*|critical|vanish\w*|contradict\w*|false|find \w+:"
-    r"|at (the|a|this|equilibrium)|optimal"
+    r"|at (the|a|this|equilibrium)|optimal|match\w*"
 )
 """Words after which an equation may be a condition, and no identity."""
 NOT_NUMBERS = _words(r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli")
 """Words for objects that need not commute."""
 NOT_FREE = _words(
     r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?|modulo"
-    r"|symmetry|in (binary|base)"
+    r"|symmetry|binary|in base|Rademacher|(zero|0) or (one|1)|(finite|binary) fields?|characteristic \w+"
+    r"|(^|\. )\s*over +\\mathbb"
 )
 """Words for symbols that obey unstated relations, such as s² = 1."""
 NOT_EXACT = _words(
     r"(first|second|leading|lowest)[ -]order|(neglect|drop|ignor|discard|omit|approximat|regulari[sz])\w*"
     r"|up to|(high|low) temperatures?|in the ([\w-]+ ){0,3}limit|for (very )?(small|large)|Newton|iteration"
-    r"|(trapez\w+|Simpson's|midpoint) rule|floating[ -]point|formally|hiding|^\s*at the|\\gg|\\ll"
+    r"|(trapez\w+|Simpson's|midpoint) rule|floating[ -]point|formally|hiding|absorb\w*|line to line"
+    r"|(weak|strong) (field|coupling)s?|closely spaced|continuum|^\s*at the|\\gg|\\ll"
 )
 """Words after which = may mean an approximation."""
 DESCRIBES_UNKNOWNS = _words(r"independen\w+|uncorrelated|even|odd|symmetric|stationary|periodic")

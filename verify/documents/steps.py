@@ -82,7 +82,7 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
 
 
 def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
-    word = "with" if found.how.endswith("points") else "for"
+    word = "with" if found.how.endswith(("point", "points")) else "for"
     where = f"{word} {' and '.join(found.domain)}" if found.domain else ""
     limit = trial.claim.statement.partition(" as ")[2]
     constants = trial.reading.constants
@@ -201,11 +201,9 @@ class _Case:
                     return self.step("confirmed", _confirming(trial, found, self.link.sign.file))
                 self.failures.append(Failure(trial, seen))
             except (InputError, NoValue, Undecided) as error:
-                self.obstacle = (
-                    self.obstacle or trial.in_words(str(error))
-                    if "abstracted" in trial.reading.__dict__
-                    else str(error)
-                )
+                is_abstracted = "abstracted" in vars(trial.reading)
+                reason = trial.in_words(str(error)) if is_abstracted else str(error)
+                self.obstacle = self.obstacle or reason
         return None
 
     def suspicion(self) -> Step | None:

@@ -193,7 +193,9 @@ class Suspicion:
         if self.link.sign.text == "≠" or self._has_other_meaning():
             return False
         if self.link.sign.text == "≈":
-            return not self._symbols and bool(decimals(left)) != bool(decimals(right))
+            # Only a decimal that stands alone says to how many digits it is meant.
+            shown = [side for side in (left, right) if decimals(side)]
+            return not self._symbols and len(shown) == 1 and size(shown[0]) == 1
         if not self._symbols:
             return not (isinstance(left, Number) and isinstance(right, Number))
         if self._rewrites_a_function:
@@ -268,6 +270,8 @@ class Suspicion:
         abstraction, (left, right) = trial.reading.abstracted[0], trial.symbols
         if failure.is_evaluation or self._is_special:
             return not self._is_special
+        if trial.domains.variables and not failure.at("fails"):
+            return False  # it may converge where no point was tried
         is_given = all(
             symbol_of(d.term) and d.parameters and self.link.index
             for d in trial.reading.definitions

@@ -21,6 +21,7 @@ from verify.judge.comparison import compare
 from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.judge import Options, judge
+from verify.judge.lowering import is_plain
 from verify.judge.relation import Relation
 from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem
@@ -32,7 +33,8 @@ from verify.syntax.tree import Binder, Name, Node, Number, has_head, number, wal
 Finding = Literal["holds", "fails", "vanishes", "diverges", "no value", "undecided"]
 """A point at which both sides vanish, or one is infinite, says little about the formula."""
 
-_BITS = 56
+_BITS = {False: 56, True: 1500}
+"""Keyed by whether the sides are plain formulas, which cheaply show even an exponentially small gap."""
 _DIGITS = 6
 """The digits shown in a witness."""
 _TRIES_FOR_A_POINT = 60
@@ -74,7 +76,7 @@ def _problems_of(claim: Claim) -> list[Problem]:
 def _finding(relation: Relation) -> Finding:
     """Compare the sides at one point. An undecided sign counts as 0 if the gap's ball is small."""
     left, right, signs = relation.compared
-    evaluator = Evaluator(_BITS)
+    evaluator = Evaluator(_BITS[is_plain(left) and is_plain(right)])
     try:
         with evaluator.precision():
             first, second = evaluator(left), evaluator(right)
@@ -280,8 +282,12 @@ class Trial:
         with suppress(NoValue, Undecided):
             relations = (relation for sample in valued for relation in sample.relations)
             if valued and all(compare(relation, is_thorough=False).holds for relation in relations):
-                places = f" at {len(valued)} points" * bool(domain.ranges)
-                return Confirmation(f"it holds to 25 digits{places}", self._described(domain))
+                places = f" at {len(valued)} point{'s' * bool(valued[1:])}" * bool(domain.ranges)
+                # So few points say nothing of where a sum or an integral converges.
+                proviso = ["where it converges"] * bool(self.is_costly and domain.ranges)
+                return Confirmation(
+                    f"it holds to 25 digits{places}", [*self._described(domain), *proviso]
+                )
         return None
 
     def run(self, seen: list[Sample]) -> Confirmation | None:

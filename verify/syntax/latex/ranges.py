@@ -106,7 +106,7 @@ def variables_under(operator: Atom) -> Row:
     """The variables of a range that is only named: the letters before ∈, = or :, or else all."""
     found: Row = []
     for line in split(operator.below or [], ["\\\\"])[:1]:
-        first = split(line, ("∈", "=", ":", "\\subset", "\\subseteq", "→"))[0]
+        first = split(line, ("∈", "=", ":", "\\subset", "\\subseteq", "→", "↓", "↑"))[0]
         first = first[0].parts[0] if len(first) == 1 and first[0].is_fence("()", "{}") else first
         found += [atom for atom in first if atom.kind == "letter"]
     return found
