@@ -248,3 +248,9 @@ def test_whole_numbers_are_never_merged():
             {0: 0.1, 1: 0.8, 1e14: 0.1},
             effect=0.05,
         )
+
+
+def test_a_law_whose_cdf_is_none_at_its_own_draws_is_refused():
+    law = stats.vonmises(2, loc=3)
+    with pytest.raises(InputError, match=r"outside \[0, 1\]"):
+        assert_distribution(lambda n, rng: law.rvs(n, random_state=rng), law, effect=0.03)

@@ -7,6 +7,7 @@ from typing import Any, SupportsFloat
 import numpy as np
 from hypothesis import HealthCheck, Phase, assume, example, given, seed, settings
 from hypothesis import strategies as st
+from hypothesis.errors import Unsatisfiable
 
 from verify.claims.models import model_named
 from verify.errors import InputError, check_choice
@@ -105,7 +106,7 @@ def assert_constant(
 
     @st.composite
     def cases(draw: st.DrawFn) -> tuple[Any, list[Fraction], Experiment]:
-        law = draw(laws)
+        law = DrawnLaw(law) if type(law := draw(laws)) is str else law
         control = [draw(controls(law))] if observable.takes_control else []
         assert observable.experiment
         site = exclusive(lambda: Site(as_definite_law(law), None, *map(exact, control)))()
@@ -134,4 +135,9 @@ def assert_constant(
         flat = exclusive(lambda: Site(as_definite_law("flat(3)")))()
         case = DrawnLaw("flat(3)"), [], exclusive(observable.experiment)(flat)  # type: ignore[var-annotated]
         agrees_with_simulation = example(case)(agrees_with_simulation)
-    agrees_with_simulation()
+    try:
+        agrees_with_simulation()
+    except Unsatisfiable:
+        raise InputError(
+            f"no drawn law has a simulation of {name} that is near its limit"
+        ) from None

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -142,6 +143,14 @@ def _on_arrays(cdf: Callable[[Floats], Floats]) -> Callable[[Floats], Floats]:
     return checked
 
 
+def _within_range(cdf: Callable[[Floats], Floats], points: Floats) -> Floats:
+    """SciPy wraps the draws of its circular laws, but lets their cdf run on beyond 0 and 1."""
+    found = np.asarray(cdf(points), dtype=float)
+    if (np.abs(found - 1 / 2) > 1 / 2 + _LARGEST_TAIL).any():
+        raise InputError("the expected law's cdf is outside [0, 1] at some of the draws")
+    return found
+
+
 @exclusive
 def read_expected(expected: Any) -> _Function | _Atoms | _Lattice | _Head:
     if getattr(expected, "__name__", "") == "cdf" and hasattr(expected, "__self__"):
@@ -157,8 +166,10 @@ def read_expected(expected: Any) -> _Function | _Atoms | _Lattice | _Head:
             return _Lattice(frozen.dist(**shapes), location)
         if expected.pmf(expected.icdf(0.5)) > 0:
             return _Lattice(expected)
-    if hasattr(expected, "cdf") or callable(expected):
-        return _Function(_on_arrays(getattr(expected, "cdf", expected)))
+    if hasattr(expected, "cdf"):
+        return _Function(partial(_within_range, _on_arrays(expected.cdf)))
+    if callable(expected):
+        return _Function(_on_arrays(expected))
     if type(getattr(expected, "index", None)).__name__ == "RangeIndex":
         raise InputError(
             "this series has two readings. Give .to_dict() for chances, or .to_numpy() for values"
