@@ -188,14 +188,14 @@ class Density:
         if len(right) != 1 or precedes(self.centre, right[0].start):
             return False
         fall = Piece(-roughly(right[0].formula).diff(x), self.centre, right[0].stop)
-        if fall.formula == 0 or fall.rays()[0].local(fall.formula).is_nonnegative:
-            return True
         with working_precision(128):
             (samples,) = (
                 fall.rays()[0].tape([fall.formula]).columns([arb(2) ** -k for k in range(30)])
             )
         if any(sample < 0 for sample in samples):
             return False
+        if fall.formula == 0 or fall.rays()[0].local(fall.formula).is_nonnegative:
+            return True
         try:
             return bool(
                 list(_positive_pieces(replace(fall, formula=sp.factor_terms(fall.formula))))

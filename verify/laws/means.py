@@ -9,13 +9,16 @@ from typing import NamedTuple, Protocol
 import sympy as sp
 from flint import arb
 
-from verify.formulas.intervals import INF, ONE, ZERO, Interval
+from verify.errors import Undecided
+from verify.formulas.intervals import EVERYTHING, INF, ONE, ZERO, Interval
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
 from verify.numerics import gauss
-from verify.numerics.balls import log2_size
+from verify.numerics.balls import give_or_take, log2_size, power_of_two
 from verify.numerics.cells import SAMPLES, Branch, Cell, Ellipse, rough_size
 from verify.numerics.quadrature import integrate
+
+_MOST_FIXED_CELLS = 200
 
 
 class Kernel(Protocol):
@@ -131,10 +134,17 @@ class _Weighted:
         return Ellipse(own.box, errors) if all(map(arb.is_finite, errors)) else None
 
     def sums(self, degree: int, bits: int) -> list[arb]:
-        bits = _rounded_up(bits + self.setting.spread)
+        self._applied = degree, (bits := _rounded_up(bits + self.setting.spread))
         with working_precision(bits):
             columns = self.setting.columns(*_rule(self.cell, degree, bits))
             return [sum(column, ZERO) * self.setting.weight for column in columns]
+
+    def nodes(self) -> list[tuple[arb, arb]]:
+        """The fields and weights of the rule that `sums` last applied."""
+        with working_precision(self._applied[1]):
+            anchor, step, weight = self.setting.anchor, self.setting.step, self.setting.weight
+            pairs = zip(*_rule(self.cell, *self._applied), strict=True)
+            return [(anchor + step * u, weight * w) for u, w in pairs]
 
     def shortcut(
         self, allowed: Sequence[arb], bits: int
@@ -155,14 +165,60 @@ class _Weighted:
             return list(map(mul, map(Interval.ball, ranges), [mass] * len(ranges))), []
 
 
-def kernel_means(components: Sequence[Component], kernel: Kernel, bits: int) -> list[arb]:
+def _roots(components: Sequence[Component], kernel: Kernel, bits: int) -> list[_Weighted]:
     with working_precision(64):
         sizes = [ball(number) for c in components for number in (c.anchor, c.step, 1 / c.step)]
         spread = 2 * max(log2_size(abs(size) + ONE) for size in (*sizes, kernel.y))
     with working_precision(bits + 96 + 2 * spread):
-        roots = [
+        return [
             _Weighted(root, _Setting(kernel, ball(c.anchor), ball(c.step), ball(c.weight), spread))
             for c in components
             for root in c.branch.roots
         ]
-    return integrate(roots, bits, kernel.unit).integrals
+
+
+def kernel_means(components: Sequence[Component], kernel: Kernel, bits: int) -> list[arb]:
+    return integrate(_roots(components, kernel, bits), bits, kernel.unit).integrals
+
+
+class _AnyInStrip:
+    """It stands for every function that is analytic, and at most 1, where |Im h| ≤ 1."""
+
+    y, unit = ZERO, ONE
+
+    def columns(self, _fields: Sequence[arb], weights: Sequence[arb]) -> list[list[arb]]:
+        return [list(weights)]
+
+    def over(self, _fields: Interval) -> list[Interval]:
+        return [Interval(-ONE, ONE)]
+
+    def bounds(self, _fields: Interval, height: arb) -> list[arb]:
+        return [ONE if height <= 1 else INF]
+
+
+class FixedRule(NamedTuple):
+    """One set of nodes for all kernels and shifts, which spares each mean the search for its cells."""
+
+    fields: list[arb]
+    weights: list[arb]
+    error: arb
+    """A bound on its error, for a function that is at most 1 where |Im h| ≤ 1."""
+
+    @classmethod
+    def of(cls, components: Sequence[Component], bits: int) -> "FixedRule | None":
+        """None for a density that is too wide to be covered by cells of unit size."""
+        roots = _roots(components, _AnyInStrip(), bits)
+        try:
+            (mass,), parts = integrate(roots, bits, ONE, _MOST_FIXED_CELLS)
+        except Undecided:
+            return None
+        nodes = [node for part in parts for node in part.region.nodes()]  # type: ignore[attr-defined]
+        return cls([h for h, _ in nodes], [w for _, w in nodes], mass.rad())
+
+    def means(self, kernel: Kernel, bits: int) -> list[arb] | None:
+        """None if the kernel is too large off the real line for the accuracy that is asked."""
+        errors = [self.error * bound for bound in kernel.bounds(EVERYTHING, ONE)]
+        if not all(error < kernel.unit * power_of_two(-bits) for error in errors):
+            return None
+        columns = kernel.columns(self.fields, self.weights)
+        return [sum(c, give_or_take(error)) for c, error in zip(columns, errors, strict=True)]

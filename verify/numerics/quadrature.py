@@ -94,10 +94,10 @@ class _Quadrature:
     def _is_negligible(self, region: Region) -> bool:
         return all(map(le, region.bounds, self._allowed))
 
-    def parts(self, roots: Iterable[Region]) -> tuple[list[Part], list[Region]]:
+    def parts(self, roots: Iterable[Region], most: int) -> tuple[list[Part], list[Region]]:
         """The regions that matter, with their integrals, and the negligible regions."""
         agenda: Agenda[Region] = Agenda(
-            MAX_CELLS, f"the function has too many features to follow in {MAX_CELLS} cells"
+            most, f"the function has too many features to follow in {most} cells"
         )
 
         def add(regions: Iterable[Region]) -> None:
@@ -151,10 +151,14 @@ class Subdivision(NamedTuple):
     """The regions that hold all but a negligible share of the integrals."""
 
 
-def integrate(roots: Sequence[Region], bits: int, unit: arb = ZERO) -> Subdivision:
+def integrate(
+    roots: Sequence[Region], bits: int, unit: arb = ZERO, most_cells: int = MAX_CELLS
+) -> Subdivision:
     """Each integral to about 2^−bits of that of its absolute value, or of the unit if that is larger."""
     with working_precision(bits + _GUARD_BITS + 32):
-        parts, negligible = _Quadrature(bits, [unit] * len(roots[0].bounds)).parts(roots)
+        parts, negligible = _Quadrature(bits, [unit] * len(roots[0].bounds)).parts(
+            roots, most_cells
+        )
         rows = [part.integrals for part in parts]
         rows += [list(map(give_or_take, region.bounds)) for region in negligible]
         return Subdivision([sum(column, ZERO) for column in zip(*rows, strict=True)], parts)

@@ -5,8 +5,10 @@ own y has density ∝ exp(−φ(y)), with φ(y) = n·y²/(2θ) − Σ log cosh(y
 """
 
 import heapq
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, pairwise
 from operator import mul
 from typing import NamedTuple
@@ -14,12 +16,17 @@ from typing import NamedTuple
 from flint import arb
 
 from verify.errors import Undecided
+from verify.formulas.intervals import ONE, ZERO
 from verify.numerics.balls import give_or_take, power_of_two
 
 Groups = Sequence[tuple[arb, arb]]
 """Values of the field, each with the number of spins that have it."""
 
 _MAX_CELLS = 20_000
+_THREE = arb(3)
+_ROUNDED_UP = 1 + 1e-12
+_MOST_THETA = 1e50
+"""With θ and 1/θ below this, no product in the search leaves the range of floats."""
 
 
 class NoBarrier(Undecided):
@@ -45,12 +52,15 @@ def log_cosh(v: arb) -> arb:
     return value if value.is_finite() else abs(v) - arb.const_log2()
 
 
-class _Knot(NamedTuple):
+class _Jet(NamedTuple):
+    """φ and its derivatives at a point. The derivatives only steer the search, so floats will do."""
+
     y: arb
     value: arb
-    slope: arb
-    bend: arb
-    fourth: arb
+    first: float
+    second: float
+    fourth: float
+    """|φ⁗|."""
 
 
 @dataclass(frozen=True)
@@ -59,24 +69,33 @@ class Phase:
     n: int
     theta: arb
 
+    @cached_property
+    def _stiffness(self) -> arb:
+        """n/θ, the second derivative of φ's quadratic term and a bound on that of φ."""
+        return self.n / self.theta
+
     def values(self, points: Sequence[arb]) -> list[arb]:
-        stiffness = self.n / (2 * self.theta)
-        totals = [stiffness * y * y for y in points]
+        half = self._stiffness / 2
+        totals = [half * y * y for y in points]
         for h, spins in self.groups:
-            totals = [
-                total - spins * log_cosh(y + h) for total, y in zip(totals, points, strict=True)
-            ]
+            logs = [(y + h).cosh().log() for y in points]
+            if not all(map(arb.is_finite, logs)):
+                logs = [log_cosh(y + h) for y in points]
+            totals = [total - spins * log for total, log in zip(totals, logs, strict=True)]
         return totals
 
-    def knot(self, y: arb) -> _Knot:
-        bend = self.n / self.theta
-        value, slope, fourth = bend * y * y / 2, bend * y, arb(0)
+    def _jet(self, y: arb) -> _Jet:
+        second = self._stiffness
+        first = second * y
+        value, fourth = first * y / 2, ZERO
         for h, spins in self.groups:
-            t = (y + h).tanh()
-            spread = spins * (1 - t * t)
-            value, slope = value - spins * log_cosh(y + h), slope - spins * t
-            bend, fourth = bend - spread, fourth + spread * (2 - 6 * t * t)
-        return _Knot(y, value.mid(), slope.mid(), bend.mid(), abs(fourth).mid())
+            v = y + h
+            t = v.tanh()
+            square = t * t
+            variance = spins - spins * square
+            value, first = value - spins * log_cosh(v), first - spins * t
+            second, fourth = second - variance, fourth + variance * (ONE - _THREE * square)
+        return _Jet(y, value.mid(), float(first), float(second), 2 * abs(float(fourth)))
 
     def posterior(self, bits: int, *, positive: bool = False) -> Posterior:
         """By the trapezoid rule on each window that holds mass, over y > 0 only if `positive`.
@@ -84,6 +103,10 @@ class Phase:
         As y is Gaussian given the spins, its sign differs from theirs with a probability below its
         density at 0 times √(πθ/2n). So with a high barrier at 0, y > 0 is a positive sum of the spins.
         """
+        if not 1 / _MOST_THETA < self.theta < _MOST_THETA:
+            raise Undecided(
+                f"at finite size, θ must be from {1 / _MOST_THETA:g} to {_MOST_THETA:g}"
+            )
         cut = arb.const_log2() * (bits + 8)
         nodes: list[arb] = []
         weights: list[arb] = []
@@ -93,9 +116,9 @@ class Phase:
             raise NoBarrier(
                 "H has too low a barrier at 0, and n is too large to enumerate the sign"
             )
-        for start, stop, bend in windows:
+        for start, stop, curvature in windows:
             more_nodes, more_weights = self._trapezoid(
-                start, stop, arb.pi() / (bend * cut).sqrt(), floor, bits
+                start, stop, arb.pi() / (curvature * cut).sqrt(), floor, bits
             )
             nodes += more_nodes
             weights += more_weights
@@ -116,70 +139,69 @@ class Phase:
                 return nodes, weights
         raise Undecided("the integral over the auxiliary variable did not converge")
 
-    def _windows(self, cut: arb, positive: bool) -> tuple[arb, list[tuple[arb, arb, arb]]]:
-        """The least φ, and the intervals where it is within `cut` of that, with a bound on |φ″|."""
-        limit = (self.theta + (2 * self.theta * cut / self.n).sqrt()).upper()
-        knots = [self.knot(y) for y in ((arb(0), limit) if positive else (-limit, arb(0), limit))]
-        floor, order = min(knot.value for knot in knots), count()
-        queue: list[tuple[arb, int, _Knot, _Knot, arb, bool]] = []
-        kept: list[tuple[arb, arb, arb, arb]] = []
+    def _windows(self, cut: arb, positive: bool) -> tuple[arb, list[tuple[arb, arb, float]]]:
+        """The least φ, and the intervals where it is within `cut` of that, with a bound on |φ″|.
+
+        They are found by branch and bound, with the cell of the lowest bound taken first.
+        """
+        limit, depth = (self.theta + (2 * self.theta * cut / self.n).sqrt()).upper(), float(cut)
+        jets = [self._jet(y) for y in ((ZERO, limit) if positive else (-limit, ZERO, limit))]
+        floor, order = min(jet.value for jet in jets), count()
+        queue: list[tuple[arb, int, _Jet, _Jet, float, bool]] = []
+        kept: list[tuple[arb, arb, arb, float]] = []
         for _ in range(_MAX_CELLS):
-            for left, right in pairwise(knots):
-                lowest, bend, is_convex = self._bounds(left, right)
-                if lowest < floor + cut:
-                    heapq.heappush(queue, (lowest, next(order), left, right, bend, is_convex))
-            if not queue or queue[0][0] > floor + cut:
-                return floor, list(
-                    _joined(sorted(cell[1:] for cell in kept if cell[0] < floor + cut))
-                )
-            lowest, _, left, right, bend, is_convex = heapq.heappop(queue)
-            width = right.y - left.y
-            if bend * width * width < cut:
-                kept.append((lowest, left.y, right.y, bend))
-                knots = []
+            ceiling = floor + cut
+            for left, right in pairwise(jets):
+                lowest, curvature, is_convex = self._bounds(left, right)
+                if lowest < ceiling:
+                    heapq.heappush(queue, (lowest, next(order), left, right, curvature, is_convex))
+            if not queue or queue[0][0] > ceiling:
+                return floor, list(_joined(sorted(cell[1:] for cell in kept if cell[0] < ceiling)))
+            lowest, _, left, right, curvature, is_convex = heapq.heappop(queue)
+            if curvature * float(right.y - left.y) ** 2 < depth:
+                kept.append((lowest, left.y, right.y, curvature))
+                jets = []
             else:
-                knots = [left, *self._inner_knots(left, right, cut, is_convex), right]
-                floor = min(floor, *(knot.value for knot in knots))
+                jets = [left, *self._inner_jets(left, right, depth, is_convex), right]
+                floor = min(floor, *(jet.value for jet in jets[1:-1]))
         raise Undecided("the wells of the auxiliary variable could not be located")
 
-    def _bounds(self, left: _Knot, right: _Knot) -> tuple[arb, arb, bool]:
-        """A lower bound on φ between two knots, an upper one on |φ″|, and whether φ is convex."""
-        square = (right.y - left.y) ** 2
+    def _bounds(self, left: _Jet, right: _Jet) -> tuple[arb, float, bool]:
+        """A lower bound on φ between two points, an upper one on |φ″|, and whether φ is convex."""
+        square, stiffness = float(right.y - left.y) ** 2, float(self._stiffness)
         # A function strays from its chord by its second derivative times square/8. Here |φ⁗| ≤ 2n,
         # and its own second derivative is at most 16n.
-        slack = (
-            min(arb(2 * self.n), (max(left.fourth, right.fourth) + 2 * self.n * square).mid())
-            * square
-            / 8
-        )
-        most, least = max(left.bend, right.bend) + slack, min(left.bend, right.bend) - slack
-        most = min(most.mid(), (self.n / self.theta).mid())
+        slack = min(2 * self.n, max(left.fourth, right.fourth) + 2 * self.n * square) * square / 8
+        most = min(max(left.second, right.second) + slack, stiffness)
+        least = min(left.second, right.second) - slack
         lowest = min(left.value, right.value)
-        if not (least > 0 and left.slope * right.slope >= 0):
-            lowest -= max(most, arb(0)) * square / 8
-        return lowest.mid(), min(max(most, -least.mid()), (self.n / self.theta).mid()), least > 0
+        if most > 0 and not (least > 0 and left.first * right.first >= 0):
+            lowest = (lowest - _ROUNDED_UP * most * square / 8).mid()
+        return lowest, min(max(most, -least), stiffness), least > 0
 
-    def _inner_knots(self, left: _Knot, right: _Knot, cut: arb, is_convex: bool) -> list[_Knot]:
-        """The middle. In a convex well, Newton's method finds the bottom, and the rims are added."""
-        knot = self.knot(((left.y + right.y) / 2).mid())
+    def _inner_jets(self, left: _Jet, right: _Jet, depth: float, is_convex: bool) -> list[_Jet]:
+        """At the middle. In a convex well, at the bottom that Newton's method finds, and at the rims."""
+        jet = middle = self._jet(((left.y + right.y) / 2).mid())
         if not is_convex:
-            return [knot]
-        middle = knot
+            return [jet]
         for _ in range(12):
-            target = max(left.y, min((knot.y - knot.slope / knot.bend).mid(), right.y))
-            if knot.slope * knot.slope < knot.bend / 100 or target == knot.y:
+            target = max(left.y, min((jet.y - jet.first / jet.second).mid(), right.y))
+            if jet.first * jet.first < jet.second / 100 or target == jet.y:
                 break
-            knot = self.knot(target)
-        reach = (cut / knot.bend).sqrt() * 3 / 4
-        rims = ((knot.y + k * reach).mid() for k in (-2, -1, 0, 1, 2))
-        return [self.knot(y) for y in rims if left.y < y < right.y] or [middle]
+            jet = self._jet(target)
+        step = math.sqrt(depth / jet.second) * 3 / 4
+        rims = ((jet.y + k * step).mid() for k in (-2, -1, 0, 1, 2))
+        return [jet if y == jet.y else self._jet(y) for y in rims if left.y < y < right.y] or [
+            middle
+        ]
 
 
-def _joined(cells: list[tuple[arb, arb, arb]]) -> Iterator[tuple[arb, arb, arb]]:
-    start, stop, bend = cells[0]
-    for next_start, next_stop, next_bend in cells[1:]:
+def _joined(cells: list[tuple[arb, arb, float]]) -> Iterator[tuple[arb, arb, float]]:
+    """Merge the cells that touch, and keep the largest of their bounds."""
+    start, stop, most = cells[0]
+    for next_start, next_stop, bound in cells[1:]:
         if next_start != stop:
-            yield start, stop, bend
-            start, bend = next_start, next_bend
-        stop, bend = next_stop, max(bend, next_bend)
-    yield start, stop, bend
+            yield start, stop, most
+            start, most = next_start, bound
+        stop, most = next_stop, max(most, bound)
+    yield start, stop, most

@@ -112,7 +112,8 @@ class AveragedMagnetisation(Magnetisation):
                 if question.n > _MAX_N_SIGN_ENUMERATED:
                     raise
         fields = averaging.fields_of_blocks(self._sizes, values, weights)
-        rows = [[chance * v for v in self._row(question, *groups)] for chance, groups in fields]
+        each = tracked(list(fields), "Summing over fields")
+        rows = [[chance * v for v in self._row(question, *groups)] for chance, groups in each]
         return [sum(column, arb(0)) for column in zip(*rows, strict=True)]
 
     def block_moment(self, order: int, size: int) -> Quantity:

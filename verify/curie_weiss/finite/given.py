@@ -56,17 +56,19 @@ def _through_auxiliary(question: Question, block: Groups, rest: Groups) -> list[
 
 def whole_moments(posterior: Posterior, question: Question) -> list[arb]:
     """E(m − centre)ᵏ for all n spins. Hermite polynomials remove the Gaussian noise y/θ − m."""
-    offsets = [y / question.theta - question.centre for y in posterior.nodes]
-    noise = 1 / (question.n * question.theta)
-    before, current = [arb(1)] * len(offsets), offsets
-    moments = []
-    for k in range(1, MOMENTS + 1):
-        moments.append(posterior.mean(current))
-        before, current = (
-            current,
-            [d * c - k * noise * b for d, c, b in zip(offsets, current, before, strict=True)],
-        )
-    return moments
+    scale = 1 / question.theta
+    offsets = [y * scale - question.centre for y in posterior.nodes]
+    terms, raw = posterior.weights, []
+    for _ in range(MOMENTS):
+        terms = list(map(mul, terms, offsets))
+        raw.append(sum(terms, arb(0)))
+    noise, (first, second, third, fourth) = 1 / (question.n * question.theta), raw
+    return [
+        first,
+        second - noise,
+        third - 3 * noise * first,
+        fourth - (6 * second - 3 * noise) * noise,
+    ]
 
 
 def block_moments(posterior: Posterior, block: Groups, centre: arb) -> list[arb]:
