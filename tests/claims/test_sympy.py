@@ -66,3 +66,9 @@ def test_a_limit_from_one_side_ignores_what_its_variable_assumes():
 def test_what_a_claim_would_read_otherwise_is_refused(side):
     with pytest.raises(verify.InputError):
         verify.check(sp.Eq(side, 1, evaluate=False))
+
+
+def test_bernoulli_numbers_are_not_read_with_the_other_sign():
+    k = sp.Symbol("k", integer=True)
+    with pytest.raises(verify.InputError, match="opposite signs"):
+        verify.check(sp.Eq(sp.Sum(sp.bernoulli(k), (k, 0, 1)), sp.S.Half, evaluate=False))

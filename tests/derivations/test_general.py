@@ -112,3 +112,11 @@ def test_a_standing_mean_sees_a_narrow_peak_and_refuses_a_jump():
     theta_c = verify.field_constants("bimodal(a, 1/10000)").theta_c.exact
     assert float(theta_c.subs("a", 5).evalf(15)) == pytest.approx(sp.cosh(5.0) ** 2, rel=1e-6)
     assert "F" in verify.noise_constants("mixture(1/2: normal, 1/2: uniform(-a, a))").undecided
+
+
+def test_a_family_asked_for_twice_has_the_same_formula():
+    assert [str(verify.noise_constants("bimodal(a, 1)").G) for _ in range(2)] == ["E[P_2**2]"] * 2
+
+
+def test_a_kink_in_another_spelling_gets_no_finite_formula():
+    assert "G" in verify.noise_constants("exp(-sqrt(a*x^2 + x^4))").undecided

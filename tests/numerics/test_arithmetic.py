@@ -203,3 +203,8 @@ def test_an_estimate_is_not_rounded_beyond_its_error():
     rough, fine = (verify.field_constants("normal", digits=d).theta_c for d in (15, 50))
     with pytest.raises(verify.Undecided):
         round((rough - fine) * 10**28)
+
+
+def test_an_exact_value_beside_a_tie_rounds_to_its_own_side():
+    tiny = 1 / verify.field_constants("two_point(100)").theta_c
+    assert (round(tiny + 0.5), round(1.5 - tiny), round(tiny * 0 + 0.5)) == (1, 1, 0)

@@ -45,6 +45,10 @@ def as_text(relation: RelationLike) -> str:
     ]
     if unreadable:
         raise InputError(f"{unreadable[0]} cannot stand in a claim")
+    if relation.has(sp.bernoulli):
+        raise InputError(
+            "SymPy and claims give bernoulli(1) opposite signs. Write it as text, with B₁ = −1/2"
+        )
     for binder in relation.atoms(sp.Sum, sp.Product):
         if any((stop - start + 1).is_negative for _, start, stop in binder.limits):
             raise InputError(

@@ -28,8 +28,9 @@ class _Integral(sp.Integral):
         if (value := area._eval_evalf(bits)) is not None:
             return value
         with working_precision(_BITS_OF_ZERO):
-            is_zero = (enclosure := area.enclosure()).is_finite() and enclosure.contains(0)
-        return sp.Float(0) if is_zero else area._eval_evalf(_BITS_OF_ZERO)
+            if not (enclosure := area.enclosure()).is_finite():
+                raise Undecided(f"{sp.Integral(*self.args)} does not converge")
+        return sp.Float(0) if enclosure.contains(0) else area._eval_evalf(_BITS_OF_ZERO)
 
     def _eval_derivative(self, parameter: sp.Symbol) -> sp.Expr:
         """Differentiate under the integral, in a variable in which the ends and a lone kink stay put."""
@@ -84,7 +85,8 @@ class _Held(sp.Function):
         if not old.free_symbols <= formula.free_symbols or not formula.has(old):
             return self
         bound = {v for integral in formula.atoms(sp.Integral) for v in integral.variables}
-        apart = {v: sp.Dummy(v.name, real=True) for v in bound & new.free_symbols}
+        unused = sp.numbered_symbols("t", exclude=formula.atoms(sp.Symbol) | new.free_symbols)
+        apart = dict(zip(bound & new.free_symbols, unused, strict=False))
         doubles = {n: exact(float(n)) for n in new.atoms(sp.Float) if n._prec == 53}
         # The law has changed, so its E[...] would no longer say what is meant.
         return _Held(formula.xreplace(apart).subs(old, with_exact_decimals(new.xreplace(doubles))))

@@ -117,7 +117,8 @@ class Quantity(Numeric):
         if not (mpmath.isfinite(self.value) and mpmath.isfinite(second.value)):
             limit = operation(self._sympy_(), second._sympy_())
             found = _as_quantity(float(limit), digits) if limit.is_extended_real else None
-            return _no_value() if found is None else found
+            evidence = max(self.evidence, second.evidence, key=get_args(Evidence).index)
+            return _no_value() if found is None else replace(found, evidence=evidence)
         formula = operation(a, b)
         if formula.subs({a: mpmath.sign(self.value), b: mpmath.sign(second.value)}).has(
             sp.zoo, sp.nan
@@ -161,7 +162,13 @@ class Quantity(Numeric):
         float(self)  # refuses a formula
         if self.exact is not None and self.exact.is_finite:
             finer = from_exact(self.exact, min(check_digits(digits or 1) + _TIE_GUARD, MAX_DIGITS))
-            return Decimal(finer.text or 0)
+            found = Decimal(finer.text or 0)
+            if not found or any(found.as_tuple().digits[-_TIE_GUARD // 2 :]):
+                return found
+            # It may look like a tie, so the last place says on which side the value lies.
+            side = sign_of(self.exact - sp.Rational(str(found)))
+            context = Context(len(found.as_tuple().digits))
+            return context.next_toward(found, Decimal(side * math.inf)) if side else found
         if digits > self._digits and self.error is None and self.exact is None:
             raise Undecided(f"{self} is known to {self._digits} digits, not {digits}")
         return Decimal(mpmath.nstr(self.value, max(digits, self._digits) + 6))

@@ -46,14 +46,17 @@ _ALWAYS = ("F", "F_d", "G", "G_tilde", "failed_assumptions")
 
 
 def _is_smooth_enough(law: Law, mean: sp.Symbol) -> bool:
-    """Whether the mean is a plain integral, with no delta function. A kink is harmless for F."""
-    parts = law.density.parts if law.density else ()
-    breaks = (sp.sign,) if weight(mean) == 2 else (sp.sign, sp.Abs)
-    return not law.atoms and all(
-        (part.start, part.stop) == (-sp.oo, sp.oo)
-        and not any(b.has(x) for b in part.formula.atoms(*breaks))
+    """Whether the integral is the whole mean, with no term from a jump or a kink. F allows kinks."""
+    parts, order = law.density.parts if law.density else (), 1 if weight(mean) == 2 else 2
+    breaks = (sp.sign, sp.Abs)[:order]
+    if law.atoms or any(
+        (part.start, part.stop) != (-sp.oo, sp.oo)
+        or any(b.has(x) for b in part.formula.atoms(*breaks))
         for part in parts
-    )
+    ):
+        return False
+    # Other spellings, such as sqrt(x² + x⁴), show at trial values of the parameters.
+    return all(_information(trial).has_no_delta(mean) for _, trial in law.trials[:2])
 
 
 class NoiseConstants(Results):
@@ -282,7 +285,7 @@ class NoiseConstants(Results):
                 raise Undecided(
                     "the density may jump or have a kink, so give its parameters values"
                 )
-            shown = DEFINITIONS[mean] if source.law is self.law else sp.Symbol("P_1d") ** 2
+            shown = DEFINITIONS[mean] if source.law == self.law else sp.Symbol("P_1d") ** 2
             values[name] = standing_mean(source.law, shown, partial(integrand, mean))
             if self._is_rescaled(name):
                 first, second = (standing_mean(self.law, x**k, (x**k).__mul__) for k in (1, 2))

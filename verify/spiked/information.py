@@ -134,6 +134,9 @@ class Information:
         broken = first_break(self.law.density, 2)
         return [n for n, order in _HIGHEST_DERIVATIVE.items() if broken is None or order <= broken]
 
+    def has_no_delta(self, name: sp.Symbol) -> bool:
+        return name in self._without_deltas
+
     def _means(self, name: sp.Symbol) -> tuple[RatioMeans, int]:
         names = self._without_deltas if self._is_sharing else [name]
         return ratio_means(self.law, tuple(DEFINITIONS[n] for n in names)), names.index(name)
