@@ -5,6 +5,7 @@ import verify
 from verify import InputError, detect_spike, log_likelihood_ratio, sample_spiked, spike_errors
 from verify.spiked.fit import check_fit
 from verify.spiked.model import read_model
+from verify.spiked.procedures import Problem
 
 RIPPLED = "exp(-x^2/2 + cos(5x)/5)"
 
@@ -173,16 +174,19 @@ def test_pure_noise_of_another_model_is_not_reported_as_a_spike():
         ("normal", 2, 40, {"diagonal": "constant(0)"}),
         ("normal", 20, 30, {"prior": "spherical"}),
         ("two_point(1)", 2, 64, {}),
+        ("two_point(1)", 0.5, 100, {"prior": "sparse", "sparsity": 0.1}),
+        ("normal(3, 1)", 2, 50, {}),
         ("three_point(1, 9/10)", 2, 20, {}),
     ],
 )
 def test_a_matrix_from_the_stated_model_fits_it(noise, snr, n, options):
     model = read_model(noise, snr, False, options.get("diagonal"), False, None)
+    problem = Problem(model, options.get("prior", "rademacher"), options.get("sparsity"))
     for strength in (0, snr):
         for matrix in verify.sample_spiked(noise, strength, n, 8, rng=0, **options).matrix:
-            check_fit(model, matrix)
+            check_fit(problem, matrix)
     with pytest.raises(verify.InputError, match="scale does not fit"):
-        check_fit(model, 10 * matrix)
+        check_fit(problem, 10 * matrix)
 
 
 def test_heavy_tails_of_the_right_median_size_do_not_pass_for_normal():
@@ -199,7 +203,18 @@ def test_a_diagonal_of_zeros_raises_no_more_alarms_than_stated():
     assert sum(each.reject for each in found) <= 4  # more have a chance of 2e-4
 
 
-def test_noise_with_atoms_is_tested_by_its_spectrum():
-    matrix = verify.sample_spiked("two_point(1)", 16, 60, rng=0).matrix
-    found = verify.detect_spike(matrix, "two_point(1)", 16)
-    assert (found.method, found.reject) == ("pca", True)
+@pytest.mark.parametrize(
+    ("noise", "n", "method"),
+    [("two_point(1)", 20, "pca"), ("uniform(1, 2)", 60, "pca"), ("laplace", 60, "pca-transformed")],
+)
+def test_noise_without_scores_is_tested_by_its_spectrum(noise, n, method):
+    matrix = verify.sample_spiked(noise, 25, n, rng=0).matrix * (1 - np.eye(n))
+    found = verify.detect_spike(matrix, noise, 25)
+    assert (found.method, found.reject) == (method, True)
+
+
+@pytest.mark.parametrize("mean", [1, 10])
+def test_a_mean_does_not_hide_a_wrong_scale(mean):
+    matrix = verify.sample_spiked(f"normal({mean}, 1.2)", 0, 100, rng=0).matrix
+    with pytest.raises(verify.InputError, match="scale does not fit"):
+        verify.detect_spike(matrix, f"normal({mean}, 1)", 2)

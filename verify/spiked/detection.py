@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, partial
 from math import ceil
 from typing import ClassVar
@@ -9,10 +10,12 @@ from typing import ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from derivations.by_parts import F, G
 from verify.datafile import Table
 from verify.errors import InputError, check_choice
 from verify.formulas.values import Settings, Value, exact
 from verify.laws.adapters import LawLike
+from verify.laws.sampling import sample
 from verify.numerics.decision import Decision, critical_value
 from verify.numerics.estimates import ErrorRates, mean_of, proportion, rate_row
 from verify.numerics.floats import Floats, as_float
@@ -36,12 +39,14 @@ def _chosen(problem: Problem, n: int, method: str) -> tuple[str, str]:
     check_choice("method", method, ["auto", *PROCEDURES])
     if method != "auto":
         return method, "it was asked for"
-    if n <= _QUICK_EXACT_N and problem.prior == "rademacher":
+    if n <= _QUICK_EXACT_N and problem.prior == "rademacher" and not problem.model.noise.law.atoms:
         return "lr", "N is small enough for the exact likelihood ratio, which no test beats"
-    if problem.model.noise.law.atoms:
-        return "pca", "the noise has atoms, and so no scores"
+    if not np.isfinite(problem.value(F)):
+        return "pca", "the noise has no finite F, and so no scores"
     if problem.strength >= 1:
         return "pca-transformed", "the SNR is beyond the threshold of detection"
+    if not np.isfinite(problem.value(G)):
+        return "pca-transformed", "the spectral tests need a finite G"
     return "lss-plus", "it has the limiting error of the likelihood ratio, in polynomial time"
 
 
@@ -54,8 +59,9 @@ def _null_values(
     problem: Problem, n: int, method: str, count: int, rng: np.random.Generator
 ) -> Floats:
     draws = tracked(range(count), "Simulating the null")
-    kept = 1 - np.eye(n) * problem.is_hollow
-    matrices = (kept * draw_matrices(problem.model, np.zeros((1, n)), rng)[0] for _ in draws)
+    matrices = (
+        problem.filled(draw_matrices(problem.model, np.zeros((1, n)), rng)[0]) for _ in draws
+    )
     return np.array([PROCEDURES[method].statistic(matrix, problem, rng) for matrix in matrices])
 
 
@@ -88,12 +94,12 @@ class SpikeDetection(Decision):
         )
         self.method, reason = _chosen(problem, len(table.values), method)
         self._best_threshold = PROCEDURES[self.method].threshold(problem)
-        needs_level = self._best_threshold is None or problem.is_hollow
+        needs_level = self._best_threshold is None or problem.fixed_diagonal is not None
         super().__init__(
             _FALLBACK_LEVEL if level is None and needs_level else level, digits, table.notes
         )
-        if problem.is_hollow:
-            self._note("threshold", "The diagonal is 0, so the null is drawn without one too.")
+        if problem.fixed_diagonal is not None:
+            self._note("threshold", "The diagonal is 0, so it is left out, of the null too.")
         self._note("method", f"Chosen because {reason}.")
         if self.method == "lr-mc":
             self._note(
@@ -177,9 +183,14 @@ def detect_spike(
     values = model.checked(matrix.values if isinstance(matrix, Table) else matrix)
     if values.ndim != 2:
         raise InputError("give one matrix")
-    check_fit(model, values)
-    table = Table(values, notes=matrix.notes if isinstance(matrix, Table) else [])
-    problem = Problem(model, prior, sparsity, is_hollow(values))
+    problem = Problem(model, prior, sparsity)
+    check_fit(problem, values)
+    if is_hollow(values):
+        # Any constant would do, if the noise can take it.
+        typical = sample(model.noise.law, 101, np.random.default_rng(0)) / model.noise.scale
+        model = replace(model, diagonal=model.noise)
+        problem = Problem(model, prior, sparsity, float(np.median(typical)))
+    table = Table(problem.filled(values), notes=matrix.notes if isinstance(matrix, Table) else [])
     return SpikeDetection(table, problem, method, level, rng, digits)
 
 

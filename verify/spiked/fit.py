@@ -13,22 +13,21 @@ from numpy.typing import NDArray
 from verify.errors import InputError
 from verify.laws.sampling import sample
 from verify.numerics.floats import Floats, as_float
-from verify.spiked.model import Entries, Model
+from verify.spiked.model import Entries, draw_spikes
+from verify.spiked.procedures import Problem
 
 Aspect = Literal["scale", "location", "tails", "centre"]
 _Part = tuple[NDArray[np.intp], ...]
 
-_SCORES: dict[Aspect, tuple[float, int]] = {
-    "scale": (1, 2),
-    "location": (2, 1),
-    "tails": (4, 2),
-    "centre": (1 / 4, 2),
-}
-"""The c and k of the score tanh(w/c)^k, with w in units of the noise's median size."""
 _DRAWS = 200_000
 _STANDARD_ERRORS = 5
+"""The diagonal gets one less. It has few entries, and a user who is refused can leave it out."""
 _SHIFTS = np.linspace(-1.2, 1.2, 5)
 """By how much the stated spike may move the entries, in units of its mean size √(ω/N)."""
+_LEAST_SNR = 2
+"""Taking out a top component moves the entries as a spike of this SNR does."""
+_SPIKES = 3
+"""So many are also drawn from the prior, since a sparse one moves few entries far."""
 
 
 def is_hollow(matrix: Floats) -> bool:
@@ -57,43 +56,69 @@ class _Score:
 
 
 class _Comparison:
-    def __init__(self, model: Model, matrix: Floats) -> None:
-        self._entries = matrix * np.sqrt(len(matrix))
-        self._shift = np.sqrt(as_float(model.snr) / len(matrix))
+    def __init__(self, problem: Problem, matrix: Floats) -> None:
+        n, snr = len(matrix), as_float(problem.model.snr)
+        self._entries, self._rng = matrix * np.sqrt(n), np.random.default_rng(0)
+        self._constant_shifts = _SHIFTS * np.sqrt(max(snr, _LEAST_SNR) / n)
+        spikes = draw_spikes(problem.prior, problem.sparsity, (_SPIKES, n), self._rng)
+        self._spikes = spikes * (snr * n) ** 0.25
+        self._mean = _trimmed_mean(self._draws(problem.model.noise, _DRAWS // 4))
+
+    def _draws(self, entries: Entries, count: int) -> Floats:
+        return sample(entries.law, count, self._rng) / entries.scale
 
     @cached_property
     def _without_top(self) -> Floats:
         """The entries less their top singular component, which may be a stronger spike than stated."""
-        left, values, right = np.linalg.svd(self._entries)
+        left, values, right = np.linalg.svd(self._entries - self._mean)
         return np.asarray(self._entries - values[0] * np.outer(left[:, 0], right[0]))
 
-    def misfit(self, law: Entries, part: _Part) -> tuple[Aspect, float] | None:
-        """What does not fit, and the ratio of the median sizes."""
-        count, seen = part[0].size, self._entries[part]
-        draws = min(_DRAWS, 20_000 + 10 * count)
-        noise = sample(law.law, draws, np.random.default_rng(0)) / law.scale
-        unit = float(np.median(np.abs(noise[noise != 0]))) if noise.any() else 1.0
-        shifted = noise + self._shift * _SHIFTS[:, None]
-        for aspect, (width, power) in _SCORES.items():
-            expected = _Score(width * unit, power, shifted, count)
-            if abs(excess := expected.excess(seen)) > _STANDARD_ERRORS:
+    def misfit(self, entries: Entries, part: _Part, most: float) -> tuple[Aspect, float] | None:
+        """What is off by more than so many standard errors, and the ratio of the typical sizes."""
+        count = part[0].size
+        noise = self._draws(entries, min(_DRAWS, 20_000 + 10 * count))
+        centre = _trimmed_mean(noise)
+        unit, seen = _typical_size(noise - centre) or 1.0, self._entries[part] - centre
+        picks = self._rng.integers(count, size=len(noise))
+        rows, columns = part[0][picks], part[1][picks]
+        shifts = [*self._constant_shifts, *(x[rows] * x[columns] for x in self._spikes)]
+        shifted = np.array([noise - centre + shift for shift in shifts])
+        bulk = float(np.quantile(np.abs(noise - centre), 0.99))
+        scores: dict[Aspect, tuple[float, int]] = {
+            "scale": (unit, 2),
+            "location": (2 * unit, 1),
+            "tails": (2 * max(bulk, unit), 2),
+            "centre": (unit / 4, 2),
+        }
+        for aspect, (width, power) in scores.items():
+            expected = _Score(width, power, shifted, count)
+            if abs(excess := expected.excess(seen)) > most:
                 # Taking out the top component shrinks pure noise too, so less of an excess counts after it.
-                least = _STANDARD_ERRORS - 3 * (excess > 0)
-                if np.sign(excess) * expected.excess(self._without_top[part]) > least:
-                    return aspect, float(np.median(np.abs(seen)) / unit)
+                least = 2 if excess > 0 else most
+                if np.sign(excess) * expected.excess(self._without_top[part] - centre) > least:
+                    return aspect, _typical_size(seen) / unit
         return None
 
 
-def check_fit(model: Model, matrix: Floats) -> None:
+def _trimmed_mean(values: Floats) -> float:
+    return float(np.clip(values, *np.quantile(values, [0.01, 0.99])).mean())
+
+
+def _typical_size(values: Floats) -> float:
+    """The median size, unless most values are near 0."""
+    return max(float(np.median(np.abs(values))), _trimmed_mean(np.abs(values)) / 4)
+
+
+def check_fit(problem: Problem, matrix: Floats) -> None:
     """Refuse a matrix that is not W/√N, with or without a spike."""
-    n, comparison = len(matrix), _Comparison(model, matrix)
+    model, n, comparison = problem.model, len(matrix), _Comparison(problem, matrix)
     if model.iid and n > 2 and np.allclose(matrix, matrix.T, rtol=1e-6, atol=0):
         raise InputError(
             "the matrix is symmetric, so its entries are not IID. Use the Wigner model"
         )
     upper = np.triu_indices(n, 1)
     for part in [upper, upper[::-1]][: (n > 1) * (1 + model.iid)]:
-        match comparison.misfit(model.noise, part):
+        match comparison.misfit(model.noise, part, _STANDARD_ERRORS):
             case (aspect, ratio) if aspect == "scale" or not 1 / 2 < ratio < 2:
                 is_unscaled = n**0.25 < ratio < n**0.75
                 raise InputError(
@@ -108,7 +133,9 @@ def check_fit(model: Model, matrix: Floats) -> None:
                 raise InputError(
                     f"the entries differ from the noise in their {aspect}. Check its law"
                 )
-    if not is_hollow(matrix) and (found := comparison.misfit(model.diagonal, np.diag_indices(n))):
+    if not is_hollow(matrix) and (
+        found := comparison.misfit(model.diagonal, np.diag_indices(n), _STANDARD_ERRORS - 1)
+    ):
         raise InputError(
             f"the diagonal differs from its noise in {found[0]}, as in a matrix of correlations or "
             "one with a multiple of I added. Set it to 0, or give its law with --diagonal"

@@ -29,8 +29,14 @@ class Problem:
     prior: Prior = "rademacher"
     sparsity: float | None = None
     """The prior matters only to the Monte Carlo ratio."""
-    is_hollow: bool = False
-    """Whether the data's diagonal was set to 0."""
+    fixed_diagonal: float | None = None
+    """The entry of W that stands in for a diagonal that the data leave out."""
+
+    def filled(self, matrix: Floats) -> Floats:
+        if self.fixed_diagonal is None:
+            return matrix
+        n = len(matrix)
+        return np.where(np.eye(n, dtype=bool), self.fixed_diagonal / np.sqrt(n), matrix)
 
     @cached_property
     def constants(self) -> NoiseConstants:
