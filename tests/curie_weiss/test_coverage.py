@@ -78,3 +78,17 @@ def test_a_simulation_that_saw_no_rare_value_still_allows_for_it(spinverify):
 def test_an_average_that_lies_beyond_the_panels_is_not_given():
     with pytest.raises(verify.Undecided):
         _ = verify.finite_field("normal(-60, 5)", 1, 1, z=100).log_mgf
+
+
+def test_nearly_pinned_spins_in_a_normal_field_get_an_answer():
+    fields = np.random.default_rng(0).normal(size=(20_000, 20))
+    chances = np.ones((len(fields), 1))
+    for h in fields.T[:, :, None]:
+        chances = np.pad(chances * np.exp(h), ((0, 0), (1, 0))) + np.pad(
+            chances * np.exp(-h), ((0, 0), (0, 1))
+        )
+    squares = np.linspace(-1, 1, 21) ** 2
+    chances *= np.exp(5 * 20 * squares / 2)
+    exact = chances @ squares / chances.sum(axis=1)
+    found = verify.finite_field("normal", 5, 20).second_moment
+    assert abs(float(found) - exact.mean()) < 4 * (found.error + exact.std() / len(exact) ** 0.5)

@@ -77,7 +77,8 @@ class Tilting:
         for parts, found in zip(ratios, saddles, strict=True):
             yield from (np.array([p.tilt(*saddle, self.fields) for p in parts]) for saddle in found)
         scores = [self._standardised(np.tanh(a + self.fields)) for a, _, _ in saddles[0]]
-        yield from (swing * scores[0] / np.sqrt(n) for swing in _SWINGS)
+        # Where the spins are nearly pinned, the score is huge at fields too rare to matter.
+        yield from (np.clip(swing * scores[0] / np.sqrt(n), -4, 4) for swing in _SWINGS)
         # About one spin in each field gets a value that is rare and yet carries the variance.
         yield np.log1p(np.sum(np.square(scores), axis=0) / n)
 
