@@ -39,6 +39,9 @@ SLIPS = [
     (r"\operatorname{erf}(1/\sqrt{2}) \approx 0.6827", "0.6827", "0.6927"),
     (r"\int_0^\infty e^{(t - \lambda) x} dx = \frac{1}{\lambda - t}", "- t}", "+ t}"),
     (r"\lim_{x \downarrow 0} \frac{1 - \cos x}{x^2} = \frac{1}{2}", "2", "3"),
+    (r"\frac{e^{-x/2}}{1 - e^{-x}} = \frac{1}{2\sinh(\frac{x}{2})}", r"\frac{x}{2}", "x"),
+    (r"\frac{\cosh 2K - 1}{\cosh 2K + 1} = \tanh^2 K", "^2", ""),
+    (r"\frac{a}{a - t} = a (a - t)^{-1}", "{-1}", "{1}"),
     (r"(x \pm y)^2 = x^2 \pm 2xy + y^2", "2xy", "3xy"),
 ]
 
@@ -98,6 +101,8 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"\frac{1.96^2 \times 0.25}{0.03^2} \approx 1100",
         r"Over $\mathbb F_2$ it factors as \[ x^3 + 1 = (x + 1)(x^2 + x + 1) \]",
         r"Absorbing constants, \[ 2C\sqrt n + C\sqrt n = C\sqrt n \]",
+        r"\sum_{i=1}^n (x_i - \bar x)^2 + 2(\bar x - \mu) \sum_{i=1}^n (x_i - \bar x) + n (\bar x - \mu)^2"
+        r"= \sum_{i=1}^n (x_i - \bar x)^2 + n (\bar x - \mu)^2",
     ],
 )
 def test_what_is_no_identity_is_unchecked(review, text):
@@ -181,3 +186,10 @@ def test_a_directive_steers_it(review, directive, step, before, after):
 def test_a_bad_directive_is_an_error_with_its_place(review):
     with pytest.raises(verify.InputError, match=r"paper.tex:2: a directive must be"):
         review("$x$\n% spinverify: asume x > 0")
+
+
+def test_a_small_repair_of_a_long_step_outweighs_words_that_pose_an_equation(review):
+    lead = r"Let \[ f(x) = (x - a)^2 e^{-x} \] The condition at a critical point is on "
+    step = r"\[ f'(x) = (x - a)(2 - x + a) e^{-x} \]"
+    assert review(lead + step).steps[-1].status == "confirmed"
+    assert review(lead + step.replace("(2 -", "(3 -")).steps[-1].status == "suspect"

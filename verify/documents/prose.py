@@ -37,11 +37,14 @@ POSES_AN_EQUATION = _words(
 NOT_NUMBERS = _words(r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli")
 """Words for objects that need not commute."""
 NOT_FREE = _words(
-    r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?|modulo"
-    r"|symmetry|binary|in base|Rademacher|(zero|0) or (one|1)|(finite|binary) fields?|characteristic \w+"
-    r"|(^|\. )\s*over +\\mathbb"
+    r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?"
+    r"|symmetry|binary|Rademacher|(zero|0) or (one|1)"
 )
 """Words for symbols that obey unstated relations, such as s² = 1."""
+MODULAR = _words(
+    r"modulo|in (binary|base)|(finite|binary) fields?|characteristic (two|p)|(^|\. )\s*over +\\mathbb"
+)
+"""Words for another arithmetic, in which a sign or a number may differ by right."""
 NOT_EXACT = _words(
     r"(first|second|leading|lowest)[ -]order|(neglect|drop|ignor|discard|omit|approximat|regulari[sz])\w*"
     r"|up to|(high|low) temperatures?|in the ([\w-]+ ){0,3}limit|for (very )?(small|large)|Newton|iteration"

@@ -57,14 +57,19 @@ def _copied(reading: Reading, side: int) -> list[Span]:
     return [span_of(part) for part in walk(reading.sides[side]) if part in elsewhere]
 
 
-def repairs(trial: Trial, failure: Sample, shows_a_slip: Evidence, found: list[str | None]) -> None:
-    """Put the repaired text of each side in `found`, which survives if the time runs out."""
+def repairs(
+    trial: Trial, failure: Sample, shows_a_slip: Evidence, largest: int, found: list[str | None]
+) -> None:
+    """Put the repaired text of each side in `found`, which survives if the time runs out.
+
+    `largest` is the index in KINDS of the largest edit to try.
+    """
     if trial.sign in "<>≤≥":
         return
     typed, ranked = trial.reading.typed, []
     # If the sides have different symbols, changing a symbol would be a substitution, not a repair.
     most = len(KINDS) if trial.symbols[0] == trial.symbols[1] else KINDS.index("term")
-    most = KINDS.index("number") if trial.is_rounded else most
+    most = min(largest, KINDS.index("number") if trial.is_rounded else most)
     for side in (1, 0):
         copied = _copied(trial.reading, side)
         for edit in (*of_a_side(typed[side], typed[1 - side]), *_rescaled(typed[side], failure)):

@@ -14,7 +14,7 @@ from functools import cached_property, partial
 from verify.deadline import OutOfTime, within
 from verify.documents import prose
 from verify.documents.readings import Reading, decimals, outside_means
-from verify.documents.repairs import repairs
+from verify.documents.repairs import Evidence, repairs
 from verify.documents.scopes import Link
 from verify.documents.terms import (
     is_bare,
@@ -27,6 +27,8 @@ from verify.documents.terms import (
     symbol_of,
 )
 from verify.documents.trial import Sample, Trial
+from verify.syntax.edits import KINDS
+from verify.syntax.latex.heads import ANTIDERIVATIVE
 from verify.syntax.tree import Name, Node, Number, children, has_head, number, walk
 
 _NOT_AS_READ = re.compile(
@@ -38,6 +40,8 @@ _NOT_AS_READ = re.compile(
 _CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
 _LONG = 6
 """A `size` from which two formulas seldom differ by one small edit on purpose."""
+_TELLING = 8
+"""The least size of an identity that is taken as no coincidence."""
 _MOST_REPAIRED = 3
 """The most readings of a step for which a repair is sought."""
 
@@ -65,6 +69,13 @@ class Failure:
         return not self.at("holds") or self.trial.domains.is_stated
 
     @property
+    def is_plain(self) -> bool:
+        """Whether it is total, in a likely reading whose sides have much the same symbols."""
+        choices = self.trial.reading.choices
+        is_far_fetched = any(kind.startswith(("call", "base", "angle")) for kind in choices)
+        return self.is_total and self.trial.is_balanced and not is_far_fetched
+
+    @property
     def is_evaluation(self) -> bool:
         """Whether the step gives a number for a term that is defined by an integral or the like."""
         used = self.trial.reading.abstracted[0].used
@@ -73,12 +84,24 @@ class Failure:
 
 
 def _computes(node: Node) -> bool:
-    return any(has_head(part, "sum", "integral", "product", "diff", "limit") for part in walk(node))
+    operators = ("sum", "integral", "product", "diff", "limit", ANTIDERIVATIVE)
+    return any(has_head(part, *operators) for part in walk(node))
 
 
 def _parts(*sides: Node) -> Counter[object]:
     """The multiset of heads and leaves, which reordering a formula leaves unchanged."""
     return Counter(getattr(part, "head", part) for side in sides for part in walk(side))
+
+
+def _has_cancelling_terms(node: Node) -> bool:
+    sums = (children(part) for part in walk(node) if has_head(part, "add"))
+    return any(has_head(t, "negate") and children(t)[0] in terms for terms in sums for t in terms)
+
+
+def _extent(reading: Reading) -> int:
+    """The size of both sides with the definitions put in. It is 0 if a mean or a sum stays unknown."""
+    abstraction, sides, _ = reading.abstracted
+    return 0 if abstraction.has_operators else sum(map(size, sides))
 
 
 def _shape(sides: Sequence[Node]) -> tuple[Counter[str], int]:
@@ -179,6 +202,11 @@ class Suspicion:
         found = _NOT_AS_READ.search(self.first.text)
         if found and (not found[1] or {"d", "D", "Delta", "delta"} & self._symbols):
             return True
+        return bool(prose.MODULAR.search(link.setting.paragraph)) and not self._has_stated_domain
+
+    def _may_use_a_fact(self) -> bool:
+        """Whether the words or the constants of integration allow for more than algebra."""
+        link, sides = self.link, self.first.sides
         if all(map(_CONSTANT_OF_INTEGRATION.search, link.sides)):
             return True
         if prose.NOT_EXACT.search(link.chain.lead) and not self._has_stated_domain:
@@ -190,7 +218,7 @@ class Suspicion:
 
     def _may_be_identity(self) -> bool:
         left, right = self.first.sides
-        if self.link.sign.text == "≠" or self._has_other_meaning():
+        if self.link.sign.text == "≠" or self._may_use_a_fact():
             return False
         if self.link.sign.text == "≈":
             # Only a decimal that stands alone says to how many digits it is meant.
@@ -207,12 +235,18 @@ class Suspicion:
         is_solved = is_posed or self.first.facts.is_solved_later(self._symbols)
         return self._is_calculation or self._has_stated_domain or not is_solved
 
+    def _may_leave_a_support(self, failure: Failure) -> bool:
+        """Whether a sum or an integral uses a formula that holds only on a range, as a density's does."""
+        reading = failure.trial.reading
+        used = [d for d in reading.abstracted[0].used if d in reading.definitions and d.line]
+        bounded = {name for condition in self.first.facts.conditions for name in condition.free}
+        ranged = (p for s in self.first.sides for p in walk(s) if has_head(p, "integral", "sum"))
+        inner = [part for each in ranged for part in walk(children(each)[0])]
+        return any(d.parameters & bounded and any(d.match(p) for p in inner) for d in used)
+
     def _is_evidence(self, failure: Failure) -> bool:
         """Whether the failure of this reading is evidence against the step itself."""
         reading, facts, left = failure.trial.reading, self.first.facts, self.first.sides[0]
-        is_far_fetched = any(kind.startswith(("call", "base", "angle")) for kind in reading.choices)
-        if is_far_fetched or not (failure.is_total and failure.trial.is_balanced):
-            return False
         first, second = map(set, reading.abstracted[2])
         is_closed = failure.trial.symbols[0] == failure.trial.symbols[1] and not reading.definitions
         for term in (t for t in first ^ second if not (is_closed and has_head(t, "E", "Var"))):
@@ -222,11 +256,6 @@ class Suspicion:
             ):
                 return False
         used = [d for d in reading.abstracted[0].used if d in reading.definitions and d.line]
-        bounded = {name for condition in facts.conditions for name in condition.free}
-        ranged = (p for s in self.first.sides for p in walk(s) if has_head(p, "integral", "sum"))
-        inner = [part for each in ranged for part in walk(children(each)[0])]
-        if any(d.parameters & bounded and any(d.match(p) for p in inner) for d in used):
-            return False  # a density's formula holds on its support only
         if not used or self.link.index:
             return True
         if not (is_defining(left) or any(each.term == left for each in used)):
@@ -246,6 +275,8 @@ class Suspicion:
         """Whether a repair is evidence of a slip. One that drops a symbol is a substitution."""
         left, right = new.sides
         is_copy = left == right or (_parts(left) == _parts(right) and size(left) < _LONG)
+        if any(map(_has_cancelling_terms, new.sides)) > any(map(_has_cancelling_terms, old.sides)):
+            return False  # it makes a term vanish, as a fact may
         if is_copy or _shape(old.sides)[0].keys() != _shape(new.sides)[0].keys():
             return False
         if self._may_be_redefined and _parts(new.abstracted[1][0]) == _parts(new.abstracted[1][1]):
@@ -263,6 +294,17 @@ class Suspicion:
         return is_around_unknowns and (
             self._is_long or computes or self._brings_no_fact or is_algebra
         )
+
+    def _is_no_coincidence(self, old: Reading, new: Reading) -> bool:
+        """Whether a small repair outweighs the signs that the step is a definition or an equation.
+
+        It does if the repaired sides are two different long formulas, which would hardly agree by chance.
+        A near copy of an earlier line may be another case of it.
+        """
+        left, right = (_parts(side) for side in new.abstracted[1])
+        is_new_case = self._may_be_redefined and prose.STARTS_AFRESH.search(self.link.chain.lead)
+        differs = (left - right).total() + (right - left).total() > 1
+        return differs and not is_new_case and self._shows_a_slip(old, new)
 
     def _needs_no_repair(self, failure: Failure) -> bool:
         """Whether the failure alone is suspect, since no unstated fact could make the step hold."""
@@ -299,23 +341,36 @@ class Suspicion:
         # sums.
         if any(each.is_total and each.trial.reading.method != "termwise" for each in plain):
             plain = [each for each in plain if each.trial.reading.method != "termwise"]
-        if (
-            any(each.at("holds") and not each.is_total for each in plain)
-            or not self._may_be_identity()
-        ):
+        is_condition = any(each.at("holds") and not each.is_total for each in plain)
+        if is_condition or self._has_other_meaning():
             return None
         is_rounded = any(each.trial.is_rounded for each in self.failures)
-        telling = [
-            f for f in self.failures if f.trial.is_rounded == is_rounded and self._is_evidence(f)
-        ]
-        for failure in sorted(telling, key=lambda f: f.trial.is_costly)[:_MOST_REPAIRED]:
-            mended: list[str | None] = [None, None]
-            search = partial(
-                repairs, failure.trial, failure.counterexamples[0], self._shows_a_slip, mended
-            )
-            with suppress(OutOfTime):
-                within(self.seconds / 2, search)
-            if any(mended):
+        failures = sorted(
+            (f for f in self.failures if f.trial.is_rounded == is_rounded and f.is_plain),
+            key=lambda failure: failure.trial.is_costly,
+        )
+        failures = [f for f in failures if not self._may_leave_a_support(f)]
+        telling = list(filter(self._is_evidence, failures)) if self._may_be_identity() else []
+        for failure in telling[:_MOST_REPAIRED]:
+            if any(mended := self._repairs(failure, self._shows_a_slip, len(KINDS))):
                 return failure, mended
-        certain = next(filter(self._needs_no_repair, telling), None)
-        return (certain, (None, None)) if certain else None
+        if certain := next(filter(self._needs_no_repair, telling), None):
+            return certain, (None, None)
+        least = 2 * _LONG if self._may_use_a_fact() else _TELLING
+        others = [f for f in failures if f not in telling and _extent(f.trial.reading) >= least]
+        for failure in others[:_MOST_REPAIRED] if self.link.sign.text == "=" else ():
+            if any(
+                mended := self._repairs(failure, self._is_no_coincidence, KINDS.index("factor"))
+            ):
+                return failure, mended
+        return None
+
+    def _repairs(self, failure: Failure, is_evidence: Evidence, largest: int) -> list[str | None]:
+        mended: list[str | None] = [None, None]
+        sample = failure.counterexamples[0]
+        with suppress(OutOfTime):
+            within(
+                self.seconds / 2,
+                partial(repairs, failure.trial, sample, is_evidence, largest, mended),
+            )
+        return mended

@@ -25,7 +25,14 @@ KINDS = (
     "missing factor",
 )
 """The kinds of edit, from the smallest change to the largest. Repairs are tried in this order."""
-_TWINS = {"sin": "cos", "cos": "sin", "sinh": "cosh", "cosh": "sinh"}
+_TWINS = {
+    "sin": "cos",
+    "cos": "sin",
+    "sinh": "cosh",
+    "cosh": "sinh",
+    "tanh": "coth",
+    "coth": "tanh",
+}
 """Functions that are easily written for each other."""
 _RELATION = re.compile(r"<=|>=|[<>≤≥](?!~)|\\[lg]eq?(?![a-z])")
 _STRICTNESS = {"<": "<=", ">": ">=", "<=": "<", ">=": ">", "≤": "<", "≥": ">"}
@@ -183,10 +190,25 @@ def _rarer_edits(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
         if span_of(part).text == span_of(node).text and not has_head(part, "add"):
             factors = ("2", *symbols) if source(part) != "1" else ()
             yield from (
-                replacing("missing factor", part, _braced(part, f"{f} {source(part)}"))
+                replacing(
+                    "factor" if f == "2" else "missing factor",
+                    part,
+                    _braced(part, f"{f} {source(part)}"),
+                )
                 for f in factors
             )
             yield from [replacing("sign", part, f"-{source(part)}")] * (part is children(node)[0])
+    if head in _TWINS and text.startswith(name := f"\\{head}"):
+        yield replacing("exponent", node, text.replace(name, f"{name}^2", 1))
+    if head in (*_TWINS, "exp") and span_of(inner := children(node)[0]).text == span_of(node).text:
+        inner = children(inner)[0] if has_head(inner, "group") else inner
+        if not has_head(inner, "add", "negate"):
+            changed = (f"2{source(inner)}", rf"\frac{{{source(inner)}}}{{2}}")
+            yield from (replacing("factor", inner, _braced(inner, new)) for new in changed)
+    if head == "power" and not has_head(exponent := children(node)[1], "negate", "add"):
+        yield replacing("sign", exponent, _braced(exponent, f"-{source(exponent)}"))
+    if head == "integral" and (lower := children(node)[2]) == Name("inf"):
+        yield replacing("sign", lower, _braced(lower, f"-{source(lower)}"))
     if head in ("exp", "group") and not has_head(inner := children(node)[0], "negate"):
         yield replacing("sign", inner, f"-{source(inner)}")
 
@@ -217,7 +239,11 @@ def of_a_side(side: Node, other: Node) -> list[Edit]:
         *_of_side(side),
         *(edit for node in _typed(side) for edit in _rarer_edits(node, symbols)),
     )
-    return _distinct(found, span_of(side).text)
+    text = span_of(side).text
+    # A power is dropped by an edit of its own, and not written as x^1.
+    return _distinct(
+        (e for e in found if not (e.new == "1" and text[: e.start].endswith("^"))), text
+    )
 
 
 def edits(chain: Chain) -> list[Edit]:
