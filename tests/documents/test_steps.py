@@ -193,3 +193,10 @@ def test_a_small_repair_of_a_long_step_outweighs_words_that_pose_an_equation(rev
     step = r"\[ f'(x) = (x - a)(2 - x + a) e^{-x} \]"
     assert review(lead + step).steps[-1].status == "confirmed"
     assert review(lead + step.replace("(2 -", "(3 -")).steps[-1].status == "suspect"
+
+
+def test_a_second_case_of_a_symbol_is_no_slip(review):
+    bosons = r"For bosons \[ n(E) = \frac{1}{e^{b E} - 1} \]"
+    second = r"\[ n(E) = \frac{e^{-b E}}{1 + e^{-b E}} \]"
+    assert not review(f"{bosons} Fermions obey {second}").suspects
+    assert review(f"{bosons} This can be written {second}").suspects

@@ -27,6 +27,12 @@ STARTS_AFRESH = _words(
     r"|otherwise|similarly|respectively|or|for the (second|third|next|other)"
 )
 """Words after which a symbol may get a new definition."""
+CARRIES_ON = _words(
+    r"\\(eq)?ref|(substitut|plug|insert|apply|combin|simplif|rewrit|evaluat|expand|comput|calculat)\w*"
+    r"|using|therefore|thus|hence|so|then|finally|becomes?|reads|equals|equivalently|i\.e|that is|written"
+    r"|we (can )?(have|get|obtain|find|write)|it follows|yields|such that"
+)
+"""Words after which a formula for a known symbol follows from its earlier one, and is no second case."""
 POSES_AN_EQUATION = _words(
     r"solv\w*|solutions?|satisf\w*|roots?|zeros?|conditions?|constraints?|such that|if|iff|unless|when"
     r"|whenever|provided|setting|equat(e|ing)|equations?(?!\W*\\(eq)?ref)|requir\w*|impos\w*|fixed|equals"

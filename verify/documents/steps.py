@@ -78,7 +78,8 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
         yield "term by term" if abstraction.terms == 1 else "with three terms for each mean or sum"
     yield from ["by differentiating"] * (reading.method == "slope")
     yield from ["to the digits shown"] * trial.is_rounded
-    yield from ["in another reading of its notation"] * bool(reading.choices)
+    if kinds := list(dict.fromkeys(kind.split()[0] for kind in reading.choices)):
+        yield f"in another reading of its notation ({_listed(kinds)})"
 
 
 def _confirming(trial: Trial, found: Confirmation, file: str) -> str:

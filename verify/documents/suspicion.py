@@ -266,6 +266,16 @@ class Suspicion:
         )
         return is_long and not prose.STARTS_AFRESH.search(self.link.chain.lead)
 
+    def _may_be_a_second_case(self, failure: Failure) -> bool:
+        """Whether a symbol that has a formula may get another here, as for fermions after bosons."""
+        lead, left = self.link.chain.lead, self.first.sides[0]
+        if not self._may_be_redefined or self._has_stated_domain or failure.is_evaluation:
+            return False
+        used = failure.trial.reading.abstracted[0].used
+        if not any(each.line and each.term == left for each in used):
+            return False
+        return not (prose.is_neutral(lead) or prose.CARRIES_ON.search(lead))
+
     @property
     def _may_be_redefined(self) -> bool:
         left = self.first.sides[0]
@@ -303,8 +313,10 @@ class Suspicion:
         """
         left, right = (_parts(side) for side in new.abstracted[1])
         is_new_case = self._may_be_redefined and prose.STARTS_AFRESH.search(self.link.chain.lead)
+        is_posed = prose.POSES_AN_EQUATION.search(self.link.chain.lead) and not self.link.index
         differs = (left - right).total() + (right - left).total() > 1
-        return differs and not is_new_case and self._shows_a_slip(old, new)
+        may_be_meant = is_new_case or (is_posed and not new.definitions)
+        return differs and not may_be_meant and self._shows_a_slip(old, new)
 
     def _needs_no_repair(self, failure: Failure) -> bool:
         """Whether the failure alone is suspect, since no unstated fact could make the step hold."""
@@ -349,7 +361,11 @@ class Suspicion:
             (f for f in self.failures if f.trial.is_rounded == is_rounded and f.is_plain),
             key=lambda failure: failure.trial.is_costly,
         )
-        failures = [f for f in failures if not self._may_leave_a_support(f)]
+        failures = [
+            f
+            for f in failures
+            if not (self._may_leave_a_support(f) or self._may_be_a_second_case(f))
+        ]
         telling = list(filter(self._is_evidence, failures)) if self._may_be_identity() else []
         for failure in telling[:_MOST_REPAIRED]:
             if any(mended := self._repairs(failure, self._shows_a_slip, len(KINDS))):

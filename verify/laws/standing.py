@@ -35,12 +35,12 @@ class _Integral(sp.Integral):
     def _eval_derivative(self, parameter: sp.Symbol) -> sp.Expr:
         """Differentiate under the integral, in a variable in which the ends and a lone kink stay put."""
         ((variable, start, stop),) = self.limits
-        place, ends = variable, (start, stop)
+        place, ends = variable, sp.Tuple(start, stop)
         if not (start.has(parameter) or stop.has(parameter)):
             place += self._moving_kink(parameter) if ends == (-sp.oo, sp.oo) else 0
         elif start.is_infinite or stop.is_infinite:
             anchor = stop if start.is_infinite else start
-            place, ends = anchor + variable, tuple(e if e.is_infinite else 0 for e in ends)
+            place, ends = anchor + variable, [e if e.is_infinite else 0 for e in ends]
         else:
             place, ends = start + (stop - start) * variable, (0, 1)
         slope = (self.function.xreplace({variable: place}) * place.diff(variable)).diff(parameter)
