@@ -11,6 +11,10 @@ a = sp.Symbol("a", positive=True)
     ("relation", "verdict"),
     [
         (sp.Eq(sp.Sum(k, (k, 1, n)), n * (n + 1) / 2), "proved"),
+        (sp.Eq(sp.Sum(k, (k, 3, 1)), -2), "proved"),
+        (sp.Ge(sp.Sum(k**2, (k, 1, sp.Symbol("m", integer=True))), 0, evaluate=False), "refuted"),
+        (sp.Eq(sp.Limit(sp.Sum(1 / k**2, (k, 1, x)), x, sp.oo), sp.pi**2 / 6), "proved"),
+        (sp.Lt(sp.LambertW(1), sp.EulerGamma, evaluate=False), "proved"),
         (sp.Eq(sp.sqrt(x**2), x), "refuted"),
         (sp.log(1 + a) < a, "proved"),
         (sp.log(1 + x) < x, "refuted"),
@@ -60,7 +64,9 @@ def test_a_limit_from_one_side_ignores_what_its_variable_assumes():
         sp.Symbol("w", irrational=True),
         sp.Symbol("x+1"),
         x + sp.Symbol("x", positive=True),
-        sp.Sum(k, (k, 3, 1)),
+        sp.Symbol("π"),
+        sp.Symbol("θ") - sp.Symbol("theta"),
+        x * verify.field_constants("normal").theta_c,
     ],
 )
 def test_what_a_claim_would_read_otherwise_is_refused(side):

@@ -165,7 +165,15 @@ def test_a_float_in_a_standing_mean_costs_no_digits():
     assert float(slope.subs(s, 0.0007).evalf()) == pytest.approx(series, rel=1e-14, abs=0)
 
 
-@pytest.mark.parametrize("law", ["exp(-abs(x^2 - a))", "exp(-|x - a|) on [0, 1]"])
+@pytest.mark.parametrize(
+    "law",
+    [
+        "exp(-abs(x^2 - a))",
+        "exp(-|x - a|) on [0, 1]",
+        "exp(-sqrt(x^2 - 2a x + a^2))",
+        "(2 + atan(1/(x - a))) exp(-x^2)",
+    ],
+)
 def test_a_kink_that_moves_is_not_differentiated_away(law):
     with pytest.raises(verify.Undecided, match="kinks"):
         verify.field_constants(law).theta_c.exact.diff(sp.Symbol("a"), 2)

@@ -1,6 +1,8 @@
 """A SymPy relation as the text of a claim, with what its symbols assume."""
 
+import operator
 from collections.abc import Iterable
+from decimal import Decimal
 from typing import TypeAlias
 
 import sympy as sp
@@ -12,7 +14,7 @@ from verify.errors import InputError
 from verify.formulas.printer import to_text
 from verify.formulas.values import with_exact_decimals
 from verify.laws.standing import written_out
-from verify.syntax.names import CONSTANTS
+from verify.syntax.names import CONSTANTS, spelled_out
 
 RelationLike: TypeAlias = str | Relational
 
@@ -24,6 +26,41 @@ _SIGNS = {
     "nonzero": "!=",
 }
 _KINDS = ("integer", "real", "finite")
+_CONSTANTS = {sp.EulerGamma: "euler_gamma", sp.Catalan: "catalan"}
+_TAKEN = (*CONSTANTS, *_CONSTANTS.values())
+_FUNCTIONS = {
+    sp.RisingFactorial: "rf",
+    sp.FallingFactorial: "ff",
+    sp.LambertW: "lambertw",
+    sp.elliptic_k: "ellipk",
+    sp.elliptic_e: "ellipe",
+    sp.ceiling: "ceil",
+}
+
+
+def _with_karrs_ranges(side: sp.Expr) -> sp.Expr:
+    """In a claim a range that ends before it starts is empty. In SymPy it undoes the range between."""
+    limits = (limit.args for limit in side.atoms(sp.Limit))
+    large = {name: sp.Dummy(positive=True) for _, name, point, _ in limits if point == sp.oo}
+
+    def either_way(binder: sp.Expr) -> sp.Expr:
+        found, undo = binder.function, operator.sub if binder.func is sp.Sum else operator.truediv
+        for counter, start, stop in binder.limits:
+            forwards = binder.func(found, (counter, start, stop))
+            if not (stop - start + 1).xreplace(large).is_extended_nonnegative:
+                forwards = undo(forwards, binder.func(found, (counter, stop + 1, start - 1)))
+            found = forwards
+        return found
+
+    return side.replace(lambda part: isinstance(part, sp.Sum | sp.Product), either_way)
+
+
+def _respelled(side: sp.Expr) -> sp.Expr:
+    """With the names and conventions of claims."""
+    side = _with_karrs_ranges(side).xreplace({c: sp.Symbol(name) for c, name in _CONSTANTS.items()})
+    for function, name in _FUNCTIONS.items():
+        side = side.replace(function, sp.Function(name))
+    return side
 
 
 def as_text(relation: RelationLike) -> str:
@@ -39,7 +76,7 @@ def as_text(relation: RelationLike) -> str:
     unreadable = [
         *relation.atoms(AppliedUndef, sp.Piecewise, sp.core.numbers.ImaginaryUnit, sp.Dummy),
         *relation.atoms(sp.MatrixSymbol),
-        *(s for s in relation.atoms(sp.Symbol) if s.name in CONSTANTS),
+        *(s for s in relation.atoms(sp.Symbol) if spelled_out(s.name) in _TAKEN),
         *(s for s in relation.free_symbols if not s.name.isidentifier()),
         *(i for i in relation.atoms(sp.Integral) if any(len(limit) < 3 for limit in i.limits)),
     ]
@@ -49,12 +86,10 @@ def as_text(relation: RelationLike) -> str:
         raise InputError(
             "SymPy and claims give bernoulli(1) opposite signs. Write it as text, with B₁ = −1/2"
         )
-    for binder in relation.atoms(sp.Sum, sp.Product):
-        if any((stop - start + 1).is_negative for _, start, stop in binder.limits):
-            raise InputError(
-                f"{binder} ends before it starts, which SymPy and claims read differently"
-            )
-    left, right = (to_text(with_exact_decimals(side)) for side in relation.args)
+    for number in relation.atoms(sp.Float):
+        if number._prec < 53 or len(Decimal(str(number)).normalize().as_tuple().digits) > 12:
+            raise InputError(f"{number} seems to be rounded. To mean that decimal, pass a Rational")
+    left, right = (to_text(_respelled(with_exact_decimals(side))) for side in relation.args)
     return f"{left} {relation.rel_op.replace('==', '=')} {right}"
 
 
@@ -63,7 +98,7 @@ def assumptions(relations: Iterable[RelationLike]) -> tuple[list[str], list[str]
     symbols = {s for r in relations if isinstance(r, Relational) for s in r.free_symbols}
     signs, whole = [], []
     for symbol in sorted(symbols, key=str):
-        if sum(other.name == symbol.name for other in symbols) > 1:
+        if sum(spelled_out(other.name) == spelled_out(symbol.name) for other in symbols) > 1:
             raise InputError(f"two different symbols have the name {symbol}")
         used = {name: True for name in (*_SIGNS, *_KINDS) if getattr(symbol, f"is_{name}")}
         if sp.Symbol(symbol.name, **used) != symbol:

@@ -1,6 +1,6 @@
 """A mean without a closed form, left unevaluated ("standing") in a formula for a family of laws."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 import sympy as sp
 from sympy.printing.printer import Printer
@@ -15,6 +15,37 @@ from verify.numerics.pieces import x
 
 _BITS_OF_ZERO = 700
 """An integral that cancels to 200 digits counts as 0, as the derivative of a shifted law's mass does."""
+
+
+_ANALYTIC = (
+    *(sp.exp, sp.sin, sp.cos, sp.atan, sp.erf, sp.erfc),
+    *(sp.sinh, sp.cosh, sp.tanh, sp.sech, sp.asinh),
+)
+"""On the whole real line."""
+_WITH_IMPULSES = (sp.Abs, sp.sign, sp.Heaviside, sp.Max, sp.Min)
+"""SymPy shows their kinks and jumps as a DiracDelta."""
+
+
+def may_break(formula: sp.Expr, variable: sp.Symbol, parameters: Collection[sp.Symbol]) -> bool:
+    """Whether it may have a singular point that depends on the parameters, as sqrt(x² − 2ax + a²) has."""
+    positive = {s: sp.Dummy(positive=True) for s in formula.free_symbols - {variable}}
+
+    def is_mixed(part: sp.Expr) -> bool:
+        return bool(part.has(variable) and part.has(*parameters))
+
+    def may_vanish(part: sp.Expr) -> bool:
+        return is_mixed(part) and not part.xreplace(positive).is_positive
+
+    for node in formula.atoms(sp.Pow, sp.Function):
+        if node.func is sp.log or (node.is_Pow and not (node.exp.is_Integer and node.exp > 0)):
+            base = node.args[0].args[0] if isinstance(node.args[0], sp.Abs) else node.args[0]
+            if may_vanish(base) and any(map(may_vanish, sp.Mul.make_args(sp.factor(base)))):
+                return True
+        elif not (node.is_Pow or node.func in _ANALYTIC + _WITH_IMPULSES) and is_mixed(
+            sp.Tuple(*node.args)
+        ):
+            return True
+    return False
 
 
 class _Integral(sp.Integral):
@@ -43,8 +74,9 @@ class _Integral(sp.Integral):
             place, ends = anchor + variable, [e if e.is_infinite else 0 for e in ends]
         else:
             place, ends = start + (stop - start) * variable, (0, 1)
-        slope = (self.function.xreplace({variable: place}) * place.diff(variable)).diff(parameter)
-        if slope.has(sp.DiracDelta):
+        integrand = self.function.xreplace({variable: place}) * place.diff(variable)
+        slope = integrand.diff(parameter)
+        if slope.has(sp.DiracDelta, sp.Derivative) or may_break(integrand, variable, [parameter]):
             raise Undecided(
                 "this derivative has terms at the density's kinks. Take it in a claim or a table's "
                 'column, as in "diff(theta_c, a, 2)"'

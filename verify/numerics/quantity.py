@@ -77,7 +77,7 @@ class Quantity(Numeric):
         return hash(self.exact if self.value is None else float(self))
 
     def __bool__(self) -> bool:
-        return self.value is None or bool(self.value)
+        return self.value is None or bool(self.value and self != 0)
 
     @property
     def _digits(self) -> int:

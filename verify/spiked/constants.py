@@ -19,7 +19,7 @@ from verify.formulas.values import Settings, Value, symbols_in
 from verify.laws.adapters import LawLike, as_law
 from verify.laws.law import Law
 from verify.laws.reading import read_positive
-from verify.laws.standing import standing_mean
+from verify.laws.standing import may_break, standing_mean
 from verify.numerics.balls import sign_of
 from verify.numerics.closed_forms import tidy
 from verify.numerics.pieces import x
@@ -52,6 +52,7 @@ def _is_smooth_enough(law: Law, mean: sp.Symbol) -> bool:
     if law.atoms or any(
         (part.start, part.stop) != (-sp.oo, sp.oo)
         or any(b.has(x) for b in part.formula.atoms(*breaks))
+        or may_break(part.formula, x, law.parameters)
         for part in parts
     ):
         return False
