@@ -1,5 +1,7 @@
 """A statistical value covers the truth at the rate that its standard error states."""
 
+from contextlib import suppress
+
 import mpmath
 import numpy as np
 import pytest
@@ -92,3 +94,15 @@ def test_nearly_pinned_spins_in_a_normal_field_get_an_answer():
     exact = chances @ squares / chances.sum(axis=1)
     found = verify.finite_field("normal", 5, 20).second_moment
     assert abs(float(found) - exact.mean()) < 4 * (found.error + exact.std() / len(exact) ** 0.5)
+
+
+def test_the_rare_fields_that_split_two_spins_are_drawn():
+    h = np.linspace(-30, 30, 1201)
+    weights = np.exp(-np.abs(h)) / np.exp(-np.abs(h)).sum()
+    apart = 1 / (1 + np.exp(10) * np.cosh(h[:, None] + h) / np.cosh(h[:, None] - h))
+    exact, answers = 1 - weights @ apart @ weights, []
+    for seed in range(10):
+        with suppress(verify.Undecided):
+            answers.append(finite_field("laplace", 10, 2, rng=seed).second_moment)
+    assert len(answers) >= 3
+    assert all(abs(float(found) - exact) < 4 * found.error for found in answers)

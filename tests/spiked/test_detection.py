@@ -213,8 +213,8 @@ def test_noise_without_scores_is_tested_by_its_spectrum(noise, n, method):
     assert (found.method, found.reject) == (method, True)
 
 
-@pytest.mark.parametrize("mean", [1, 10])
-def test_a_mean_does_not_hide_a_wrong_scale(mean):
-    matrix = verify.sample_spiked(f"normal({mean}, 1.2)", 0, 100, rng=0).matrix
+@pytest.mark.parametrize(("mean", "sd"), [(1, 1), (10, 1), (0, 0.01), (0, 1000)])
+def test_neither_a_mean_nor_the_units_hide_a_wrong_scale(mean, sd):
+    matrix = verify.sample_spiked(f"normal({mean}, 1.2*{sd})", 0, 100, rng=0).matrix
     with pytest.raises(verify.InputError, match="scale does not fit"):
-        verify.detect_spike(matrix, f"normal({mean}, 1)", 2)
+        verify.detect_spike(matrix, f"normal({mean}, {sd})", 2 * sd**2)

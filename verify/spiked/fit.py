@@ -24,8 +24,8 @@ _STANDARD_ERRORS = 5
 """The diagonal gets one less. It has few entries, and a user who is refused can leave it out."""
 _SHIFTS = np.linspace(-1.2, 1.2, 5)
 """By how much the stated spike may move the entries, in units of its mean size √(ω/N)."""
-_LEAST_SNR = 2
-"""Taking out a top component moves the entries as a spike of this SNR does."""
+_LEAST_SHIFT = 2
+"""Taking out a top component moves the entries by about this many typical sizes, over √N."""
 _SPIKES = 3
 """So many are also drawn from the prior, since a sparse one moves few entries far."""
 
@@ -59,10 +59,14 @@ class _Comparison:
     def __init__(self, problem: Problem, matrix: Floats) -> None:
         n, snr = len(matrix), as_float(problem.model.snr)
         self._entries, self._rng = matrix * np.sqrt(n), np.random.default_rng(0)
-        self._constant_shifts = _SHIFTS * np.sqrt(max(snr, _LEAST_SNR) / n)
         spikes = draw_spikes(problem.prior, problem.sparsity, (_SPIKES, n), self._rng)
         self._spikes = spikes * (snr * n) ** 0.25
-        self._mean = _trimmed_mean(self._draws(problem.model.noise, _DRAWS // 4))
+        noise = self._draws(problem.model.noise, _DRAWS // 4)
+        self._mean = _trimmed_mean(noise)
+        least = _LEAST_SHIFT * _typical_size(noise - self._mean)
+        self._constant_shifts = _SHIFTS * max(np.sqrt(snr), least) / np.sqrt(n)
+        if is_hollow(matrix):
+            np.fill_diagonal(self._entries, self._mean)
 
     def _draws(self, entries: Entries, count: int) -> Floats:
         return sample(entries.law, count, self._rng) / entries.scale

@@ -81,6 +81,12 @@ class Tilting:
         yield from (np.clip(swing * scores[0] / np.sqrt(n), -4, 4) for swing in _SWINGS)
         # About one spin in each field gets a value that is rare and yet carries the variance.
         yield np.log1p(np.sum(np.square(scores), axis=0) / n)
+        # About one spin in each field gets a value that turns it against each well, and then two do.
+        cavities = np.array([side * a * (1 - 1 / n) for a, _, _ in saddles[0] for side in (1, -1)])
+        flips = -np.logaddexp(0, 2 * np.sign(cavities)[:, None] * (cavities[:, None] + self.fields))
+        flips -= np.logaddexp.reduce(flips + np.log(self.chances), axis=1, keepdims=True)
+        for count in (1, 2):
+            yield np.log1p(2 * count * np.exp(flips).mean(axis=0) / n)
 
     def _standardised(self, values: Floats) -> Floats:
         centred = values - self.chances @ values
