@@ -4,7 +4,7 @@ import sympy as sp
 import verify
 
 x, k, n = sp.Symbol("x"), sp.Symbol("k"), sp.Symbol("n", integer=True, positive=True)
-a = sp.Symbol("a", positive=True)
+a, m = sp.Symbol("a", positive=True), sp.Symbol("m", integer=True)
 
 
 @pytest.mark.parametrize(
@@ -12,7 +12,8 @@ a = sp.Symbol("a", positive=True)
     [
         (sp.Eq(sp.Sum(k, (k, 1, n)), n * (n + 1) / 2), "proved"),
         (sp.Eq(sp.Sum(k, (k, 3, 1)), -2), "proved"),
-        (sp.Ge(sp.Sum(k**2, (k, 1, sp.Symbol("m", integer=True))), 0, evaluate=False), "refuted"),
+        (sp.Eq(sp.Sum(1, (k, 1, m)) + sp.Limit(1 / m, m, sp.oo), sp.Max(m, 0)), "refuted"),
+        (sp.Ge(sp.Sum(k**2, (k, 1, m)), 0, evaluate=False), "refuted"),
         (sp.Eq(sp.Limit(sp.Sum(1 / k**2, (k, 1, x)), x, sp.oo), sp.pi**2 / 6), "proved"),
         (sp.Lt(sp.LambertW(1), sp.EulerGamma, evaluate=False), "proved"),
         (sp.Eq(sp.sqrt(x**2), x), "refuted"),
@@ -65,6 +66,9 @@ def test_a_limit_from_one_side_ignores_what_its_variable_assumes():
         sp.Symbol("x+1"),
         x + sp.Symbol("x", positive=True),
         sp.Symbol("π"),
+        sp.Integral(sp.Symbol("x", positive=True), (x, 0, 1)),
+        1.000000000000001 * x,
+        sp.hermite(n, x),
         sp.Symbol("θ") - sp.Symbol("theta"),
         x * verify.field_constants("normal").theta_c,
     ],

@@ -1,7 +1,8 @@
 """A SymPy relation as the text of a claim, with what its symbols assume."""
 
 import operator
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 from typing import TypeAlias
 
@@ -14,7 +15,8 @@ from verify.errors import InputError
 from verify.formulas.printer import to_text
 from verify.formulas.values import with_exact_decimals
 from verify.laws.standing import written_out
-from verify.syntax.names import CONSTANTS, spelled_out
+from verify.special import SPECIAL
+from verify.syntax.names import CONSTANTS, FUNCTIONS, spelled_out
 
 RelationLike: TypeAlias = str | Relational
 
@@ -38,28 +40,37 @@ _FUNCTIONS = {
 }
 
 
-def _with_karrs_ranges(side: sp.Expr) -> sp.Expr:
-    """In a claim a range that ends before it starts is empty. In SymPy it undoes the range between."""
-    limits = (limit.args for limit in side.atoms(sp.Limit))
-    large = {name: sp.Dummy(positive=True) for _, name, point, _ in limits if point == sp.oo}
+def _with_karrs_ranges(node: sp.Basic, large: Mapping[sp.Symbol, sp.Dummy]) -> sp.Basic:
+    """In a claim a range that ends before it starts is empty. In SymPy it undoes the range between.
 
-    def either_way(binder: sp.Expr) -> sp.Expr:
-        found, undo = binder.function, operator.sub if binder.func is sp.Sum else operator.truediv
-        for counter, start, stop in binder.limits:
-            forwards = binder.func(found, (counter, start, stop))
-            if not (stop - start + 1).xreplace(large).is_extended_nonnegative:
-                forwards = undo(forwards, binder.func(found, (counter, stop + 1, start - 1)))
-            found = forwards
-        return found
-
-    return side.replace(lambda part: isinstance(part, sp.Sum | sp.Product), either_way)
+    `large` has a positive stand-in for the variable of each enclosing limit at ∞.
+    """
+    if not node.has(sp.Sum, sp.Product):
+        return node
+    if isinstance(node, sp.Limit) and node.args[2] == sp.oo:
+        large = {**large, node.args[1]: sp.Dummy(positive=True)}
+    args = [_with_karrs_ranges(arg, large) for arg in node.args]
+    if not isinstance(node, sp.Sum | sp.Product):
+        return node.func(*args)
+    (found, *limits), undo = args, operator.sub if node.func is sp.Sum else operator.truediv
+    for counter, start, stop in limits:
+        forwards = node.func(found, (counter, start, stop))
+        if not (stop - start + 1).xreplace(large).is_extended_nonnegative:
+            forwards = undo(forwards, node.func(found, (counter, stop + 1, start - 1)))
+        found = forwards
+    return found
 
 
 def _respelled(side: sp.Expr) -> sp.Expr:
     """With the names and conventions of claims."""
-    side = _with_karrs_ranges(side).xreplace({c: sp.Symbol(name) for c, name in _CONSTANTS.items()})
+    side = _with_karrs_ranges(side, {}).xreplace(
+        {c: sp.Symbol(name) for c, name in _CONSTANTS.items()}
+    )
     for function, name in _FUNCTIONS.items():
         side = side.replace(function, sp.Function(name))
+    for call in side.atoms(sp.Function):
+        if call.func is not sp.Abs and call.func.__name__ not in (*FUNCTIONS, *SPECIAL):
+            raise InputError(f"claims have no function that means SymPy's {call.func}")
     return side
 
 
@@ -87,19 +98,21 @@ def as_text(relation: RelationLike) -> str:
             "SymPy and claims give bernoulli(1) opposite signs. Write it as text, with B₁ = −1/2"
         )
     for number in relation.atoms(sp.Float):
-        if number._prec < 53 or len(Decimal(str(number)).normalize().as_tuple().digits) > 12:
-            raise InputError(f"{number} seems to be rounded. To mean that decimal, pass a Rational")
+        shown = repr(float(number)) if number._prec == 53 else str(number)
+        if number._prec < 53 or len(Decimal(shown).normalize().as_tuple().digits) > 12:
+            raise InputError(f"{shown} seems to be rounded. To mean that decimal, pass a Rational")
     left, right = (to_text(_respelled(with_exact_decimals(side))) for side in relation.args)
     return f"{left} {relation.rel_op.replace('==', '=')} {right}"
 
 
 def assumptions(relations: Iterable[RelationLike]) -> tuple[list[str], list[str]]:
     """The sign conditions on the relations' symbols, and the names of the integer symbols."""
-    symbols = {s for r in relations if isinstance(r, Relational) for s in r.free_symbols}
+    given = [relation for relation in relations if isinstance(relation, Relational)]
+    names = Counter(spelled_out(s.name) for s in sp.Tuple(*given).atoms(sp.Symbol))
+    for name in (name for name, count in names.items() if count > 1):
+        raise InputError(f"two different symbols have the name {name}")
     signs, whole = [], []
-    for symbol in sorted(symbols, key=str):
-        if sum(spelled_out(other.name) == spelled_out(symbol.name) for other in symbols) > 1:
-            raise InputError(f"two different symbols have the name {symbol}")
+    for symbol in sorted(sp.Tuple(*given).free_symbols, key=str):
         used = {name: True for name in (*_SIGNS, *_KINDS) if getattr(symbol, f"is_{name}")}
         if sp.Symbol(symbol.name, **used) != symbol:
             raise InputError(

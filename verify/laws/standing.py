@@ -59,9 +59,8 @@ class _Integral(sp.Integral):
         if (value := area._eval_evalf(bits)) is not None:
             return value
         with working_precision(_BITS_OF_ZERO):
-            if not (enclosure := area.enclosure()).is_finite():
-                raise Undecided(f"{sp.Integral(*self.args)} does not converge")
-        return sp.Float(0) if enclosure.contains(0) else area._eval_evalf(_BITS_OF_ZERO)
+            is_zero = (enclosure := area.enclosure()).is_finite() and enclosure.contains(0)
+        return sp.Float(0) if is_zero else area._eval_evalf(_BITS_OF_ZERO)
 
     def _eval_derivative(self, parameter: sp.Symbol) -> sp.Expr:
         """Differentiate under the integral, in a variable in which the ends and a lone kink stay put."""
