@@ -3,6 +3,7 @@ import signal
 from contextlib import contextmanager
 
 import mpmath
+import pytest
 from hypothesis import seed, settings
 
 from verify.claims.models import statement_of
@@ -23,6 +24,11 @@ def agrees(found, expected, digits):
 def judged(claim, **options):
     """With time enough that a busy machine gives the same verdict."""
     return judge(statement_of(claim), Options(**{"seconds": 600, "family_seconds": 1} | options))
+
+
+def slow(*values):
+    """A further case of a test, which is left to make test-deep."""
+    return pytest.param(*values, marks=pytest.mark.slow)
 
 
 def seeded(test):

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import sympy as sp
 
+from helpers import slow
 from verify import (
     InputError,
     Undecided,
@@ -29,15 +30,15 @@ def rates(*problem, **options):
     ("problem", "asked", "used"),
     [
         ((SYMMETRIC, 0.9, 14, 4, 600), "auto", "local"),
-        ((SYMMETRIC, 0.9, 60, 8, 700), "auto", "local"),
-        ((SYMMETRIC, 0.9, 60, 30, 600), "auto", "global"),
-        ((SYMMETRIC, "critical", 60, 8, 300), "auto", "local"),
+        slow((SYMMETRIC, 0.9, 60, 8, 700), "auto", "local"),
+        slow((SYMMETRIC, 0.9, 60, 30, 600), "auto", "global"),
+        slow((SYMMETRIC, "critical", 60, 8, 300), "auto", "local"),
         ((SYMMETRIC, "critical", 60, 30, 150), "auto", "global"),
         ((SYMMETRIC, 2.5, 80, 8, 40), "auto", "local-low"),
         ((SYMMETRIC, 2.5, 80, 30, 40), "auto", "global-low"),
         ((BIASED, 2, 80, 8, 90), "auto", "agnostic-local"),
         ((BIASED, 2, 80, 30, 90), "auto", "oracle"),
-        ((BIASED, 3, 80, 60, 900), "agnostic-global", "agnostic-global"),
+        slow((BIASED, 3, 80, 60, 900), "agnostic-global", "agnostic-global"),
     ],
 )
 def test_level_power_and_recovery(problem, asked, used):

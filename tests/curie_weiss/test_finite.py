@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from helpers import slow
 from verify import finite_clique, finite_field, quenched_field
 
 VALUES = st.fractions(-2, 2, max_denominator=5)
@@ -82,7 +83,7 @@ def test_averaged_values_match_enumeration(atoms, theta, n, sign, z, data):
 
 
 @pytest.mark.parametrize(
-    ("theta", "sign"), [(1.2, None), (1.8, None), (2.5, "joint"), (2.5, "per-field")]
+    ("theta", "sign"), [(1.2, None), (1.8, None), slow(2.5, "joint"), (2.5, "per-field")]
 )
 def test_gauss_summation_and_the_barrier_match_a_direct_sum_at_moderate_n(theta, sign):
     from scipy.stats import binom

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from helpers import slow
 from verify import (
     InputError,
     as_law,
@@ -61,7 +62,7 @@ def test_condensed_fields_keep_the_sums_of_log_cosh():
 
 
 @pytest.mark.parametrize("method", [auxiliary_draw.on_lattice, auxiliary_draw.by_rejection])
-@pytest.mark.parametrize(("n", "theta"), [(3, 0.4), (60, 2.1), (400, 2.11)])
+@pytest.mark.parametrize(("n", "theta"), [(3, 0.4), (60, 2.1), slow(400, 2.11)])
 def test_both_ways_to_draw_the_auxiliary_variable_give_the_law_of_the_spins(method, n, theta):
     values, counts = np.array([-1.0, 1.0]), np.array([n // 2, n - n // 2])
     rows = quenched_field(np.repeat(values, counts), theta).distribution

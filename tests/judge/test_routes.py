@@ -16,7 +16,7 @@ SITES = {
     "V_tau": {"field": "two_point(1/2)"},
 }
 ROUTED = [
-    pytest.param(model.name, name, marks=[pytest.mark.slow] * (name in ("V_tau", "well_mean")))
+    pytest.param(model.name, name, marks=[pytest.mark.slow] * (name.startswith(("V_tau", "well"))))
     for model in (FIELD, NOISE)
     for name, observable in model.observables.items()
     if observable.route or observable.is_derived

@@ -12,7 +12,11 @@ from verify.testing.constants import observables
 EXAMPLES = max(2, settings().max_examples // 12)
 CASES = [
     *(
-        pytest.param(name, atomic, marks=[pytest.mark.slow] * ("well" in name and not atomic))
+        pytest.param(
+            name,
+            atomic,
+            marks=[pytest.mark.slow] * (not atomic and name not in ("theta_c", "V_tau")),
+        )
         for name, (model, _) in observables().items()
         if model == "field"
         for atomic in (True, False)

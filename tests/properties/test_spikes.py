@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.special import logsumexp
 
-from helpers import SEED, seeded
+from helpers import SEED, seeded, slow
 from verify import as_law, finite_noise, log_likelihood_ratio, noise_constants, sample_spiked
 from verify.numerics.pieces import x
 from verify.testing import assert_distribution, assert_mean, noise_laws, subcritical_snrs
@@ -56,7 +56,7 @@ def test_matrix_product_is_the_plain_sum_over_spikes(noise, n, iid, snr):
     )
 
 
-@pytest.mark.parametrize("noise", ["sech", "bimodal(4/5, 3/5)"])
+@pytest.mark.parametrize("noise", ["sech", slow("bimodal(4/5, 3/5)")])
 @pytest.mark.parametrize("spiked", [False, True])
 def test_log_ratio_tends_to_its_normal_limit(noise, spiked):
     # At N = 20 and this SNR, the exact log E₀L² is within 2% of 2ρ.

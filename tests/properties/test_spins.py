@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from derivations import critical
 from derivations.curvature import tau
-from helpers import SEED, judged, seeded
+from helpers import SEED, judged, seeded, slow
 from verify import (
     as_law,
     finite_field,
@@ -172,7 +172,7 @@ def test_each_printed_version_of_v_tau_is_caught(printed):
         )
 
 
-@pytest.mark.parametrize(("theta", "n"), [(1, 10**6), (1.27, 1000), (1.5, 200)])
+@pytest.mark.parametrize(("theta", "n"), [slow(1, 10**6), (1.27, 1000), (1.5, 200)])
 @pytest.mark.parametrize("error", [0.98, 1.02])
 def test_sampler_with_theta_off_by_two_percent_is_caught(theta, n, error):
     exact = float(finite_field("two_point(1/2)", theta, n, digits=6).second_moment)

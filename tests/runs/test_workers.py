@@ -16,17 +16,20 @@ from distributed import LocalCluster
 from threadpoolctl import threadpool_info
 
 import verify
+from helpers import slow
 from verify.runs.progress import reporting_to
 
 FORMAT_1 = json.loads(Path(__file__).with_name("format_1.json").read_text())
 COMMANDS = [
     "table noise sech exp(-x^4) --vary snr=0.1:0.3:0.1 --columns rho",
     "simulate field two_point(1/2) --theta 1 --n 1e6 --samples 10000",
-    "simulate clique two_point(1/2) --theta 1 --n 2000 --k 20 --samples 3000",
-    "simulate spike logistic --snr 0.2 --n 12 --samples 600",
-    "simulate spike-errors sech --snr 0.3 --n 20 --method lss --method pca --trials 20",
-    "simulate clique-errors two_point(1/2) --theta 1 --n 20 --k 10 --m 20 --trials 12",
-    "audit cll/sec-3-G cll/sec-3-F cll/eq-1 cll/eq-4 cll/eq-53 cll/eq-59 cll/eq-68 cll/eq-75 cll/eq-118",
+    slow("simulate clique two_point(1/2) --theta 1 --n 2000 --k 20 --samples 3000"),
+    slow("simulate spike logistic --snr 0.2 --n 12 --samples 600"),
+    slow("simulate spike-errors sech --snr 0.3 --n 20 --method lss --method pca --trials 20"),
+    slow("simulate clique-errors two_point(1/2) --theta 1 --n 20 --k 10 --m 20 --trials 12"),
+    slow(
+        "audit cll/sec-3-G cll/sec-3-F cll/eq-1 cll/eq-4 cll/eq-53 cll/eq-59 cll/eq-68 cll/eq-75 cll/eq-118"
+    ),
 ]
 
 
@@ -53,19 +56,16 @@ cluster_warnings = pytest.mark.filterwarnings(
 
 
 @cluster_warnings
-def test_results_do_not_depend_on_the_workers(spinverify, scheduler):
-    for command in COMMANDS:
-        alone, *others = (
-            spinverify(*command.split(), "--format", "json", *workers)
-            for workers in (
-                ["--jobs", 1],
-                ["--jobs", 2],
-                ["--scheduler", scheduler.scheduler_address],
-            )
-        )
-        assert alone.status == 0, alone.err
-        assert [other.out for other in others] == [alone.out] * 2, command
-    assert scheduler.scheduler.n_tasks > len(COMMANDS)
+@pytest.mark.parametrize("command", COMMANDS)
+def test_results_do_not_depend_on_the_workers(spinverify, scheduler, command):
+    before = scheduler.scheduler.n_tasks
+    alone, *others = (
+        spinverify(*command.split(), "--format", "json", *workers)
+        for workers in (["--jobs", 1], ["--jobs", 2], ["--scheduler", scheduler.scheduler_address])
+    )
+    assert alone.status == 0, alone.err
+    assert [other.out for other in others] == [alone.out] * 2
+    assert scheduler.scheduler.n_tasks > before
 
 
 def test_each_worker_has_one_blas_thread(monkeypatch):
@@ -184,7 +184,7 @@ def test_threads_may_share_the_library_from_its_first_use():
 
 @pytest.mark.skipif(os.name != "posix", reason="uses process groups")
 @pytest.mark.parametrize(
-    "stop", [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)], ids=["ctrl-c", "term"]
+    "stop", [(os.killpg, signal.SIGINT), slow((os.kill, signal.SIGTERM))], ids=["ctrl-c", "term"]
 )
 def test_stopping_leaves_no_workers_and_keeps_finished_rows(journals, tmp_path, stop):
     arguments = ["table", "field", "normal(0, s)", "--vary", "s=1:50000", "--jobs", "2"]

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import verify
+from helpers import slow
 from verify import InputError, detect_spike, log_likelihood_ratio, sample_spiked, spike_errors
 from verify.spiked.fit import check_fit
 from verify.spiked.model import read_model
@@ -32,9 +33,9 @@ def test_lss_is_the_statistic_printed_in_section_3_of_cll():
     ("noise", "snr", "n", "iid", "methods"),
     [
         ("sech", 0.3, 16, False, ["lr"]),
-        ("sech", 0.15, 16, True, ["lr"]),
+        slow("sech", 0.15, 16, True, ["lr"]),
         (RIPPLED, 0.35, 80, False, ["lss", "lss-plus"]),
-        (RIPPLED, 0.17, 80, True, ["lss", "lss-plus"]),
+        slow(RIPPLED, 0.17, 80, True, ["lss", "lss-plus"]),
     ],
 )
 def test_errors_agree_with_their_limits(noise, snr, n, iid, methods):

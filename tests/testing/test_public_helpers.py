@@ -6,6 +6,7 @@ from hypothesis import find, given, settings
 from hypothesis import strategies as st
 from scipy import integrate, stats
 
+from helpers import slow
 from verify import (
     InputError,
     field_constants,
@@ -192,7 +193,7 @@ def test_noise_laws_meet_the_assumptions_and_snrs_are_subcritical(law, iid, data
         (lambda n, rng: rng.binomial(10, 0.5, n) - 5, stats.binom(10, 0.5, loc=-5)),
         (lambda n, rng: rng.poisson(3, n) + 0.1, stats.poisson(3, loc=0.1)),
         (lambda n, rng: rng.zipf(1.5, n), stats.zipf(1.5)),
-        (lambda n, rng: 1 + rng.pareto(0.05, n), "x^(-1.05) on [1, inf]"),
+        slow(lambda n, rng: 1 + rng.pareto(0.05, n), "x^(-1.05) on [1, inf]"),
     ],
 )
 def test_a_right_sampler_of_an_awkward_law_passes_and_a_moved_one_fails(draw, expected):

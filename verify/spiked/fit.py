@@ -19,7 +19,7 @@ from verify.spiked.procedures import Problem
 Aspect = Literal["scale", "location", "tails", "centre"]
 _Part = tuple[NDArray[np.intp], ...]
 
-_DRAWS = 200_000
+_LEAST_DRAWS, _MOST_DRAWS = 4000, 200_000
 _STANDARD_ERRORS = 5
 """The diagonal gets one less. It has few entries, and a user who is refused can leave it out."""
 _SHIFTS = np.linspace(-1.2, 1.2, 5)
@@ -61,7 +61,7 @@ class _Comparison:
         self._entries, self._rng = matrix * np.sqrt(n), np.random.default_rng(0)
         spikes = draw_spikes(problem.prior, problem.sparsity, (_SPIKES, n), self._rng)
         self._spikes = spikes * (snr * n) ** 0.25
-        noise = self._draws(problem.model.noise, _DRAWS // 4)
+        noise = self._draws(problem.model.noise, _LEAST_DRAWS + 50 * n)
         self._mean = _trimmed_mean(noise)
         least = _LEAST_SHIFT * _typical_size(noise - self._mean)
         self._constant_shifts = _SHIFTS * max(np.sqrt(snr), least) / np.sqrt(n)
@@ -80,7 +80,7 @@ class _Comparison:
     def misfit(self, entries: Entries, part: _Part, most: float) -> tuple[Aspect, float] | None:
         """What is off by more than so many standard errors, and the ratio of the typical sizes."""
         count = part[0].size
-        noise = self._draws(entries, min(_DRAWS, 20_000 + 10 * count))
+        noise = self._draws(entries, min(_MOST_DRAWS, _LEAST_DRAWS + 20 * count))
         centre = _trimmed_mean(noise)
         unit, seen = _typical_size(noise - centre) or 1.0, self._entries[part] - centre
         picks = self._rng.integers(count, size=len(noise))
