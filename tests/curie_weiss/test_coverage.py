@@ -1,7 +1,5 @@
 """A statistical value covers the truth at the rate that its standard error states."""
 
-from contextlib import suppress
-
 import mpmath
 import numpy as np
 import pytest
@@ -101,9 +99,6 @@ def test_the_rare_fields_that_split_two_spins_are_drawn():
     h = np.linspace(-30, 30, 1201)
     weights = np.exp(-np.abs(h)) / np.exp(-np.abs(h)).sum()
     apart = 1 / (1 + np.exp(10) * np.cosh(h[:, None] + h) / np.cosh(h[:, None] - h))
-    exact, answers = 1 - weights @ apart @ weights, []
-    for seed in range(10):
-        with suppress(verify.Undecided):
-            answers.append(finite_field("laplace", 10, 2, rng=seed).second_moment)
-    assert len(answers) >= 3
-    assert all(abs(float(found) - exact) < 4 * found.error for found in answers)
+    for seed in range(2):
+        found = finite_field("laplace", 10, 2, rng=seed).second_moment
+        assert abs(1 - float(found) - weights @ apart @ weights) < 4 * found.error < 2e-5

@@ -15,8 +15,8 @@ from verify.errors import InputError
 from verify.formulas.printer import to_text
 from verify.formulas.values import with_exact_decimals
 from verify.laws.standing import written_out
-from verify.special import SPECIAL
 from verify.syntax.names import CONSTANTS, FUNCTIONS, spelled_out
+from verify.syntax.rules import CLAIM_FUNCTIONS
 
 RelationLike: TypeAlias = str | Relational
 
@@ -69,7 +69,7 @@ def _respelled(side: sp.Expr) -> sp.Expr:
     for function, name in _FUNCTIONS.items():
         side = side.replace(function, sp.Function(name))
     for call in side.atoms(sp.Function):
-        if call.func is not sp.Abs and call.func.__name__ not in (*FUNCTIONS, *SPECIAL):
+        if call.func is not sp.Abs and call.func.__name__ not in (*FUNCTIONS, *CLAIM_FUNCTIONS):
             raise InputError(f"claims have no function that means SymPy's {call.func}")
     return side
 

@@ -1,14 +1,14 @@
 """The mean spin at finite n, averaged over the field."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from math import prod
 
 import numpy as np
 import sympy as sp
 from flint import arb
 
-from verify.curie_weiss.finite import averaging
+from verify.curie_weiss.finite import averaging, batched
 from verify.curie_weiss.finite.auxiliary import Groups, NoBarrier
 from verify.curie_weiss.finite.drawn import FieldSampler, Row, drawn_groups, jackknife, rounds_for
 from verify.curie_weiss.finite.given import MAX_ENUMERATED, Question, about, of_random_block
@@ -163,21 +163,27 @@ class AveragedMagnetisation(Magnetisation):
             self._question(self._drawn_bits, self._centre),
         )
 
-        def row(*groups: Groups) -> Row:
-            return (_without_odd if self._is_even else list)(self._row(question, *groups))
-
-        return [sampler.round(row, rng) for _ in tracked(rounds_for(self._draws), "Drawing fields")]
+        if question.n <= batched.MOST_SPINS:
+            is_joint = self._setting.sign == "joint"
+            draw = partial(sampler.batch, partial(batched.columns, question, is_joint))
+        else:
+            draw = partial(sampler.round, partial(self._row, question))
+        rounds = (draw(rng) for _ in tracked(rounds_for(self._draws), "Drawing fields"))
+        return [
+            [weight, *(_without_odd if self._is_even else list)(row)] for weight, *row in rounds
+        ]
 
     def _quantity(
         self, statistic: Callable[[list[arb]], arb], digits: int | None = None
     ) -> Quantity:
         if self.is_exact:
             return super()._quantity(statistic, digits)
+        n = self._setting.n
         with working_precision(self._precision(self._drawn_bits)):
             return jackknife(
                 self._rounds,
                 lambda sums: statistic([total / sums[0] for total in sums[1:]]),
-                1 / self._setting.n if self.law.density else 0,
+                1 / n if self.law.density or n <= batched.MOST_SPINS else 0,
             )
 
 

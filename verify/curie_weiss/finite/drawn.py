@@ -13,6 +13,7 @@ from flint import arb
 
 from verify.curie_weiss.condensed import NODES_PER_BIN, condensed
 from verify.curie_weiss.finite.auxiliary import Groups
+from verify.curie_weiss.finite.batched import Column
 from verify.curie_weiss.finite.tilts import Part, Tilting
 from verify.errors import Undecided
 from verify.laws.law import Law
@@ -25,6 +26,7 @@ Row = list[arb]
 
 _CHUNK = 2**18
 """Fields from a density are drawn this many at a time."""
+_SPINS_IN_A_BATCH = 2048
 _USUAL_PROPOSALS = 4
 """The fields in a typical round, by which a number of draws becomes a number of rounds."""
 _RIM, _MOST_AT_THE_RIM = 1e-12, 1e-3
@@ -111,6 +113,26 @@ class FieldSampler:
             weight = (-arb(float(np.logaddexp.reduce(np.tensordot(self.tilts, counts))))).exp()
             terms.append([weight, *(weight * value for value in row_of(*groups))])
         return [sum(column, arb(0)) for column in zip(*terms, strict=True)]
+
+    def batch(self, columns_of: Callable[..., list[Column]], rng: np.random.Generator) -> Row:
+        """The same as many rounds. `columns_of` takes an array of fields for each part."""
+        panels, count, terms = fine_panels(self.law), _SPINS_IN_A_BATCH // sum(self.sizes), []
+        for proposal in self.tilts:
+            fields, ratios = [], np.zeros((len(self.tilts), count))
+            for part, size in enumerate(self.sizes):
+                values, homes = panels.reweighted(np.exp(proposal[part])).draw(count * size, rng)
+                fields.append(np.clip(values, -1e6, 1e6).reshape(count, size))
+                ratios += self.tilts[:, part, homes.reshape(count, size)].sum(axis=2)
+            log_weights = -np.logaddexp.reduce(ratios)
+            columns = [(np.zeros(count), 1), *columns_of(*fields)]
+            terms.append([_total(log_weights + logs, values) for logs, values in columns])
+        return [sum(column, arb(0)) for column in zip(*terms, strict=True)]
+
+
+def _total(logs: Floats, values: Floats | float) -> arb:
+    """Σ exp(logs)·values, which may be beyond the range of floats."""
+    top = float(logs.max())
+    return arb(top).exp() * float((np.exp(logs - top) * values).sum())
 
 
 def jackknife(rounds: Sequence[Row], statistic: Callable[[Row], arb], least: float = 0) -> Quantity:

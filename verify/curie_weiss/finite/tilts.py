@@ -81,12 +81,32 @@ class Tilting:
         yield from (np.clip(swing * scores[0] / np.sqrt(n), -4, 4) for swing in _SWINGS)
         # About one spin in each field gets a value that is rare and yet carries the variance.
         yield np.log1p(np.sum(np.square(scores), axis=0) / n)
-        # About one spin in each field gets a value that turns it against each well, and then two do.
-        cavities = np.array([side * a * (1 - 1 / n) for a, _, _ in saddles[0] for side in (1, -1)])
-        flips = -np.logaddexp(0, 2 * np.sign(cavities)[:, None] * (cavities[:, None] + self.fields))
-        flips -= np.logaddexp.reduce(flips + np.log(self.chances), axis=1, keepdims=True)
-        for count in (1, 2):
-            yield np.log1p(2 * count * np.exp(flips).mean(axis=0) / n)
+        wells = [side * a * (1 - 1 / n) for a, _, _ in saddles[0] for side in (1, -1)]
+        yield from self._flipping(wells, n)
+
+    def _flipping(self, wells: Sequence[Floats], n: float) -> Iterator[Floats]:
+        """Tilts that turn a spin against a well, if that is rare. It then carries 1 − m².
+
+        A well is given by the field that the other spins exert. Those must also lean towards it,
+        lest the opposite well win: Chernoff's bound gives that well the share λ.
+        """
+        flips = [-np.logaddexp(0, 2 * np.sign(y) * (y + self.fields)) for y in wells]
+        if np.log(n) + min(map(self._log_mean, flips)) > 0:
+            return
+        likely = np.mean([np.exp(flip - self._log_mean(flip)) for flip in flips], axis=0)
+        yield from (np.log1p(count * likely / n) for count in (2, 4))
+        for y, flip in zip(wells, flips, strict=True) if n > 1 else ():
+            lean = log_cosh(y + self.fields) - log_cosh(self.fields - y)
+            one, rest = min(
+                (((1 - share) * flip, share * lean) for share in (0, *np.geomspace(1e-3, 1, 30))),
+                key=lambda pair: self._log_mean(pair[0]) + (n - 1) * self._log_mean(pair[1]),
+            )
+            yield np.logaddexp(
+                one - self._log_mean(one), np.log(n - 1) + rest - self._log_mean(rest)
+            )
+
+    def _log_mean(self, logs: Floats) -> float:
+        return float(np.logaddexp.reduce(logs + np.log(self.chances)))
 
     def _standardised(self, values: Floats) -> Floats:
         centred = values - self.chances @ values
