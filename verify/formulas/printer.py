@@ -32,7 +32,7 @@ class _Printer(StrPrinter):
         """A one-sided limit of f at a is written as the limit of f(a ± 1/x) as x → ∞."""
         body, variable, point, side = node.args
         text = self._print(body)
-        if point.is_finite and str(side) != "+-":
+        if not point.is_infinite and str(side) != "+-":
             text, point = f"at({text}, {variable}, {self._print(point)} {side} 1/{variable})", sp.oo
         return f"limit({text}, {self.stringify((variable, point), ', ')})"
 
