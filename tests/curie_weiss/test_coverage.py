@@ -6,6 +6,7 @@ import pytest
 
 import verify
 from verify import finite_clique, finite_field
+from verify.curie_weiss.finite import averaging
 
 SYMMETRIC, BIASED = "three_point(1, 1/2)", "atoms(-1/2: 1/5, 1/2: 1/2, 1: 3/10)"
 RARE = "atoms(0: 4999/10000, 1/100: 1/2, 8: 1/10000)"
@@ -102,3 +103,18 @@ def test_the_rare_fields_that_split_two_spins_are_drawn():
     for seed in range(2):
         found = finite_field("laplace", 10, 2, rng=seed).second_moment
         assert abs(1 - float(found) - weights @ apart @ weights) < 4 * found.error < 2e-5
+
+
+@pytest.mark.parametrize(
+    ("law", "theta", "options", "key"),
+    [
+        ("atoms(-30: 1/10000, -1: 4999/10000, 1: 1/2)", 10, {}, "second_moment"),
+        ("atoms(-5: 1/3, -3: 1/3, -1: 1/3)", "1e-12", {"sign": "joint"}, "probability"),
+    ],
+)
+def test_rare_flips_and_rare_signs_are_drawn(monkeypatch, law, theta, options, key):
+    exact = getattr(finite_field(law, theta, 33, **options), key)
+    monkeypatch.setattr(averaging, "MAX_COMPOSITIONS", 0)
+    for seed in range(3):
+        found = getattr(finite_field(law, theta, 33, rng=seed, **options), key)
+        assert abs(found.value - exact.value) < 4 * found.error

@@ -7,7 +7,7 @@ that seldom wins shares the denominator with b, in proportions 1 − λ and λ, 
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from verify.numerics.floats import Floats
 
 _GRID = 25
 """The points in each of a and b at which the search for saddles starts."""
+_MEAN_FIELD_STEPS = 200
 _ZOOMS = 14
 """How often the grid about a saddle is then refined."""
 _SWINGS = (-2, 2)
@@ -54,7 +55,7 @@ class Tilting:
         """Log likelihood ratios to the law itself, by proposal, part and field. The first are all 0."""
         sizes = np.array([float(part.size) for part in ratios[0]])
         kept: list[Floats] = []
-        for tilt in self._candidates(ratios, sizes.sum(), has_sign):
+        for tilt in self._candidates(ratios, sizes, has_sign):
             tilt = np.broadcast_to(tilt, (len(sizes), len(self.fields)))
             tilt = tilt - np.logaddexp.reduce(tilt + np.log(self.chances), axis=1, keepdims=True)
             weights = np.exp(tilt + np.log(self.chances))
@@ -69,9 +70,10 @@ class Tilting:
         return np.array(kept)
 
     def _candidates(
-        self, ratios: Sequence[Sequence[Part]], n: float, has_sign: bool
+        self, ratios: Sequence[Sequence[Part]], sizes: Floats, has_sign: bool
     ) -> Iterator[Floats]:
         yield np.zeros(1)
+        n = sizes.sum()
         coarse = self._merged(200 if n < 10**4 else 2000)
         saddles = [[*coarse._saddles(parts, has_sign)] for parts in ratios]
         for parts, found in zip(ratios, saddles, strict=True):
@@ -81,24 +83,49 @@ class Tilting:
         yield from (np.clip(swing * scores[0] / np.sqrt(n), -4, 4) for swing in _SWINGS)
         # About one spin in each field gets a value that is rare and yet carries the variance.
         yield np.log1p(np.sum(np.square(scores), axis=0) / n)
-        wells = [side * a * (1 - 1 / n) for a, _, _ in saddles[0] for side in (1, -1)]
-        yield from self._flipping(wells, n)
+        wells = coarse._wells()
+        yield from self._flipping(np.concatenate([wells, -wells]), sizes)
+        if has_sign:
+            # A positive sum may be rare. It then comes from a well that seldom wins, or from near 0.
+            for saddle in (each for each in saddles[0] if each[0] > 0):
+                tilt = ratios[0][0].tilt(*saddle, self.fields)
+                tilted = replace(
+                    self, chances=self.chances * np.exp(tilt - self._log_mean(tilt)) + 1e-300
+                )
+                yield from (tilt + more for more in tilted._flipping(np.array(saddle[:1]), sizes))
+            shifts = np.geomspace(0.01, 100, 80)
+            for y in wells:
+                yield min((self._leaning(y, shift) for shift in (0, *shifts)), key=self._log_mean)
 
-    def _flipping(self, wells: Sequence[Floats], n: float) -> Iterator[Floats]:
-        """Tilts that turn a spin against a well, if that is rare. It then carries 1 − m².
+    def _wells(self) -> Floats:
+        """The least and the greatest y with y = θ·E tanh(y + h)."""
+        wells = np.array([-self.theta, self.theta])
+        for _ in range(_MEAN_FIELD_STEPS):
+            wells = self.theta * np.tanh(wells[:, None] + self.fields) @ self.chances
+        return wells
 
-        A well is given by the field that the other spins exert. Those must also lean towards it,
-        lest the opposite well win: Chernoff's bound gives that well the share λ.
+    def _leaning(self, well: float, shift: float) -> Floats:
+        """The tilt under which spins in a well behave as they would in a field of this shift."""
+        return log_cosh(shift + self.fields) - log_cosh(well + self.fields)
+
+    def _flipping(self, wells: Floats, sizes: Floats) -> Iterator[Floats]:
+        """Tilts that turn a spin of each part against a well, if that is rare. It then carries 1 − m².
+
+        The other spins must also lean towards that well, lest the opposite one win. Chernoff's bound
+        gives the opposite one a share λ.
         """
+        n = sizes.sum()
+        wells = wells * (1 - 1 / n)
         flips = [-np.logaddexp(0, 2 * np.sign(y) * (y + self.fields)) for y in wells]
-        if np.log(n) + min(map(self._log_mean, flips)) > 0:
+        if np.log(sizes.min()) + min(map(self._log_mean, flips)) > 0:
             return
         likely = np.mean([np.exp(flip - self._log_mean(flip)) for flip in flips], axis=0)
-        yield from (np.log1p(count * likely / n) for count in (2, 4))
+        yield from (np.log1p(count * likely / sizes[:, None]) for count in (2, 4))
         for y, flip in zip(wells, flips, strict=True) if n > 1 else ():
-            lean = log_cosh(y + self.fields) - log_cosh(self.fields - y)
+            lean = self._leaning(-y, y)
+            shares = (0, *np.geomspace(1e-3, 1, 30))
             one, rest = min(
-                (((1 - share) * flip, share * lean) for share in (0, *np.geomspace(1e-3, 1, 30))),
+                (((1 - share) * flip - 2 * share * abs(y), share * lean) for share in shares),
                 key=lambda pair: self._log_mean(pair[0]) + (n - 1) * self._log_mean(pair[1]),
             )
             yield np.logaddexp(
