@@ -12,6 +12,7 @@ a, m = sp.Symbol("a", positive=True), sp.Symbol("m", integer=True)
     [
         (sp.Eq(sp.Sum(k, (k, 1, n)), n * (n + 1) / 2), "proved"),
         (sp.Eq(sp.Sum(k, (k, 3, 1)), -2), "proved"),
+        (sp.Eq(sp.Sum(2**-k, (k, x, sp.oo)), 2 ** (1 - x)), "proved"),
         (sp.Eq(sp.Limit(sp.sign(x), x, k), sp.sign(k)), "refuted"),
         (sp.Eq(sp.Sum(1, (k, 1, m)) + sp.Limit(1 / m, m, sp.oo), sp.Max(m, 0)), "refuted"),
         (sp.Ge(sp.Sum(k**2, (k, 1, m)), 0, evaluate=False), "refuted"),

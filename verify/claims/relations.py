@@ -55,7 +55,8 @@ def _with_karrs_ranges(node: sp.Basic, large: Mapping[sp.Symbol, sp.Dummy]) -> s
     (found, *limits), undo = args, operator.sub if node.func is sp.Sum else operator.truediv
     for counter, start, stop in limits:
         forwards = node.func(found, (counter, start, stop))
-        if not (stop - start + 1).xreplace(large).is_extended_nonnegative:
+        is_endless = stop == sp.oo or start == -sp.oo
+        if not (is_endless or (stop - start + 1).xreplace(large).is_extended_nonnegative):
             forwards = undo(forwards, node.func(found, (counter, stop + 1, start - 1)))
         found = forwards
     return found
@@ -86,7 +87,8 @@ def as_text(relation: RelationLike) -> str:
     relation = type(relation)(*map(written_out, relation.args), evaluate=False)
     unreadable = [
         *relation.atoms(AppliedUndef, sp.Piecewise, sp.core.numbers.ImaginaryUnit, sp.Dummy),
-        *relation.atoms(sp.MatrixSymbol),
+        *relation.atoms(sp.MatrixSymbol, sp.Subs, sp.core.numbers.NaN),
+        *relation.atoms(sp.NumberSymbol) - {sp.pi, sp.E, *_CONSTANTS},
         *(s for s in relation.atoms(sp.Symbol) if spelled_out(s.name) in _TAKEN),
         *(s for s in relation.free_symbols if not s.name.isidentifier()),
         *(i for i in relation.atoms(sp.Integral) if any(len(limit) < 3 for limit in i.limits)),
