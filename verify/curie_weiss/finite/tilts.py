@@ -114,7 +114,7 @@ class Tilting:
         The other spins must also lean towards that well, lest the opposite one win. Chernoff's bound
         gives the opposite one a share λ.
         """
-        n = sizes.sum()
+        n, sizes = sizes.sum(), np.maximum(sizes, 1)  # a part may be empty
         wells = wells * (1 - 1 / n)
         flips = [-np.logaddexp(0, 2 * np.sign(y) * (y + self.fields)) for y in wells]
         if np.log(sizes.min()) + min(map(self._log_mean, flips)) > 0:
