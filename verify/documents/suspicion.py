@@ -17,6 +17,7 @@ from verify.documents.readings import Reading, decimals, outside_means
 from verify.documents.repairs import Evidence, repairs
 from verify.documents.scopes import Link
 from verify.documents.terms import (
+    Definition,
     is_bare,
     is_defining,
     is_over,
@@ -74,6 +75,12 @@ class Failure:
         choices = self.trial.reading.choices
         is_far_fetched = any(kind.startswith(("call", "base", "angle")) for kind in choices)
         return self.is_total and self.trial.is_balanced and not is_far_fetched
+
+    @property
+    def lines_used(self) -> list[Definition]:
+        """The paper's earlier equations that its reading puts in."""
+        reading = self.trial.reading
+        return [d for d in reading.abstracted[0].used if d in reading.definitions and d.line]
 
     @property
     def is_evaluation(self) -> bool:
@@ -237,12 +244,12 @@ class Suspicion:
 
     def _may_leave_a_support(self, failure: Failure) -> bool:
         """Whether a sum or an integral uses a formula that holds only on a range, as a density's does."""
-        reading = failure.trial.reading
-        used = [d for d in reading.abstracted[0].used if d in reading.definitions and d.line]
         bounded = {name for condition in self.first.facts.conditions for name in condition.free}
         ranged = (p for s in self.first.sides for p in walk(s) if has_head(p, "integral", "sum"))
         inner = [part for each in ranged for part in walk(children(each)[0])]
-        return any(d.parameters & bounded and any(d.match(p) for p in inner) for d in used)
+        return any(
+            d.parameters & bounded and any(d.match(p) for p in inner) for d in failure.lines_used
+        )
 
     def _is_evidence(self, failure: Failure) -> bool:
         """Whether the failure of this reading is evidence against the step itself."""
@@ -255,7 +262,7 @@ class Suspicion:
                 for d in facts.explaining(term)
             ):
                 return False
-        used = [d for d in reading.abstracted[0].used if d in reading.definitions and d.line]
+        used = failure.lines_used
         if not used or self.link.index:
             return True
         if not (is_defining(left) or any(each.term == left for each in used)):

@@ -25,6 +25,7 @@ Groups = Sequence[tuple[arb, arb]]
 _MAX_CELLS = 20_000
 _THREE = arb(3)
 _ROUNDED_UP = 1 + 1e-12
+"""It keeps a bound that is computed in floats on its safe side."""
 _MOST_THETA = 1e50
 """With θ and 1/θ below this, no product in the search leaves the range of floats."""
 

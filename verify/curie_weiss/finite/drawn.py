@@ -7,6 +7,7 @@ law itself is a proposal, so no weight exceeds 1. Rounds are independent, and th
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from flint import arb
@@ -92,22 +93,22 @@ class FieldSampler:
             raise Undecided("fields with a chance below 1e-12 carry the average")
         return cls(law, sizes, tilts, y_bound)
 
+    @cached_property
+    def _panels(self) -> list[list[Panels]]:
+        """The tilted law, by proposal and part."""
+        panels = fine_panels(self.law)
+        return [[panels.reweighted(np.exp(tilt)) for tilt in proposal] for proposal in self.tilts]
+
     def round(self, row_of: Callable[..., Row], rng: np.random.Generator) -> Row:
         """Draw a field from each proposal. Return the total weight, then the weighted sum of rows.
 
         `row_of` makes a row from the field of each part.
         """
         terms = []
-        for proposal in self.tilts:
+        for proposal in self._panels:
             parts = (
-                drawn_groups(
-                    self.law,
-                    fine_panels(self.law).reweighted(np.exp(tilt)),
-                    size,
-                    self.y_bound,
-                    rng,
-                )
-                for tilt, size in zip(proposal, self.sizes, strict=True)
+                drawn_groups(self.law, panels, size, self.y_bound, rng)
+                for panels, size in zip(proposal, self.sizes, strict=True)
             )
             groups, counts = zip(*parts, strict=True)
             weight = (-arb(float(np.logaddexp.reduce(np.tensordot(self.tilts, counts))))).exp()
@@ -116,11 +117,11 @@ class FieldSampler:
 
     def batch(self, columns_of: Callable[..., list[Column]], rng: np.random.Generator) -> Row:
         """The same as many rounds. `columns_of` takes an array of fields for each part."""
-        panels, count, terms = fine_panels(self.law), _SPINS_IN_A_BATCH // sum(self.sizes), []
-        for proposal in self.tilts:
+        count, terms = _SPINS_IN_A_BATCH // sum(self.sizes), []
+        for proposal in self._panels:
             fields, ratios = [], np.zeros((len(self.tilts), count))
             for part, size in enumerate(self.sizes):
-                values, homes = panels.reweighted(np.exp(proposal[part])).draw(count * size, rng)
+                values, homes = proposal[part].draw(count * size, rng)
                 fields.append(np.clip(values, -1e6, 1e6).reshape(count, size))
                 ratios += self.tilts[:, part, homes.reshape(count, size)].sum(axis=2)
             log_weights = -np.logaddexp.reduce(ratios)
