@@ -12,11 +12,13 @@ a, m = sp.Symbol("a", positive=True), sp.Symbol("m", integer=True)
     [
         (sp.Eq(sp.Sum(k, (k, 1, n)), n * (n + 1) / 2), "proved"),
         (sp.Eq(sp.Sum(k, (k, 3, 1)), -2), "proved"),
-        (sp.Eq(sp.Sum(2**-k, (k, x, sp.oo)), 2 ** (1 - x)), "proved"),
+        (sp.Eq(sp.Sum(2**-k, (k, m, sp.oo)), 2 ** (1 - m)), "proved"),
         (sp.Eq(sp.Limit(sp.sign(x), x, k), sp.sign(k)), "refuted"),
         (sp.Eq(sp.Sum(1, (k, 1, m)) + sp.Limit(1 / m, m, sp.oo), sp.Max(m, 0)), "refuted"),
         (sp.Ge(sp.Sum(k**2, (k, 1, m)), 0, evaluate=False), "refuted"),
-        (sp.Eq(sp.Limit(sp.Sum(1 / k**2, (k, 1, x)), x, sp.oo), sp.pi**2 / 6), "proved"),
+        (sp.Eq(sp.Limit(sp.Sum(1 / k**2, (k, 1, m)), m, sp.oo), sp.pi**2 / 6), "proved"),
+        (sp.Eq(sp.Sum(1, (x, 1, k), (k, 1, n)), n * (n + 1) / 2), "supported"),
+        (sp.Eq(sp.Limit(sp.sin(x) / x, x, 0, "+-"), 1), "proved"),
         (sp.Lt(sp.LambertW(1), sp.EulerGamma, evaluate=False), "proved"),
         (sp.Eq(sp.sqrt(x**2), x), "refuted"),
         (sp.log(1 + a) < a, "proved"),
@@ -29,6 +31,11 @@ a, m = sp.Symbol("a", positive=True), sp.Symbol("m", integer=True)
 )
 def test_a_sympy_relation_is_judged_with_what_its_symbols_assume(relation, verdict):
     assert verify.check(relation).verdict == verdict
+
+
+def test_a_plain_symbol_may_end_a_sum_if_the_call_declares_it_whole():
+    relation = sp.Eq(sp.Sum(2 * k - 1, (k, 1, x)), x**2)
+    assert verify.check(relation, integers="x", assume=x > 0)
 
 
 def test_assumptions_may_be_sympy_relations_too():
@@ -71,6 +78,12 @@ def test_a_limit_from_one_side_ignores_what_its_variable_assumes():
         sp.Integral(sp.Symbol("x", positive=True), (x, 0, 1)),
         1.000000000000001 * x,
         sp.hermite(n, x),
+        sp.Sum(1, (k, 1, a)),
+        sp.Sum(1, (k, 1, n / 2)),
+        sp.Sum(1, (x, 1, 2), (k, 1, x)),
+        sp.Limit(sp.Product(1, (k, 1, x)), x, sp.oo),
+        sp.polygamma(a, 2),
+        sp.Limit(sp.sqrt(x) / sp.sqrt(abs(x)), x, 0, "+-"),
         sp.Symbol("θ") - sp.Symbol("theta"),
         x * verify.field_constants("normal").theta_c,
     ],

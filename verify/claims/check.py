@@ -18,6 +18,7 @@ from verify.exclusion import exclusive
 from verify.formulas.printer import to_text
 from verify.formulas.values import Value, exact
 from verify.judge.claim import Claim, Judgement, Suggestion, Witness
+from verify.judge.definitions import variable_name
 from verify.judge.judge import DEFAULT_SECONDS, Options, judge
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity
 from verify.runs.progress import tracked
@@ -77,15 +78,15 @@ def check(
     options, started = Options(digits, seed, time, prove), monotonic()
     given = list(assume) if isinstance(assume, list | tuple) else [assume]
     signs, whole = relations.assumptions([statement, *given])
+    declared = list(integers) if isinstance(integers, list | tuple) else [integers]
+    as_text = partial(relations.as_text, whole={variable_name(str(n)) for n in declared if n})
     entry = {
-        "statement": relations.as_text(statement),
+        "statement": as_text(statement),
         "field": field,
         "noise": noise,
         "diagonal": diagonal,
-        "assume": [*map(relations.as_text, given), *signs],
-        "integers": [*([integers] if isinstance(integers, str) else integers), *whole]
-        if whole
-        else integers,
+        "assume": [*map(as_text, given), *signs],
+        "integers": [name for name in (*declared, *whole) if name],
         "let": let,
         "set": {str(name): _typed(value) for name, value in (set or {}).items()},
     }

@@ -2,7 +2,7 @@
 
 import operator
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from decimal import Decimal
 from typing import TypeAlias
 
@@ -62,6 +62,53 @@ def _with_karrs_ranges(node: sp.Basic, large: Mapping[sp.Symbol, sp.Dummy]) -> s
     return found
 
 
+def _counts(node: sp.Basic) -> list[sp.Expr]:
+    """The arguments that a claim takes as whole."""
+    if isinstance(node, sp.Sum | sp.Product):
+        return [end for _, *ends in node.limits for end in ends if not end.is_infinite]
+    if isinstance(node, sp.Derivative):
+        return [order for _, order in node.variable_count]
+    return [node.args[0]] if isinstance(node, sp.polygamma | sp.bell) else []
+
+
+def _as_in_a_claim(formula: sp.Expr, whole: Collection[str]) -> sp.Expr:
+    """The formula in symbols that are real, and integers if they are named in `whole`."""
+
+    def stand_in(symbol: sp.Symbol) -> sp.Dummy:
+        kind = "integer" if spelled_out(symbol.name) in whole else "real"
+        return sp.Dummy(**{kind: True, **symbol.assumptions0})
+
+    return formula.xreplace({symbol: stand_in(symbol) for symbol in formula.free_symbols})
+
+
+def _check_ranges(node: sp.Basic, whole: Collection[str]) -> None:
+    """Refuse what a claim would read over fewer values than SymPy does, and so might prove."""
+    if isinstance(node, sp.Sum | sp.Product):
+        if node.limits[1:]:  # a counter is whole only within its own sum
+            inner = sp.Basic.__new__(node.func, node.function, *node.limits[:-1])
+            node = sp.Basic.__new__(node.func, inner, node.limits[-1])
+        inside = {*whole, spelled_out(node.variables[0].name)}
+    elif isinstance(node, sp.Integral):
+        inside = {*whole} - {spelled_out(variable.name) for variable in node.variables}
+    else:
+        inside = {*whole}
+    for count in _counts(node):
+        if not _as_in_a_claim(count, whole).is_integer:
+            raise InputError(
+                f"{count} must be whole, as the end of a sum or an order is. "
+                "Make its symbols with integer=True, or take its floor"
+            )
+    if isinstance(node, sp.Limit) and str(node.args[3]) == "+-":
+        body, variable, point, _ = node.args
+        beside = body.subs(variable, point + sp.Dummy(real=True, nonzero=True))
+        if not _as_in_a_claim(beside, whole).is_extended_real:
+            raise InputError(
+                f"{body} may not be real on both sides of {point}. Check the limit from each side"
+            )
+    for arg in node.args:
+        _check_ranges(arg, inside)
+
+
 def _respelled(side: sp.Expr) -> sp.Expr:
     """With the names and conventions of claims."""
     side = _with_karrs_ranges(side, {}).xreplace(
@@ -75,7 +122,8 @@ def _respelled(side: sp.Expr) -> sp.Expr:
     return side
 
 
-def as_text(relation: RelationLike) -> str:
+def as_text(relation: RelationLike, whole: Collection[str]) -> str:
+    """`whole` names the symbols that the caller declares whole, whatever they assume."""
     if isinstance(relation, bool | BooleanAtom):
         raise InputError(
             f"this was already evaluated, to {relation}. Pass evaluate=False to Eq, Lt or Le, or write a text"
@@ -95,6 +143,7 @@ def as_text(relation: RelationLike) -> str:
     ]
     if unreadable:
         raise InputError(f"{unreadable[0]} cannot stand in a claim")
+    _check_ranges(relation, whole)
     if relation.has(sp.bernoulli):
         raise InputError(
             "SymPy and claims give bernoulli(1) opposite signs. Write it as text, with B₁ = −1/2"

@@ -35,6 +35,9 @@ from verify.syntax.printer import law_to_latex, to_latex, to_text
 from verify.syntax.reader import Chain, Reader, names_in
 from verify.syntax.tree import Binder, Call, Defined, Name, Node, children, has_head, number, walk
 
+_CONTROLS = {"theta", "omega"}
+"""A claim file may give either model's parameter in `at`, even where the claim does not use it."""
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -285,7 +288,7 @@ class Statement:
         """A point that the claim names in `at`. It need not give every variable."""
         names = {Name(spelled_out(name)): text for name, text in values.items()}
         known = {*problem.domain.variables, *problem.domain.definitions, *map(Name, self._settings)}
-        if unknown := {name.name for name in names.keys() - known} - {"theta", "omega"}:
+        if unknown := {name.name for name in names.keys() - known} - _CONTROLS:
             raise InputError(f"at: the claim has no variable {', '.join(sorted(unknown))}")
         point = {
             name: Scope().resolved(reader(text, None).formula())

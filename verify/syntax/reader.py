@@ -21,7 +21,7 @@ from verify.syntax import tokens
 from verify.syntax.ambiguity import check_one_reading
 from verify.syntax.latex import strict
 from verify.syntax.latex.vocabulary import is_latex
-from verify.syntax.names import CONSTANTS, FUNCTIONS, SYNONYMS, is_symbol, spelled_out
+from verify.syntax.names import CONSTANTS, FUNCTIONS, GREEK, SYNONYMS, is_symbol, spelled_out
 from verify.syntax.tree import Call, Defined, Name, Node, Number, Span, children
 
 MAX_LENGTH = 4000
@@ -187,9 +187,10 @@ class Reader:
         if name in known or is_symbol(name):
             return
         close = difflib.get_close_matches(
-            name.lower(), [*self.functions, *self.own, *self.laws, *known], n=1, cutoff=0.7
+            name.lower(), [*self.functions, *self.own, *self.laws, *known, *GREEK], n=1, cutoff=0.7
         )
-        hint = f"did you mean {close[0]}?" if close else "write a product of letters as a*x"
+        usage = f"write a product of letters as a*x, and a variable as a letter, such as x_{name}"
+        hint = f"did you mean {close[0]}?" if close else usage
         if self.laws and not close:
             hint += f". The named laws are {', '.join(sorted(self.laws))}"
         raise pointing_at(self.text, token.start_pos or 0, f"unknown name {name!r}; {hint}")
