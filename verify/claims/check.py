@@ -86,7 +86,7 @@ def check(
         "noise": noise,
         "diagonal": diagonal,
         "assume": [*map(as_text, given), *signs],
-        "integers": [name for name in (*declared, *whole) if name],
+        "integers": [str(n) if isinstance(n, sp.Symbol) else n for n in (*declared, *whole) if n],
         "let": let,
         "set": {str(name): _typed(value) for name, value in (set or {}).items()},
     }

@@ -16,6 +16,7 @@ from verify.formulas.printer import to_text
 from verify.formulas.values import with_exact_decimals
 from verify.laws.standing import written_out
 from verify.syntax.names import CONSTANTS, FUNCTIONS, spelled_out
+from verify.syntax.reader import names_in
 from verify.syntax.rules import CLAIM_FUNCTIONS
 
 RelationLike: TypeAlias = str | Relational
@@ -37,6 +38,7 @@ _FUNCTIONS = {
     sp.elliptic_k: "ellipk",
     sp.elliptic_e: "ellipe",
     sp.ceiling: "ceil",
+    sp.factorial2: "fac2",
 }
 
 
@@ -49,6 +51,9 @@ def _with_karrs_ranges(node: sp.Basic, large: Mapping[sp.Symbol, sp.Dummy]) -> s
         return node
     if isinstance(node, sp.Limit) and node.args[2] == sp.oo:
         large = {**large, node.args[1]: sp.Dummy(positive=True)}
+    elif isinstance(node, sp.Sum | sp.Product | sp.Integral | sp.Limit):
+        rebound = node.args[1:2] if isinstance(node, sp.Limit) else node.variables
+        large = {symbol: far for symbol, far in large.items() if symbol not in rebound}
     args = [_with_karrs_ranges(arg, large) for arg in node.args]
     if not isinstance(node, sp.Sum | sp.Product):
         return node.func(*args)
@@ -68,7 +73,9 @@ def _counts(node: sp.Basic) -> list[sp.Expr]:
         return [end for _, *ends in node.limits for end in ends if not end.is_infinite]
     if isinstance(node, sp.Derivative):
         return [order for _, order in node.variable_count]
-    return [node.args[0]] if isinstance(node, sp.polygamma | sp.bell) else []
+    if isinstance(node, sp.Pow):
+        return [node.exp] if node.base.is_negative else []
+    return [node.args[0]] if isinstance(node, sp.polygamma | sp.bell | sp.factorial2) else []
 
 
 def _as_in_a_claim(formula: sp.Expr, whole: Collection[str]) -> sp.Expr:
@@ -95,7 +102,7 @@ def _check_ranges(node: sp.Basic, whole: Collection[str]) -> None:
     for count in _counts(node):
         if not _as_in_a_claim(count, whole).is_integer:
             raise InputError(
-                f"{count} must be whole, as the end of a sum or an order is. "
+                f"{count} must be whole, as the end of a sum, an order or a power of a negative number is. "
                 "Make its symbols with integer=True, or take its floor"
             )
     if isinstance(node, sp.Limit) and str(node.args[3]) == "+-":
@@ -107,6 +114,18 @@ def _check_ranges(node: sp.Basic, whole: Collection[str]) -> None:
             )
     for arg in node.args:
         _check_ranges(arg, inside)
+
+
+def _with_sides(side: sp.Expr, unused: sp.Symbol) -> sp.Expr:
+    """A one-sided limit of f at a as the limit of f(a ± 1/t) as t → ∞, since a claim's is two-sided."""
+
+    def at_infinity(body: sp.Expr, variable: sp.Symbol, point: sp.Expr, way: sp.Symbol) -> sp.Expr:
+        if point.is_infinite or str(way) == "+-":
+            return sp.Limit(body, variable, point, way)
+        near = point + (1 if str(way) == "+" else -1) / unused
+        return sp.Limit(sp.Function("at")(body, variable, near), unused, sp.oo)
+
+    return side.replace(sp.Limit, at_infinity)
 
 
 def _respelled(side: sp.Expr) -> sp.Expr:
@@ -122,6 +141,14 @@ def _respelled(side: sp.Expr) -> sp.Expr:
     return side
 
 
+def _is_one_name(symbol: sp.Symbol, relation: Relational) -> bool:
+    """Whether a claim reads it as one symbol, where it would read Δx as a product."""
+    is_direction = symbol.name in ("+", "-", "+-") and symbol not in relation.free_symbols
+    return is_direction or (
+        symbol.name.isidentifier() and names_in(symbol.name) == {spelled_out(symbol.name)}
+    )
+
+
 def as_text(relation: RelationLike, whole: Collection[str]) -> str:
     """`whole` names the symbols that the caller declares whole, whatever they assume."""
     if isinstance(relation, bool | BooleanAtom):
@@ -135,10 +162,11 @@ def as_text(relation: RelationLike, whole: Collection[str]) -> str:
     relation = type(relation)(*map(written_out, relation.args), evaluate=False)
     unreadable = [
         *relation.atoms(AppliedUndef, sp.Piecewise, sp.core.numbers.ImaginaryUnit, sp.Dummy),
-        *relation.atoms(sp.MatrixSymbol, sp.Subs, sp.core.numbers.NaN),
+        *relation.atoms(sp.MatrixSymbol, sp.MatrixBase, sp.Indexed, sp.Poly, sp.Subs, sp.Set),
+        *relation.atoms(sp.AccumBounds, sp.core.numbers.NaN, sp.core.numbers.ComplexInfinity),
         *relation.atoms(sp.NumberSymbol) - {sp.pi, sp.E, *_CONSTANTS},
         *(s for s in relation.atoms(sp.Symbol) if spelled_out(s.name) in _TAKEN),
-        *(s for s in relation.free_symbols if not s.name.isidentifier()),
+        *(s for s in relation.atoms(sp.Symbol) if not _is_one_name(s, relation)),
         *(i for i in relation.atoms(sp.Integral) if any(len(limit) < 3 for limit in i.limits)),
     ]
     if unreadable:
@@ -152,7 +180,10 @@ def as_text(relation: RelationLike, whole: Collection[str]) -> str:
         shown = repr(float(number)) if number._prec == 53 else str(number)
         if number._prec < 53 or len(Decimal(shown).normalize().as_tuple().digits) > 12:
             raise InputError(f"{shown} seems to be rounded. To mean that decimal, pass a Rational")
-    left, right = (to_text(_respelled(with_exact_decimals(side))) for side in relation.args)
+    taken = {*whole, *(symbol.name for symbol in relation.atoms(sp.Symbol))}
+    unused = next(s for s in sp.numbered_symbols("t_") if s.name not in taken)
+    sides = (_with_sides(_respelled(with_exact_decimals(side)), unused) for side in relation.args)
+    left, right = map(to_text, sides)
     return f"{left} {relation.rel_op.replace('==', '=')} {right}"
 
 
@@ -171,4 +202,8 @@ def assumptions(relations: Iterable[RelationLike]) -> tuple[list[str], list[str]
             )
         signs += [f"{symbol} {sign} 0" for name, sign in _SIGNS.items() if name in used][:1]
         whole += [symbol.name] * ("integer" in used)
+    limits = sp.ordered(sp.Tuple(*given).atoms(sp.Limit))
+    whole += (
+        str(n) for _, n, end, _ in (k.args for k in limits) if n.is_integer and end.is_infinite
+    )
     return signs, whole

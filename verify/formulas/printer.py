@@ -29,12 +29,7 @@ class _Printer(StrPrinter):
         return str(text)
 
     def _print_Limit(self, node: sp.Expr) -> str:
-        """A one-sided limit of f at a is written as the limit of f(a ± 1/x) as x → ∞."""
-        body, variable, point, side = node.args
-        text = self._print(body)
-        if not point.is_infinite and str(side) != "+-":
-            text, point = f"at({text}, {variable}, {self._print(point)} {side} 1/{variable})", sp.oo
-        return f"limit({text}, {self.stringify((variable, point), ', ')})"
+        return f"limit({self.stringify(node.args[:3], ', ')})"
 
     def _print_Max(self, node: sp.Expr) -> str:
         name = type(node).__name__.lower()

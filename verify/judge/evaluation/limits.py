@@ -19,10 +19,8 @@ from verify.judge.evaluation import nearby, places, ranges
 from verify.judge.exact import HIGHEST_ORDER, Exact, is_sequence, sides_of
 from verify.judge.lowering import is_plain
 from verify.numerics.enclosure import Enclosure, Rigour, exactly, weakest
-from verify.syntax.tree import (
-    INFINITY,
-    Binder,
-)
+from verify.syntax.lines import linear
+from verify.syntax.tree import INFINITY, Binder, call, children, has_head, number, walk
 
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
@@ -53,6 +51,26 @@ def has_values(evaluator: "Evaluator", node: Binder, side: int) -> bool:
     except Undecided:
         pass
     return True
+
+
+def check_is_a_sequence(evaluator: "Evaluator", node: Binder) -> None:
+    """A body with no values on a half-line is taken at whole numbers, if it has values at no others.
+
+    That holds for (−1)^n. But (−1)^(2n) has values halfway between them too.
+    """
+    (side,) = sides_of(node)
+    powers = (p for p in walk(node.body) if has_head(p, "power") and p.free <= node.body.free)
+    slopes = [
+        (linear(exponent, node.variable) or [None])[0]
+        for power in powers
+        if node.variable in (exponent := children(power)[1]).free
+        and not has_values(evaluator, replace(node, body=power), side)
+    ]
+    if slopes and {number(1), number(-1), call("negate", 1)}.isdisjoint(slopes):
+        name = node.variable.name
+        raise Undecided(
+            f"it has values only at separate points; for a sequence, declare {name} whole"
+        )
 
 
 def _agreed(sides: Sequence[Enclosure], are_equal: Callable[[], bool], what: str) -> Enclosure:
@@ -86,7 +104,8 @@ def limit(evaluator: "Evaluator", node: Binder) -> Enclosure:
         return evaluator(whole)
     is_costly = nearby.is_of_finite_sizes(node)
     sides = [side for side in sides_of(node) if is_costly or has_values(evaluator, node, side)]
-    if not sides and point.infinity and node.head == "limit":  # (−1)^n has values at whole n only
+    if not sides and point.infinity and node.head == "limit":
+        check_is_a_sequence(evaluator, node)
         return evaluator(replace(node, head="sequence limit"))
     exact, found, forms = evaluator.exact(), [], []
     for side in sides:

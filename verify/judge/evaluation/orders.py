@@ -96,7 +96,8 @@ def approaches(evaluator: "Evaluator", node: Binder) -> tuple[Binder, list[int]]
     if nearby.is_of_finite_sizes(node):
         return node, list(sides_of(node))
     sides = [side for side in sides_of(node) if limits.has_values(evaluator, node, side)]
-    if not sides and point.infinity and not is_sequence(node):  # (−1)^n has values at whole n only
+    if not sides and point.infinity and not is_sequence(node):
+        limits.check_is_a_sequence(evaluator, node)
         return approaches(evaluator, replace(node, head="sequence order limit"))
     if not (sides := sides or [s for s in sides_of(node) if _has_no_bound(evaluator, node, s)]):
         raise NoValue("the formulas have no value near the point, or both are 0")
