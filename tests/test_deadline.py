@@ -49,5 +49,13 @@ def test_an_import_is_not_cut_short(tmp_path, monkeypatch):
     assert sys.modules["slow"].done
 
 
-def test_a_debugger_keeps_its_place():
-    assert within(60, sys.gettrace) is sys.gettrace()
+def test_a_debuggers_trace_function_stays_installed_during_the_work():
+    def tracer(*_):
+        return None
+
+    previous = sys.gettrace()
+    sys.settrace(tracer)
+    try:
+        assert within(60, sys.gettrace) is tracer
+    finally:
+        sys.settrace(previous)

@@ -14,6 +14,7 @@ EXAMPLES = [
     for page in (README, *sorted(pages.DOCS.glob("*.md")))
     if pages.commands(page)
 ]
+# Appended to the slow subcommands: only the exit status of an example is checked.
 SMALLER = {
     "spike-errors": ["--trials", 2],
     "ratios": ["--samples", 4],
@@ -43,25 +44,15 @@ def test_generated_pages_are_current(name):
 
 
 def test_the_manual_builds_with_all_its_mathematics_typeset(tmp_path):
-    command = [
-        sys.executable,
-        "-m",
-        "mkdocs",
-        "build",
-        "--strict",
-        "--quiet",
-        "--site-dir",
-        tmp_path,
-    ]
-    subprocess.run(command, cwd=ROOT, check=True)
+    command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--quiet"]
+    subprocess.run([*command, "--site-dir", tmp_path], cwd=ROOT, check=True)
     assert "<mfrac>" in (tmp_path / "models.html").read_text(encoding="utf-8")
     for page in tmp_path.glob("*.html"):
-        article = (
-            page.read_text(encoding="utf-8").partition("<article")[2].partition("</article")[0]
-        )
-        assert not re.search(
-            r"\$|\\[A-Za-z(\[]", re.sub(r"<code.*?</code>", "", article, flags=re.DOTALL)
-        ), page.name
+        # The theme puts a page's own text between these two marks.
+        body = page.read_text(encoding="utf-8").partition('role="main"')[2].partition("<footer")[0]
+        prose = re.sub(r"<code.*?</code>", "", body, flags=re.DOTALL)
+        assert prose, page.name
+        assert not re.search(r"\$|\\[A-Za-z(\[]", prose), page.name
 
 
 def test_the_review_in_the_readme_is_real(spinverify, monkeypatch):

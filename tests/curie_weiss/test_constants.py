@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from helpers import agrees
-from verify import field_constants
+from verify import as_law, field_constants
 
 ATOMS = st.dictionaries(
     st.fractions(-3, 3, max_denominator=4), st.integers(1, 5), min_size=1, max_size=4
@@ -104,6 +104,14 @@ def test_flat_fields_have_their_flatness_exactly(tau, curvature):
     assert (constants.tau, constants.transition) == (tau, "continuous")
     assert constants.theta_c.exact == sp.harmonic(tau - 1)
     assert constants.curvature.exact == sp.Rational(curvature)
+    # The curvature is the derivative of order 2τ at 0 of H(x) = x²/2 − E log cosh(√θc·x + h).
+    root = mpmath.sqrt(mpmath.harmonic(tau - 1))
+    derivative = -sum(
+        mpmath.mpf(atom.weight.evalf(60))
+        * mpmath.diff(mpmath.tanh, mpmath.mpf(atom.value.evalf(60)), 2 * tau - 1)
+        for atom in as_law(f"flat({tau})").atoms
+    )
+    assert agrees(root ** (2 * tau) * derivative, curvature, 30)
 
 
 @pytest.mark.parametrize(

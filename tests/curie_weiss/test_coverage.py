@@ -71,7 +71,9 @@ def test_nearly_free_spins_in_a_normal_field():
 
 def test_a_simulation_that_saw_no_rare_value_still_allows_for_it(spinverify):
     arguments = "field constant(5) --theta 3 --n 4 --samples 200"
-    for row in spinverify("simulate", *arguments.split(), "--format", "json").json["estimates"]:
+    rows = spinverify("simulate", *arguments.split(), "--format", "json").json["estimates"]
+    assert rows
+    for row in rows:
         estimate, exact = row["estimate"], float(row["exact"]["value"])
         assert abs(float(estimate["value"]) - exact) < 2 * estimate["error"]
 

@@ -44,11 +44,12 @@ def test_the_stirling_form_is_the_derivative_of_any_order(order):
     ("command", "law"), [("field", "any"), ("field", "centred"), ("noise", "regular")]
 )
 def test_a_class_has_formulas_in_every_format(spinverify, command, law):
-    assert "undefined" not in spinverify(command, law).out
+    plain = spinverify(command, law)
+    assert plain.status == 0
+    assert "undefined" not in plain.out
     assert r"\begin{aligned}" in spinverify(command, law, "--format", "latex").out
-    assert spinverify(command, law, "--format", "json").json["V" if command == "field" else "G"][
-        "latex"
-    ]
+    answer = spinverify(command, law, "--format", "json").json
+    assert answer["V" if command == "field" else "G"]["latex"]
 
 
 def test_a_printed_formula_can_be_pasted_into_a_claim():

@@ -63,7 +63,7 @@ def test_identity_is_proved_and_near_identity_is_not():
 
 
 @pytest.mark.parametrize(("text", "low", "high"), [("abs(x) - x", -1, 3), ("gamma(x) + x", 1, 40)])
-def test_a_taylor_model_does_not_reach_across_a_kink_or_an_unbounded_series(text, low, high):
-    tape = Tape([parse(text)], x)
-    found = tape.over(Interval(arb(low), arb(high)), tight=True)
-    assert all(not value > found.high for value in tape.columns([arb(low), arb(high)])[0])
+def test_an_upper_bound_holds_across_a_kink_and_where_the_series_is_unbounded(text, low, high):
+    function = sp.lambdify(x, parse(text), "mpmath")
+    found = Tape([parse(text)], x).over(Interval(arb(low), arb(high)), tight=True)
+    assert all(arb(function(mpmath.mpf(end))) <= found.high for end in (low, high))

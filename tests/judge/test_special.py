@@ -41,6 +41,8 @@ SERIES = ("chebyshevt", "chebyshevu", "hyp1f1", "hyp2f1")
 """mpmath must be told that these may be zero."""
 VALUES = [Fraction(v) for v in ("-3", "-1", "-1/2", "-3/10", "0", "1/2", "1", "3/2", "2", "3", "4")]
 GENERIC = [Fraction(v) for v in ("7/10", "13/10", "23/10", "2/5")]
+LAMBERT_OFF_THE_GRID = ("x = e", "x = -1/e")
+"""No rational point meets these conditions, so they have a test of their own."""
 NO_VALUE = (ZeroDivisionError, ValueError)
 
 
@@ -95,8 +97,8 @@ def expected(name, point):
 
 
 def is_near(found, wanted):
-    """mpmath has no value at some removable singularities."""
-    return mp.isnan(found - wanted) or abs(found - wanted) <= 1e-25 * (1 + abs(wanted))
+    """A wanted NaN passes, because mpmath has no value at some removable singularities."""
+    return mp.isnan(wanted) or found == wanted or abs(found - wanted) <= 1e-25 * (1 + abs(wanted))
 
 
 def rows(attribute):
@@ -127,7 +129,6 @@ def test_values_are_mpmaths(name):
 
 @pytest.mark.parametrize("name", rows("slope"))
 def test_slopes_and_higher_derivatives(name):
-
     row = SPECIAL[name]
     *fixed, x = point = GENERIC[-len(row.names) :]
 
@@ -155,9 +156,17 @@ def test_cases_hold_wherever_their_conditions_do(name):
     every = points(row)
     for condition, text in row.cases.items():
         met = [point for point in every if meets(condition, row, point)]
-        assert met or "e" in condition.replace("whole", ""), condition
+        assert met or (name == "lambertw" and condition in LAMBERT_OFF_THE_GRID), condition
         for point in met[:: 1 + len(met) // 40]:
             assert is_near(at(text, row, point), expected(name, point)), (condition, point)
+
+
+@pytest.mark.parametrize("condition", LAMBERT_OFF_THE_GRID)
+def test_lamberts_irrational_cases_solve_its_defining_equation(condition):
+    x = in_mpmath(rules.formula(condition.removeprefix("x = ")))
+    w = in_mpmath(rules.formula(SPECIAL["lambertw"].cases[condition]))
+    assert w >= -1  # the principal branch
+    assert agrees(w * mp.exp(w), x, 25)
 
 
 @pytest.mark.parametrize("name", rows("positive_if"))

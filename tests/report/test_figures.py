@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy import optimize
+from scipy import optimize, special
 
 import verify
 
@@ -85,8 +85,13 @@ def test_figures_of_cll_show_the_derived_limits():
         (np.log(1 - strength) - strength) / 4, abs=0.02
     )
     drawn = lines(verify.plot_errors(snr=[0.3], n=6, samples=20, draws=50))
-    assert drawn["derived limit of the LR test, Rademacher prior"][-1, 1] == pytest.approx(0.747034)
-    assert drawn["printed limit (14)"][-1, 1] == pytest.approx(0.685528)
+    # The error is erfc(√ρ/2). For sech noise G is π⁴/32, and the paper prints π⁴/4.
+    for label, g in (
+        ("derived limit of the LR test, Rademacher prior", np.pi**4 / 32),
+        ("printed limit (14)", np.pi**4 / 4),
+    ):
+        rho = (strength - np.log(1 - strength) - strength**2 / 2 + 0.3**2 * g / 4) / 4
+        assert drawn[label][-1, 1] == pytest.approx(special.erfc(np.sqrt(rho) / 2))
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,9 @@ def test_lss_is_the_statistic_printed_in_section_3_of_cll():
     ],
 )
 def test_errors_agree_with_their_limits(noise, snr, n, iid, methods):
-    for row in sums(noise, snr, n, iid=iid, methods=methods, trials=1200).values():
+    rows = sums(noise, snr, n, iid=iid, methods=methods, trials=1200)
+    assert set(rows) == set(methods)
+    for row in rows.values():
         # 0.02 is allowed for the bias at this N.
         assert abs(float(row["estimate"]) - float(row["limit"])) < 0.02 + 4 * row["estimate"].error
 
