@@ -6,6 +6,7 @@ import mpmath
 import pytest
 from hypothesis import seed, settings
 
+import verify
 from verify.claims.models import statement_of
 from verify.judge.judge import Options, judge
 
@@ -24,6 +25,17 @@ def agrees(found, expected, digits):
 def judged(claim, **options):
     """With time enough that a busy machine gives the same verdict."""
     return judge(statement_of(claim), Options(**{"seconds": 600, "family_seconds": 1} | options))
+
+
+def check(statement, **options):
+    """`verify.check`, with time enough that a busy machine gives the same verdict."""
+    return verify.check(statement, **options, time=120)
+
+
+def atoms_text(weights, sign=1):
+    """The text of the law with these unnormalised weights by value, reflected if the sign is −1."""
+    total = sum(weights.values())
+    return f"atoms({', '.join(f'{sign * at}: {w}/{total}' for at, w in weights.items())})"
 
 
 def slow(*values):

@@ -85,30 +85,26 @@ def test_matrix_with_decimal_commas_and_labels(tmp_path):
         read_matrix(saved(tmp_path, "0.5,1\n"))
 
 
-def test_command_names_the_clique_and_reads_what_simulate_saves(spinverify, tmp_path):
+CLIQUE_OPTIONS = ["--k", 3, "--field", "normal", "--theta", 3, "--format", "json"]
+
+
+def test_command_names_the_clique_by_the_header(spinverify, tmp_path):
     spins, clique = sample_planted("normal", 3, 12, 3, 200, rng=0)
     np.savetxt(tmp_path / "s.csv", spins, "%d", ",", header=",".join("abcdefghijkl"), comments="")
-    options = ["--k", 3, "--field", "normal", "--theta", 3, "--format", "json"]
-    answer = spinverify("detect", "clique", tmp_path / "s.csv", *options).json
+    answer = spinverify("detect", "clique", tmp_path / "s.csv", *CLIQUE_OPTIONS).json
     assert (answer["reject"], answer["clique"]) == (True, clique.tolist())
     assert answer["clique_names"] == ["abcdefghijkl"[column] for column in clique]
-    spinverify(
-        "simulate",
-        "spike",
-        "sech",
-        "--snr",
-        9,
-        "--n",
-        12,
-        "--samples",
-        1,
-        "--output",
-        tmp_path / "m.npy",
-    )
-    assert spinverify(
-        "detect", "spike", tmp_path / "m.npy", "--noise", "sech", "--snr", 9, "--format", "json"
-    ).json["reject"]
-    assert spinverify("detect", "clique", tmp_path / "none.csv", *options).status == 2
+
+
+def test_a_missing_file_exits_2(spinverify, tmp_path):
+    assert spinverify("detect", "clique", tmp_path / "none.csv", *CLIQUE_OPTIONS).status == 2
+
+
+def test_detect_reads_what_simulate_saves(spinverify, tmp_path):
+    path = tmp_path / "m.npy"
+    spinverify("simulate", "spike", "sech", "--snr", 9, "--n", 12, "--samples", 1, "--output", path)
+    ran = spinverify("detect", "spike", path, "--noise", "sech", "--snr", 9, "--format", "json")
+    assert ran.json["reject"]
 
 
 @pytest.mark.parametrize("text", [CLEAN.replace("\n", ",\n"), CLEAN.replace("\n", "\n,,\n", 1)])
@@ -149,10 +145,10 @@ def test_labels_that_look_like_spins_are_not_taken_for_data(tmp_path):
 
 
 def test_labels_that_numpy_wrote_as_floats_are_labels(tmp_path):
-    labelled = np.zeros((5, 5))
-    labelled[0] = labelled[:, 0] = range(5)
-    labelled[1:, 1:] = np.eye(4) / 3
-    np.savetxt(path := tmp_path / "matrix.csv", labelled, delimiter=",")
+    table = np.zeros((5, 5))
+    table[0] = table[:, 0] = range(5)
+    table[1:, 1:] = np.eye(4) / 3
+    np.savetxt(path := tmp_path / "matrix.csv", table, delimiter=",")
     assert read_matrix(path).values == pytest.approx(np.eye(4) / 3)
 
 

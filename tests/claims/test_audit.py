@@ -49,12 +49,16 @@ def test_the_errata_list_no_other_claim():
 
 def test_each_refutation_has_an_impact_or_follows_from_one_that_has():
     for claim in CLAIMS.values():
-        roots = (
-            [CLAIMS[claim.cause]] if claim.cause else [claim] * (VERDICTS[claim.id] == "refuted")
-        )
-        assert all(root.impact and not root.cause for root in roots), claim.id
-        assert bool(roots) == (VERDICTS[claim.id] == "refuted"), claim.id
-        assert bool(claim.impact) == (roots == [claim]), claim.id
+        if VERDICTS[claim.id] != "refuted":
+            assert not claim.impact, claim.id
+            assert not claim.cause, claim.id
+        elif claim.cause:
+            cause = CLAIMS[claim.cause]
+            assert cause.impact, claim.id
+            assert not cause.cause, claim.id
+            assert not claim.impact, claim.id
+        else:
+            assert claim.impact, claim.id
 
 
 def test_no_item_is_both_judged_and_skipped():

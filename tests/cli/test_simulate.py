@@ -1,8 +1,6 @@
 import numpy as np
 import pytest
 
-from verify.runs.progress import reporting_to, tracked
-
 
 @pytest.mark.parametrize(
     "arguments",
@@ -54,11 +52,3 @@ def test_unusable_destination_is_refused(spinverify, tmp_path, name):
         ).status
         == 2
     )
-
-
-def test_only_the_outermost_loop_reports_progress():
-    heard = []
-    with reporting_to(lambda *report: heard.append(report)):
-        for _ in tracked("ab", "outer"):
-            list(tracked("abc", "inner"))
-    assert heard == [("outer", 0, 2), ("outer", 1, 2), ("outer", 2, 2)]

@@ -73,9 +73,11 @@ def test_p_values_are_valid_under_the_null():
 )
 def test_level_holds_if_each_column_keeps_a_field_of_its_own(field, theta, k, m):
     rejections = 0
+    # With a biased law a fixed field can look like a clique, so a refusal is a fair answer.
+    refusals = (InputError, Undecided) if field == BIASED else ()
     for run in range(40):
         spins = sample_planted(field, theta, 12, 0, m, fixed_field=True, rng=run).spins
-        with suppress(*(InputError, Undecided) * (field == BIASED)):
+        with suppress(*refusals):
             rejections += detect_clique(spins, k, field, theta, level=0.2, rng=run).reject
     assert rejections <= 16  # 8 are expected, and this is three standard deviations more
 

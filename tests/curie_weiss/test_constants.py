@@ -10,20 +10,13 @@ import sympy as sp
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from helpers import agrees
+from helpers import agrees, atoms_text
 from verify import as_law, field_constants
 
 ATOMS = st.dictionaries(
     st.fractions(-3, 3, max_denominator=4), st.integers(1, 5), min_size=1, max_size=4
 )
 THETAS = st.fractions(Fraction(1, 5), 9, max_denominator=7)
-
-
-def typed(atoms, sign=1):
-    total = sum(atoms.values())
-    return (
-        "atoms(" + ", ".join(f"{sign * at}: {weight}/{total}" for at, weight in atoms.items()) + ")"
-    )
 
 
 def minimiser_on_a_grid(atoms, theta):
@@ -37,7 +30,7 @@ def minimiser_on_a_grid(atoms, theta):
 @given(ATOMS, THETAS)
 @settings(max_examples=60)
 def test_magnetisation_is_the_global_minimiser(atoms, theta):
-    found = float(field_constants(typed(atoms), theta).magnetisation)
+    found = float(field_constants(atoms_text(atoms), theta).magnetisation)
     expected = minimiser_on_a_grid(atoms, float(theta))
     if all(atoms.get(-at) == weight for at, weight in atoms.items()):
         expected = abs(expected)
@@ -46,7 +39,7 @@ def test_magnetisation_is_the_global_minimiser(atoms, theta):
 
 @given(ATOMS, THETAS)
 def test_reflecting_the_field_flips_only_the_magnetisation(atoms, theta):
-    plain, reflected = (field_constants(typed(atoms, sign), theta) for sign in (1, -1))
+    plain, reflected = (field_constants(atoms_text(atoms, sign), theta) for sign in (1, -1))
     for key, entry in plain.entries().items():
         if key == "magnetisation" and plain.regime == "polarised":
             assert Decimal(entry.text) == -Decimal(reflected.magnetisation.text)
@@ -56,7 +49,7 @@ def test_reflecting_the_field_flips_only_the_magnetisation(atoms, theta):
 
 @given(ATOMS)
 def test_the_minimiser_jumps_where_a_first_order_transition_is_reported_and_not_before(atoms):
-    constants = field_constants(typed(atoms))
+    constants = field_constants(atoms_text(atoms))
     end = 12.0 if constants.transition == "none" else float(constants.theta_transition)
     path = [
         abs(minimiser_on_a_grid(atoms, theta)) * theta

@@ -7,9 +7,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import binom
 
-from helpers import slow
-from verify import finite_clique, finite_field, quenched_field
+from helpers import atoms_text, slow
+from verify import finite_clique, finite_field, laplace_integral, quenched_field
 
 VALUES = st.fractions(-2, 2, max_denominator=5)
 THETAS = st.fractions(Fraction(1, 5), 4, max_denominator=5)
@@ -33,10 +34,6 @@ def gibbs(spins, fields, theta, clique=slice(None)):
 def all_fields(atoms, n):
     for fields in product(atoms, repeat=n):
         yield np.prod([atoms[h] / sum(atoms.values()) for h in fields]), fields
-
-
-def typed(atoms):
-    return "atoms(" + ", ".join(f"{h}: {w}/{sum(atoms.values())}" for h, w in atoms.items()) + ")"
 
 
 def assert_matches(found, chances, means, z):
@@ -78,7 +75,7 @@ def test_averaged_values_match_enumeration(atoms, theta, n, sign, z, data):
     for chance, fields in all_fields(atoms, n):
         given_field = gibbs(spins, fields, theta) * event
         chances += chance * given_field / (given_field.sum() if sign == "per-field" else 1)
-    found = finite_field(typed(atoms), theta, n, block=block, sign=sign, z=z)
+    found = finite_field(atoms_text(atoms), theta, n, block=block, sign=sign, z=z)
     assert_matches(found, chances / chances.sum(), spins[:, :block].mean(1), z)
 
 
@@ -86,8 +83,6 @@ def test_averaged_values_match_enumeration(atoms, theta, n, sign, z, data):
     ("theta", "sign"), [(1.2, None), (1.8, None), slow(2.5, "joint"), (2.5, "per-field")]
 )
 def test_gauss_summation_and_the_barrier_match_a_direct_sum_at_moderate_n(theta, sign):
-    from scipy.stats import binom
-
     n, (low, high), chance = 900, (-0.5, 0.6), 0.55
     means = np.linspace(-1, 1, n + 1)
     law = 0
@@ -132,7 +127,7 @@ def test_kernel_and_chi_square_match_enumeration(atoms, theta, k, m):
     for chance, fields in all_fields(atoms, n):
         planted = np.array([gibbs(spins, fields, theta, clique) for clique in cliques])
         kernels += chance * (planted / gibbs(spins, fields, 0)) @ planted.T
-    found = finite_clique(typed(atoms), theta, n, k, m)
+    found = finite_clique(atoms_text(atoms), theta, n, k, m)
     for clique, kernel in zip(cliques, kernels[0], strict=True):
         assert float(found.kernel(len(set(clique) & set(cliques[0])))) == pytest.approx(
             kernel, rel=1e-11
@@ -143,8 +138,6 @@ def test_kernel_and_chi_square_match_enumeration(atoms, theta, k, m):
 
 
 def test_kernel_is_the_ratio_of_laplace_integrals_in_hlf_21():
-    from verify import laplace_integral
-
     # A constant field a; k = 40, of which 10 are shared. The variables are scaled by √θ = 1/2.
     def own(v):
         return f"{v}^2/2 - log(cosh({v}/2 + a))"
@@ -174,7 +167,7 @@ def test_tails_and_orlicz_norms_match_enumeration(atoms, theta, n, sign, data):
         [abs(Fraction(int(s), block) - Fraction(1, 3)) for s in spins[:, :block].sum(1)]
     )
     found = finite_field(
-        typed(atoms), theta, n, block=block, sign=sign, tail=least, orlicz=index, centre="1/3"
+        atoms_text(atoms), theta, n, block=block, sign=sign, tail=least, orlicz=index, centre="1/3"
     )
     assert float(found.tail) == pytest.approx(chances[sizes >= least].sum(), rel=1e-11)
     powers = (sizes[chances > 0].astype(float) / float(found.orlicz_norm)) ** index
@@ -193,7 +186,7 @@ def test_truncation_and_recovery_bounds_match_enumeration(atoms, theta, k, m, cu
         kernels += chance * (kept * planted / gibbs(spins, fields, 0)) @ (kept * planted).T
         mass += chance * planted[0] @ kept[0]
     chi_square = (kernels**m).mean() - 2 * mass**m + 1
-    found = finite_clique(typed(atoms), theta, n, k, m, truncate=Fraction(cut, k))
+    found = finite_clique(atoms_text(atoms), theta, n, k, m, truncate=Fraction(cut, k))
     assert float(found.truncated_chi_square) == pytest.approx(chi_square, rel=1e-9)
     bound = max(0, 1 + mass**m - np.sqrt(chi_square)) / 2
     assert float(found.truncated_le_cam) == pytest.approx(bound, rel=1e-8, abs=1e-13)

@@ -34,7 +34,7 @@ def uniform(rng, shift, scale):
     ends = f"{shift} - {scale}, {shift} + {scale}"
     low, high = value(shift) - value(scale), value(shift) + value(scale)
 
-    def bend(h):
+    def tanh_second_derivative(h):
         return -2 * tanh(h) / cosh(h) ** 2
 
     # tanh b − tanh a, without the cancellation.
@@ -46,7 +46,11 @@ def uniform(rng, shift, scale):
             f"sin(x)^2 + cos(x)^2 on [{ends}]" if scale < 2 else f"1 on [{ends}]",
         )
     )
-    return text, rise / (high - low), (bend(high) - bend(low)) / (high - low)
+    return (
+        text,
+        rise / (high - low),
+        (tanh_second_derivative(high) - tanh_second_derivative(low)) / (high - low),
+    )
 
 
 def sech_power(rng, *_):

@@ -5,9 +5,19 @@ from functools import partial
 from mpmath import atan, besseli, besselk, erfc, exp, log, loggamma, pi, sqrt
 
 import verify
-from disguises.parts import Case, between, of_size, placement, signed, spelled, standardised, value
-
-LINE, HALF = (None, None), (0, None)
+from disguises.parts import (
+    HALF_LINE,
+    LINE,
+    Case,
+    between,
+    of_size,
+    placed_ends,
+    placement,
+    signed,
+    spelled,
+    standardised,
+    value,
+)
 
 
 def power(rng, z, n):
@@ -20,7 +30,7 @@ def power(rng, z, n):
 def stirling(rng, z, n):
     b = between(rng, -1.9, 3)
     s = n + value(b) + 1
-    return f"{z} - log({z})", f"{z}^({b})", HALF, loggamma(s) - s * log(n)
+    return f"{z} - log({z})", f"{z}^({b})", HALF_LINE, loggamma(s) - s * log(n)
 
 
 def euler_beta(rng, z, n):
@@ -49,7 +59,7 @@ def bessel(rng, z, n):
     return rng.choice(
         (
             lambda: (f"cosh({z})", "1", LINE, log(2 * besselk(0, n))),
-            lambda: (f"{z} + 1/{z}", "1", HALF, log(2 * besselk(1, 2 * n))),
+            lambda: (f"{z} + 1/{z}", "1", HALF_LINE, log(2 * besselk(1, 2 * n))),
             lambda: (f"cos({z})", "1", ("-pi", "3pi"), log(4 * pi * besseli(0, n))),
         )
     )()
@@ -78,7 +88,7 @@ def hidden_feature(rng, z, n):
             log(sqrt(2 * pi) + s * peak),
         )
     if kind == 1:
-        return f"{z}/n", f"1 + {share}/{width}*exp(-{z}/{width})", HALF, log(1 + s / (1 + w))
+        return f"{z}/n", f"1 + {share}/{width}*exp(-{z}/{width})", HALF_LINE, log(1 + s / (1 + w))
     feature, area = (
         (spelled(rng, "lorentz", v), atan((4 - c) / w) + atan((1 + c) / w)),
         (f"exp(-{spelled(rng, 'abs', v)})", 2 - exp((c - 4) / w) - exp(-(1 + c) / w)),
@@ -113,10 +123,6 @@ def laplace(rng):
     family, (shift, scale) = rng.choice(FAMILIES), placement(rng)
     n = rng.choice((1, rng.randint(2, 1000), of_size(rng, 3, 30)))
     phase, amplitude, ends, logarithm = family(rng, standardised(rng, shift, scale), value(n))
-    over = [
-        sign if end is None else f"{shift} + ({end})*{scale}"
-        for sign, end in zip(("-inf", "inf"), ends, strict=True)
-    ]
     # A lift of the phase, of the order 1/n so that it does not drown the digits of the rest.
     lift = signed(rng, between(rng, 0.1, 9))
     ask = partial(
@@ -124,7 +130,7 @@ def laplace(rng):
         f"{phase} + ({lift})/n",
         str(n),
         amplitude=amplitude,
-        over=tuple(over),
+        over=placed_ends(ends, shift, scale),
     )
     return Case(
         f"laplace: {family.__name__}",

@@ -5,9 +5,18 @@ from functools import partial
 from mpmath import beta, gamma, inf, pi, sqrt
 
 import verify
-from disguises.parts import Case, between, of_size, placement, spelled, standardised, value
-
-LINE = (None, None)
+from disguises.parts import (
+    HALF_LINE,
+    LINE,
+    Case,
+    between,
+    of_size,
+    placed_ends,
+    placement,
+    spelled,
+    standardised,
+    value,
+)
 
 
 def _square_mean(terms, moment):
@@ -84,7 +93,7 @@ def gamma_law(rng, z):
     first = _square_mean([(k, -1), (-1, 0)], moment) if k > 1 else inf
     second = _square_mean([(k * (k - 1), -2), (-2 * k, -1), (1, 0)], moment) if k > 3 else inf
     density = rng.choice((f"{z}^({typed})*exp(-{z})", f"exp(({typed})*log({z}) - {z})"))
-    return density, (0, None), gamma(k + 1), first, second
+    return density, HALF_LINE, gamma(k + 1), first, second
 
 
 def bump(rng, z):
@@ -102,10 +111,7 @@ def bump(rng, z):
 
 def _placed(rng, family, shift, scale):
     density, ends, _, first, second = family(rng, standardised(rng, shift, scale))
-    start, stop = (
-        sign if end is None else f"{shift} + ({end})*{scale}"
-        for sign, end in zip(("-inf", "inf"), ends, strict=True)
-    )
+    start, stop = placed_ends(ends, shift, scale)
     text = (
         rng.choice(("", f"{of_size(rng, -20, 20)}*"))
         + density

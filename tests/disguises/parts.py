@@ -6,6 +6,9 @@ from decimal import Decimal
 
 from mpmath import mpf
 
+LINE, HALF_LINE = (None, None), (0, None)
+"""Ranges, in which None is an infinite end."""
+
 
 @dataclass(frozen=True)
 class Case:
@@ -33,11 +36,10 @@ def value(number):
 
 
 def placement(rng):
-    """A shift and a scale: mostly moderate, sometimes wild."""
-    reach = rng.choice((0.5, 3, 12))
-    return rng.choice((Decimal(0), signed(rng, of_size(rng, -reach, reach)))), of_size(
-        rng, -reach, reach
-    )
+    """A shift, often 0, and a scale. Their sizes lie within 0.5, 3 or 12 decades of 1."""
+    decades = rng.choice((0.5, 3, 12))
+    shift = rng.choice((Decimal(0), signed(rng, of_size(rng, -decades, decades))))
+    return shift, of_size(rng, -decades, decades)
 
 
 def standardised(rng, shift, scale):
@@ -45,6 +47,14 @@ def standardised(rng, shift, scale):
     less = f"x - {shift}" if shift >= 0 else f"x + {-shift}"
     return rng.choice(
         (f"(({less})/{scale})", f"(x/{scale} - ({shift})/{scale})", f"({scale}^(-1)*({less}))")
+    )
+
+
+def placed_ends(ends, shift, scale):
+    """The ends of a range of z, as texts for the range of x = shift + scale·z."""
+    return tuple(
+        infinity if end is None else f"{shift} + ({end})*{scale}"
+        for infinity, end in zip(("-inf", "inf"), ends, strict=True)
     )
 
 

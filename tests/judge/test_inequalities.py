@@ -4,13 +4,9 @@ import pickle
 
 import pytest
 
-import verify
+from helpers import check
 
 CHANCES = ["0 < p < 1", "0 < q < 1"]
-
-
-def check(statement, **options):
-    return verify.check(statement, **options, time=120)
 
 
 @pytest.mark.parametrize(

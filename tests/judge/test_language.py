@@ -5,15 +5,12 @@ import math
 import pytest
 
 import verify
+from helpers import check
 
 Z = {"let": "z ~ normal(0, 1)"}
 FIXED_POINT = {"let": "m = root(u - tanh(b u), u, 0, 1)", "assume": "b > 1"}
 ENTROPY = {"let": "H(p) = -p log(p) - (1 - p) log(1 - p)"}
 MATRIX = {"let": "A = [[a, b], [c, d]]"}
-
-
-def check(statement, **options):
-    return verify.check(statement, **options, time=120)
 
 
 # A true claim, and a slip in it.

@@ -6,12 +6,9 @@ import sys
 import pytest
 
 import verify
+from helpers import check
 
 HALF = {"field": "two_point(1/2)"}
-
-
-def check(statement, **options):
-    return verify.check(statement, **options, time=120)
 
 
 @pytest.mark.parametrize(

@@ -25,6 +25,9 @@ DENSITIES = {
     "(x + 1)^4*exp(-x) on [-1, inf]": lambda h: (h > -1) * (h + 1) ** 4 * mpmath.exp(-h - 1) / 24,
     "bimodal(2, 1/2)": lambda h: (mpmath.npdf(h, 2, 0.5) + mpmath.npdf(h, -2, 0.5)) / 2,
 }
+BREAKPOINTS = [-mpmath.inf, -20, -6, -1, 2, 8, 20, mpmath.inf]
+"""For quadrature. They include the kinks and jumps of the densities, at −1 and 8."""
+NO_TABULATED_VARIANCE = ("cauchy(2, 5)", "exp(-x^4)", "(x + 1)^4*exp(-x) on [-1, inf]")
 MONOMIALS = [
     Monomial(1, 0, 0),
     Monomial(0, 1, 0),
@@ -35,6 +38,7 @@ MONOMIALS = [
 
 
 def kernels(h, y):
+    """The values of MONOMIALS, written out."""
     t = mpmath.tanh(h + y)
     return [1 - t, 1 + t, t, t * t, (1 - t * t) * t**3]
 
@@ -46,8 +50,9 @@ def test_the_ball_holds_the_mean_even_when_few_bits_are_asked_for(law):
     functions = [lambda h, k=k: kernels(h, y)[k] for k in range(5)]
     functions.append(lambda h: mpmath.log(mpmath.cosh(y) + mpmath.tanh(h) * mpmath.sinh(y)))
     with mpmath.workdps(25):
-        points = [-mpmath.inf, -20, -6, -1, 2, 8, 20, mpmath.inf]
-        true = [mpmath.quad(lambda h, f=f: f(h) * DENSITIES[law](h), points) for f in functions]
+        true = [
+            mpmath.quad(lambda h, f=f: f(h) * DENSITIES[law](h), BREAKPOINTS) for f in functions
+        ]
     for bits in (1, 6, 20, 50):
         with working_precision(100):
             found = means(TanhProducts(arb(y), MONOMIALS), bits) + means(
@@ -131,12 +136,11 @@ def test_a_curvature_far_below_the_rounding_of_its_closed_form():
     )
 
 
-@pytest.mark.parametrize("law", [law for law in DENSITIES if law[:3] not in ("cau", "exp", "(x ")])
+@pytest.mark.parametrize("law", [law for law in DENSITIES if law not in NO_TABULATED_VARIANCE])
 def test_tabulated_variances_match_quadrature(law):
-    points = [-mpmath.inf, -20, -6, -1, 2, 8, 20, mpmath.inf]
     with mpmath.workdps(25):
         mean, square = (
-            mpmath.quad(lambda h, k=k: h**k * DENSITIES[law](h), points) for k in (1, 2)
+            mpmath.quad(lambda h, k=k: h**k * DENSITIES[law](h), BREAKPOINTS) for k in (1, 2)
         )
     assert agrees(
         mpmath.mpf(verify.as_law(law).closed_variance.value.evalf(30)), square - mean**2, 18

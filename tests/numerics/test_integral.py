@@ -57,10 +57,8 @@ def area(formula, ends, bits=140):
 def test_integrator_finds_the_mass_itself_and_encloses_it(formula, ends, expected):
     found = integrals(formula, ends)
     assert found.is_proved()
-    for bits in (
-        4,
-        140,
-    ):  # with few bits, the tails and the errors of the rules are most of the radius
+    # With few bits, the tails and the errors of the rules are most of the radius.
+    for bits in (4, 140):
         with working_precision(400):
             assert found.ball(bits).contains(ball(parse(expected)))
         assert found.ball(bits).rel_accuracy_bits() >= bits

@@ -112,9 +112,8 @@ def test_magnetisation_at_huge_n(law, exponent, data):
         and (not mean or spread**2 * n < 1e3)
     )
 
-    if (
-        mean and exponent <= 6
-    ):  # about a mean that is not 0, only the central moment shows that well
+    # About a mean that is not 0, only the central fourth moment shows such a well.
+    if mean and exponent <= 6:
         fine = finite_field(law, theta, n, digits=20)
         m1, m2, m3, m4 = (
             q.value for q in (fine.mean, fine.second_moment, fine.third_moment, fine.fourth_moment)

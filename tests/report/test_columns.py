@@ -22,18 +22,9 @@ def test_own_columns_may_use_the_model_the_grid_and_each_other():
 
 
 def test_an_own_column_has_its_closed_form_and_follows_the_rescaling(spinverify):
-    found = spinverify(
-        "table",
-        "noise",
-        "logistic",
-        "--unit-variance",
-        "--column",
-        "w = 1/F",
-        "--column",
-        "E[x^4]",
-        "--format",
-        "json",
-    ).json["rows"][0]
+    options = ["--unit-variance", "--column", "w = 1/F", "--column", "E[x^4]", "--format", "json"]
+    found = spinverify("table", "noise", "logistic", *options).json["rows"][0]
+    # The standard logistic law has F = 1/3, variance π²/3 and kurtosis 21/5.
     assert found["w"]["exact"] == "9/pi**2"
     assert found["E[x^4]"]["value"] == "4.20000000000000"
 

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import verify
+from verify.formulas.escaping import latex_text
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
 CLAIMS = """
@@ -67,3 +68,7 @@ def test_just_the_planted_slips_are_found(name, slips):
     assert {j.claim.id: j.verdict for j in printed if not j.holds} == dict.fromkeys(
         planted, "refuted"
     )
+
+
+def test_latin_letters_reach_latex_as_they_are():
+    assert latex_text("Gauß, Erdős, Løkke, Łoś, Cramér") == "Gauß, Erdős, Løkke, Łoś, Cramér"

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-import verify
 from helpers import slow
 from verify import InputError, detect_spike, log_likelihood_ratio, sample_spiked, spike_errors
 from verify.spiked.fit import check_fit
@@ -104,10 +103,9 @@ def test_matrix_on_the_wrong_scale_is_refused(factor, message):
 
 
 def test_a_simulated_threshold_is_not_shared_by_all_data():
-    first, second = verify.sample_spiked("normal", 0, 8, 2, rng=0).matrix
+    first, second = sample_spiked("normal", 0, 8, 2, rng=0).matrix
     thresholds = [
-        verify.detect_spike(m, "normal", 0.5, method="pca").threshold
-        for m in (first, first, second)
+        detect_spike(m, "normal", 0.5, method="pca").threshold for m in (first, first, second)
     ]
     assert thresholds[0] == thresholds[1] != thresholds[2]
 
@@ -141,32 +139,30 @@ def test_neither_a_mean_nor_a_heavy_tail_is_taken_for_a_spike():
 def test_a_small_matrix_that_lacks_its_root_is_refused():
     rng = np.random.default_rng(0)
     for _ in range(10):
-        matrix = verify.sample_spiked("normal", 0, 12, rng=rng).matrix
-        with pytest.raises(verify.InputError, match="Divide it by"):
-            verify.detect_spike(matrix * 12**0.5, "normal", 0.3)
+        matrix = sample_spiked("normal", 0, 12, rng=rng).matrix
+        with pytest.raises(InputError, match="Divide it by"):
+            detect_spike(matrix * 12**0.5, "normal", 0.3)
 
 
 def test_noise_that_is_a_tenth_too_large_is_refused_and_a_strong_spike_is_not():
     rng = np.random.default_rng(0)
-    with pytest.raises(verify.InputError, match="scale does not fit"):
-        verify.detect_spike(
-            1.1 * verify.sample_spiked("normal", 0, 200, rng=rng).matrix, "normal", 1.5
-        )
-    strong = verify.sample_spiked("normal", 100, 60, rng=rng).matrix
-    assert verify.detect_spike(strong.round(2), "normal", 1.5).reject
+    with pytest.raises(InputError, match="scale does not fit"):
+        detect_spike(1.1 * sample_spiked("normal", 0, 200, rng=rng).matrix, "normal", 1.5)
+    strong = sample_spiked("normal", 100, 60, rng=rng).matrix
+    assert detect_spike(strong.round(2), "normal", 1.5).reject
 
 
 def test_pure_noise_of_another_model_is_not_reported_as_a_spike():
     rng = np.random.default_rng(0)
-    wigner = verify.sample_spiked("normal", 0, 40, rng=rng).matrix
+    wigner = sample_spiked("normal", 0, 40, rng=rng).matrix
     for matrix, iid, cause in (
         (np.corrcoef(rng.normal(size=(40, 40))), False, "diagonal"),
         (wigner + 0.2 * np.eye(40), False, "diagonal"),
         (wigner, True, "symmetric"),
         (np.triu(wigner), True, "scale"),
     ):
-        with pytest.raises(verify.InputError, match=cause):
-            verify.detect_spike(matrix, "normal", 2, iid=iid)
+        with pytest.raises(InputError, match=cause):
+            detect_spike(matrix, "normal", 2, iid=iid)
 
 
 @pytest.mark.parametrize(
@@ -186,22 +182,22 @@ def test_a_matrix_from_the_stated_model_fits_it(noise, snr, n, options):
     model = read_model(noise, snr, False, options.get("diagonal"), False, None)
     problem = Problem(model, options.get("prior", "rademacher"), options.get("sparsity"))
     for strength in (0, snr):
-        for matrix in verify.sample_spiked(noise, strength, n, 8, rng=0, **options).matrix:
+        for matrix in sample_spiked(noise, strength, n, 8, rng=0, **options).matrix:
             check_fit(problem, matrix)
-    with pytest.raises(verify.InputError, match="scale does not fit"):
+    with pytest.raises(InputError, match="scale does not fit"):
         check_fit(problem, 10 * matrix)
 
 
 def test_heavy_tails_of_the_right_median_size_do_not_pass_for_normal():
     entries = np.triu(0.86 * np.random.default_rng(0).standard_t(3, (100, 100)) / 10)
-    with pytest.raises(verify.InputError, match="tails"):
-        verify.detect_spike(entries + np.triu(entries, 1).T, "normal", 0.5)
+    with pytest.raises(InputError, match="tails"):
+        detect_spike(entries + np.triu(entries, 1).T, "normal", 0.5)
 
 
 def test_a_diagonal_of_zeros_raises_no_more_alarms_than_stated():
     noise = "bimodal(2, 1/2)"
-    matrices = verify.sample_spiked(noise, 0, 8, 12, rng=0).matrix * (1 - np.eye(8))
-    found = [verify.detect_spike(matrix, noise, 0.1) for matrix in matrices]
+    matrices = sample_spiked(noise, 0, 8, 12, rng=0).matrix * (1 - np.eye(8))
+    found = [detect_spike(matrix, noise, 0.1) for matrix in matrices]
     assert float(found[0].false_alarm) == 0.05
     assert sum(each.reject for each in found) <= 4  # more have a chance of 2e-4
 
@@ -211,13 +207,13 @@ def test_a_diagonal_of_zeros_raises_no_more_alarms_than_stated():
     [("two_point(1)", 20, "pca"), ("uniform(1, 2)", 60, "pca"), ("laplace", 60, "pca-transformed")],
 )
 def test_noise_without_scores_is_tested_by_its_spectrum(noise, n, method):
-    matrix = verify.sample_spiked(noise, 25, n, rng=0).matrix * (1 - np.eye(n))
-    found = verify.detect_spike(matrix, noise, 25)
+    matrix = sample_spiked(noise, 25, n, rng=0).matrix * (1 - np.eye(n))
+    found = detect_spike(matrix, noise, 25)
     assert (found.method, found.reject) == (method, True)
 
 
 @pytest.mark.parametrize(("mean", "sd"), [(1, 1), (10, 1), (0, 0.01), (0, 1000)])
 def test_neither_a_mean_nor_the_units_hide_a_wrong_scale(mean, sd):
-    matrix = verify.sample_spiked(f"normal({mean}, 1.2*{sd})", 0, 100, rng=0).matrix
-    with pytest.raises(verify.InputError, match="scale does not fit"):
-        verify.detect_spike(matrix, f"normal({mean}, {sd})", 2 * sd**2)
+    matrix = sample_spiked(f"normal({mean}, 1.2*{sd})", 0, 100, rng=0).matrix
+    with pytest.raises(InputError, match="scale does not fit"):
+        detect_spike(matrix, f"normal({mean}, {sd})", 2 * sd**2)

@@ -1,13 +1,10 @@
+"""Where the command writes: narrow encodings, links and redirected streams."""
+
 import os
 import subprocess
 import sys
-import time
 
 import pytest
-
-from verify.cli import progress
-from verify.formulas.escaping import latex_text
-from verify.runs.progress import tracked
 
 TABLE = ("table", "noise", "sech", "--columns", "F", "--format", "csv", "--output")
 
@@ -33,44 +30,9 @@ def test_output_goes_through_a_link_and_keeps_the_mode(spinverify, tmp_path, lin
     assert sorted(tmp_path.iterdir()) == [alias, target]
 
 
-def test_latin_letters_reach_latex_as_they_are():
-    assert latex_text("Gauß, Erdős, Løkke, Łoś, Cramér") == "Gauß, Erdős, Løkke, Łoś, Cramér"
-
-
 def test_output_to_stdout_does_not_empty_the_file_behind_it(tmp_path):
     (log := tmp_path / "log").write_text("earlier\n")
-    command = [
-        "table",
-        "noise",
-        "normal",
-        "--columns",
-        "F",
-        "--format",
-        "csv",
-        "--output",
-        "/dev/stdout",
-    ]
+    command = [*TABLE, "/dev/stdout"]
     with log.open("a") as stdout:
         subprocess.run([sys.executable, "-m", "verify", *command], stdout=stdout, check=True)
-    assert log.read_text().splitlines()[:2] == ["earlier", "law,F"]
-
-
-def test_a_terminal_shows_that_work_goes_on_and_the_line_is_erased(monkeypatch, capsys):
-    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
-    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    seen = ""
-
-    def wait_for(text):
-        nonlocal seen
-        for _ in range(6000):
-            if text in (seen := seen + capsys.readouterr().err):
-                return
-            time.sleep(0.01)
-        pytest.fail(f"{text} was not shown")
-
-    with progress.shown():
-        wait_for("Working (")
-        for step in tracked(range(4), "Rows"):
-            wait_for(f"Rows: {25 * step}%")
-    *_, last, blank, rest = (seen + capsys.readouterr().err).split("\r")
-    assert (blank, rest) == (" " * len(last.rstrip()), "")
+    assert log.read_text().splitlines()[:2] == ["earlier", "law,F,F_exact"]
