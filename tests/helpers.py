@@ -1,3 +1,5 @@
+"""Comparisons, judging with generous time limits, and markers that many tests share."""
+
 import os
 import signal
 from contextlib import contextmanager

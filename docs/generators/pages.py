@@ -72,6 +72,7 @@ def _entry(name, thing):
 
 
 def _wrapped(call):
+    # Break a long signature after a comma, so that it fits the page without scrolling.
     return re.sub(r"(.{60,80}?,) (?=[\w*])", "\\1\n    ", call)
 
 

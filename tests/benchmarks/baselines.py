@@ -78,6 +78,7 @@ def information_in_arb(normals, breakpoints, digits):
 def normal_field(sd, digits):
     """θc, the curvature and V(τ), for τ = 2."""
     p, t = sp.exp(-(x**2) / (2 * sp.Rational(sd) ** 2)), sp.tanh(x)
+    # The density is below 10^−digits beyond this, since 4.7 > 2 log 10.
     end = float(sd) * (4.7 * digits) ** 0.5
     slope, third = _means(p, [t.diff(x) * p, t.diff(x, 3) * p], [-end, -4, 0, 4, end], digits)
     theta = 1 / slope

@@ -18,6 +18,7 @@ import verify
 from benchmarks import baselines
 
 REPEATS = 7
+# A target is the largest acceptable ratio of our time to the baseline's.
 INFORMATION_TARGETS = {"SymPy and mpmath": 1 / 8, "PARI/GP": 1, "acb.integral": 1 / 2}
 
 
@@ -39,6 +40,7 @@ def assert_same(ours, theirs, digits):
 
 
 def information(k, *, is_even, baseline):
+    # A new mean for each run and baseline, so that no cache serves an answer.
     a = Fraction(100 + k + 10 * list(INFORMATION_TARGETS).index(baseline), 100)
     normals = [(1, a, 2), (1, -a, 2)] if is_even else [(3, a, 2), (7, -1, 3)]
     text = " + ".join(f"{weight}*exp(-{rate}*(x - ({mean}))^2)" for weight, mean, rate in normals)

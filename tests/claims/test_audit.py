@@ -31,7 +31,7 @@ ERRATA = (pages.DOCS / "errata.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("ids", BATCHES, ids=lambda ids: ids[0])
-def test_verdicts_corrections_routes_and_errata(ids):
+def test_each_verdict_is_as_recorded_and_each_refutation_is_corrected_in_the_errata(ids):
     judgements = verify.audit(*ids, digits=pages.DIGITS, time=600)
     assert {j.claim.id: "holds" if j.holds else j.verdict for j in judgements} == {
         i: VERDICTS[i] for i in ids

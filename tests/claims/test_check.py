@@ -27,7 +27,7 @@ from verify.testing import assert_formula
         ("sum(k, k, 1, n) = n^2/2", {"assume": "n > 0"}, "refuted"),
     ],
 )
-def test_verdict_is_the_one_that_is_earned(statement, options, verdict):
+def test_a_claim_of_known_truth_gets_its_verdict(statement, options, verdict):
     assert verify.check(statement, **options).verdict == verdict
 
 
@@ -44,7 +44,7 @@ def test_assertion_shows_the_factor():
     ("statement", "status"),
     [("1 + 1 = 2", 0), ("1 + 1 = 3", 1), ("1 + 1", 2), ("log(-a^2 - 1) = 0", 3)],
 )
-def test_exit_status(spinverify, statement, status):
+def test_exit_status_tells_the_verdict_or_bad_input(spinverify, statement, status):
     assert spinverify("check", statement).status == status
 
 

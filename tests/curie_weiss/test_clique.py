@@ -41,7 +41,7 @@ def rates(*problem, **options):
         slow((BIASED, 3, 80, 60, 900), "agnostic-global", "agnostic-global"),
     ],
 )
-def test_level_power_and_recovery(problem, asked, used):
+def test_the_chosen_method_holds_its_level_and_finds_the_clique(problem, asked, used):
     method, found = rates(*problem, method=asked, trials=300)
     assert method == used
     # 0.05, plus four standard errors of the trials and of the threshold together.
@@ -58,6 +58,7 @@ def test_p_values_are_valid_under_the_null():
     ]
     p_values = np.array([float(each.p_value) for each in found])
     assert [each.reject for each in found] == list(p_values <= 0.5)
+    # 0.1, plus 3.5 standard errors of 300 runs.
     assert np.mean(p_values <= 0.1) < 0.16
 
 
@@ -86,7 +87,7 @@ def test_level_holds_if_each_column_keeps_a_field_of_its_own(field, theta, k, m)
     ("field", "theta", "is_fixed"),
     [(SYMMETRIC, 1, False), (SYMMETRIC, 1, True), (BIASED, 2, False)],
 )
-def test_a_clique_is_still_found(field, theta, is_fixed):
+def test_a_clique_is_found_with_fresh_or_fixed_fields(field, theta, is_fixed):
     spins, clique = sample_planted(field, theta, 20, 4, 1500, fixed_field=is_fixed, rng=0)
     found = detect_clique(spins, 4, field, theta)
     assert (found.reject, found.clique) == (True, tuple(clique))
@@ -101,10 +102,11 @@ def test_slightly_uneven_columns_do_not_pass_for_a_shifted_clique(k, shift, scat
             rejections += detect_clique(
                 rng.random((200, 100)) < (1 + means) / 2, k, [0, 1], 0.5
             ).reject
+    # At level 0.05 one is expected, and more than 3 have a chance below 0.02.
     assert rejections <= 3
 
 
-def test_one_observation_needs_the_word_that_fields_are_fresh():
+def test_one_observation_is_refused_unless_fields_are_declared_fresh():
     spins = sample_planted(SYMMETRIC, 3, 200, 150, 1, rng=0).spins
     with pytest.raises(InputError, match="--fresh-fields"):
         _ = detect_clique(spins, 150, SYMMETRIC, 3).reject
@@ -150,6 +152,7 @@ def test_each_recovery_method_finds_the_clique(theta, k, recovery):
 
 def test_sdp_test_rejects_a_clique_and_holds_its_level():
     _, found = rates(SYMMETRIC, "critical", 10, 4, 200, method="sdp", trials=60, level=0.1)
+    # 0.1, plus five standard errors of 60 trials.
     assert found["type I error"] < 0.3
     assert found["type II error"] == 0
 

@@ -34,6 +34,7 @@ def test_magnetisation_is_the_global_minimiser(atoms, theta):
     expected = minimiser_on_a_grid(atoms, float(theta))
     if all(atoms.get(-at) == weight for at, weight in atoms.items()):
         expected = abs(expected)
+    # Four steps of the grid.
     assert found == pytest.approx(expected, abs=2e-4)
 
 
@@ -120,6 +121,7 @@ def test_flatness_and_transition_are_decided_beside_the_tricritical_point(offset
 def test_regime_is_decided_a_hair_from_the_critical_point():
     above = field_constants("constant(0)", "1 + 1e-40")
     assert above.regime == "low"
+    # Without a field, m ~ √(3(θ − 1)) as θ falls to 1.
     assert agrees(above.magnetisation, mpmath.sqrt(3) * mpmath.mpf("1e-20"), 15)
     assert field_constants("constant(0)", "1 - 1e-40").regime == "high"
 
@@ -132,7 +134,7 @@ def test_asymmetric_field_can_still_be_flat_at_the_origin():
     assert (constants.tau, constants.transition, constants.regime) == (2, "continuous", "critical")
 
 
-def test_zero_that_is_only_seen_is_called_so():
+def test_a_zero_found_only_numerically_is_noted_as_unproved():
     # Here t = tanh h has density ∝ 4 + sin πt + 2 sin 2πt, so that E t = 0.
     constants = field_constants("(4 + sin(pi*tanh(x)) + 2sin(2pi*tanh(x)))*sech(x)^2")
     assert constants.tau is None
@@ -153,14 +155,14 @@ def test_no_critical_constant_is_shown_where_the_critical_law_does_not_apply():
     assert field_constants("normal", "critical").V is None
 
 
-def test_below_a_first_order_transition_and_between_it_and_theta_c():
+def test_the_regime_changes_at_a_first_order_transition_and_not_at_theta_c():
     assert field_constants("two_point(1)", "2.1").regime == "high"
     assert field_constants("two_point(1)", "2.11").regime == "low"
     assert field_constants("two_point(1)", "critical").regime == "low"
 
 
 def test_flatness_of_a_field_that_is_not_centred_is_taken_at_the_minimiser():
-    # tanh(θm + h) is 1/2 or −1/4, weighted so that H″ and H‴ vanish: m = 1/26 at θ = 104/90.
+    # tanh(θm + h) is 1/2 or −1/4, weighted so that H″ and H‴ vanish: m = 1/26 at θ = 52/45.
     law = "atoms(atanh(1/2) - 2/45: 5/13, -atanh(1/4) - 2/45: 8/13)"
     constants = field_constants(law, "52/45")
     assert agrees(constants.magnetisation, mpmath.mpf(1) / 26, 15)
@@ -208,6 +210,7 @@ def test_free_parameter_gives_formulas():
     assert field_constants("two_point(a)").theta_c.exact == sp.cosh(a) ** 2
     assert field_constants("uniform(-a, a)").theta_c.exact == a / sp.tanh(a)
     formula = field_constants("two_point(a)").V_tau.exact
+    # This value and the last are from cli/reference_cases.json.
     assert agrees(formula.subs(a, sp.S.Half).evalf(30), "5.69386670355496119981590", 20)
     assert str(field_constants("normal(0, s)").theta_c) == "1/E[sech(h)**2]"
     assert field_constants("normal(0, s)", set={"s": 1}).theta_c.text == "1.65096731686793"

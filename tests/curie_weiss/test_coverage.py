@@ -14,7 +14,7 @@ SEEDS = range(5)
 
 
 def scores(exact, runs, keys):
-    """In standard errors. One that cannot be told fails the test."""
+    """The z-score of each estimate against its exact value. An undecided one raises."""
     return [
         float((getattr(run, key).value - getattr(exact, key).value) / getattr(run, key).error)
         for run in runs
@@ -26,6 +26,7 @@ def assert_covered(found):
     """Two standard errors miss 5% of the time, and the scores of one run move together."""
     assert np.mean(np.abs(found) < 2) > 0.85
     assert np.max(np.abs(found)) < 4.5
+    # Inflated error bars would pass the two checks above.
     assert np.std(found) > 0.5
 
 
@@ -59,7 +60,7 @@ def test_drawn_kernels_cover_the_exact_sums_where_rare_fields_carry_them(monkeyp
     assert_covered(found)
 
 
-def test_nearly_free_spins_in_a_normal_field():
+def test_nearly_free_spins_have_the_moments_of_fair_coins():
     # With a fresh symmetric field, free spins are fair coins.
     n, found = 50, finite_field("normal", "1e-9", 50, z="n")
     for estimate, truth in (
@@ -78,14 +79,15 @@ def test_a_simulation_that_saw_no_rare_value_still_allows_for_it(spinverify):
         assert abs(float(estimate["value"]) - exact) < 2 * estimate["error"]
 
 
-def test_an_average_that_lies_beyond_the_panels_is_not_given():
+def test_an_average_carried_by_a_far_tail_of_the_field_is_undecided():
     with pytest.raises(verify.Undecided):
         _ = verify.finite_field("normal(-60, 5)", 1, 1, z=100).log_mgf
 
 
-def test_nearly_pinned_spins_in_a_normal_field_get_an_answer():
+def test_nearly_aligned_spins_in_a_normal_field_match_a_direct_average():
     fields = np.random.default_rng(0).normal(size=(20_000, 20))
     chances = np.ones((len(fields), 1))
+    # For each draw of the fields, the weight of each number of up spins, by convolution.
     for h in fields.T[:, :, None]:
         chances = np.pad(chances * np.exp(h), ((0, 0), (1, 0))) + np.pad(
             chances * np.exp(-h), ((0, 0), (0, 1))
@@ -100,6 +102,7 @@ def test_nearly_pinned_spins_in_a_normal_field_get_an_answer():
 def test_the_rare_fields_that_split_two_spins_are_drawn():
     h = np.linspace(-30, 30, 1201)
     weights = np.exp(-np.abs(h)) / np.exp(-np.abs(h)).sum()
+    # The chance that the two spins differ, given their fields.
     apart = 1 / (1 + np.exp(10) * np.cosh(h[:, None] + h) / np.cosh(h[:, None] - h))
     for seed in range(2):
         found = finite_field("laplace", 10, 2, rng=seed).second_moment

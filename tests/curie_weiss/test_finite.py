@@ -82,7 +82,7 @@ def test_averaged_values_match_enumeration(atoms, theta, n, sign, z, data):
 @pytest.mark.parametrize(
     ("theta", "sign"), [(1.2, None), (1.8, None), slow(2.5, "joint"), (2.5, "per-field")]
 )
-def test_gauss_summation_and_the_barrier_match_a_direct_sum_at_moderate_n(theta, sign):
+def test_moments_of_900_spins_match_a_direct_sum_with_or_without_a_given_sign(theta, sign):
     n, (low, high), chance = 900, (-0.5, 0.6), 0.55
     means = np.linspace(-1, 1, n + 1)
     law = 0

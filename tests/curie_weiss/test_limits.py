@@ -23,14 +23,14 @@ def recovered(sizes, values, power):
 @pytest.mark.parametrize(
     ("law", "theta"), [("two_point(1/2)", 1), ("atoms(0.8: 1/2, -0.2: 1/2)", 0.7)]
 )
-def test_variance_in_the_high_and_polarised_regimes(law, theta):
+def test_scaled_variance_tends_to_v_in_the_high_and_polarised_regimes(law, theta):
     values = [n * finite_field(law, theta, n).variance.value for n in LARGE]
     assert agrees(recovered(LARGE, values, 1), field_constants(law, theta).V.value, 11)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("law", "flatness"), [("two_point(1/2)", 2), ("flat(3)", 3)])
-def test_critical_second_moment(law, flatness):
+def test_scaled_critical_second_moment_tends_to_the_derived_limit(law, flatness):
     sizes = [10**k for k in range(22, 31)]
     power = sp.Rational(1, 2 * flatness - 1)
     values = [
@@ -60,7 +60,7 @@ def test_low_temperature_limit_is_skew_normal_under_the_joint_law_only():
     assert agrees(10**24 * per_field.variance.value, constants.V.value, 11)
 
 
-def test_kernel_limit():
+def test_overlap_kernel_tends_to_the_derived_limit():
     sizes = list(range(40, 281, 16))
     values = [
         finite_clique("two_point(1)", "1/2", 2 * k, k, digits=40).kernel(k // 2) for k in sizes

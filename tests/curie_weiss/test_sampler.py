@@ -38,7 +38,7 @@ def test_draws_have_the_law(law, cdf):
     assert_distribution(lambda size, rng: sample(as_law(law), size, rng), cdf, effect=0.006)
 
 
-def test_mass_beyond_the_reach_of_the_survey_is_still_drawn():
+def test_mass_extremely_close_to_a_pole_is_drawn():
     # Half of this law lies below 2^−100.
     law = as_law("x^(-0.99) on [0, 1]")
     assert_distribution(

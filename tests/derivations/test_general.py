@@ -57,7 +57,7 @@ def test_a_printed_formula_can_be_pasted_into_a_claim():
     assert verify.check(f"V_tau = {formula}", field="two_point(1/2)")
 
 
-def test_a_mean_without_a_closed_form_is_left_standing_and_still_computes():
+def test_a_mean_without_a_closed_form_stays_unevaluated_and_still_computes():
     formula = verify.field_constants("normal(0, s)").theta_c
     assert str(formula) == "1/E[sech(h)**2]"
 
@@ -83,7 +83,7 @@ def test_a_family_says_where_tau_and_the_transition_change():
     )
 
 
-def test_a_flat_point_without_a_closed_form():
+def test_a_tricritical_point_without_a_closed_form_matches_root_finding():
     def fourth(a):
         return mpmath.quad(
             lambda v: mpmath.npdf(v, a, 0.25) * (3 * mpmath.tanh(v) ** 2 - 1) / mpmath.cosh(v) ** 2,
@@ -109,7 +109,7 @@ def test_derive_marks_each_step(spinverify):
     )
 
 
-def test_a_standing_mean_sees_a_narrow_peak_and_refuses_a_jump():
+def test_an_unevaluated_mean_sees_a_narrow_peak_and_refuses_a_jump():
     theta_c = verify.field_constants("bimodal(a, 1/10000)").theta_c.exact
     assert float(theta_c.subs("a", 5).evalf(15)) == pytest.approx(sp.cosh(5.0) ** 2, rel=1e-6)
     assert "F" in verify.noise_constants("mixture(1/2: normal, 1/2: uniform(-a, a))").undecided

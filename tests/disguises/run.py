@@ -59,6 +59,7 @@ if __name__ == "__main__":
         if verdict != "certified":
             print(verdict.upper(), kind, detail, flush=True)
     print(dict(totals))
+    # A run fails on any wrong digit, on over 0.5% refused, or on under 90% certified.
     sys.exit(
         totals["wrong"] > 0 or totals["refused"] > count / 200 or totals["certified"] < 0.9 * count
     )

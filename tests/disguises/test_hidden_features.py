@@ -68,7 +68,7 @@ def test_a_nearly_centred_field_jumps_where_it_is_said_to(law):
     assert before < 1e-8 < 0.01 < after
 
 
-def test_a_zero_that_is_only_seen_gives_no_digits():
+def test_a_zero_found_only_numerically_gives_no_digits():
     constants = verify.field_constants("mixture(1/2: normal(1e-300, 1), 1/2: normal(0, 2))", 1)
     with pytest.raises(verify.Undecided):
         _ = constants.magnetisation

@@ -16,6 +16,7 @@ ATOMS = [
     r"\bar x_1",
     "X_k",
 ]
+# Each # is filled with a smaller formula.
 FORMS = [
     *("# + #", "# - #", "# #", r"# \cdot #", "#/#", "{#}^{#}", "(#)_{#}", "f(#)", "f'(#)", "(#)'"),
     *(

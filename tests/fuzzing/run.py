@@ -40,6 +40,7 @@ def _review(text):
         assert not step.reason.startswith(FAULT), step.reason
 
 
+# Pairs of a generator and a reader. A pair is repeated to get a larger share of the texts.
 TARGETS = (
     *[(lambda rng: texts.formula(rng, ["x", "a"], 4), verify.parse)] * 4,
     *[(texts.law, verify.as_law)] * 2,

@@ -40,7 +40,7 @@ CHANCES = ["0 < p < 1", "0 < q < 1"]
         ("{}*G_tilde <= G", "1", "1.0001", {"noise": "regular"}),
     ],
 )
-def test_the_line_between_proved_and_refuted(template, best, too_sharp, options):
+def test_a_valid_constant_is_proved_and_a_sharper_one_refuted(template, best, too_sharp, options):
     assert check(template.format(best), **options).verdict == "proved"
     assert check(template.format(too_sharp), **options).verdict == "refuted"
 
@@ -60,7 +60,7 @@ def test_the_line_between_proved_and_refuted(template, best, too_sharp, options)
         ("E[tanh(h)^3]^2 <= 9 E[tanh(h)^2]^3", {"field": "centred"}, None),
     ],
 )
-def test_a_hunted_witness_can_be_pasted_back(statement, options, at):
+def test_a_witness_found_by_search_refutes_when_pasted_back(statement, options, at):
     found = dict(check(statement, **options).witness.at)
     assert at in (None, found)
     laws = {kind: found.pop("law") for kind in ("field", "noise") if kind in options}

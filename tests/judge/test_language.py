@@ -68,7 +68,7 @@ def test_a_claim_holds_and_its_slip_is_refuted(true, false, options):
         "argmin(x^4 - 2x^2, x, -3, 3) = 1",
     ],
 )
-def test_a_root_or_a_place_that_is_not_the_only_one_has_no_value(statement):
+def test_a_root_or_minimiser_that_is_missing_or_not_unique_has_no_value(statement):
     found = check(statement)
     assert found.verdict == "inconclusive"
     assert "no value" in found.reason

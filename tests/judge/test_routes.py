@@ -7,6 +7,7 @@ from verify.curie_weiss.observables import MODEL as FIELD
 from verify.judge.claim import Claim
 from verify.spiked.observables import MODEL as NOISE
 
+# Where a constant is evaluated: under its own name if that is here, or else under its model's.
 SITES = {
     "field": {"field": "two_point(1/2)", "set": {"theta": "7/5"}},
     "noise": {"noise": "sech", "diagonal": "normal(0, 2)", "set": {"omega": "1/5"}},
@@ -25,6 +26,7 @@ ROUTED = [
 
 @pytest.mark.parametrize(("model", "name"), ROUTED)
 def test_route_leads_to_the_derived_value(model, name):
+    # The claim is trivially true. It only makes the judge evaluate the constant.
     claim = Claim(name, f"-1000 < {name}", **SITES.get(name, SITES[model]))
     route = judged(claim, cross_checks=True).second_route
     limit, error = map(float, route.limit.split(" ± "))

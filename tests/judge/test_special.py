@@ -106,7 +106,7 @@ def rows(attribute):
 
 
 @pytest.mark.parametrize("name", SPECIAL)
-def test_values_are_mpmaths(name):
+def test_values_match_mpmath(name):
     row, compared = SPECIAL[name], 0
     every = points(row)
     for point in every[:: 1 + len(every) // 100]:
@@ -124,11 +124,12 @@ def test_values_are_mpmaths(name):
             )
             assert is_near(value, expected(name, point)), point
             compared += 1
+    # Points without a value are skipped, but enough must remain for the test to mean something.
     assert compared > min(len(every), 100) / 5
 
 
 @pytest.mark.parametrize("name", rows("slope"))
-def test_slopes_and_higher_derivatives(name):
+def test_first_and_third_derivatives_match_numerical_differentiation(name):
     row = SPECIAL[name]
     *fixed, x = point = GENERIC[-len(row.names) :]
 
@@ -142,7 +143,7 @@ def test_slopes_and_higher_derivatives(name):
 
 
 @pytest.mark.parametrize("name", rows("recurrence"))
-def test_recurrences(name):
+def test_recurrence_holds_at_a_generic_point(name):
     row = SPECIAL[name]
     n, *rest = point = GENERIC[-len(row.names) :]
     a, b, c = (at(text, row, point) for text in row.recurrence)
@@ -170,7 +171,7 @@ def test_lamberts_irrational_cases_solve_its_defining_equation(condition):
 
 
 @pytest.mark.parametrize("name", rows("positive_if"))
-def test_signs(name):
+def test_function_is_positive_where_its_row_says_so(name):
     row = SPECIAL[name]
     values = [expected(name, p) for p in points(row) if meets(row.positive_if, row, p)]
     assert min(values) > 0

@@ -125,7 +125,7 @@ def test_a_function_with_values_between_whole_numbers_is_not_taken_as_a_sequence
         ),
     ],
 )
-def test_claim_that_fails_only_out_of_sight_is_not_proved(statement, options):
+def test_claim_that_fails_or_is_undefined_at_exceptional_points_is_not_proved(statement, options):
     assert check(statement, **options).verdict != "proved"
 
 
@@ -167,7 +167,8 @@ def test_an_extremum_does_not_miss_a_zeroth_power_of_zero():
     assert check("maximum(0^(x^2), x, -1, 1) = 0").verdict == "inconclusive"
 
 
-def test_a_witness_is_in_the_class():
+def test_a_law_outside_the_class_is_no_witness():
+    # Only a centred law makes the mean 0, and the class excludes those.
     assert check("E[tanh(h)]^2 > 0", field="biased").verdict != "refuted"
 
 
@@ -212,7 +213,7 @@ def test_time_bounds_a_claim_that_would_take_hours(spinverify):
     assert "--time" in json.dumps(ran.json)
 
 
-def test_a_debugger_keeps_its_place():
+def test_a_debuggers_trace_function_survives_a_check():
     def tracer(*_):
         return None
 

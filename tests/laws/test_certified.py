@@ -129,7 +129,7 @@ def test_a_typed_density_gives_the_same_digits_as_the_named_one():
         assert {q.evidence for q in (*sure, *other)} == {"certified"}
 
 
-def test_a_curvature_far_below_the_rounding_of_its_closed_form():
+def test_a_curvature_keeps_its_digits_when_its_closed_form_cancels():
     a = mpmath.mpf(10) ** 6
     assert agrees(
         verify.field_constants("uniform(-1e6, 1e6)").curvature, 2 * a / mpmath.cosh(a) ** 2, 15

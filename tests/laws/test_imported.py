@@ -102,7 +102,7 @@ def test_a_wrong_change_of_variables_would_be_noticed(monkeypatch):
 @pytest.mark.parametrize(
     "source", ["1 - cos(x) on [0, 2pi]", scipy.stats.cosine()], ids=["text", "scipy"]
 )
-def test_double_zeros_from_cancellation(source):
+def test_a_double_zero_by_cancellation_leaves_f_finite_and_makes_g_infinite(source):
     constants = noise_constants(source, digits=8)
     assert (constants.F.text, constants.G.text) == ("1.0000000", "inf")
 

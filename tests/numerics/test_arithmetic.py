@@ -38,7 +38,7 @@ def test_arithmetic_shows_only_the_digits_that_survive(theta_c):
     assert (theta_c - theta_c).error is not None
 
 
-def test_comparisons(theta_c):
+def test_results_compare_and_hash_as_numbers(theta_c):
     assert 1.65 < theta_c < Fraction(5, 3) < math.inf
     assert theta_c == pytest.approx(float(true_theta_c()), rel=1e-14)
     assert float(true_theta_c()) == pytest.approx(theta_c, rel=1e-14)
@@ -61,7 +61,7 @@ def test_numpy_sees_floats(theta_c):
     assert (theta_c * np.ones(2)).tolist() == [float(theta_c)] * 2
 
 
-def test_python_s_own_errors(theta_c):
+def test_bad_arithmetic_raises_pythons_own_errors(theta_c):
     with pytest.raises(ZeroDivisionError):
         _ = theta_c / 0
     with pytest.raises(ValueError, match="not a real number"):
@@ -97,7 +97,7 @@ def test_an_estimate_is_formatted_no_further_than_it_is_shown():
 
 
 @pytest.mark.parametrize("spec", ["_.3f", "#.3g", "_>12.2f", "#<12.2e", ".>16f"])
-def test_specs_that_only_floats_know(spec):
+def test_float_format_specs_give_the_same_text_as_for_a_float(spec):
     large = 1000 * verify.field_constants("two_point(1)").theta_c
     assert format(large, spec) == format(1000 * math.cosh(1) ** 2, spec)
     assert format(large - large, spec) == format(0.0, spec)

@@ -36,7 +36,7 @@ def test_uneven_sizes_need_a_power():
         extrapolate([1, 2, 3, 4, 5, 6], [1] * 6)
 
 
-def test_gauss_summation_sees_the_integers():
+def test_gauss_summation_gives_the_sum_and_not_the_integral():
     # The sum telescopes. The integral of the same function would be log 2.
     with working_precision(200):
         (total,) = summed(lambda k: [1 / (k * (k + 1))], [2**j for j in range(0, 81, 2)], 100)

@@ -26,7 +26,7 @@ def value(text):
         ("log(cosh(x))", {"amplitude": "tanh(x)", "over": (0, "inf")}, "-log(n)"),
     ],
 )
-def test_integrals_with_closed_forms(phase, options, expected, n):
+def test_integral_matches_its_closed_form(phase, options, expected, n):
     truth = parse(expected, {"n": parse(n)}).evalf(80)
     found = laplace_integral(phase, n, digits=30, **options)
     if truth == 0:
@@ -35,7 +35,7 @@ def test_integrals_with_closed_forms(phase, options, expected, n):
         assert agrees(found.log_value, truth, 30)
 
 
-def test_three_hundred_digits_against_a_bessel_function():
+def test_three_hundred_digits_match_a_bessel_function():
     with mpmath.workdps(320):
         expected = mpmath.log(2 * mpmath.besselk(0, 10**6))
         assert agrees(laplace_integral("cosh(x)", 10**6, digits=300).log_value, expected, 300)
@@ -104,7 +104,7 @@ def test_each_term_of_the_series_gains_a_power_of_n(phase, options, gain):
         ("x + y^2", {"over": [(0, 1), (0, "inf")]}, "log(sqrt(pi)/2) - 3log(1e12)/2"),
     ],
 )
-def test_two_dimensions(phase, options, expected):
+def test_double_integral_matches_its_closed_form(phase, options, expected):
     assert agrees(
         laplace_integral(phase, 1e12, digits=20, **options).log_value, value(expected), 20
     )
@@ -119,7 +119,7 @@ def test_first_multivariate_correction_matches_the_integral():
     assert agrees(measured, laplace.first_correction(phase, [x, y], [0, 0]).evalf(), 6)
 
 
-def test_mpmath_is_a_second_route_and_its_dissent_stops_the_digits(monkeypatch):
+def test_a_value_that_mpmath_contradicts_is_undecided(monkeypatch):
     found = laplace_integral("x^2/2 - log(cosh(x))", 1000)
     assert (found.log_value.evidence, found.second_route) == (
         "certified",

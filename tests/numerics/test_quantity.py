@@ -33,7 +33,7 @@ def test_text_shows_exactly_the_digits_asked_for(number, text):
     assert from_exact(sp.Rational(number), 3).text == text
 
 
-def test_zero_that_is_only_seen_is_not_shown_as_a_value():
+def test_a_zero_found_only_numerically_is_not_shown_as_a_value():
     with pytest.raises(Undecided, match="zero to within"):
         settle(lambda _: arb(2).sqrt() ** 2 - 2, 15, "converged")
 

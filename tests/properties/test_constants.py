@@ -9,6 +9,7 @@ from verify.judge.model import Site
 from verify.testing import TooLittlePower, assert_constant, field_laws, temperatures
 from verify.testing.constants import observables
 
+# Each example is a whole simulation, so there are few: 2, or 33 under the deep profile.
 EXAMPLES = max(2, settings().max_examples // 12)
 CASES = [
     *(

@@ -29,7 +29,7 @@ def log_ratios(noise, snr, n, *, spiked, iid=False):
 
 @seeded
 @given(noise_laws(), st.integers(2, 5), st.booleans(), st.data())
-def test_first_two_moments_of_the_likelihood_ratio(noise, n, iid, data):
+def test_simulated_likelihood_ratio_has_the_exact_first_two_moments(noise, n, iid, data):
     # At this strength even L³, which sets the variance of L under the spike, has a modest mean.
     snr = data.draw(subcritical_snrs(noise, iid=iid, at_most=0.15))
     null, spiked = (log_ratios(noise, snr, n, spiked=s, iid=iid) for s in (False, True))

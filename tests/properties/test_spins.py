@@ -51,7 +51,7 @@ def assert_second_moment(law, theta, n, expected, *, true_theta=None):
 @pytest.mark.parametrize("regime", REGIMES)
 @seeded
 @given(data=st.data())
-def test_moments_of_the_magnetisation_in_each_regime(regime, data):
+def test_simulated_magnetisation_has_the_exact_moments_in_each_regime(regime, data):
     law = data.draw(REGIMES[regime])
     theta, n = data.draw(temperatures(law, regime)), data.draw(st.integers(2, 12))
     exact = finite_field(law, theta, n, digits=6)
@@ -69,7 +69,7 @@ def test_moments_of_the_magnetisation_in_each_regime(regime, data):
 
 @seeded
 @given(field_laws(), st.integers(1, 200), st.data())
-def test_whole_law_of_the_sum_given_the_field(law, n, data):
+def test_simulated_sum_has_the_exact_law_given_the_field(law, n, data):
     fields = sample(as_law(law), n, np.random.default_rng(SEED))
     theta = data.draw(st.sampled_from([0.3, 1, 1.7, 2.2, 6]))
     exact = quenched_field(fields, theta, digits=12).distribution
@@ -85,7 +85,7 @@ def test_whole_law_of_the_sum_given_the_field(law, n, data):
 
 @seeded
 @given(field_laws(atomic=False), st.sampled_from([0.5, 2, 4]))
-def test_fresh_fields_from_a_density(law, theta):
+def test_fresh_fields_from_a_density_give_the_averaged_second_moment(law, theta):
     exact = finite_field(law, theta, 4, draws=300, rng=SEED + 1).second_moment
     assert_mean(
         lambda size, rng: sample_spins(law, theta, 4, size, rng=rng).mean(axis=1) ** 2,
@@ -99,7 +99,7 @@ def test_fresh_fields_from_a_density(law, theta):
 @pytest.mark.slow
 @seeded
 @given(TWO_ATOMS, st.integers(3, 15), st.data())
-def test_magnetisation_at_huge_n(law, exponent, data):
+def test_simulated_magnetisation_has_the_exact_mean_and_variance_at_huge_n(law, exponent, data):
     theta, n = data.draw(temperatures(law)), 10**exponent
     exact = finite_field(law, theta, n, digits=4)
     mean, spread = (
@@ -123,6 +123,7 @@ def test_magnetisation_at_huge_n(law, exponent, data):
     def standard(size, rng):
         return (sample_magnetisation(law, theta, n, size, rng=rng) - mean) / spread
 
+    # The kurtosis is below 30 by the assumptions above, so √30 bounds the square's deviation.
     assert_mean(standard, 0, effect=0.1, sd=1.01, rng=SEED)
     assert_mean(
         lambda size, rng: standard(size, rng) ** 2,
@@ -136,7 +137,7 @@ def test_magnetisation_at_huge_n(law, exponent, data):
 
 @seeded
 @given(field_laws(atomic=True), st.integers(2, 8), st.data())
-def test_sub_block_of_a_planted_clique_and_a_spin_outside(law, k, data):
+def test_a_planted_clique_has_the_exact_moments_and_is_uncorrelated_with_the_rest(law, k, data):
     theta, block = data.draw(temperatures(law)), data.draw(st.integers(1, k))
     clique = range(1, k + 1)
 

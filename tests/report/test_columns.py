@@ -1,3 +1,5 @@
+"""Columns that the user defines by a formula, and how a table is typeset."""
+
 import math
 
 import mpmath
@@ -8,7 +10,7 @@ import verify
 from helpers import agrees
 
 
-def test_own_columns_may_use_the_model_the_grid_and_each_other():
+def test_custom_columns_may_use_the_model_the_grid_and_each_other():
     (row,) = verify.field_table(
         "two_point(a)",
         2,
@@ -21,7 +23,7 @@ def test_own_columns_may_use_the_model_the_grid_and_each_other():
     assert agrees(mpmath.mpf(row["b"]), mpmath.sech(0.5) ** 2, 12)
 
 
-def test_an_own_column_has_its_closed_form_and_follows_the_rescaling(spinverify):
+def test_a_custom_column_has_its_closed_form_and_follows_the_rescaling(spinverify):
     options = ["--unit-variance", "--column", "w = 1/F", "--column", "E[x^4]", "--format", "json"]
     found = spinverify("table", "noise", "logistic", *options).json["rows"][0]
     # The standard logistic law has F = 1/3, variance π²/3 and kurtosis 21/5.
@@ -29,12 +31,12 @@ def test_an_own_column_has_its_closed_form_and_follows_the_rescaling(spinverify)
     assert found["E[x^4]"]["value"] == "4.20000000000000"
 
 
-def test_an_own_column_takes_a_law_that_is_no_text():
+def test_a_custom_column_takes_a_law_that_is_no_text():
     (row,) = verify.noise_table(scipy.stats.norm(1, 2), column="v = Var[x]", digits=8)
     assert row["v"] == 4
 
 
-def test_an_own_column_without_a_value_says_why():
+def test_a_custom_column_without_a_value_says_why():
     (row,) = verify.noise_table("cauchy", columns="F", column="m = E[x]")
     assert (row["F"], row["m"]) == (0.5, None)
     assert "no value" in row["notes"]
@@ -56,7 +58,7 @@ def test_latex_typesets_laws_and_aligns_digits():
     assert "$101$ & ${}.36$" in latex
 
 
-def test_an_own_column_may_vary_a_parameter_of_the_grid():
+def test_a_custom_column_may_vary_a_parameter_of_the_grid():
     columns = ["d = diff(theta_c, a)", "m = integral(E[h^2], a, 0, 1)"]
     (row,) = verify.field_table("two_point(a)", vary={"a": [1]}, column=columns)
     assert (row["d"], row["m"]) == pytest.approx((math.sinh(2), 1 / 3))

@@ -35,7 +35,9 @@ def report(spinverify, tmp_path):
     return written
 
 
-def test_it_has_the_title_the_definitions_the_witness_the_repair_and_the_reasons(report):
+def test_a_report_has_the_version_the_definitions_used_the_witness_the_repair_and_the_reasons(
+    report,
+):
     text = report(".md").read_text(encoding="utf-8")
     assert "draft 3" in text
     assert text.count(r"T\left(n\right) = \frac") == 1
@@ -52,7 +54,7 @@ def test_the_title_stays_text(report):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
-def test_it_compiles(report):
+def test_the_latex_report_compiles(report):
     path = report(".tex")
     command = ["pdflatex", "-halt-on-error", "-interaction=batchmode", path.name]
     assert subprocess.run(command, cwd=path.parent, check=False).returncode == 0

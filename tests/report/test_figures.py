@@ -12,7 +12,7 @@ def lines(figure, panel=0):
     return {line.get_label(): line.get_xydata() for line in figure.axes[panel].lines}
 
 
-def test_landscape_and_its_minima():
+def test_landscape_matches_its_formula_and_only_global_minima_are_filled():
     def height(m):
         return (
             2.25 * m**2 / 2

@@ -1,3 +1,5 @@
+"""Work that is spread over processes or a cluster, interrupted, and resumed."""
+
 import json
 import logging
 import os
@@ -103,7 +105,9 @@ def test_only_unfinished_tasks_are_done_again_even_after_a_torn_write(tmp_path):
 
     interrupted_after(3, job)
     (journal,) = tmp_path.iterdir()
+    # The third record is cut short, so task 2 must be done again.
     journal.write_bytes(journal.read_bytes()[:-9])
+    # Another job must leave this journal alone. Its own tasks are dropped from the count.
     job("another job")
     del done[3:]
     assert np.concatenate(job()).tolist() == [0, 1, 4, 9, 16, 25]
@@ -124,6 +128,7 @@ def test_a_resumed_simulation_equals_an_unbroken_one(tmp_path):
 def test_a_run_with_a_journal_of_format_1_finishes_afresh(spinverify, journals, command):
     fresh = spinverify(*command.split(), "--jobs", 1)
     for name, text in FORMAT_1[command].items():
+        # A wrong value is planted, so that any reuse would show in the output.
         (journals / name).write_text(text.replace("1.272", "9.999"))
     resumed = spinverify(*command.split(), "--jobs", 1)
     assert (resumed.status, resumed.out, list(journals.iterdir())) == (0, fresh.out, [])

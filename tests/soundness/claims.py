@@ -253,6 +253,7 @@ _OPERATIONS = (
     *("U + W", "U - W", "U*W", "-U", "U^2", "U/W :: divide(U, W)"),
     *(f"{name}(U)" for name in ("abs", "sqrt", "exp", "log", "tanh", "sin", "cos", "atan")),
 )
+# An entry is repeated to be drawn more often. A bare Z leaves the formula as it is.
 _CONTEXTS = (
     *["Z"] * 8,
     *("Z + W", "Z*W", "Z^2", "-Z", "abs(Z)", "exp(Z)", "atan(Z)", "sign(Z)", "sqrt(Z)"),

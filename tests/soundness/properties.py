@@ -34,6 +34,7 @@ def _instances(claim):
         return _INTEGERS if name in WHOLE else _REALS if len(name) == 1 else _POSITIVE
 
     points = list(product(*map(values, claim.variables)))
+    # The stride thins a large grid to about 90 points, and `| 1` keeps it from being 0.
     spread = points[:: len(points) // 90 | 1]
     return (dict(zip(claim.variables, point, strict=True)) for point in spread)
 

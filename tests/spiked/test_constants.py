@@ -30,7 +30,7 @@ def test_f_and_g_scale_as_inverse_powers_and_ignore_shifts(shape, exponent, shif
 
 
 @given(SHAPES)
-def test_cramer_rao_and_the_spectral_bound(shape):
+def test_f_meets_the_cramer_rao_bound_and_g_tilde_is_at_most_g(shape):
     law = as_law(shape.replace("X", "x"))
     constants = noise_constants(law)
     assert constants.F.value * to_mpf(law.variance(60)) >= 1
@@ -59,7 +59,7 @@ def test_unit_variance_is_the_same_as_rescaling_by_hand(shape):
         ("uniform(-s, s)", "oo", "oo"),
     ],
 )
-def test_closed_forms(law, F, G):
+def test_f_and_g_have_their_known_closed_forms(law, F, G):
     names = {name: sp.Symbol(name) for name in ("s", "nu")}
     constants = noise_constants(law)
     for found, expected in ((constants.F, F), (constants.G, G)):
@@ -137,7 +137,7 @@ def test_goe_diagonal_gives_the_textbook_limit():
 
 
 @pytest.mark.slow
-def test_a_thousand_digits():
+def test_a_thousand_digits_of_f_match_a_ratio_of_bessel_functions():
     with mpmath.workdps(1010):
         expected = mpmath.besselk(0, 1) / mpmath.besselk(1, 1)
         # For p ∝ exp(−cosh x), F = E cosh x = K₁(1)/K₀(1).

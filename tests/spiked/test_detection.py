@@ -65,6 +65,7 @@ def test_plain_pca_detects_a_strong_spike_in_noise_of_any_variance():
 
 
 def test_level_is_held():
+    # The band is about three standard errors of 200 runs on each side of the level.
     nulls = sample_spiked("sech", 0, 6, 200, rng=0).matrix
     assert (
         0.3
@@ -136,7 +137,7 @@ def test_neither_a_mean_nor_a_heavy_tail_is_taken_for_a_spike():
     assert [row["method"] for row in heavy.spectra] == ["pca-transformed"]
 
 
-def test_a_small_matrix_that_lacks_its_root_is_refused():
+def test_a_small_matrix_not_divided_by_root_n_is_refused():
     rng = np.random.default_rng(0)
     for _ in range(10):
         matrix = sample_spiked("normal", 0, 12, rng=rng).matrix
@@ -189,6 +190,7 @@ def test_a_matrix_from_the_stated_model_fits_it(noise, snr, n, options):
 
 
 def test_heavy_tails_of_the_right_median_size_do_not_pass_for_normal():
+    # The factor brings the median size of t₃, 0.765, near the normal law's 0.674.
     entries = np.triu(0.86 * np.random.default_rng(0).standard_t(3, (100, 100)) / 10)
     with pytest.raises(InputError, match="tails"):
         detect_spike(entries + np.triu(entries, 1).T, "normal", 0.5)

@@ -7,17 +7,17 @@ import pytest
 from helpers import agrees
 from verify import extrapolate, finite_noise, noise_constants
 
-DENSITIES = {
+LOG_DENSITIES = {
     "exp(-x - exp(-x))": lambda x: -x - np.exp(-x),
     "exp(-x^2/2)*(2 + tanh(x))": lambda x: -(x**2) / 2 + np.log(2 + np.tanh(x)),
     "exp(-x^4)": lambda x: -(x**4),
 }
 
 
-@pytest.mark.parametrize("law", DENSITIES)
+@pytest.mark.parametrize("law", LOG_DENSITIES)
 @pytest.mark.parametrize(("n", "iid"), [(1, False), (4, False), (5, True)])
 def test_second_moment_matches_a_sum_over_all_pairs_of_spikes(law, n, iid):
-    log_p, delta, grid = DENSITIES[law], np.sqrt(0.1 / n), np.arange(-12, 45, 1 / 64)
+    log_p, delta, grid = LOG_DENSITIES[law], np.sqrt(0.1 / n), np.arange(-12, 45, 1 / 64)
     entry = {
         (s, r): np.exp(log_p(grid - s * delta) + log_p(grid - r * delta) - log_p(grid)).sum()
         / np.exp(log_p(grid)).sum()
@@ -56,11 +56,11 @@ def test_second_moment_can_be_infinite(law):
     assert "infinite" in found.notes["log_second_moment"]
 
 
-def test_unit_variance_and_a_separate_diagonal():
+def test_rescaling_leaves_a_separate_diagonal_alone():
     plain = finite_noise("normal", "0.3", 50, diagonal="normal(0, 2)").log_second_moment
     rescaled = finite_noise("normal(0, 7)", "0.3", 50, diagonal="normal(0, 2)", unit_variance=True)
     assert rescaled.log_second_moment.text == plain.text
-    # For normal noise the diagonal adds ω/σ².
+    # For normal noise the diagonal adds ω/σ², so the two differ by 0.3·(1 − 1/4).
     assert agrees(
         finite_noise("normal", "0.3", 50).log_second_moment, plain.value + mpmath.mpf("0.225"), 15
     )

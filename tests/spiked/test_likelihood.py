@@ -19,7 +19,7 @@ def gaussian_log_ratio(matrix, snr):
 
 @pytest.mark.parametrize("snr", [0.5, 1e3, 1e5, 1e9])
 @pytest.mark.parametrize("largest_product", [33, 12])
-def test_strong_frustrated_couplings_and_blocking(snr, largest_product, monkeypatch):
+def test_ratio_matches_enumeration_at_any_snr_whole_or_in_blocks(snr, largest_product, monkeypatch):
     monkeypatch.setattr(ising, "_LARGEST_PRODUCT", largest_product)
     matrix = sample_spiked("normal", 0, 17, rng=1).matrix
     assert log_likelihood_ratio(matrix, "normal", snr) == pytest.approx(
@@ -28,7 +28,7 @@ def test_strong_frustrated_couplings_and_blocking(snr, largest_product, monkeypa
 
 
 @pytest.mark.parametrize("entry", [50.0, 1e9, -1e150])
-def test_entry_far_in_the_tail(entry):
+def test_ratio_matches_enumeration_with_an_entry_far_in_the_tail(entry):
     matrix = sample_spiked("normal", 0, 12, rng=2).matrix
     matrix[0, 5] = matrix[5, 0] = entry
     assert log_likelihood_ratio(matrix, "normal", 0.4) == pytest.approx(
