@@ -17,7 +17,9 @@ a, m = sp.Symbol("a", positive=True), sp.Symbol("m", integer=True)
         (sp.Eq(sp.Sum(1, (k, 1, m)) + sp.Limit(1 / m, m, sp.oo), sp.Max(m, 0)), "refuted"),
         (sp.Ge(sp.Sum(k**2, (k, 1, m)), 0, evaluate=False), "refuted"),
         (sp.Eq(sp.Limit(sp.Sum(1 / k**2, (k, 1, m)), m, sp.oo), sp.pi**2 / 6), "proved"),
-        (sp.Eq(sp.Sum(1, (x, 1, k), (k, 1, n)), n * (n + 1) / 2), "supported"),
+        (sp.Eq(sp.Sum(1, (x, 1, k), (k, 1, n)), n * (n + 1) / 2), "proved"),
+        (sp.Eq(sp.Sum(1, (k, 2, n), (n, 0, 3)), 2), "proved"),
+        (sp.Eq(sp.Sum(1, (k, 1, 1 + sp.sign(x))) * sp.sin(sp.pi * x), 0), "refuted"),
         (sp.Eq(sp.Limit(sp.sin(x) / x, x, 0, "+-"), 1), "proved"),
         (sp.Eq(sp.Limit(sp.sin(sp.pi / n), n, 0) + n, n), "inconclusive"),
         (sp.Eq(sp.Limit(sp.Sum(1, (k, 1, m), (m, -3, -1)) + 1 / m, m, sp.oo), -6), "proved"),
@@ -39,6 +41,14 @@ def test_a_sympy_relation_is_judged_with_what_its_symbols_assume(relation, verdi
 def test_a_plain_symbol_may_end_a_sum_if_the_call_declares_it_whole():
     relation = sp.Eq(sp.Sum(2 * k - 1, (k, 1, x)), x**2)
     assert verify.check(relation, integers="x", assume=x > 0)
+
+
+@pytest.mark.parametrize(
+    ("relation", "value"),
+    [(sp.Eq(x, -9), sp.Sum(k, (k, 5, 1))), (x > 1, a + 1), (sp.Eq(sp.sin(sp.pi * x), 0), m)],
+)
+def test_a_value_that_is_set_means_what_it_does_in_a_relation(relation, value):
+    assert verify.check(relation, set={x: value}).verdict == "proved"
 
 
 def test_assumptions_may_be_sympy_relations_too():

@@ -1,6 +1,6 @@
 """A user's own claims, before the judge."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -15,8 +15,7 @@ from verify.claims.relations import RelationLike
 from verify.deadline import OutOfTime, within
 from verify.errors import InputError, TwoReadings, Undecided
 from verify.exclusion import exclusive
-from verify.formulas.printer import to_text
-from verify.formulas.values import Value, exact
+from verify.formulas.values import Value, exact, with_exact_decimals
 from verify.judge.claim import Claim, Judgement, Suggestion, Witness
 from verify.judge.definitions import variable_name
 from verify.judge.judge import DEFAULT_SECONDS, Options, judge
@@ -46,8 +45,11 @@ def _judged(claim: Claim, options: Options, spent: float = 0) -> Judgement:
     return replace(found, adviser=partial(_suggestions, claim, found.witness, options))
 
 
-def _typed(value: Value) -> str:
-    return to_text(exact(value)) if isinstance(value, sp.Expr | Quantity) else str(value)
+def _typed(value: Value, whole: Collection[str]) -> str:
+    if not isinstance(value, sp.Expr | Quantity):
+        return str(value)
+    formula = exact(value) if isinstance(value, Quantity) else with_exact_decimals(value)
+    return relations.formula_text(formula, whole)
 
 
 def check(
@@ -77,18 +79,20 @@ def check(
     """
     options, started = Options(digits, seed, time, prove), monotonic()
     given = list(assume) if isinstance(assume, list | tuple) else [assume]
-    signs, whole = relations.assumptions([statement, *given])
-    declared = list(integers) if isinstance(integers, list | tuple) else [integers]
-    as_text = partial(relations.as_text, whole={variable_name(str(n)) for n in declared if n})
+    values = set or {}
+    signs, implied = relations.assumptions([statement, *given, *values.values()])
+    declared = [*(integers if isinstance(integers, list | tuple) else [integers]), *implied]
+    declared = [str(name) if isinstance(name, sp.Symbol) else name for name in declared if name]
+    whole = {variable_name(name) for name in declared if isinstance(name, str)}
     entry = {
-        "statement": as_text(statement),
+        "statement": relations.as_text(statement, whole),
         "field": field,
         "noise": noise,
         "diagonal": diagonal,
-        "assume": [*map(as_text, given), *signs],
-        "integers": [str(n) if isinstance(n, sp.Symbol) else n for n in (*declared, *whole) if n],
+        "assume": [*(relations.as_text(each, whole) for each in given), *signs],
+        "integers": declared,
         "let": let,
-        "set": {str(name): _typed(value) for name, value in (set or {}).items()},
+        "set": {str(name): _typed(value, whole) for name, value in values.items()},
     }
     claim = as_claim({key: value for key, value in entry.items() if value is not None}, "claim")
     try:

@@ -42,35 +42,44 @@ _FUNCTIONS = {
 }
 
 
-def _with_karrs_ranges(node: sp.Basic, large: Mapping[sp.Symbol, sp.Dummy]) -> sp.Basic:
+def _with_karrs_ranges(node: sp.Basic, bound: Mapping[sp.Symbol, sp.Expr]) -> sp.Basic:
     """In a claim a range that ends before it starts is empty. In SymPy it undoes the range between.
 
-    `large` has a positive stand-in for the variable of each enclosing limit at ∞.
+    `bound` has a stand-in for each bound variable, which assumes only what its range implies.
     """
     if not node.has(sp.Sum, sp.Product):
         return node
-    if isinstance(node, sp.Limit) and node.args[2] == sp.oo:
-        large = {**large, node.args[1]: sp.Dummy(positive=True)}
-    elif isinstance(node, sp.Sum | sp.Product | sp.Integral | sp.Limit):
-        rebound = node.args[1:2] if isinstance(node, sp.Limit) else node.variables
-        large = {symbol: far for symbol, far in large.items() if symbol not in rebound}
-    args = [_with_karrs_ranges(arg, large) for arg in node.args]
+    if isinstance(node, sp.Limit):
+        bound = {**bound, node.args[1]: sp.Dummy(real=True, positive=node.args[2] == sp.oo or None)}
+    elif isinstance(node, sp.Integral):
+        bound = {**bound, **{variable: sp.Dummy(real=True) for variable in node.variables}}
     if not isinstance(node, sp.Sum | sp.Product):
-        return node.func(*args)
-    (found, *limits), undo = args, operator.sub if node.func is sp.Sum else operator.truediv
-    for counter, start, stop in limits:
-        forwards = node.func(found, (counter, start, stop))
-        is_endless = stop == sp.oo or start == -sp.oo
-        if not (is_endless or (stop - start + 1).xreplace(large).is_extended_nonnegative):
-            forwards = undo(forwards, node.func(found, (counter, stop + 1, start - 1)))
-        found = forwards
-    return found
+        return node.func(*(_with_karrs_ranges(arg, bound) for arg in node.args))
+    body, counter, *ends = _outermost(node)
+    start, stop = (_with_karrs_ranges(end, bound) for end in ends)
+
+    def over(first: sp.Expr, last: sp.Expr) -> sp.Expr:
+        onward = first.xreplace(bound) + sp.Dummy(integer=True, nonnegative=True)
+        inner = {**bound, counter: sp.Dummy(integer=True) if first.is_infinite else onward}
+        return node.func(_with_karrs_ranges(body, inner), (counter, first, last))
+
+    is_endless = stop == sp.oo or start == -sp.oo
+    if is_endless or (stop - start + 1).xreplace(bound).is_extended_nonnegative:
+        return over(start, stop)
+    undo = operator.sub if node.func is sp.Sum else operator.truediv
+    return undo(over(start, stop), over(stop + 1, start - 1))
+
+
+def _outermost(node: sp.Sum | sp.Product) -> tuple[sp.Expr, sp.Symbol, sp.Expr, sp.Expr]:
+    """The body, the counter and the ends. SymPy keeps nested sums in one node."""
+    *inner, (counter, start, stop) = node.limits
+    return node.func(node.function, *inner) if inner else node.function, counter, start, stop
 
 
 def _counts(node: sp.Basic) -> list[sp.Expr]:
     """The arguments that a claim takes as whole."""
     if isinstance(node, sp.Sum | sp.Product):
-        return [end for _, *ends in node.limits for end in ends if not end.is_infinite]
+        return [end for end in _outermost(node)[2:] if not end.is_infinite]
     if isinstance(node, sp.Derivative):
         return [order for _, order in node.variable_count]
     if isinstance(node, sp.Pow):
@@ -90,15 +99,12 @@ def _as_in_a_claim(formula: sp.Expr, whole: Collection[str]) -> sp.Expr:
 
 def _check_ranges(node: sp.Basic, whole: Collection[str]) -> None:
     """Refuse what a claim would read over fewer values than SymPy does, and so might prove."""
+    parts = [(arg, whole) for arg in node.args]
     if isinstance(node, sp.Sum | sp.Product):
-        if node.limits[1:]:  # a counter is whole only within its own sum
-            inner = sp.Basic.__new__(node.func, node.function, *node.limits[:-1])
-            node = sp.Basic.__new__(node.func, inner, node.limits[-1])
-        inside = {*whole, spelled_out(node.variables[0].name)}
+        body, counter, *ends = _outermost(node)
+        parts = [(body, {*whole, spelled_out(counter.name)}), *((end, whole) for end in ends)]
     elif isinstance(node, sp.Integral):
-        inside = {*whole} - {spelled_out(variable.name) for variable in node.variables}
-    else:
-        inside = {*whole}
+        parts[0] = node.function, {*whole} - {spelled_out(each.name) for each in node.variables}
     for count in _counts(node):
         if not _as_in_a_claim(count, whole).is_integer:
             raise InputError(
@@ -112,8 +118,8 @@ def _check_ranges(node: sp.Basic, whole: Collection[str]) -> None:
             raise InputError(
                 f"{body} may not be real on both sides of {point}. Check the limit from each side"
             )
-    for arg in node.args:
-        _check_ranges(arg, inside)
+    for part in parts:
+        _check_ranges(*part)
 
 
 def _with_sides(side: sp.Expr, unused: sp.Symbol) -> sp.Expr:
@@ -141,16 +147,43 @@ def _respelled(side: sp.Expr) -> sp.Expr:
     return side
 
 
-def _is_one_name(symbol: sp.Symbol, relation: Relational) -> bool:
+def _is_one_name(symbol: sp.Symbol, formula: sp.Expr) -> bool:
     """Whether a claim reads it as one symbol, where it would read Δx as a product."""
-    is_direction = symbol.name in ("+", "-", "+-") and symbol not in relation.free_symbols
+    is_direction = symbol.name in ("+", "-", "+-") and symbol not in formula.free_symbols
     return is_direction or (
         symbol.name.isidentifier() and names_in(symbol.name) == {spelled_out(symbol.name)}
     )
 
 
+def formula_text(formula: sp.Expr, whole: Collection[str]) -> str:
+    """`whole` names the symbols that are integers in the claim, whatever they assume."""
+    formula = written_out(formula)
+    unreadable = [
+        *formula.atoms(AppliedUndef, sp.Piecewise, sp.core.numbers.ImaginaryUnit, sp.Dummy),
+        *formula.atoms(sp.MatrixSymbol, sp.MatrixBase, sp.Indexed, sp.Poly, sp.Subs, sp.Set),
+        *formula.atoms(sp.AccumBounds, sp.core.numbers.NaN, sp.core.numbers.ComplexInfinity),
+        *formula.atoms(sp.NumberSymbol) - {sp.pi, sp.E, *_CONSTANTS},
+        *(s for s in formula.atoms(sp.Symbol) if spelled_out(s.name) in _TAKEN),
+        *(s for s in formula.atoms(sp.Symbol) if not _is_one_name(s, formula)),
+        *(i for i in formula.atoms(sp.Integral) if any(len(limit) < 3 for limit in i.limits)),
+    ]
+    if unreadable:
+        raise InputError(f"{unreadable[0]} cannot stand in a claim")
+    _check_ranges(formula, whole)
+    if formula.has(sp.bernoulli):
+        raise InputError(
+            "SymPy and claims give bernoulli(1) opposite signs. Write it as text, with B₁ = −1/2"
+        )
+    for number in formula.atoms(sp.Float):
+        shown = repr(float(number)) if number._prec == 53 else str(number)
+        if number._prec < 53 or len(Decimal(shown).normalize().as_tuple().digits) > 12:
+            raise InputError(f"{shown} seems to be rounded. To mean that decimal, pass a Rational")
+    taken = {*whole, *(symbol.name for symbol in formula.atoms(sp.Symbol))}
+    unused = next(s for s in sp.numbered_symbols("t_") if s.name not in taken)
+    return to_text(_with_sides(_respelled(with_exact_decimals(formula)), unused))
+
+
 def as_text(relation: RelationLike, whole: Collection[str]) -> str:
-    """`whole` names the symbols that the caller declares whole, whatever they assume."""
     if isinstance(relation, bool | BooleanAtom):
         raise InputError(
             f"this was already evaluated, to {relation}. Pass evaluate=False to Eq, Lt or Le, or write a text"
@@ -159,42 +192,22 @@ def as_text(relation: RelationLike, whole: Collection[str]) -> str:
         raise InputError(f"{relation} is not one equation or inequality")
     if not isinstance(relation, Relational):
         return relation  # what is not text is refused with the other options
-    relation = type(relation)(*map(written_out, relation.args), evaluate=False)
-    unreadable = [
-        *relation.atoms(AppliedUndef, sp.Piecewise, sp.core.numbers.ImaginaryUnit, sp.Dummy),
-        *relation.atoms(sp.MatrixSymbol, sp.MatrixBase, sp.Indexed, sp.Poly, sp.Subs, sp.Set),
-        *relation.atoms(sp.AccumBounds, sp.core.numbers.NaN, sp.core.numbers.ComplexInfinity),
-        *relation.atoms(sp.NumberSymbol) - {sp.pi, sp.E, *_CONSTANTS},
-        *(s for s in relation.atoms(sp.Symbol) if spelled_out(s.name) in _TAKEN),
-        *(s for s in relation.atoms(sp.Symbol) if not _is_one_name(s, relation)),
-        *(i for i in relation.atoms(sp.Integral) if any(len(limit) < 3 for limit in i.limits)),
-    ]
-    if unreadable:
-        raise InputError(f"{unreadable[0]} cannot stand in a claim")
-    _check_ranges(relation, whole)
-    if relation.has(sp.bernoulli):
-        raise InputError(
-            "SymPy and claims give bernoulli(1) opposite signs. Write it as text, with B₁ = −1/2"
-        )
-    for number in relation.atoms(sp.Float):
-        shown = repr(float(number)) if number._prec == 53 else str(number)
-        if number._prec < 53 or len(Decimal(shown).normalize().as_tuple().digits) > 12:
-            raise InputError(f"{shown} seems to be rounded. To mean that decimal, pass a Rational")
-    taken = {*whole, *(symbol.name for symbol in relation.atoms(sp.Symbol))}
-    unused = next(s for s in sp.numbered_symbols("t_") if s.name not in taken)
-    sides = (_with_sides(_respelled(with_exact_decimals(side)), unused) for side in relation.args)
-    left, right = map(to_text, sides)
+    left, right = (formula_text(side, whole) for side in relation.args)
     return f"{left} {relation.rel_op.replace('==', '=')} {right}"
 
 
-def assumptions(relations: Iterable[RelationLike]) -> tuple[list[str], list[str]]:
-    """The sign conditions on the relations' symbols, and the names of the integer symbols."""
-    given = [relation for relation in relations if isinstance(relation, Relational)]
+def assumptions(inputs: Iterable[object]) -> tuple[list[str], list[str]]:
+    """The sign conditions on the symbols of the SymPy inputs, and the names of the integer symbols."""
+    given = [each for each in inputs if isinstance(each, Relational | sp.Expr)]
     names = Counter(spelled_out(s.name) for s in sp.Tuple(*given).atoms(sp.Symbol))
     for name in (name for name, count in names.items() if count > 1):
         raise InputError(f"two different symbols have the name {name}")
     signs, whole = [], []
     for symbol in sorted(sp.Tuple(*given).free_symbols, key=str):
+        if not isinstance(symbol, sp.Symbol):
+            raise InputError(
+                f"{symbol} is no plain symbol. For a random one, pass let='X ~ normal'"
+            )
         used = {name: True for name in (*_SIGNS, *_KINDS) if getattr(symbol, f"is_{name}")}
         if sp.Symbol(symbol.name, **used) != symbol:
             raise InputError(

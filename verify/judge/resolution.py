@@ -96,7 +96,7 @@ def counted(node: Node) -> set[Name]:
 
 
 def _outside_observables(node: Node) -> frozenset[Name]:
-    if isinstance(node, Call) and isinstance(node.head, str) and node.head != "floor":
+    if isinstance(node, Call) and isinstance(node.head, str) and node.head not in ("floor", "sign"):
         return frozenset().union(*map(_outside_observables, node.args))
     return node.free if isinstance(node, Name) else frozenset()
 
