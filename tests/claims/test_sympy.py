@@ -51,6 +51,13 @@ def test_a_value_that_is_set_means_what_it_does_in_a_relation(relation, value):
     assert verify.check(relation, set={x: value}).verdict == "proved"
 
 
+def test_a_symbol_with_assumptions_can_be_set_to_a_number_but_not_to_a_formula():
+    relation = sp.Eq(sp.Sum(1, (k, 1, n)), x)
+    assert verify.check(relation, set={n: 3, x: 3})
+    with pytest.raises(verify.InputError, match="Use subs"):
+        verify.check(relation, set={n: x})
+
+
 def test_assumptions_may_be_sympy_relations_too():
     assert verify.check(x**2 > x, assume=x > 1).verdict == "proved"
 
@@ -96,6 +103,8 @@ def test_a_limit_from_one_side_ignores_what_its_variable_assumes():
         sp.Sum(1, (x, 1, 2), (k, 1, x)),
         sp.Limit(sp.Product(1, (k, 1, x)), x, sp.oo),
         sp.polygamma(a, 2),
+        sp.Limit(sp.sign(x) * abs(x**x), x, 0, "+-"),
+        sp.Derivative(abs(sp.sqrt(x)) ** 2, x),
         sp.Symbol("Δx") ** 2,
         sp.Limit((-1) ** x / x, x, sp.oo),
         sp.Limit(sp.sqrt(x) / sp.sqrt(abs(x)), x, 0, "+-"),

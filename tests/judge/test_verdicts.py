@@ -93,6 +93,10 @@ def test_what_does_not_exist_is_said_not_to(statement, reason):
     assert reason in judgement.reason
 
 
+def test_a_power_whose_base_changes_sign_is_not_taken_as_a_sequence():
+    assert not check("limit(sin(pi x) cos(x)^x, x, inf) = 0")
+
+
 @pytest.mark.parametrize("statement", ["limit((-1)^(2x), x, inf) = 1", "(-1)^(2x) ~ 1 as x -> inf"])
 def test_a_function_with_values_between_whole_numbers_is_not_taken_as_a_sequence(statement):
     assert check(statement).verdict == "inconclusive"

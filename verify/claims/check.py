@@ -17,7 +17,7 @@ from verify.errors import InputError, TwoReadings, Undecided
 from verify.exclusion import exclusive
 from verify.formulas.values import Value, exact, with_exact_decimals
 from verify.judge.claim import Claim, Judgement, Suggestion, Witness
-from verify.judge.definitions import variable_name
+from verify.judge.definitions import read_definitions, variable_name
 from verify.judge.judge import DEFAULT_SECONDS, Options, judge
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity
 from verify.runs.progress import tracked
@@ -80,7 +80,8 @@ def check(
     options, started = Options(digits, seed, time, prove), monotonic()
     given = list(assume) if isinstance(assume, list | tuple) else [assume]
     values = set or {}
-    signs, implied = relations.assumptions([statement, *given, *values.values()])
+    inputs = [statement, *given, *values.values()]
+    signs, implied = relations.assumptions(inputs)
     declared = [*(integers if isinstance(integers, list | tuple) else [integers]), *implied]
     declared = [str(name) if isinstance(name, sp.Symbol) else name for name in declared if name]
     whole = {variable_name(name) for name in declared if isinstance(name, str)}
@@ -95,6 +96,7 @@ def check(
         "set": {str(name): _typed(value, whole) for name, value in values.items()},
     }
     claim = as_claim({key: value for key, value in entry.items() if value is not None}, "claim")
+    relations.check_definitions(inputs, read_definitions(claim.let, claim.set))
     try:
         if idle := _idle_options(claim, time):
             raise InputError("; ".join(idle))

@@ -14,6 +14,7 @@ from sympy.logic.boolalg import BooleanAtom
 from verify.errors import InputError
 from verify.formulas.printer import to_text
 from verify.formulas.values import with_exact_decimals
+from verify.judge.definitions import Definition
 from verify.laws.standing import written_out
 from verify.syntax.names import CONSTANTS, FUNCTIONS, spelled_out
 from verify.syntax.reader import names_in
@@ -97,6 +98,11 @@ def _as_in_a_claim(formula: sp.Expr, whole: Collection[str]) -> sp.Expr:
     return formula.xreplace({symbol: stand_in(symbol) for symbol in formula.free_symbols})
 
 
+def _is_real_throughout(formula: sp.Expr, whole: Collection[str]) -> bool:
+    parts = _as_in_a_claim(formula, whole).atoms(sp.Pow, sp.Function)
+    return all(part.is_extended_real for part in parts)
+
+
 def _check_ranges(node: sp.Basic, whole: Collection[str]) -> None:
     """Refuse what a claim would read over fewer values than SymPy does, and so might prove."""
     parts = [(arg, whole) for arg in node.args]
@@ -114,24 +120,23 @@ def _check_ranges(node: sp.Basic, whole: Collection[str]) -> None:
     if isinstance(node, sp.Limit) and str(node.args[3]) == "+-":
         body, variable, point, _ = node.args
         beside = body.subs(variable, point + sp.Dummy(real=True, nonzero=True))
-        if not _as_in_a_claim(beside, whole).is_extended_real:
+        if not _is_real_throughout(beside, whole):
             raise InputError(
                 f"{body} may not be real on both sides of {point}. Check the limit from each side"
             )
+    for size in node.expr.atoms(sp.Abs, sp.sign) if isinstance(node, sp.Derivative) else ():
+        if not _is_real_throughout(size, whole):
+            raise InputError(f"{size.args[0]} may be complex on one side of a point of {node}")
     for part in parts:
         _check_ranges(*part)
 
 
-def _with_sides(side: sp.Expr, unused: sp.Symbol) -> sp.Expr:
-    """A one-sided limit of f at a as the limit of f(a ± 1/t) as t → ∞, since a claim's is two-sided."""
-
-    def at_infinity(body: sp.Expr, variable: sp.Symbol, point: sp.Expr, way: sp.Symbol) -> sp.Expr:
-        if point.is_infinite or str(way) == "+-":
-            return sp.Limit(body, variable, point, way)
-        near = point + (1 if str(way) == "+" else -1) / unused
-        return sp.Limit(sp.Function("at")(body, variable, near), unused, sp.oo)
-
-    return side.replace(sp.Limit, at_infinity)
+def _two_sided(body: sp.Expr, variable: sp.Symbol, point: sp.Expr, way: sp.Symbol) -> sp.Expr:
+    """A one-sided limit of f at a as the limit of f(a ± |x − a|), since a claim's has both sides."""
+    if not (point.is_infinite or str(way) == "+-"):
+        distance = sp.Abs(variable - point, evaluate=False)
+        body = sp.Function("at")(body, variable, point + sp.Integer(f"{way}1") * distance)
+    return sp.Limit(body, variable, point)
 
 
 def _respelled(side: sp.Expr) -> sp.Expr:
@@ -178,9 +183,8 @@ def formula_text(formula: sp.Expr, whole: Collection[str]) -> str:
         shown = repr(float(number)) if number._prec == 53 else str(number)
         if number._prec < 53 or len(Decimal(shown).normalize().as_tuple().digits) > 12:
             raise InputError(f"{shown} seems to be rounded. To mean that decimal, pass a Rational")
-    taken = {*whole, *(symbol.name for symbol in formula.atoms(sp.Symbol))}
-    unused = next(s for s in sp.numbered_symbols("t_") if s.name not in taken)
-    return to_text(_with_sides(_respelled(with_exact_decimals(formula)), unused))
+    respelled = _respelled(with_exact_decimals(formula)).replace(sp.Limit, _two_sided)
+    return to_text(respelled, order="none")  # sorting the terms would evaluate their integrals
 
 
 def as_text(relation: RelationLike, whole: Collection[str]) -> str:
@@ -196,14 +200,27 @@ def as_text(relation: RelationLike, whole: Collection[str]) -> str:
     return f"{left} {relation.rel_op.replace('==', '=')} {right}"
 
 
+def check_definitions(inputs: Iterable[object], definitions: Mapping[str, Definition]) -> None:
+    """Refuse a formula for a symbol whose assumptions SymPy may already have used."""
+    for symbol in sp.ordered(_given(inputs).free_symbols):
+        definition = definitions.get(spelled_out(symbol.name))
+        assumes = any(getattr(symbol, f"is_{name}") for name in (*_SIGNS, "integer"))
+        if assumes and definition and definition.uses - {*_TAKEN, *FUNCTIONS}:
+            raise InputError(f"{symbol} has assumptions that its formula may not meet. Use subs")
+
+
+def _given(inputs: Iterable[object]) -> sp.Tuple:
+    return sp.Tuple(*(each for each in inputs if isinstance(each, Relational | sp.Expr)))
+
+
 def assumptions(inputs: Iterable[object]) -> tuple[list[str], list[str]]:
     """The sign conditions on the symbols of the SymPy inputs, and the names of the integer symbols."""
-    given = [each for each in inputs if isinstance(each, Relational | sp.Expr)]
-    names = Counter(spelled_out(s.name) for s in sp.Tuple(*given).atoms(sp.Symbol))
+    given = _given(inputs)
+    names = Counter(spelled_out(s.name) for s in given.atoms(sp.Symbol))
     for name in (name for name, count in names.items() if count > 1):
         raise InputError(f"two different symbols have the name {name}")
     signs, whole = [], []
-    for symbol in sorted(sp.Tuple(*given).free_symbols, key=str):
+    for symbol in sorted(given.free_symbols, key=str):
         if not isinstance(symbol, sp.Symbol):
             raise InputError(
                 f"{symbol} is no plain symbol. For a random one, pass let='X ~ normal'"
@@ -215,7 +232,7 @@ def assumptions(inputs: Iterable[object]) -> tuple[list[str], list[str]]:
             )
         signs += [f"{symbol} {sign} 0" for name, sign in _SIGNS.items() if name in used][:1]
         whole += [symbol.name] * ("integer" in used)
-    limits = sp.ordered(sp.Tuple(*given).atoms(sp.Limit))
+    limits = sp.ordered(given.atoms(sp.Limit))
     whole += (
         str(n) for _, n, end, _ in (k.args for k in limits) if n.is_integer and end.is_infinite
     )

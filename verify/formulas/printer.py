@@ -38,9 +38,10 @@ class _Printer(StrPrinter):
     _print_Min = _print_Max
 
 
-def to_text(expression: sp.Expr) -> str:
-    """
+def to_text(expression: sp.Expr, order: str | None = None) -> str:
+    """`order` is SymPy's order of terms.
+
     >>> to_text(sp.E * abs(sp.Symbol("x")) / 8)
     'exp(1)*abs(x)/8'
     """
-    return str(_Printer().doprint(expression))
+    return str(_Printer({"order": order}).doprint(expression))

@@ -28,7 +28,7 @@ _FUNCTION_LIKE = re.compile(
 
 def spelled_out(name: str) -> str:
     """The name with a leading Greek letter in Latin: θ_c is theta_c."""
-    words = unicodedata.name(name[0], "").split()
+    words = unicodedata.name(unicodedata.normalize("NFKC", name[0])[0], "").split()
     if words[:1] != ["GREEK"]:
         return name
     letter = words[-1].lower().replace("lamda", "lambda")

@@ -60,17 +60,20 @@ def check_is_a_sequence(evaluator: "Evaluator", node: Binder) -> None:
     """
     (side,) = sides_of(node)
     powers = (p for p in walk(node.body) if has_head(p, "power") and p.free <= node.body.free)
-    slopes = [
-        (linear(exponent, node.variable) or [None])[0]
+    without_values = [
+        children(power)
         for power in powers
-        if node.variable in (exponent := children(power)[1]).free
+        if node.variable in children(power)[1].free
         and not has_values(evaluator, replace(node, body=power), side)
     ]
-    if slopes and {number(1), number(-1), call("negate", 1)}.isdisjoint(slopes):
+    slopes = [
+        line[0]
+        for base, exponent in without_values
+        if node.variable not in base.free and (line := linear(exponent, node.variable))
+    ]
+    if without_values and {number(1), number(-1), call("negate", 1)}.isdisjoint(slopes):
         name = node.variable.name
-        raise Undecided(
-            f"it has values only at separate points; for a sequence, declare {name} whole"
-        )
+        raise Undecided(f"it lacks values on the way to ∞; for a sequence, declare {name} whole")
 
 
 def _agreed(sides: Sequence[Enclosure], are_equal: Callable[[], bool], what: str) -> Enclosure:
