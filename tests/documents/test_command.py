@@ -26,11 +26,11 @@ def test_a_suspect_prints_as_editors_expect(spinverify, paper):
 @pytest.mark.parametrize(
     ("text", "status"), [(PAPER, 1), (r"\[ x + x = 2x \]", 0), (r"\[ y = 2x \]", 3), ("", 3)]
 )
-def test_exit_status(spinverify, paper, text, status):
+def test_the_exit_status_tells_suspect_from_nothing_checked(spinverify, paper, text, status):
     assert spinverify("review", paper(text)).status == status
 
 
-def test_json(spinverify, paper):
+def test_json_gives_each_step_with_its_line_and_witness(spinverify, paper):
     suspect, confirmed, _ = spinverify("review", paper(), "--format", "json").json["steps"]
     a, b = (float(suspect["witness"]["at"][name]) for name in "ab")
     assert float(suspect["witness"]["right"]) == pytest.approx(a * a + 3 * a * b + b * b, 1e-5)

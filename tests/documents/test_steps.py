@@ -42,6 +42,10 @@ SLIPS = [
     (r"\frac{e^{-x/2}}{1 - e^{-x}} = \frac{1}{2\sinh(\frac{x}{2})}", r"\frac{x}{2}", "x"),
     (r"\frac{\cosh 2K - 1}{\cosh 2K + 1} = \tanh^2 K", "^2", ""),
     (r"\frac{a}{a - t} = a (a - t)^{-1}", "{-1}", "{1}"),
+    (r"\sum_{j=0}^{n-1} q^{2j} = \frac{1 - q^{2n}}{1 - q^2}", "{2n}", "{n}"),
+    (r"D a + (1 - D) b = b + D (a - b)", "- b", "+ b"),
+    (r"\frac{\ln 2}{0.2} = 3.47", "3.47", "3.74"),
+    (r"\sqrt{\pi} = \int_{-\infty}^{\infty} e^{-x^2} dx", "-\\infty", "\\infty"),
     (r"(x \pm y)^2 = x^2 \pm 2xy + y^2", "2xy", "3xy"),
 ]
 
@@ -84,6 +88,8 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"One is \[ s^2 = \frac1n \sum_i (x_i - m)^2 \] and one \[ s^2 = \frac1{n-1} \sum_i (x_i - m)^2 \]",
         r"\frac14 = 25 \text{\%}",
         r"0.5 \cdot 4000 = 2 \text{ kJ}",
+        r"A common mistake is to write \[ \frac{d}{dx} \sin 2x = \cos 2x \]",
+        r"Cases: \[ \nu = \frac12 \] \[ \nu = \frac52 \]",
         r"To first order, \[ (1 + x)^2 = 1 + 2x \]",
         r"For $N \gg 1$, \[ \frac{3N - 1}{2} \ln(2mE) + N \ln V = \frac{3N}{2} \ln(2mE) + N \ln V \]",
         r"They are independent, so \[ \operatorname{Var}(X - Y) = \operatorname{Var}(X + Y) \]",
@@ -144,6 +150,18 @@ def test_a_slip_is_repaired_in_the_formula_that_holds_it(review):
 def test_a_calculation_that_fails_is_suspect_even_without_a_repair(review):
     _, step = review(r"y = (x + 1)^3 = x^3 + 1").steps
     assert (step.status, step.repair) == ("suspect", None)
+
+
+def test_a_wrong_integral_is_suspect_even_without_a_repair(review):
+    (step,) = review(r"\int_0^\infty \frac{dx}{a^2 + x^2} = \ln(1 + a) + a^3").steps
+    assert (step.status, step.repair) == ("suspect", None)
+
+
+@pytest.mark.parametrize("slope", [r"\frac{d^2}{dx}", r"\frac{\partial}{\partial x^2}"])
+def test_a_derivative_with_two_orders_is_repaired(review, slope):
+    (step,) = review(rf"{slope} \sin x = -\sin x").steps
+    assert step.status == "suspect"
+    assert step.repair.count("^2") == 2
 
 
 def test_words_do_not_excuse_a_wrong_integral(review):

@@ -7,7 +7,6 @@ import random
 import re
 import sys
 from collections import Counter
-from dataclasses import replace
 from pathlib import Path
 
 from joblib import Parallel, delayed
@@ -41,14 +40,14 @@ def planted(text, rng):
 
 
 def outcome(link, seed):
-    """What became of a slip in its right side. One that leaves the step true is not counted."""
+    """What became of a slip in its right side. One that leaves the step as true as it was is not counted."""
     right = link.sides[1]
     kind, spoiled = planted(right, random.Random(f"{seed} {link.sign.line} {right}"))
     if not kind or (before := judged(link, SECONDS)).status != "confirmed":
         return None
-    sides = list(link.chain.sides)
-    sides[link.index + 1] = spoiled
-    step = judged(replace(link, chain=replace(link.chain, sides=tuple(sides))), SECONDS)
+    step = judged(link.with_side(1, spoiled), SECONDS)
+    if step.reason == before.reason:
+        return None
     is_restored = squeezed(step.repairs[1] or "") == squeezed(right)
     found = "repaired" if is_restored else step.status
     group = "given earlier lines" if "given line" in before.reason else "by itself"

@@ -1,4 +1,4 @@
-"""What the words around a display say of it. They can only make a review more careful."""
+"""What the words around a display say of it."""
 
 import re
 
@@ -36,8 +36,8 @@ CARRIES_ON = _words(
 POSES_AN_EQUATION = _words(
     r"solv\w*|solutions?|satisf\w*|roots?|zeros?|conditions?|constraints?|such that|if|iff|unless|when"
     r"|whenever|provided|setting|equat(e|ing)|equations?(?!\W*\\(eq)?ref)|requir\w*|impos\w*|fixed|equals"
-    r"|suppos\w*|assum\w*|determin\w*|stationar\w*|critical|vanish\w*|contradict\w*|false|find \w+:"
-    r"|at (the|a|this|equilibrium)|optimal|match\w*"
+    r"|suppos\w*|assum\w*|determin\w*|stationar\w*|critical|vanish\w*|find \w+:"
+    r"|at (the|a|this|equilibrium)|optimal|match\w*|for which|look\w* for|coincid\w+|meet|eigenvalue"
 )
 """Words after which an equation may be a condition, and no identity."""
 NOT_NUMBERS = _words(r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli")
@@ -55,11 +55,17 @@ NOT_EXACT = _words(
     r"(first|second|leading|lowest)[ -]order|(neglect|drop|ignor|discard|omit|approximat|regulari[sz])\w*"
     r"|up to|(high|low) temperatures?|in the ([\w-]+ ){0,3}limit|for (very )?(small|large)|Newton|iteration"
     r"|(trapez\w+|Simpson's|midpoint) rule|floating[ -]point|formally|hiding|absorb\w*|line to line"
+    r"|Stirling|leading (term|coefficient)s?|keep\w* only|apart from|replac\w+ the sum"
     r"|(weak|strong) (field|coupling)s?|closely spaced|continuum|^\s*at the|\\gg|\\ll"
 )
 """Words after which = may mean an approximation."""
 DESCRIBES_UNKNOWNS = _words(r"independen\w+|uncorrelated|even|odd|symmetric|stationary|periodic")
 """Words that give unknown functions or random variables a property that a step may use."""
+DENIES = _words(
+    r"contradict\w*|false|wrong\w*|incorrect\w*|erroneous\w*|mistakes?|fallac\w+|tempt\w+|not (true|hold)"
+)
+"""Words after which the author may not believe the formula."""
+CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
 ANY_SIGN = _words(r"(all|any|every|each) reals?|for (all |any )?negative")
 _OF_CALCULATION = re.compile(
     r"then|hence|thus|so|therefore|now|and|but|finally|first|next|also|moreover|indeed|we|one|it|this|that"

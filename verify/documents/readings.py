@@ -70,14 +70,14 @@ def _degree(node: Node, definitions: Sequence[Definition]) -> int:
     )
 
 
-def outside_means(node: Node) -> Iterator[str]:
+def _outside_means(node: Node) -> Iterator[str]:
     """The symbols that occur outside every mean and every operator over a named range."""
     is_mean = has_head(node, "E", "Var") or is_over(node)
     if not is_mean:
         symbol = symbol_of(node)
         yield from [symbol.stem] if symbol else stems(node) if not children(node) else ()
         for child in children(node)[symbol.indices if symbol else 0 :]:
-            yield from outside_means(child)
+            yield from _outside_means(child)
 
 
 @dataclass(frozen=True)
@@ -184,7 +184,7 @@ class Reading:
             *(d.formula for d in (*self.definitions, *self.facts.setting.directives.definitions)),
         )
         every = {stem for tree in trees for stem in stems(tree)}
-        inside = every - {stem for side in self.sides for stem in outside_means(side)}
+        inside = every - {stem for side in self.sides for stem in _outside_means(side)}
         inside |= every & self.facts.random
         inside |= {stem for stem in self._averaged if stem.partition("_")[0] in _RANDOM}
         capitals = {stem for stem in inside if stem[0].isupper() or stem in self.facts.random}

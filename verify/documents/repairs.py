@@ -17,18 +17,14 @@ _LEEWAY = 2
 """Once one side is repaired, the other's edit may be at most this much later in `KINDS`."""
 
 
-Evidence = Callable[[Reading, Reading], bool]
-"""Whether the change from one reading to another would show a slip."""
+Evidence = Callable[[Reading, str], bool]
+"""Whether the step would be suspect, should it hold in this new reading after an edit of this kind."""
 
 
-def _is_repair(trial: Trial, new: Reading, failure: Sample, shows_a_slip: Evidence) -> bool:
+def _is_repair(trial: Trial, new: Reading, kind: str, failure: Sample, is_enough: Evidence) -> bool:
     with suppress(InputError, NoValue, Undecided):
         mended = replace(trial, reading=new)
-        return (
-            shows_a_slip(trial.reading, new)
-            and mended.holds_as_at(failure, trial)
-            and bool(mended.run([]))
-        )
+        return is_enough(new, kind) and mended.holds_as_at(failure, trial) and bool(mended.run([]))
     return False
 
 
@@ -57,19 +53,14 @@ def _copied(reading: Reading, side: int) -> list[Span]:
     return [span_of(part) for part in walk(reading.sides[side]) if part in elsewhere]
 
 
-def repairs(
-    trial: Trial, failure: Sample, shows_a_slip: Evidence, largest: int, found: list[str | None]
-) -> None:
-    """Put the repaired text of each side in `found`, which survives if the time runs out.
-
-    `largest` is the index in KINDS of the largest edit to try.
-    """
+def repairs(trial: Trial, failure: Sample, is_enough: Evidence, found: list[str | None]) -> None:
+    """Put the repaired text of each side in `found`, which survives if the time runs out."""
     if trial.sign in "<>≤≥":
         return
     typed, ranked = trial.reading.typed, []
     # If the sides have different symbols, changing a symbol would be a substitution, not a repair.
     most = len(KINDS) if trial.symbols[0] == trial.symbols[1] else KINDS.index("term")
-    most = min(largest, KINDS.index("number") if trial.is_rounded else most)
+    most = KINDS.index("number") if trial.is_rounded else most
     for side in (1, 0):
         copied = _copied(trial.reading, side)
         for edit in (*of_a_side(typed[side], typed[1 - side]), *_rescaled(typed[side], failure)):
@@ -84,5 +75,9 @@ def repairs(
         if all(found) or (is_copied and any(found)):
             return
         new = trial.reading.edited(edit.applied(trial.reading.text), side)
-        if rank <= most and not found[side] and _is_repair(trial, new, failure, shows_a_slip):
+        if (
+            rank <= most
+            and not found[side]
+            and _is_repair(trial, new, edit.kind, failure, is_enough)
+        ):
             found[side], most = new.texts[side], min(most, rank + _LEEWAY)

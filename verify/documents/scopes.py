@@ -60,6 +60,12 @@ class Link:
     def sides(self) -> tuple[str, ...]:
         return self.chain.sides[self.index : self.index + 2]
 
+    def with_side(self, side: int, text: str) -> "Link":
+        """The link with another left side (0) or right side (1)."""
+        sides = list(self.chain.sides)
+        sides[self.index + side] = text
+        return replace(self, chain=replace(self.chain, sides=tuple(sides)))
+
 
 @dataclass
 class Display:

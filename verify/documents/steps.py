@@ -9,9 +9,12 @@ from typing import Literal
 from verify.deadline import OutOfTime, within
 from verify.documents import prose
 from verify.documents.facts import Facts
+from verify.documents.failures import Failure
+from verify.documents.marks import Marks
+from verify.documents.misprints import with_orders_agreed
 from verify.documents.readings import Reading, decimals, readings
 from verify.documents.scopes import Link
-from verify.documents.suspicion import Failure, Suspicion
+from verify.documents.suspicion import suspected
 from verify.documents.terms import (
     Definition,
     is_bare,
@@ -208,7 +211,7 @@ class _Case:
         return None
 
     def suspicion(self) -> Step | None:
-        found = Suspicion(self.link, self.first, self.failures, self.seconds).found()
+        found = suspected(Marks(self.link, self.first, self.failures), self.seconds)
         if not found:
             return None
         failure, repairs = found
@@ -267,7 +270,7 @@ class _Case:
         return found or self.step("unchecked", self.why_unchecked())
 
 
-def judged(link: Link, seconds: float) -> Step:
+def _verdict(link: Link, seconds: float) -> Step:
     case = _Case(link, seconds)
     try:
         return case.verdict()
@@ -284,3 +287,16 @@ def judged(link: Link, seconds: float) -> Step:
         return case.step("unchecked", str(error))
     except Exception as error:  # one step must not cost the whole review
         return case.step("unchecked", f"{FAULT}: {error!r}")
+
+
+def judged(link: Link, seconds: float) -> Step:
+    step = _verdict(link, seconds)
+    if step.status == "confirmed" or any(step.repairs):
+        return step
+    for side in (1, 0):
+        for text in with_orders_agreed(link.sides[side]):
+            if _verdict(link.with_side(side, text), seconds).status == "confirmed":
+                reason = "the orders of a derivative do not agree"
+                repairs = (None, text) if side else (text, None)
+                return replace(step, status="suspect", reason=reason, witness=None, repairs=repairs)
+    return step

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from verify.syntax.latex.heads import CONVENTIONS, Over, Symbol, Unread, plain_name
+from verify.syntax.latex.heads import ANTIDERIVATIVE, CONVENTIONS, Over, Symbol, Unread, plain_name
 from verify.syntax.latex.parser import lenient_parser
 from verify.syntax.latex.ranges import COUNTERS
 from verify.syntax.names import CONSTANTS
@@ -146,6 +146,12 @@ def _conventions() -> Iterator[Definition]:
 
 USUAL = tuple(_conventions())
 """What ψ(x), K_n(x) and the like stand for, unless the paper says otherwise."""
+
+
+def computes(node: Node) -> bool:
+    """Whether it holds a sum, an integral, a derivative or a limit."""
+    operators = ("sum", "integral", "product", "diff", "limit", ANTIDERIVATIVE)
+    return any(has_head(part, *operators) for part in walk(node))
 
 
 def size(node: Node) -> int:

@@ -26,7 +26,7 @@ from verify.judge.relation import Relation
 from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem
 from verify.judge.tactics.proof import by_normal_form
-from verify.judge.witness import witness
+from verify.judge.witness import shown, witness
 from verify.syntax.printer import to_text
 from verify.syntax.tree import Binder, Name, Node, Number, has_head, number, walk
 
@@ -95,6 +95,13 @@ def _finding(relation: Relation) -> Finding:
     except Undecided:
         return "undecided"
     return "fails" if (gap.sign or 0) not in signs else "vanishes" if is_zero else "holds"
+
+
+def _shown(side: Node) -> str:
+    try:
+        return shown(Evaluator(_BITS[is_plain(side)])(side).ball, _DIGITS)
+    except NoValue:
+        return "undefined"
 
 
 @dataclass(frozen=True)
@@ -346,18 +353,21 @@ class Trial:
 
     def witness_at(self, sample: Sample) -> Witness | None:
         """The witness at this sample, if the judge's thorough comparison also fails there."""
-        failed = [relation for relation in sample.relations if not compare(relation).holds]
-        if not failed:
-            return None
-        shown = {variable.name: variable.shown for variable in self.domains.variables}
+        names = {variable.name: variable.shown for variable in self.domains.variables}
         at = {**sample.problem.laws}
         for name, value in sample.point.items():
-            key = shown[name] + "′" * sum(each.rstrip("′") == shown[name] for each in at)
+            key = names[name] + "′" * sum(each.rstrip("′") == names[name] for each in at)
             at[key] = (
                 f"{float(value.value):g}"
                 if name in sample.values and isinstance(value, Number)
                 else to_text(value)
             )
+        if sample.finding == "no value":
+            left, right, _ = sample.relations[0].compared
+            return Witness(at, _shown(left), _shown(right))
+        failed = [relation for relation in sample.relations if not compare(relation).holds]
+        if not failed:
+            return None
         if self.is_rounded:
             exact = replace(self, sign="=", is_rounded=False)
             failed = [relation.at(sample.point) for relation in exact._problems[0].relations]

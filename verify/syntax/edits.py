@@ -34,6 +34,9 @@ _TWINS = {
     "coth": "tanh",
 }
 """Functions that are easily written for each other."""
+_ARITHMETIC = ("add", "negate", "multiply", "adjoin", "divide")
+_CLOSED = re.compile(r"([)\]|]|[vV]ert|rangle)$")
+"""The end of a bracket, a norm or a function's argument, where a square may have stood."""
 _RELATION = re.compile(r"<=|>=|[<>≤≥](?!~)|\\[lg]eq?(?![a-z])")
 _STRICTNESS = {"<": "<=", ">": ">=", "<=": "<", ">=": ">", "≤": "<", "≥": ">"}
 
@@ -156,57 +159,71 @@ def _braced(old: Node, new: str) -> str:
     return f"{{{new}}}" if re.search(r"[\w^]", neighbours) else new
 
 
+def _of_digits(node: Number) -> Iterator[Edit]:
+    """A wrong digit, or two that have changed places."""
+    text = source(node)
+    places = [k for k, digit in enumerate(text) if digit.isdecimal()]
+    if "." not in text:
+        digits = range(1, 10) if len(text) == 1 else ()
+        yield from (replacing("symbol", node, str(digit)) for digit in digits)
+    for k in places if "." in text else ():
+        yield from (replacing("number", node, f"{text[:k]}{d}{text[k + 1 :]}") for d in range(10))
+    for k in (k for k in places if k + 1 in places):
+        yield replacing("number", node, text[:k] + text[k + 1] + text[k] + text[k + 2 :])
+
+
+def _of_a_term(term: Node, symbols: Sequence[str], *, is_first: bool) -> Iterator[Edit]:
+    """A factor, a half or a minus that a term, an exponent or an argument has lost."""
+    text = source(term)
+    if text != "1":
+        yield replacing("factor", term, _braced(term, f"2 {text}"))
+        yield from (
+            replacing("missing factor", term, _braced(term, f"{s} {text}")) for s in symbols
+        )
+    if not isinstance(term, Number):
+        yield replacing("factor", term, _braced(term, rf"\frac{{{text}}}{{2}}"))
+    if is_first:
+        yield replacing("sign", term, _braced(term, f"-{text}"))
+
+
+def _terms_in(node: Node) -> Iterator[tuple[Node, bool]]:
+    """The terms, exponents and arguments right under a node, and whether each lacks a sign of its own."""
+    parts = children(node)
+    if has_head(node, "power"):
+        parts = parts[1:]
+    elif not has_head(node, "add", "divide", "binomial", "sqrt", "exp", "log", *_TWINS):
+        parts = ()
+    for index, part in enumerate(parts):
+        is_bracketed = has_head(part, "group") and not has_head(node, "add", "divide")
+        part = children(part)[0] if is_bracketed else part
+        term = children(part)[0] if has_head(part, "negate") else part
+        if span_of(term).text == span_of(node).text and not has_head(term, "add"):
+            yield term, term is part and not index
+
+
 def _rarer_edits(node: Node, symbols: Sequence[str]) -> Iterator[Edit]:
     """Further edits for LaTeX: a square lost or gained, a wrong digit or letter, a lost factor."""
     text, head = source(node), getattr(node, "head", None)
-    if isinstance(node, Number) and text.isdecimal():
-        yield from (
-            replacing("symbol", node, str(digit)) for digit in range(1, 10) if len(text) == 1
-        )
-    elif isinstance(node, Number) and "." in text:
-        places = (k for k, digit in enumerate(text) if digit.isdecimal())
-        yield from (
-            replacing("number", node, f"{text[:k]}{d}{text[k + 1 :]}")
-            for k in places
-            for d in range(10)
-        )
+    if isinstance(node, Number):
+        yield from _of_digits(node)
     elif isinstance(node, Name) or (isinstance(head, Symbol) and not head.is_applied):
         yield replacing("exponent", node, f"{text}^2")
         yield from (
             replacing("symbol", node, _braced(node, other)) for other in symbols if other != text
         )
-    elif head == "group":
-        yield replacing("exponent", node, f"{text}^2")
     elif head in ("power", "sqrt"):
         yield replacing("exponent", node, source(children(node)[0]))
     elif head == "divide" and text.startswith(r"\frac"):
         above, below = map(source, children(node))
         is_whole = above == "1" and not has_head(children(node)[1], "add")
         yield replacing("symbol", node, below if is_whole else rf"\frac{{{below}}}{{{above}}}")
-    elif head in _TWINS and text.startswith(f"\\{head}"):
+    elif head in _TWINS and text.startswith(name := f"\\{head}"):
         yield replacing("symbol", node, text.replace(str(head), _TWINS[str(head)], 1))
-    for part in children(node) if head in ("add", "divide", "sqrt") else ():
-        part = children(part)[0] if has_head(part, "negate") else part
-        if span_of(part).text == span_of(node).text and not has_head(part, "add"):
-            factors = ("2", *symbols) if source(part) != "1" else ()
-            yield from (
-                replacing(
-                    "factor" if f == "2" else "missing factor",
-                    part,
-                    _braced(part, f"{f} {source(part)}"),
-                )
-                for f in factors
-            )
-            yield from [replacing("sign", part, f"-{source(part)}")] * (part is children(node)[0])
-    if head in _TWINS and text.startswith(name := f"\\{head}"):
         yield replacing("exponent", node, text.replace(name, f"{name}^2", 1))
-    if head in (*_TWINS, "exp") and span_of(inner := children(node)[0]).text == span_of(node).text:
-        inner = children(inner)[0] if has_head(inner, "group") else inner
-        if not has_head(inner, "add", "negate"):
-            changed = (f"2{source(inner)}", rf"\frac{{{source(inner)}}}{{2}}")
-            yield from (replacing("factor", inner, _braced(inner, new)) for new in changed)
-    if head == "power" and not has_head(exponent := children(node)[1], "negate", "add"):
-        yield replacing("sign", exponent, _braced(exponent, f"-{source(exponent)}"))
+    elif head not in _ARITHMETIC and _CLOSED.search(text):
+        yield replacing("exponent", node, f"{text}^2")
+    for term, is_first in _terms_in(node):
+        yield from _of_a_term(term, symbols, is_first=is_first)
     if head == "integral" and (lower := children(node)[2]) == Name("inf"):
         yield replacing("sign", lower, _braced(lower, f"-{source(lower)}"))
     if head in ("exp", "group") and not has_head(inner := children(node)[0], "negate"):

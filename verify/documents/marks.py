@@ -1,0 +1,220 @@
+"""The marks by which a slip differs from a definition, an equation to solve, or the use of a fact.
+
+Each has a weight of evidence, in half units of log odds. The weights are a logistic regression's,
+rounded; docs/review.md names its data.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from verify.documents import prose
+from verify.documents.failures import Failure
+from verify.documents.readings import Reading
+from verify.documents.scopes import Link
+from verify.documents.terms import (
+    computes,
+    is_bare,
+    is_defining,
+    is_term,
+    size,
+    stems,
+    symbol_of,
+)
+from verify.syntax.edits import KINDS
+from verify.syntax.tree import Node, children, has_head, number, walk
+
+ENOUGH = 14
+"""The total weight from which a step is suspect."""
+BEST_REPAIR = 13
+"""The most that `of_a_repair` can add."""
+
+_SHORT, _MEDIUM, _LONG = 6, 8, 16
+"""Sizes, in numbers and names. The longer two formulas are, the less they agree by chance."""
+_NONLINEAR = ("power", "sqrt", "exp", "log", "sin", "cos")
+
+
+class Mark(NamedTuple):
+    weight: int
+    meaning: str
+    is_present: object
+
+
+def weight(marks: Iterable[Mark]) -> int:
+    return sum(mark.weight for mark in marks if mark.is_present)
+
+
+def _nodes(sides: Sequence[Node]) -> Iterator[Node]:
+    return (part for side in sides for part in walk(side))
+
+
+def _is_unknown(node: Node) -> bool:
+    symbol = symbol_of(node)
+    return has_head(node, "E", "Var", "P") or bool(symbol and symbol.is_applied)
+
+
+@dataclass(frozen=True)
+class Marks:
+    link: Link
+    first: Reading
+    """The likeliest reading, with no definitions put in."""
+    failures: Sequence[Failure]
+
+    @cached_property
+    def symbols(self) -> set[str]:
+        return {stem for side in self.first.sides for stem in stems(side)}
+
+    @cached_property
+    def has_stated_domain(self) -> bool:
+        """Whether directives give the domain of all the step's symbols, or its model."""
+        tried = (failure.trial for failure in self.failures if failure.seen)
+        return any(t.domains.is_stated and (t.domains.stated or t.is_of_model) for t in tried)
+
+    @property
+    def _may_define(self) -> bool:
+        left = self.first.sides[0]
+        return not self.link.index and is_defining(left) and not has_head(left, "E", "Var")
+
+    @property
+    def _is_calculation(self) -> bool:
+        """Whether the step continues a chain, or starts a chain a = b = c that is no definition."""
+        signs = [sign.text for sign in self.link.chain.signs]
+        return self.link.index > 0 or (signs[:2] == ["=", "="] and not is_term(self.first.sides[0]))
+
+    @property
+    def _is_announced(self) -> bool:
+        """Whether the words only announce a calculation, and no remark follows it."""
+        is_glossed = self.link.setting.glosses and not self.first.facts.own_conditions
+        return prose.is_neutral(self.link.chain.lead) and not is_glossed
+
+    def _of_the_step(self) -> Iterator[Mark]:
+        link, facts, (left, right) = self.link, self.first.facts, self.first.sides
+        yield Mark(3, "it is a link of a calculation", self._is_calculation)
+        yield Mark(2, "it works out an integral or the like", computes(left) != computes(right))
+        yield Mark(1, "it is long as written", size(left) + size(right) > _MEDIUM + 1)
+        yield Mark(2, "it is arithmetic", not self.symbols)
+        yield Mark(5, "directives state its domain", self.has_stated_domain)
+        yield Mark(-2, "something stands over its sign", link.sign.is_noted)
+        is_solved = not link.index and facts.is_solved_later(self.symbols)
+        yield Mark(-5, "one of its symbols is then solved for", is_solved)
+        has_constants = all(map(prose.CONSTANT_OF_INTEGRATION.search, link.sides))
+        yield Mark(-4, "each side adds a constant of its own", has_constants)
+
+    def _of_the_words(self) -> Iterator[Mark]:
+        lead, paragraph, sides = self.link.chain.lead, self.link.setting.paragraph, self.first.sides
+        has_unknowns = any(map(_is_unknown, _nodes(sides)))
+        is_worked = self.link.index or self._may_define or (computes(sides[0]) and not has_unknowns)
+        is_special = prose.NOT_NUMBERS.search(paragraph) or prose.NOT_FREE.search(paragraph)
+        is_posed = prose.POSES_AN_EQUATION.search(lead) and not is_worked
+        is_described = prose.DESCRIBES_UNKNOWNS.search(lead) and has_unknowns
+        is_afresh = prose.STARTS_AFRESH.search(lead) and self._may_define
+        yield Mark(1, "they only announce a calculation", self._is_announced)
+        yield Mark(-8, "they pose an equation", is_posed)
+        yield Mark(-6, "they speak of an approximation", prose.NOT_EXACT.search(lead))
+        yield Mark(-3, "they did so earlier", prose.NOT_EXACT.search(paragraph))
+        yield Mark(-7, "they speak of things that are no free real numbers", is_special)
+        yield Mark(-7, "they give its unknown terms a property", is_described)
+        yield Mark(-2, "they introduce a definition", is_afresh)
+
+    @cached_property
+    def _shared(self) -> list[Mark]:
+        """Directives overrule the words."""
+        return [*self._of_the_step(), *(() if self.has_stated_domain else self._of_the_words())]
+
+    def of(self, failure: Failure) -> Iterator[Mark]:
+        """The marks of the step, and of this reading of it."""
+        trial, (left, right) = failure.trial, failure.trial.symbols
+        abstraction, formulas, _ = trial.reading.abstracted
+        extent = 0 if abstraction.has_operators else sum(map(size, formulas))
+        holds = failure.at("holds") and not trial.domains.is_stated
+        yield from self._shared
+        yield Mark(4, "its sides have the same symbols", left == right)
+        yield Mark(2, "it is not linear", any(has_head(n, *_NONLINEAR) for n in _nodes(formulas)))
+        yield Mark(2, "it is of medium size, with definitions put in", extent >= _MEDIUM)
+        yield Mark(2, "it is long, with definitions put in", extent >= _LONG)
+        yield Mark(6, "no unstated fact could make it hold", self._is_self_contained(failure))
+        yield Mark(2, "it evaluates a defined term", failure.is_evaluation)
+        yield Mark(4, "it is an inequality that holds nowhere", trial.sign in "<>≤≥" and not holds)
+        yield Mark(-2, "it holds at some points", holds)
+        yield Mark(-5, "it does so as it stands", holds and not failure.lines_used)
+        yield Mark(-2, "it has unknown functions", any(v.kind == "opaque" for v in left | right))
+        yield Mark(-9, "it may be a second case of a symbol", self._may_be_a_second_case(failure))
+        yield Mark(-8, "it may leave the range of a formula", self._may_leave_a_range(failure))
+
+    def _is_self_contained(self, failure: Failure) -> bool:
+        """Whether it is calculus, or a plain or long calculation, in known functions of the same numbers."""
+        trial, sides = failure.trial, self.first.sides
+        (left, right), abstraction = trial.symbols, trial.reading.abstracted[0]
+        has_unknowns = abstraction.has_operators or any(v.kind != "number" for v in left)
+        is_tied = trial.reading.definitions or self.first.facts.ties(self.symbols)
+        if left != right or has_unknowns or is_tied or (left and any(map(is_bare, sides))):
+            return False
+        if " as " in trial.claim.statement or failure.at("holds"):
+            return False
+        is_plain = self._is_announced or sum(map(size, sides)) >= _LONG
+        return computes(sides[0]) != computes(sides[1]) or (self._is_calculation and is_plain)
+
+    def _may_be_a_second_case(self, failure: Failure) -> bool:
+        """Whether a symbol that has a formula may get another here, as for fermions after bosons."""
+        lead, (left, right) = self.link.chain.lead, self.first.sides
+        if not self._may_define or self.has_stated_domain or failure.is_evaluation:
+            return False
+        used = failure.trial.reading.abstracted[0].used
+        is_value = not any(stems(right)) and size(right) <= 2
+        follows = not is_value and (prose.is_neutral(lead) or prose.CARRIES_ON.search(lead))
+        return any(each.line and each.term == left for each in used) and not follows
+
+    def _may_leave_a_range(self, failure: Failure) -> bool:
+        """Whether a sum or an integral uses a formula that holds only on a range, as a density's does."""
+        bounded = {name for condition in self.first.facts.conditions for name in condition.free}
+        bodies = [
+            children(n)[0] for n in _nodes(self.first.sides) if has_head(n, "integral", "sum")
+        ]
+        return any(
+            definition.parameters & bounded and any(map(definition.match, _nodes(bodies)))
+            for definition in failure.lines_used
+        )
+
+
+def _parts(side: Node) -> Counter[object]:
+    """The multiset of heads and leaves, which reordering a formula leaves unchanged."""
+    return Counter(getattr(part, "head", part) for part in walk(side))
+
+
+def _has_cancelling_terms(reading: Reading) -> bool:
+    sums = (children(part) for part in _nodes(reading.sides) if has_head(part, "add"))
+    return any(has_head(t, "negate") and children(t)[0] in terms for terms in sums for t in terms)
+
+
+def _symbols(reading: Reading) -> Counter[str]:
+    return Counter(stem for side in reading.sides for stem in stems(side))
+
+
+def _powers(reading: Reading) -> int:
+    powers = (part for part in _nodes(reading.sides) if has_head(part, "power", "sqrt"))
+    return sum(children(power)[1:] != (number(1),) for power in powers)
+
+
+def of_a_repair(old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
+    """The marks of an edit, should the step hold after it.
+
+    A sign or a number is seldom changed on purpose. But a term may vanish by a known fact, and a symbol
+    by a substitution.
+    """
+    left, right = new.sides
+    first, second = map(_parts, new.abstracted[1])
+    difference = (first - second).total() + (second - first).total()
+    is_small = _symbols(old) == _symbols(new) and _powers(old) == _powers(new)
+    is_copy = left == right or (_parts(left) == _parts(right) and size(left) < _SHORT)
+    becomes_bare = sum(map(is_bare, new.sides)) > sum(map(is_bare, old.sides))
+    yield Mark(10, "one edit repairs it", True)
+    yield Mark(2, "the edit changes only a sign or a number", is_small)
+    yield Mark(1, "the sides then agree though they look unlike", difference > _SHORT)
+    yield Mark(-10, "it makes the sides the same text", is_copy)
+    yield Mark(-2, "it makes the step repeat an earlier line", not difference and new.definitions)
+    yield Mark(-7, "it drops a symbol", _symbols(old).keys() != _symbols(new).keys())
+    yield Mark(-10, "it leaves one symbol of a side", becomes_bare)
+    yield Mark(-4, "it makes terms cancel", _has_cancelling_terms(new) > _has_cancelling_terms(old))
+    yield Mark(-4, "it changes a term or a symbol", KINDS.index(kind) >= KINDS.index("term"))
