@@ -9,13 +9,21 @@ from itertools import pairwise
 from verify.documents import prose
 from verify.documents.chains import Chain
 from verify.documents.scopes import Setting
-from verify.documents.terms import USUAL, Definition, is_term, normalised, stems, symbol_of
+from verify.documents.terms import (
+    USUAL,
+    Definition,
+    is_estimate,
+    is_term,
+    normalised,
+    stems,
+    symbol_of,
+)
 from verify.errors import InputError
 from verify.syntax.latex import operators, ranges
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import split
 from verify.syntax.latex.context import spelling
-from verify.syntax.latex.heads import ORDERS, PLUS_OR_MINUS, plain_name
+from verify.syntax.latex.heads import PLUS_OR_MINUS, plain_name
 from verify.syntax.latex.parser import lenient_parser
 from verify.syntax.tree import Call, Name, Node, walk
 
@@ -44,13 +52,6 @@ def _is_value(definition: Definition) -> bool:
     return definition.name is not None and not any(stems(definition.formula))
 
 
-def _is_estimate(node: Node) -> bool:
-    return any(
-        symbol.stem in ORDERS and symbol.is_applied
-        for symbol in filter(None, map(symbol_of, walk(node)))
-    )
-
-
 @lru_cache(maxsize=4096)
 def definitions_in(chain: Chain) -> tuple[Definition, ...]:
     """The definitions in a chain: in a = b = c, a term is defined by the last or first formula."""
@@ -65,7 +66,7 @@ def definitions_in(chain: Chain) -> tuple[Definition, ...]:
             prose.INTRODUCES.search(chain.lead)
         )
         for term in filter(is_term, run):
-            others = [side for side in run if term not in walk(side) and not _is_estimate(side)]
+            others = [side for side in run if term not in walk(side) and not is_estimate(side)]
             others = [side for side in others if not is_term(side)] or others * (term is run[0])
             for formula in dict.fromkeys(others[-1:] + others[:1]):
                 found.append(Definition(term, formula, sign.file, sign.line, is_stated))

@@ -18,6 +18,7 @@ from verify.documents.terms import (
     computes,
     is_bare,
     is_defining,
+    is_estimate,
     is_term,
     size,
     stems,
@@ -159,11 +160,12 @@ class Marks:
     def _may_be_a_second_case(self, failure: Failure) -> bool:
         """Whether a symbol that has a formula may get another here, as for fermions after bosons."""
         lead, (left, right) = self.link.chain.lead, self.first.sides
-        if not self._may_define or self.has_stated_domain or failure.is_evaluation:
-            return False
-        used = failure.trial.reading.abstracted[0].used
         is_value = not any(stems(right)) and size(right) <= 2
+        may_recur = self._may_define or (is_value and not self.link.index)
+        if not may_recur or self.has_stated_domain or failure.is_evaluation:
+            return False
         follows = not is_value and (prose.is_neutral(lead) or prose.CARRIES_ON.search(lead))
+        used = failure.trial.reading.abstracted[0].used
         return any(each.line and each.term == left for each in used) and not follows
 
     def _may_leave_a_range(self, failure: Failure) -> bool:
@@ -197,6 +199,11 @@ def _powers(reading: Reading) -> int:
     return sum(children(power)[1:] != (number(1),) for power in powers)
 
 
+def _remainders(reading: Reading) -> list[Node]:
+    sums = (children(side) if has_head(side, "add") else [side] for side in reading.sides)
+    return [term for terms in sums for term in terms if is_estimate(term)]
+
+
 def of_a_repair(old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
     """The marks of an edit, should the step hold after it.
 
@@ -209,6 +216,8 @@ def of_a_repair(old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
     is_small = _symbols(old) == _symbols(new) and _powers(old) == _powers(new)
     is_copy = left == right or (_parts(left) == _parts(right) and size(left) < _SHORT)
     becomes_bare = sum(map(is_bare, new.sides)) > sum(map(is_bare, old.sides))
+    has_unknowns = new.definitions or new.abstracted[0].has_operators
+    widens = has_unknowns and _remainders(old) != _remainders(new)
     yield Mark(10, "one edit repairs it", True)
     yield Mark(2, "the edit changes only a sign or a number", is_small)
     yield Mark(1, "the sides then agree though they look unlike", difference > _SHORT)
@@ -216,5 +225,6 @@ def of_a_repair(old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
     yield Mark(-2, "it makes the step repeat an earlier line", not difference and new.definitions)
     yield Mark(-7, "it drops a symbol", _symbols(old).keys() != _symbols(new).keys())
     yield Mark(-10, "it leaves one symbol of a side", becomes_bare)
+    yield Mark(-14, "it changes a remainder, which can absorb anything", widens)
     yield Mark(-4, "it makes terms cancel", _has_cancelling_terms(new) > _has_cancelling_terms(old))
     yield Mark(-4, "it changes a term or a symbol", KINDS.index(kind) >= KINDS.index("term"))

@@ -4,7 +4,15 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from verify.syntax.latex.heads import ANTIDERIVATIVE, CONVENTIONS, Over, Symbol, Unread, plain_name
+from verify.syntax.latex.heads import (
+    ANTIDERIVATIVE,
+    CONVENTIONS,
+    ORDERS,
+    Over,
+    Symbol,
+    Unread,
+    plain_name,
+)
 from verify.syntax.latex.parser import lenient_parser
 from verify.syntax.latex.ranges import COUNTERS
 from verify.syntax.names import CONSTANTS
@@ -152,6 +160,12 @@ def computes(node: Node) -> bool:
     """Whether it holds a sum, an integral, a derivative or a limit."""
     operators = ("sum", "integral", "product", "diff", "limit", ANTIDERIVATIVE)
     return any(has_head(part, *operators) for part in walk(node))
+
+
+def is_estimate(node: Node) -> bool:
+    """Whether it holds an order of growth, such as O(1/n)."""
+    symbols = filter(None, map(symbol_of, walk(node)))
+    return any(symbol.stem in ORDERS and symbol.is_applied for symbol in symbols)
 
 
 def size(node: Node) -> int:
