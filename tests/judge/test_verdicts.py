@@ -93,6 +93,12 @@ def test_what_does_not_exist_is_said_not_to(statement, reason):
     assert reason in judgement.reason
 
 
+@pytest.mark.parametrize(("frequency", "assume"), [("37", ()), ("(4^2 + 1)", "0 <= n <= 20")])
+def test_a_claim_that_fails_at_one_whole_number_is_refuted(frequency, assume):
+    statement = f"integral(cos(n x) cos({frequency} x), x, 0, pi) = 0"
+    assert check(statement, integers="n", assume=assume).verdict == "refuted"
+
+
 def test_a_power_whose_base_changes_sign_is_not_taken_as_a_sequence():
     assert not check("limit(sin(pi x) cos(x)^x, x, inf) = 0")
 

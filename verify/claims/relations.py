@@ -112,7 +112,7 @@ def _check_ranges(node: sp.Basic, whole: Collection[str]) -> None:
     elif isinstance(node, sp.Integral):
         parts[0] = node.function, {*whole} - {spelled_out(each.name) for each in node.variables}
     for count in _counts(node):
-        if not _as_in_a_claim(count, whole).is_integer:
+        if not (count.func in (sp.floor, sp.ceiling) or _as_in_a_claim(count, whole).is_integer):
             raise InputError(
                 f"{count} must be whole, as the end of a sum, an order or a power of a negative number is. "
                 "Make its symbols with integer=True, or take its floor"

@@ -96,12 +96,14 @@ class Domains:
     """The variables that occur in the author's assumptions."""
     signed: frozenset[Variable]
     """The variables within |…|, which would be pointless if they were positive."""
-    is_inequality: bool
-    """True unless the sign is =. A narrow domain could make any inequality true, so unknown terms
-    and `signed` variables then range over all reals.
+    is_piecewise: bool
+    """True for an inequality, and for an equation with min, max or floor. Some narrow domain would make
+    any of these true, so only the text may narrow it, and unknown terms and `signed` variables are real.
     """
     is_real: bool
     """Whether the text rules out that only positive numbers are meant."""
+    may_be_whole: bool
+    """Whether any letter may be whole, and not only the usual counters. That hides most slips in sin πx."""
 
     @property
     def is_stated(self) -> bool:
@@ -126,7 +128,7 @@ class Domains:
             is_free = (
                 variable in self.stated
                 or (self.is_real and variable.kind == "number")
-                or (self.is_inequality and (variable.kind != "number" or variable in self.signed))
+                or (self.is_piecewise and (variable.kind != "number" or variable in self.signed))
             )
             return "real" if is_free else others.get(variable.name.name, kind)
 
@@ -138,7 +140,7 @@ class Domains:
             self.of("real", counts=True),
             self.of("positive"),
             self.of("positive", counts=True),
-            self.of("positive" if self.is_inequality else "unit", counts=True),
+            self.of("positive" if self.is_piecewise else "unit", counts=True),
         )
 
     def narrower(self, conditions: Sequence[str]) -> Iterator[Domain]:
@@ -150,7 +152,10 @@ class Domains:
         ]
         for each in ([conditions] if conditions[1:] else []) + [[c] for c in conditions]:
             yield from (self.of(kind, *each, counts=True) for kind in ("real", "positive", "unit"))
-        yield from (self.of("large", counts=True), self.of("whole"))
+        yield from [self.of("whole")] * self.may_be_whole
+        if self.is_piecewise:
+            return
+        yield self.of("large", counts=True)
         for kind in ("unit", "large"):
             yield from (self.of("positive", counts=True, **{name: kind}) for name in free)  # type: ignore[arg-type]
         whole = self.of("real", counts=True).integers

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from verify.documents import prose
 from verify.documents.chains import Chain
@@ -136,7 +136,9 @@ class Facts:
 
     @cached_property
     def own_conditions(self) -> list[Node]:
-        return list(filter(None, map(_condition, self._beside)))
+        in_paragraph = takewhile(lambda chain: chain.is_inline, self.setting.earlier)
+        assumed = [chain for chain in in_paragraph if prose.ASSUMES.search(chain.lead)][:1]
+        return list(filter(None, map(_condition, dict.fromkeys((*self._beside, *assumed)))))
 
     @cached_property
     def redefined(self) -> set[str]:
@@ -172,7 +174,7 @@ class Facts:
     def allows_any_sign(self) -> bool:
         """Whether the text says that the symbols range over all real numbers, or negative ones."""
         sets = (c.sides[-1] for c in self._beside if c.signs and c.signs[-1].text == "∈")
-        is_said = prose.ANY_SIGN.search(self.setting.paragraph.rpartition(". ")[2])
+        is_said = prose.ANY_SIGN.search(". ".join(self.setting.paragraph.split(". ")[-2:]))
         return bool(is_said) or any(re.fullmatch(_REALS, each) for each in sets)
 
     def ties(self, symbols: set[str]) -> bool:

@@ -1,7 +1,7 @@
 """The marks by which a slip differs from a definition, an equation to solve, or the use of a fact.
 
-Each has a weight of evidence, in half units of log odds. The weights are a logistic regression's,
-rounded; docs/review.md names its data.
+Each has a weight of evidence, in half units of log odds. Most are rounded from a logistic
+regression, whose data docs/review.md names. Those of rare marks are chosen, not fitted.
 """
 
 from collections import Counter
@@ -144,6 +144,13 @@ class Marks:
         yield Mark(-9, "it may be a second case of a symbol", self._may_be_a_second_case(failure))
         yield Mark(-8, "it may leave the range of a formula", self._may_leave_a_range(failure))
 
+    def of_a_repair(self, old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
+        """The marks of an edit, should the step hold after it."""
+        is_dropped = size(new.sides[0]) < size(old.sides[0])
+        is_inexact = prose.NOT_EXACT.search(self.link.chain.lead)
+        yield Mark(-8, "it removes what the words say is dropped", is_dropped and is_inexact)
+        yield from _of_an_edit(old, new, kind)
+
     def _is_self_contained(self, failure: Failure) -> bool:
         """Whether it is calculus, or a plain or long calculation, in known functions of the same numbers."""
         trial, sides = failure.trial, self.first.sides
@@ -152,7 +159,8 @@ class Marks:
         is_tied = trial.reading.definitions or self.first.facts.ties(self.symbols)
         if left != right or has_unknowns or is_tied or (left and any(map(is_bare, sides))):
             return False
-        if " as " in trial.claim.statement or failure.at("holds"):
+        is_inexact = " as " in trial.claim.statement or prose.NOT_EXACT.search(self.link.chain.lead)
+        if is_inexact or failure.at("holds"):
             return False
         is_plain = self._is_announced or sum(map(size, sides)) >= _LONG
         return computes(sides[0]) != computes(sides[1]) or (self._is_calculation and is_plain)
@@ -204,12 +212,8 @@ def _remainders(reading: Reading) -> list[Node]:
     return [term for terms in sums for term in terms if is_estimate(term)]
 
 
-def of_a_repair(old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
-    """The marks of an edit, should the step hold after it.
-
-    A sign or a number is seldom changed on purpose. But a term may vanish by a known fact, and a symbol
-    by a substitution.
-    """
+def _of_an_edit(old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
+    """A sign or a number is seldom changed on purpose. But a fact may make a term vanish."""
     left, right = new.sides
     first, second = map(_parts, new.abstracted[1])
     difference = (first - second).total() + (second - first).total()

@@ -55,6 +55,7 @@ NOT_EXACT = _words(
     r"(first|second|leading|lowest)[ -]order|(neglect|drop|ignor|discard|omit|approximat|regulari[sz])\w*"
     r"|up to|(high|low) temperatures?|in the ([\w-]+ ){0,3}limit|for (very )?(small|large)|Newton|iteration"
     r"|(trapez\w+|Simpson's|midpoint) rule|floating[ -]point|formally|hiding|absorb\w*|line to line"
+    r"|per ?cent\w*|in (thousands|millions)"
     r"|Stirling|leading (term|coefficient)s?|keep\w* only|apart from|replac\w+ the sum"
     r"|(weak|strong) (field|coupling)s?|closely spaced|continuum|^\s*at the|\\gg|\\ll"
 )
@@ -66,7 +67,11 @@ DENIES = _words(
 )
 """Words after which the author may not believe the formula."""
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
-ANY_SIGN = _words(r"(all|any|every|each) reals?|for (all |any )?negative")
+ANY_SIGN = _words(r"(all|any|every|each) reals?|(for( all| any)?|be|is|are) negative")
+WHOLE = re.compile(r"integer|integral (value|multiple)|whole|natural number|mathbb\W*[ZN]")
+"""Words after which any letter may be a whole number."""
+ASSUMES = _words(r"(let|assume|suppose|fix|take)( that)?(?=\W*$)")
+"""Words before a condition that holds for the rest of its paragraph."""
 _OF_CALCULATION = re.compile(
     r"then|hence|thus|so|therefore|now|and|but|finally|first|next|also|moreover|indeed|we|one|it|this|that"
     r"|the|a|an|of|to|out|is|have|has|get|obtain|find|see|note|observe|follows|gives?|yields?|shows?|holds"

@@ -260,7 +260,9 @@ class _Case:
         if not failure.at("fails"):
             return "no point was found at which both sides have values"
         if self.sign == "≈":
-            return "an approximation, which does not hold to the digits shown"
+            return "an approximation, which could not be confirmed"
+        if not failure.trial.domains.variables:
+            return "it fails as written, but may rest on units or rounding"
         return "it is no identity: an equation to be solved, or it uses a fact from elsewhere"
 
     def verdict(self) -> Step:

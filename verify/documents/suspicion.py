@@ -8,7 +8,7 @@ from functools import partial
 from verify.deadline import OutOfTime, within
 from verify.documents import prose
 from verify.documents.failures import Failure
-from verify.documents.marks import BEST_REPAIR, ENOUGH, Marks, of_a_repair, weight
+from verify.documents.marks import BEST_REPAIR, ENOUGH, Marks, weight
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
 from verify.documents.terms import size
@@ -42,7 +42,7 @@ def _may_not_be_real(marks: Marks) -> bool:
     return bool(
         setting.is_modular
         or (prose.MODULAR.search(setting.paragraph) and not marks.has_stated_domain)
-        or "i" in marks.symbols - first.counters
+        or {"i", "j"} & (marks.symbols - first.counters)
         or marks.symbols & facts.special
         or has_own_e
         or Name("e") in first.sides
@@ -60,11 +60,11 @@ def _is_asserted(marks: Marks) -> bool:
     return not (sign == "≠" or is_conversion or prose.DENIES.search(marks.link.chain.lead))
 
 
-def _repairs(failure: Failure, lacking: int, seconds: float) -> list[str | None]:
+def _repairs(marks: Marks, failure: Failure, lacking: int, seconds: float) -> list[str | None]:
     """For each side, its text after the smallest edit that repairs the step and has enough weight."""
 
     def is_enough(new: Reading, kind: str) -> bool:
-        return weight(of_a_repair(failure.trial.reading, new, kind)) >= max(lacking, 0)
+        return weight(marks.of_a_repair(failure.trial.reading, new, kind)) >= max(lacking, 0)
 
     found: list[str | None] = [None, None]
     with suppress(OutOfTime):
@@ -86,7 +86,7 @@ def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | Non
         if (lacking := ENOUGH - weight(marks.of(failure))) <= BEST_REPAIR
     ]
     for failure, lacking in weighed[:_MOST_REPAIRED]:
-        if any(found := _repairs(failure, lacking, seconds / 2)):
+        if any(found := _repairs(marks, failure, lacking, seconds / 2)):
             return failure, found
     for failure, lacking in weighed:
         # A side that is infinite or undefined may have a value where no point was tried.

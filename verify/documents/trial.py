@@ -11,6 +11,7 @@ from typing import Literal
 
 from verify.claims.models import statement_of
 from verify.deadline import OutOfTime, within
+from verify.documents import prose
 from verify.documents.abstraction import Variable
 from verify.documents.domains import Domain, Domains, Range, Values
 from verify.documents.readings import Reading
@@ -189,9 +190,16 @@ class Trial:
             frozenset(whole),
             frozenset(stated),
             frozenset(v for v in variables if v.name in signed),
-            self.sign != "=",
+            self.sign != "=" or self._has("min", "max", "floor"),
             self.reading.facts.allows_any_sign,
+            "(-1)^" in self.claim.statement
+            or bool(
+                self._has(*_PERIODIC) and prose.WHOLE.search(self.reading.facts.setting.paragraph)
+            ),
         )
+
+    def _has(self, *heads: str) -> bool:
+        return any(has_head(node, *heads) for node in self._problems[0].nodes())
 
     def _on(self, domain: Domain) -> Claim:
         return replace(
@@ -239,7 +247,8 @@ class Trial:
         tries = range(_TRIES_FOR_A_POINT * count if domain.ranges else count)
         found = (self.at(domain.point(rng, k), problems[k % len(problems)]) for k in tries)
         yield from islice(filter(None, found), count)
-        if domain.ranges and self.domains.stated and not domain.conditions:
+        has_range = self.domains.stated or self.reading.facts.own_conditions
+        if domain.ranges and has_range and not domain.conditions:
             # A stated range may lie where no generic point does.
             for point in islice(Sampler(problems[0], 0, False).points({}), 1, 2 * count, 2):
                 yield Sample(problems[0], {}, point, _finding(problems[0].relations[0].at(point)))
@@ -267,8 +276,7 @@ class Trial:
             proofs = (by_normal_form(problem) for problem in statement.whole())
             if within(self.seconds / 5, lambda: all(proof is not None for proof in proofs)):
                 return Confirmation("proved", self._described(domain))
-        has_kinks = any(has_head(node, *_KINKED) for node in self._problems[0].nodes())
-        if is_equation and (self.is_costly or not has_kinks):
+        if is_equation and (self.is_costly or not self._has(*_KINKED)):
             return self._compared(domain)
         found = judge(statement, Options(seconds=self.seconds / 2))
         return Confirmation(found.verdict, self._described(domain)) if found else None
@@ -308,12 +316,8 @@ class Trial:
         has_begun = "holds" in findings
         if "undecided" in findings or ("fails" in findings and not self.is_balanced):
             return None
-        is_periodic = (
-            any(has_head(n, *_PERIODIC) for n in self._problems[0].nodes())
-            or "(-1)^" in self.claim.statement
-        )
         kinds: list[Range] = ["large", "positive", "real", "whole"]
-        for kind in kinds[: 3 + is_periodic] if narrowest.ranges else ():
+        for kind in kinds[: 3 + self.domains.may_be_whole] if narrowest.ranges else ():
             seen += self.samples(self.domains.of(kind, counts=True))
         findings = {sample.finding for sample in seen}
         if "holds" not in findings:
@@ -362,16 +366,15 @@ class Trial:
                 if name in sample.values and isinstance(value, Number)
                 else to_text(value)
             )
+        exact = replace(self, sign="=", is_rounded=False) if self.is_rounded else None
+        typed = exact and [relation.at(sample.point) for relation in exact._problems[0].relations]
         if sample.finding == "no value":
-            left, right, _ = sample.relations[0].compared
+            left, right, _ = (typed or sample.relations)[0].compared
             return Witness(at, _shown(left), _shown(right))
         failed = [relation for relation in sample.relations if not compare(relation).holds]
         if not failed:
             return None
-        if self.is_rounded:
-            exact = replace(self, sign="=", is_rounded=False)
-            failed = [relation.at(sample.point) for relation in exact._problems[0].relations]
-        found = witness(failed[0], at, _DIGITS, statement_of(self.claim).chain)
+        found = witness((typed or failed)[0], at, _DIGITS, statement_of(self.claim).chain)
         return replace(found, pattern=None, restated=None)
 
     def in_words(self, text: str) -> str:

@@ -6,7 +6,7 @@ landmarks.
 """
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -34,6 +34,7 @@ from verify.syntax.tree import (
     Call,
     Name,
     Node,
+    Number,
     call,
     children,
     difference,
@@ -74,6 +75,8 @@ _NEARNESS = {True: (1, 3, 6, 12), False: (1, 3)}
 """The exponents k of the relative distances 10^−k from a mark, likewise."""
 _MOST_REJECTED = 60
 """Sampling gives up after so many candidates in a row miss the assumptions."""
+_MOST_SPECIAL, _SHORT_RANGE = 8, 32
+"""How many of a claim's own numbers, and of a bounded range's, a whole variable takes at the end."""
 _ROUGH = Evaluator(64)
 
 
@@ -177,13 +180,36 @@ class Sampler:
 
     def edges(self, point: Point, fixed: Point) -> Iterator[Point]:
         """The point with one variable moved to 0, or to a closed end of its range."""
+        return self._moved(point, fixed, lambda variable: [*self._ends(variable, "≤≥"), number(0)])
+
+    def special_cases(self, point: Point, fixed: Point) -> Iterator[Point]:
+        """The point with a whole variable moved to each number in the claim, and all over a short range.
+
+        An orthogonality relation, for one, fails at a single such value.
+        """
+        written = [n.value for n in self.problem.nodes() if isinstance(n, Number)]
+        written = [*dict.fromkeys(v for v in written if v.denominator == 1)][:_MOST_SPECIAL]
+
+        def values(variable: Name) -> list[Node]:
+            ends = [int(e.value) for e in self._ends(variable, "<≤≥>") if isinstance(e, Number)]
+            between = range(min(ends), max(ends) + 1) if ends else range(0)
+            found = [*written, *(-value for value in written), *between[: _SHORT_RANGE + 1]]
+            return list(map(number, found)) if self.problem.domain.is_whole(variable) else []
+
+        return self._moved(point, fixed, values)
+
+    def _ends(self, variable: Name, signs: str) -> list[Node]:
+        conditions = (r for r in self.problem.domain.conditions if r.sign in signs)
+        gaps = (difference(r.left, r.right) for r in conditions if r.free == {variable})
+        return [root[0] for gap in gaps if (root := root_of(gap, variable))]
+
+    def _moved(
+        self, point: Point, fixed: Point, values: Callable[[Name], Sequence[Node]]
+    ) -> Iterator[Point]:
         domain = self.problem.domain
-        gaps = [difference(r.left, r.right) for r in domain.conditions if r.sign in "≤≥"]
         for variable in () if domain.equations else domain.variables:
-            roots = (root_of(gap, variable) for gap in gaps if gap.free == {variable})
-            for end in dict.fromkeys([*(root[0] for root in roots if root), number(0)]):
-                moved = {**point, variable: end}
-                if variable not in fixed and self.rigour_at(moved) is not None:
+            for value in () if variable in fixed else dict.fromkeys(values(variable)):
+                if self.rigour_at(moved := {**point, variable: value}) is not None:
                     yield moved
 
     def _nth(self, fixed: Point, free: Sequence[Name], indices: Sequence[int]) -> Point | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import pairwise
 
 from verify.syntax.ambiguity import source
@@ -168,8 +169,13 @@ def _of_digits(node: Number) -> Iterator[Edit]:
         yield from (replacing("symbol", node, str(digit)) for digit in digits)
     for k in places if "." in text else ():
         yield from (replacing("number", node, f"{text[:k]}{d}{text[k + 1 :]}") for d in range(10))
-    for k in (k for k in places if k + 1 in places):
-        yield replacing("number", node, text[:k] + text[k + 1] + text[k] + text[k + 2 :])
+    swapped = (text[:k] + text[k + 1] + text[k] + text[k + 2 :] for k in range(len(text) - 1))
+    well_formed = (new for new in swapped if re.fullmatch(r"(0|[1-9]\d*)(\.\d+)?", new))
+    yield from (replacing("number", node, new) for new in well_formed)
+    for shifted in (
+        (Decimal(text).scaleb(k) for k in (-1, 1)) if re.fullmatch(r"\d*\.\d+", text) else ()
+    ):
+        yield replacing("number", node, f"{shifted:f}")
 
 
 def _of_a_term(term: Node, symbols: Sequence[str], *, is_first: bool) -> Iterator[Edit]:

@@ -307,11 +307,10 @@ class Search:
                 self._statement.families and _has_density(problem, point)
             )
             if done >= (-(-wanted // _FEWER_AFTER_PROOF) if is_brief else wanted):
-                if 1 < wanted <= _FEW_POINTS and not is_brief:
-                    edges = (
-                        p for p in sampler.edges(point, fixed) if frozenset(p.items()) not in seen
-                    )
-                    yield from ((sampler, edge, is_named) for edge in edges)
+                if wanted > 1 and not is_brief:
+                    further = sampler.edges if wanted <= _FEW_POINTS else sampler.special_cases
+                    new = (p for p in further(point, fixed) if frozenset(p.items()) not in seen)
+                    yield from ((sampler, each, is_named) for each in new)
                 return
 
 

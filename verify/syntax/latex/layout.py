@@ -16,6 +16,8 @@ _MOST_NESTING = 80
 _INFIX = {"\\over": "\\frac", "\\choose": "\\binom"}
 _NUMBER = re.compile(r"[0-9]*\.[0-9]+|[1-9][0-9]{0,2}(?:(?:\{,\}|\\,|,)[0-9]{3})+(?![0-9])|[0-9]+")
 """A decimal, an integer with separators between its thousands, or a plain integer."""
+_RECURRING = re.compile(r"([0-9]+)\.([0-9]*)\\(?:overline|bar)\s*(?:\{([0-9]+)\}|([0-9]))")
+"""A recurring decimal: its whole part, the places before its period, and the period."""
 _DEFINITION_MARK = re.compile(r"def|Delta|triangle|[?!]")
 """A note over = that makes it a definition, or a question, rather than an assertion."""
 _LABEL = re.compile(r"(?<=_\{)\\mathrm\{[0-9]+[A-Za-z][A-Za-z0-9]*\}\}")
@@ -26,6 +28,14 @@ _IN_LAW_MARK = re.compile(r"\W*(?:\\\w+\W+)?(?:[dDLpP]|law|a\.?s\.?|iid|i\.i\.d\
 
 def layout(text: str, start: int = 0, stop: int | None = None) -> Row:
     return _Typesetter(text, start, len(text) if stop is None else stop).row("", "", 0)
+
+
+def _as_fraction(recurring: re.Match[str]) -> Atom:
+    whole, places, period = recurring[1], recurring[2], recurring[3] or recurring[4]
+    above = int(whole + places + period) - int(whole + places)
+    terms = (str(above), "9" * len(period) + "0" * len(places))
+    start = recurring.start()
+    return Atom("fraction", "\\frac", parts=tuple([Atom("number", t, start, start)] for t in terms))
 
 
 @dataclass
@@ -135,7 +145,10 @@ class _Typesetter:
             self._put(atoms, self._widened(self._group(atoms, token, font, depth), start), start)
         elif not (token.isspace() or token in tex.SPACES or token in tex.INVISIBLE):
             number = not is_single and _NUMBER.match(self.text, start, self.stop)
-            if number or token in "0123456789":
+            if number and (recurring := _RECURRING.match(self.text, start, self.stop)):
+                self.position = recurring.end()
+                self._put(atoms, [_as_fraction(recurring)], start)
+            elif number or token in "0123456789":
                 self.position = number.end() if number else self.position
                 digits = re.sub(r"[^0-9.]", "", self.text[start : self.position])
                 self._put(atoms, [Atom("number", digits, font=font)], start)

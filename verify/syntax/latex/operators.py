@@ -49,7 +49,10 @@ def read(parser: "Parser", cursor: Cursor) -> Node | None:
 
 
 def _variable(parser: "Parser", atom: Atom) -> Node:
-    symbol, _ = applications.named(parser, replace(atom, above=None))
+    symbol, _ = applications.named(
+        parser,
+        replace(atom, above=None, stop=atom.end) if not atom.below else replace(atom, above=None),
+    )
     assert isinstance(symbol.head, Symbol)
     stem = symbol.head.stem + "_prime" * atom.primes
     return (
