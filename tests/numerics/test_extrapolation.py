@@ -5,7 +5,7 @@ from flint import arb
 
 from verify import InputError, Undecided, extrapolate
 from verify.formulas.precision import working_precision
-from verify.numerics.summation import summed
+from verify.numerics.summation import summed, summed_about
 
 SIZES = [4**k for k in range(2, 14)]
 
@@ -42,3 +42,20 @@ def test_gauss_summation_gives_the_sum_and_not_the_integral():
         (total,) = summed(lambda k: [1 / (k * (k + 1))], [2**j for j in range(0, 81, 2)], 100)
         assert total.rel_accuracy_bits() > 90
         assert total.overlaps(1 - arb(2) ** -80)
+
+
+def test_the_trapezoid_rule_sums_a_bell_and_declines_a_step():
+    width = 10**9
+
+    def total(factor):
+        def summand(k):
+            return [(-((k / width) ** 2) / 2).exp() * factor(k)]
+
+        return summed_about(summand, arb(0), 4 * width, 14 * width, 80, is_even=False)
+
+    with working_precision(200):
+        (bell,) = total(lambda _: 1)
+        # By Poisson summation, to within exp(−2π²·width²).
+        assert bell.contains(width * (2 * arb.pi()).sqrt())
+        assert bell.rel_accuracy_bits() > 75
+        assert total(lambda k: 2 + (k - width).tanh()) is None

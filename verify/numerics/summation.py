@@ -1,6 +1,7 @@
-"""Sums of a smooth function over very many integers, by adaptive Gauss rules for sums."""
+"""Sums of a smooth function over very many integers, by the trapezoid rule or adaptive Gauss rules."""
 
-from collections.abc import Callable, Iterable
+import math
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -9,12 +10,16 @@ from flint import arb, ctx
 
 from verify.errors import Undecided
 from verify.formulas.precision import working_precision
-from verify.numerics.balls import give_or_take, power_of_two
+from verify.numerics.balls import give_or_take, log2_size, power_of_two
 
 Summand = Callable[[arb], list[arb]]
 """Several functions at one point. On a long panel the points are not integers."""
 
 MAX_PANELS = 2000
+_BITS_PER_FIRST_STEP = 22
+"""Under the sinh map a Gaussian's rule has 7/step bits: two halvings give enough, and a third shows it."""
+_LEAST_GAIN = 6
+"""A halving that gains fewer bits shows a step or a kink, for which panels are better."""
 
 
 @lru_cache(maxsize=1024)
@@ -118,3 +123,39 @@ def summed(summand: Summand, edges: list[int], bits: int) -> list[arb]:
             ]
         panels = refined
     raise Undecided("a sum did not converge")
+
+
+def summed_about(
+    summand: Summand, centre: arb, core: int, radius: int, bits: int, *, is_even: bool
+) -> list[arb] | None:
+    """The sums over |k − centre| < radius, of functions that vanish at its ends. None if they are too rough.
+
+    It is the trapezoid rule in t, where k = centre + core·sinh t, so it also resolves a cusp at the centre
+    as narrow as `core`. Once a rule with nodes at least 1 apart has converged, so has the sum itself.
+    """
+    stop = float((arb(radius) / core).asinh())
+
+    def rows(places: Iterable[arb]) -> Iterator[list[arb]]:
+        for t in places:
+            for side in (1,) if is_even or t == 0 else (1, -1):
+                weight = core * t.cosh() * (2 if is_even and t != 0 else 1)
+                yield [weight * value for value in summand(centre + side * core * t.sinh())]
+
+    steps = math.ceil(stop * bits / _BITS_PER_FIRST_STEP)
+    found, before = list(rows(arb(stop) * k / steps for k in range(steps + 1))), math.inf
+    while core * stop >= 2 * steps:
+        steps *= 2
+        step, between = arb(stop) / steps, len(found)
+        found += rows(step * k for k in range(1, steps, 2))
+        totals, worst = [], -math.inf
+        for column in zip(*found, strict=True):
+            old, new = sum(column[:between], arb(0)), sum(column[between:], arb(0))
+            size, gap = sum(map(abs, column), arb(0)), abs(old.mid() - new.mid()).abs_upper()
+            totals.append(step * (old + new + give_or_take(gap + size * power_of_two(-bits))))
+            worst = max(worst, log2_size(gap) - log2_size(size)) if gap != 0 else worst
+        if worst < -bits:
+            return totals
+        if worst > before - _LEAST_GAIN:
+            return None
+        before = worst
+    return None

@@ -8,10 +8,13 @@ from flint import arb
 
 from verify.curie_weiss.finite.auxiliary import Groups
 from verify.numerics.balls import give_or_take, power_of_two
-from verify.numerics.summation import summed
+from verify.numerics.summation import Summand, summed, summed_about
 
 MAX_COMPOSITIONS = 25_000
 """The most ways of sharing the spins among the atoms that are summed exactly."""
+_LEAST_CORE = 64
+_LEAST_VARIANCE = _LEAST_CORE**2
+"""With a smaller variance of the count, the sum has too few terms to gain from the trapezoid rule."""
 
 
 def composition_count(n: int, atoms: int) -> int:
@@ -63,9 +66,24 @@ def over_two_atoms(
         )
         return [log_chance.exp() * value for value in given([(values[0], k), (values[1], n - k)])]
 
-    centre = n // 2 + 1 if is_even else _whole(n * weights[0])
     variance, cut = _whole(n * weights[0] * weights[1]) + 1, bits + 16 + _whole(gain)
     radius = isqrt(2 * cut * variance) + cut  # by Bernstein's inequality
+    middle, totals = n * weights[0], None
+    if variance > _LEAST_VARIANCE and radius < middle < n - radius:
+        # The widths of the bell, and of the cusp that the moments have at a critical point with τ = 2.
+        cores = (4 * isqrt(variance), max(_LEAST_CORE, isqrt(isqrt(n))))
+        tries = (
+            summed_about(summand, middle.mid(), c, radius, bits, is_even=is_even) for c in cores
+        )
+        totals = next(filter(None, tries), None)
+    totals = totals or _by_panels(summand, n, _whole(middle), variance, radius, bits, is_even)
+    return [total * (1 + give_or_take(power_of_two(-bits))) for total in totals]
+
+
+def _by_panels(
+    summand: Summand, n: int, mean: int, variance: int, radius: int, bits: int, is_even: bool
+) -> list[arb]:
+    centre = n // 2 + 1 if is_even else mean
     # Powers of two, so that the halves of panels share their summation rules.
     distances = [0, 2 ** max(6, isqrt(variance).bit_length())]
     while distances[-1] < radius:
@@ -81,7 +99,7 @@ def over_two_atoms(
     if is_even:
         middle = summand(arb(n // 2)) if n % 2 == 0 else [arb(0)] * len(totals)
         totals = [2 * total + term for total, term in zip(totals, middle, strict=True)]
-    return [total * (1 + give_or_take(power_of_two(-bits))) for total in totals]
+    return totals
 
 
 def _whole(value: arb) -> int:
