@@ -9,7 +9,7 @@ from verify.formulas.precision import working_precision
 from verify.formulas.tape import Tape
 from verify.numerics.balls import to_mpf
 from verify.numerics.pieces import x
-from verify.numerics.roots import Formula, isolate, polish
+from verify.numerics.roots import SmoothTape, isolate, polish
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,7 @@ from verify.numerics.roots import Formula, isolate, polish
     ],
 )
 def test_every_zero_is_found_once_with_its_multiplicity(text, expected):
-    function = Formula(Tape([parse(text)], x))
+    function = SmoothTape(Tape([parse(text)], x))
     with working_precision(300):
         found = sorted(
             isolate(function, Interval(arb(-4), arb(4))), key=lambda root: root.where.mid()
@@ -35,7 +35,7 @@ def test_every_zero_is_found_once_with_its_multiplicity(text, expected):
 
 
 def test_polishing_carries_a_root_to_more_digits():
-    function = Formula(Tape([parse("x*exp(x) - 1")], x))
+    function = SmoothTape(Tape([parse("x*exp(x) - 1")], x))
     with working_precision(40):
         (root,) = isolate(function, Interval(arb(0), arb(1)))
     with working_precision(220):

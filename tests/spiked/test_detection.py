@@ -5,7 +5,7 @@ from helpers import slow
 from verify import InputError, detect_spike, log_likelihood_ratio, sample_spiked, spike_errors
 from verify.spiked.fit import check_fit
 from verify.spiked.model import read_model
-from verify.spiked.procedures import Problem
+from verify.spiked.procedures import SpikeProblem
 
 RIPPLED = "exp(-x^2/2 + cos(5x)/5)"
 
@@ -181,7 +181,7 @@ def test_pure_noise_of_another_model_is_not_reported_as_a_spike():
 )
 def test_a_matrix_from_the_stated_model_fits_it(noise, snr, n, options):
     model = read_model(noise, snr, False, options.get("diagonal"), False, None)
-    problem = Problem(model, options.get("prior", "rademacher"), options.get("sparsity"))
+    problem = SpikeProblem(model, options.get("prior", "rademacher"), options.get("sparsity"))
     for strength in (0, snr):
         for matrix in sample_spiked(noise, strength, n, 8, rng=0, **options).matrix:
             check_fit(problem, matrix)

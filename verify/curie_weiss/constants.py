@@ -12,7 +12,7 @@ from derivations.tanh import t
 from verify.curie_weiss.equilibrium import CRITICAL, Equilibrium, Flatness
 from verify.curie_weiss.landscape import Profile, Slope
 from verify.curie_weiss.means import SHIFT, Means
-from verify.curie_weiss.phases import Family
+from verify.curie_weiss.phases import Equilibria
 from verify.curie_weiss.transition import Kind, Tie
 from verify.errors import Undecided
 from verify.formulas.values import Settings, Value, symbols_in
@@ -20,7 +20,7 @@ from verify.laws.adapters import LawLike, as_law
 from verify.laws.law import Law
 from verify.laws.reading import read_positive
 from verify.numerics.quantity import DEFAULT_DIGITS, Evidence, Quantity, from_exact, settle
-from verify.numerics.results import Results, Row
+from verify.numerics.results import Results, TableRow
 
 Regime = Literal["high", "critical", "low", "polarised"]
 
@@ -171,13 +171,13 @@ class FieldConstants(Results):
         return settle(where, self.digits, evidence, by_quadrature=True)
 
     @cached_property
-    def phases(self) -> list[Row] | None:
+    def phases(self) -> list[TableRow] | None:
         """For a family in one parameter: the intervals with one kind of transition and one τ."""
         if len(self.law.parameters) != 1:
             self._note("phases", "It needs a law with one free parameter.")
             return None
         (parameter,) = self.law.parameters
-        family = Family(lambda value: self.law.at({parameter: value}))
+        family = Equilibria(lambda value: self.law.at({parameter: value}))
         flatness = None if self._state.bias else self._state.origin_flatness
         closed = flatness and flatness.means.exact(curvature_term(flatness.order).subs(theta, 1))
         rows = list(family.stretches(closed, self.digits))

@@ -20,7 +20,7 @@ from derivations.tanh import t
 from verify.errors import check_choice
 from verify.formulas.values import whole_number
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity
-from verify.numerics.results import Results, Row
+from verify.numerics.results import Results, TableRow
 
 FieldClass = Literal["any", "symmetric", "centred"]
 
@@ -79,20 +79,20 @@ class GeneralField(Results):
         return self._written(stirling_term())
 
     @cached_property
-    def derivatives(self) -> list[Row]:
+    def derivatives(self) -> list[TableRow]:
         return [
             {"order": order, "value": self._written(in_moments(curvature_term(order)))}
             for order in range(2, self._order + 1)
         ]
 
     @cached_property
-    def flatness(self) -> list[Row]:
+    def flatness(self) -> list[TableRow]:
         """The conditions for each τ."""
         self._note(
             "flatness",
             "τ is the first row whose last column is not zero. The zeros add up from row to row.",
         )
-        rows: list[Row] = []
+        rows: list[TableRow] = []
         for half in range(2, self._order // 2 + 1):
             odd, even = (self._condition(order) for order in (2 * half - 1, 2 * half))
             zeros = [self._condition(2 * half - 2), *([odd] if odd.exact != 0 else [])]

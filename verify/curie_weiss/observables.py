@@ -29,7 +29,7 @@ from verify.judge.model import Case, LawClass, Model, Observable, Site, State
 from verify.laws.law import Law
 from verify.laws.reading import read_law
 from verify.laws.tanh_moments import TanhMoments
-from verify.numerics.approach import LIMIT, Approach
+from verify.numerics.approach import LIMIT, SizeSequence
 from verify.numerics.balls import sign_of, to_rational
 from verify.numerics.enclosure import Enclosure, Rigour
 from verify.numerics.pieces import x
@@ -130,11 +130,11 @@ def _if_even_unimodal(formula: str) -> Callable[[Site, int], str | None]:
 
 
 def _route(
-    approach: Callable[[Site], Approach], *regimes: str
-) -> Callable[[Site], Approach | None]:
+    approach: Callable[[Site], SizeSequence], *regimes: str
+) -> Callable[[Site], SizeSequence | None]:
     """Limit a finite-size route to fields with two atoms, and to these regimes if any are given."""
 
-    def route(site: Site) -> Approach | None:
+    def route(site: Site) -> SizeSequence | None:
         return (
             approach(site)
             if site.law.has_two_atoms and (not regimes or _constants_at(site).regime in regimes)
@@ -144,14 +144,14 @@ def _route(
     return route
 
 
-def _well_mean(site: Site) -> Approach:
+def _well_mean(site: Site) -> SizeSequence:
     centre = _constants_at(site, 40).magnetisation
     assert centre is not None
     with working_precision(256):
         return routes.well_mean(site.law, _theta(site), to_rational(centre.ball()))
 
 
-def _critical_route(site: Site) -> Approach | None:
+def _critical_route(site: Site) -> SizeSequence | None:
     constants = _constants_at(site)
     is_at_origin = site.law.has_two_atoms and constants.is_centred and constants.tau
     return routes.critical_variance(site.law, constants.tau or 1) if is_at_origin else None

@@ -20,7 +20,7 @@ from verify.formulas.tape import ball
 from verify.laws.law import Law
 from verify.numerics.balls import sign_of, to_rational
 from verify.numerics.quantity import Quantity, bits_for, from_exact, settle
-from verify.numerics.results import Row
+from verify.numerics.results import TableRow
 from verify.runs.progress import tracked
 
 GRID = tuple(
@@ -62,7 +62,7 @@ class Junction:
     """Whether the curvature changes sign there. If not, a first-order line cuts the other off."""
 
 
-class Family:
+class Equilibria:
     def __init__(self, law_at: Callable[[sp.Expr], Law]) -> None:
         self.at = cache(
             lambda value: Equilibrium(law_at(value), None, bits_for(6), lambda *_: None)
@@ -145,7 +145,7 @@ class Family:
     def scanned(self) -> list[sp.Expr]:
         return list(filter(self._is_law, GRID))
 
-    def stretches(self, closed: sp.Expr | None, digits: int) -> Iterator[Row]:
+    def stretches(self, closed: sp.Expr | None, digits: int) -> Iterator[TableRow]:
         """A row for each interval with one kind of transition and τ, and for each flat point.
 
         `closed` is the leading derivative of H at 0, if it has a closed form.
@@ -153,7 +153,7 @@ class Family:
         if not (values := self.scanned):
             raise Undecided(f"it is no law at any value tried from {GRID[0]} to {GRID[-1]}")
 
-        def row(start: Quantity, stop: Quantity, inside: sp.Expr) -> Row:
+        def row(start: Quantity, stop: Quantity, inside: sp.Expr) -> TableRow:
             return {
                 "from": start,
                 "to": stop,

@@ -26,7 +26,7 @@ from verify.laws.adapters import LawLike, as_definite_law
 from verify.laws.law import Law
 from verify.numerics.estimates import VALUE, Simulation, mean_of, row, variance_of
 from verify.numerics.floats import Floats
-from verify.numerics.results import Row
+from verify.numerics.results import TableRow
 from verify.runs.streams import Draw, blocks, simulated, stream
 from verify.runs.workers import Workers
 
@@ -103,7 +103,7 @@ class MagnetisationSimulation(Simulation):
         self._exact = finite_field(law, theta, n, digits=min(digits + 5, 1000), set=settings)
         self._limits = field_constants(law, theta, digits=min(digits + 5, 1000), set=settings)
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[TableRow]:
         means, n, exact, limits = self._means, self._n, self._exact, self._limits
         if not exact.is_exact:
             self._note("exact", exact.notes["method"])

@@ -17,11 +17,13 @@ _LEEWAY = 2
 """Once one side is repaired, the other's edit may be at most this much later in `KINDS`."""
 
 
-Evidence = Callable[[Reading, str], bool]
+Sufficiency = Callable[[Reading, str], bool]
 """Whether the step would be suspect, should it hold in this new reading after an edit of this kind."""
 
 
-def _is_repair(trial: Trial, new: Reading, kind: str, failure: Sample, is_enough: Evidence) -> bool:
+def _is_repair(
+    trial: Trial, new: Reading, kind: str, failure: Sample, is_enough: Sufficiency
+) -> bool:
     with suppress(InputError, NoValue, Undecided):
         mended = replace(trial, reading=new)
         return is_enough(new, kind) and mended.holds_as_at(failure, trial) and bool(mended.run([]))
@@ -53,7 +55,7 @@ def _copied(reading: Reading, side: int) -> list[Span]:
     return [span_of(part) for part in walk(reading.sides[side]) if part in elsewhere]
 
 
-def repairs(trial: Trial, failure: Sample, is_enough: Evidence, found: list[str | None]) -> None:
+def repairs(trial: Trial, failure: Sample, is_enough: Sufficiency, found: list[str | None]) -> None:
     """Put the repaired text of each side in `found`, which survives if the time runs out."""
     if trial.sign in "<>≤≥":
         return

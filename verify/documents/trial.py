@@ -31,7 +31,7 @@ from verify.judge.witness import shown, witness
 from verify.syntax.printer import to_text
 from verify.syntax.tree import Binder, Name, Node, Number, has_head, number, walk
 
-Finding = Literal["holds", "fails", "vanishes", "diverges", "no value", "undecided"]
+PointOutcome = Literal["holds", "fails", "vanishes", "diverges", "no value", "undecided"]
 """A point at which both sides vanish, or one is infinite, says little about the formula."""
 
 _BITS = {False: 56, True: 1500}
@@ -55,7 +55,7 @@ class Sample:
     problem: Problem
     values: Values
     point: Point
-    finding: Finding
+    finding: PointOutcome
 
     @property
     def relations(self) -> list[Relation]:
@@ -74,7 +74,7 @@ def _problems_of(claim: Claim) -> list[Problem]:
     return [statement.problem(*laws) for laws in statement.members()[:2]]
 
 
-def _finding(relation: Relation) -> Finding:
+def _finding(relation: Relation) -> PointOutcome:
     """Compare the sides at one point. An undecided sign counts as 0 if the gap's ball is small."""
     left, right, signs = relation.compared
     evaluator = Evaluator(_BITS[is_plain(left) and is_plain(right)])

@@ -25,13 +25,13 @@ from verify.syntax.tree import (
 if TYPE_CHECKING:
     from verify.judge.exact import Context, Exact
 
-Doubt = tuple[Node, Requirement | None]
+Unmet = tuple[Node, Requirement | None]
 """A part that may lack a value, and its unmet requirement, or None if that cannot be stated."""
 
 
 def doubts(
     exact: "Exact", node: Node, context: "Context", *, almost: bool = False
-) -> Iterator[Doubt]:
+) -> Iterator[Unmet]:
     """The parts that are not shown to have a value, innermost first.
 
     With `almost`, isolated points do not count, as under an integral.

@@ -9,7 +9,7 @@ import sympy as sp
 
 from verify.algebra.facts import ANY, Signs
 from verify.laws.law import Law
-from verify.numerics.approach import Approach
+from verify.numerics.approach import SizeSequence
 from verify.numerics.enclosure import Enclosure
 from verify.numerics.quantity import Quantity
 from verify.syntax.tree import Call, Node, walk
@@ -78,7 +78,7 @@ class Observable:
     """Each holds wherever the observable has a value and the condition is met."""
     again: Callable[[Site, int], str | Enclosure | None] | None = None
     """The same value by an unrelated method, to so many digits, or as a formula to evaluate."""
-    route: Callable[[Site], Approach | None] | None = None
+    route: Callable[[Site], SizeSequence | None] | None = None
     """Exact values at growing sizes that tend to it, where they can be had."""
     experiment: Callable[[Site], Experiment | None] | None = None
     """Its simulation, where that is near enough to the limit."""
@@ -98,28 +98,28 @@ def observable_of(node: Node) -> Observable | None:
 
 
 @dataclass(frozen=True)
-class Span:
+class ParameterRange:
     """The open range of a law's parameter. None is an infinite end."""
 
     low: Fraction | None
     high: Fraction | None
-    reach: float
-    """How far the search goes towards the ends, in the coordinates of `chart`."""
+    half_width: float
+    """Of the interval that the search covers, in the coordinates of `chart`."""
     usual: tuple[str, str, int]
     """Moderate values, for simulations: the least, the largest, and the largest denominator."""
 
 
-CHANCE = Span(Fraction(0), Fraction(1), 3.1, ("1/10", "9/10", 10))
-SIZE = Span(Fraction(0), None, 2.0, ("1/4", "3", 4))
-SPREAD = Span(Fraction(0), None, 1.7, ("1/4", "2", 4))
-PLACE = Span(None, None, 2.0, ("-2", "2", 4))
+CHANCE = ParameterRange(Fraction(0), Fraction(1), 3.1, ("1/10", "9/10", 10))
+SIZE = ParameterRange(Fraction(0), None, 2.0, ("1/4", "3", 4))
+SPREAD = ParameterRange(Fraction(0), None, 1.7, ("1/4", "2", 4))
+PLACE = ParameterRange(None, None, 2.0, ("-2", "2", 4))
 
 
 @dataclass(frozen=True)
 class Family:
     text: Callable[..., str]
     """The law, from a fraction for each parameter."""
-    spans: tuple[Span, ...]
+    spans: tuple[ParameterRange, ...]
     is_atomic: bool = True
 
 

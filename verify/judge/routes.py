@@ -11,7 +11,7 @@ from verify.judge.evaluation.observables import site_of
 from verify.judge.model import Observable, Site
 from verify.judge.resolution import Arguments, laws_of
 from verify.judge.tactics.findings import Place
-from verify.numerics.approach import Approach
+from verify.numerics.approach import SizeSequence
 from verify.syntax.printer import to_text
 from verify.syntax.tree import Call, substituted, walk
 
@@ -31,7 +31,7 @@ def constants_at(place: Place) -> list[Call]:
 
 
 @lru_cache(maxsize=256)
-def approach(observable: Observable, site: Site) -> Approach | None:
+def approach(observable: Observable, site: Site) -> SizeSequence | None:
     return observable.route(site) if observable.route else None
 
 

@@ -27,7 +27,7 @@ Objective = Callable[[Place], float]
 _MODERATE = 2.65
 """The coordinate of 10³, beyond which only plain formulas are cheap to evaluate."""
 _FURTHER = 1.5
-"""Added to the reach of a law's parameter where extreme values are cheap."""
+"""Added to the `half_width` of a law's parameter where extreme values are cheap."""
 _LAW_DIGITS = 4
 """The significant digits of a law's parameter."""
 _SIMPLE_POINTS = 600
@@ -115,7 +115,7 @@ class Terrain:
         )
 
     @cached_property
-    def reaches(self) -> list[float]:
+    def half_widths(self) -> list[float]:
         """The largest coordinate of each parameter of the law.
 
         Extreme values cost nothing extra in means over atoms, but do in a model's constants.
@@ -124,7 +124,7 @@ class Terrain:
             return []
         nodes = (node for side in self._sides for node in walk(side))
         goes_further = self.family.is_atomic and not any(map(observable_of, nodes))
-        return [span.reach + _FURTHER * goes_further for span in self.family.spans]
+        return [span.half_width + _FURTHER * goes_further for span in self.family.spans]
 
     def chart(self, coordinates: Sequence[float], digits: int) -> Chart:
         text = ""
@@ -144,7 +144,7 @@ class Terrain:
         coordinates = [
             max(-r, min(c, r))
             for c, r in zip(
-                position.coordinates, self.reaches + [limit] * len(position.pieces), strict=True
+                position.coordinates, self.half_widths + [limit] * len(position.pieces), strict=True
             )
         ]
         try:
@@ -158,11 +158,11 @@ class Terrain:
 
     @property
     def _corners(self) -> list[tuple[float, ...]]:
-        """Corners of the box of the law's parameters, as fractions of the `reaches`.
+        """Corners of the box of the law's parameters, as fractions of the `half_widths`.
 
         Only an inequality is tried at the outermost ones.
         """
-        count = len(self.reaches)
+        count = len(self.half_widths)
         sizes = (0.55,) if self.is_equation else (0.55, 1)
         return [c for s in sizes if 0 < count < 3 for c in product((s, -s), repeat=count)]
 
@@ -185,15 +185,15 @@ class Terrain:
             steps = [limit * math.sinh(2 * k / half) / math.sinh(2) for k in range(-half, half + 1)]
             yield from (Position((piece,), (step,)) for piece in pieces for step in steps)
             return
-        reaches = self.reaches
+        half_widths = self.half_widths
         for corner in self._corners:
-            own = (share * reach for share, reach in zip(corner, reaches, strict=True))
+            own = (share * width for share, width in zip(corner, half_widths, strict=True))
             yield Position(
                 tuple(rng.random() for _ in variables), (*own, *(0.0 for _ in variables))
             )
         for turn in range((12 if self.is_plain else 3) * self.effort):
             spread = rng.choice((0.7, 1.3, limit / 2))
-            widths = reaches if turn % 3 == 2 else [span.reach for span in spans]
+            widths = half_widths if turn % 3 == 2 else [span.half_width for span in spans]
             own = (rng.uniform(-width, width) for width in widths)
             yield Position(
                 tuple(rng.random() for _ in variables),

@@ -17,20 +17,20 @@ from verify.numerics.pieces import Piece, x
 
 
 @dataclass(frozen=True)
-class Domain:
+class Admissible:
     description: str
     contains: Callable[[sp.Expr], bool]
     allows_symbols: bool = True
 
 
-REAL = Domain("a real number", lambda value: True)
-POSITIVE = Domain("positive", lambda value: sign_of(value) > 0)
-PROBABILITY = Domain("between 0 and 1", lambda value: sign_of(value) >= 0 >= sign_of(value - 1))
-DEGREES = Domain(
+REAL = Admissible("a real number", lambda value: True)
+POSITIVE = Admissible("positive", lambda value: sign_of(value) > 0)
+PROBABILITY = Admissible("between 0 and 1", lambda value: sign_of(value) >= 0 >= sign_of(value - 1))
+DEGREES = Admissible(
     f"positive and at most {MAX_TERMS}",
     lambda value: sign_of(value) > 0 >= sign_of(value - MAX_TERMS),
 )
-FLATNESS = Domain(
+FLATNESS = Admissible(
     f"a whole number from 2 to {MAX_TAU}",
     lambda value: bool(value.is_Integer and 2 <= value <= MAX_TAU),
     allows_symbols=False,
@@ -40,19 +40,21 @@ FLATNESS = Domain(
 @dataclass(frozen=True)
 class Parameter:
     name: str
-    domain: Domain = REAL
+    domain: Admissible = REAL
     default: int | None = None
 
 
 @dataclass(frozen=True)
-class Family:
+class NamedLaw:
     parameters: tuple[Parameter, ...]
     build: Callable[..., Law]
     """Makes the law from its name and the values of the parameters."""
 
 
-def _atomic(*parameters: Parameter, atoms: Callable[..., list[tuple[sp.Expr, sp.Expr]]]) -> Family:
-    return Family(
+def _atomic(
+    *parameters: Parameter, atoms: Callable[..., list[tuple[sp.Expr, sp.Expr]]]
+) -> NamedLaw:
+    return NamedLaw(
         parameters, lambda name, *values: checked_law(name, [Atom(*a) for a in atoms(*values)])
     )
 
@@ -68,15 +70,15 @@ def _piece(placed: Placed) -> Piece:
     )
 
 
-def _continuous(*parameters: Parameter, shapes: Callable[..., list[Placed]]) -> Family:
+def _continuous(*parameters: Parameter, shapes: Callable[..., list[Placed]]) -> NamedLaw:
     def build(name: str, *values: sp.Expr) -> Law:
         placed = tuple(shapes(*values))
         return checked_law(name, [], Density(tuple(map(_piece, placed)), sp.S.One, placed))
 
-    return Family(parameters, build)
+    return NamedLaw(parameters, build)
 
 
-def _shifted_and_scaled(shape: Shape, location: str = "location", scale: str = "scale") -> Family:
+def _shifted_and_scaled(shape: Shape, location: str = "location", scale: str = "scale") -> NamedLaw:
     return _continuous(
         Parameter(location, default=0),
         Parameter(scale, POSITIVE, default=1),
@@ -88,7 +90,7 @@ _HALF = sp.S.Half
 _IN_NUMPY = ("normal", "laplace", "logistic", "uniform")
 """The families that NumPy's Generator draws, under the same name and parameters."""
 
-CATALOGUE: dict[str, Family] = {
+CATALOGUE: dict[str, NamedLaw] = {
     "constant": _atomic(Parameter("a"), atoms=lambda a: [(a, sp.S.One)]),
     "two_point": _atomic(Parameter("a"), atoms=lambda a: [(-a, _HALF), (a, _HALF)]),
     "three_point": _atomic(
@@ -96,7 +98,7 @@ CATALOGUE: dict[str, Family] = {
         Parameter("p", PROBABILITY),
         atoms=lambda a, p: [(-a, (1 - p) / 2), (sp.S.Zero, p), (a, (1 - p) / 2)],
     ),
-    "flat": Family((Parameter("tau", FLATNESS),), lambda name, tau: flat_law(name, int(tau))),
+    "flat": NamedLaw((Parameter("tau", FLATNESS),), lambda name, tau: flat_law(name, int(tau))),
     "normal": _shifted_and_scaled(NORMAL, "mean", "sd"),
     "laplace": _shifted_and_scaled(LAPLACE),
     "logistic": _shifted_and_scaled(LOGISTIC),

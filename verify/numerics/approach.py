@@ -12,7 +12,7 @@ LIMIT = sp.Symbol("limit", positive=True)
 
 
 @dataclass(frozen=True)
-class Approach:
+class SizeSequence:
     description: str
     value: Callable[[int], Quantity]
     sizes: Sequence[int]

@@ -8,7 +8,7 @@ import sympy as sp
 
 from verify.numerics.floats import Floats
 from verify.numerics.quantity import Quantity, derived, with_error
-from verify.numerics.results import Results, Row
+from verify.numerics.results import Results, TableRow
 
 VALUE = sp.Symbol("value")
 _LEAST_CARRIERS = 2.5
@@ -52,7 +52,7 @@ def variance_of(values: Floats, *, spread: float | None = None) -> Quantity | st
 
 def row(
     name: str, estimate: Quantity | str | None, exact: Quantity | None, limit: Quantity | None
-) -> Row:
+) -> TableRow:
     return {"quantity": name, "estimate": estimate, "exact": exact, "limit": limit}
 
 
@@ -65,10 +65,10 @@ class Simulation(Results):
         return quantity and derived(formula, {VALUE: quantity}, self.digits)
 
     @cached_property
-    def estimates(self) -> list[Row]:
+    def estimates(self) -> list[TableRow]:
         return self._rows()
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[TableRow]:
         raise NotImplementedError
 
 
@@ -78,7 +78,7 @@ def proportion(count: int, trials: int) -> Quantity:
     return with_error(count / trials, float(np.sqrt(pulled * (1 - pulled) / trials)))
 
 
-def rate_row(name: str, count: int, trials: int) -> Row:
+def rate_row(name: str, count: int, trials: int) -> TableRow:
     """A proportion with its Clopper–Pearson interval, rounded outwards."""
     from scipy.stats import binomtest
 
@@ -96,8 +96,8 @@ class ErrorRates(Results):
     LABELS: ClassVar[dict[str, str]] = {"rates": r"\text{rates}"}
 
     @cached_property
-    def rates(self) -> list[Row]:
+    def rates(self) -> list[TableRow]:
         return self._rows()
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[TableRow]:
         raise NotImplementedError

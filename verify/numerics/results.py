@@ -23,8 +23,8 @@ from verify.numerics.quantity import (
     settle,
 )
 
-Row: TypeAlias = dict[str, Quantity | int | str | None]
-Entry: TypeAlias = Quantity | int | str | tuple[str | int, ...] | list[Row] | None
+TableRow: TypeAlias = dict[str, Quantity | int | str | None]
+Entry: TypeAlias = Quantity | int | str | tuple[str | int, ...] | list[TableRow] | None
 
 
 class Results:

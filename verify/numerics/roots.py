@@ -40,7 +40,7 @@ class Smooth(Protocol):
 
 
 @dataclass
-class Formula:
+class SmoothTape:
     """A tape as a smooth function. Its bounds are rigorous."""
 
     tape: Tape

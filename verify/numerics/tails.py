@@ -24,7 +24,7 @@ _MAX_PROBES = 320
 
 
 @dataclass(frozen=True)
-class Tail:
+class TailSamples:
     points: list[arb]
     masses: list[list[arb]]
     """For each probe, f·u·T for each integrand f."""
@@ -58,7 +58,7 @@ class Tail:
         return self.points[: max((k + 2 for k, large in enumerate(matters) if large), default=0)]
 
 
-def probe(columns: Columns, start: int, direction: int, bits: int) -> Tail:
+def probe(columns: Columns, start: int, direction: int, bits: int) -> TailSamples:
     """Probe towards infinity (direction 1) or the anchor (−1), until the mass collapses."""
     points: list[arb] = []
     masses: list[list[arb]] = []
@@ -78,7 +78,7 @@ def probe(columns: Columns, start: int, direction: int, bits: int) -> Tail:
                 for old, new in zip(*masses[-2:], strict=True)
             ):
                 break
-    return Tail(points, masses, start)
+    return TailSamples(points, masses, start)
 
 
 def _evaluated(columns: Columns, point: arb, bits: int, may_cancel: int) -> list[arb] | None:

@@ -21,7 +21,7 @@ from verify.numerics.balls import (
     sign_of,
     to_rational,
 )
-from verify.numerics.roots import Formula, Root, isolate, polish
+from verify.numerics.roots import Root, SmoothTape, isolate, polish
 from verify.numerics.scales import search_octaves, search_precision
 
 MAX_ZEROS = 64
@@ -42,7 +42,7 @@ class Zero(Computed):
         root = Root(
             ball(centre) + give_or_take(ball(radius)), int(multiplicity), ball(remainder_bound)
         )
-        return polish(Formula(Tape([formula], variable)), root, ctx.prec).where
+        return polish(SmoothTape(Tape([formula], variable)), root, ctx.prec).where
 
 
 @dataclass(frozen=True)
@@ -178,7 +178,7 @@ def _searched(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, oct
     with working_precision(search_precision(octaves)):
         span = search_interval(start, stop, octaves)
         try:
-            for root in isolate(Formula(Tape([formula], x), _MOST_WORK), span):
+            for root in isolate(SmoothTape(Tape([formula], x), _MOST_WORK), span):
                 if len(points) == MAX_ZEROS:
                     return Zeros(tuple(points), False)
                 points.append(as_constant(formula, x, root))

@@ -26,7 +26,7 @@ _TYPESET = ("claim", "let", "correction", "try")
 """The rows whose formulas are shown as mathematics, and not again as text."""
 
 
-class Row(NamedTuple):
+class LabelledValue(NamedTuple):
     label: str
     formula: str
     """In LaTeX. It may be empty."""
@@ -53,16 +53,18 @@ def definitions(claim: Claim, texts: Sequence[str]) -> dict[str, str]:
     return found
 
 
-def _rows(judgement: Judgement, *, is_audit: bool) -> Iterator[Row]:
+def _rows(judgement: Judgement, *, is_audit: bool) -> Iterator[LabelledValue]:
     claim = judgement.claim
-    yield from (Row("let", formula, "") for formula in definitions(claim, claim.let).values())
+    yield from (
+        LabelledValue("let", formula, "") for formula in definitions(claim, claim.let).values()
+    )
     offered = [claim.correction or "", *(each.statement for each in judgement.suggestions)]
     for label, text in details(judgement, is_audit=is_audit):
         if label in ("correction", "try"):
             statement = max((each for each in offered if text.startswith(each)), key=len)
-            yield Row(label, typeset(claim, statement), text.removeprefix(statement))
+            yield LabelledValue(label, typeset(claim, statement), text.removeprefix(statement))
         elif label not in _TYPESET:
-            yield Row(label, "", text)
+            yield LabelledValue(label, "", text)
 
 
 @dataclass(frozen=True)
@@ -113,7 +115,7 @@ class Report:
         return [used[key] for key in keys if key in used]
 
     @property
-    def entries(self) -> Iterator[tuple[Judgement, list[Row]]]:
+    def entries(self) -> Iterator[tuple[Judgement, list[LabelledValue]]]:
         return (
             (j, list(_rows(j, is_audit=bool(self.papers)))) for j in by_importance(self.judgements)
         )

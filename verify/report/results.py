@@ -5,7 +5,7 @@ from textwrap import fill
 
 from verify.formulas.printer import to_text
 from verify.numerics.quantity import Quantity
-from verify.numerics.results import Entry, Results, Row
+from verify.numerics.results import Entry, Results, TableRow
 
 WIDTH = 100
 
@@ -31,7 +31,7 @@ def aligned(cells: list[list[str]]) -> list[str]:
     return ["  ".join(map(str.ljust, line, widths)).rstrip() for line in cells]
 
 
-def _table(rows: list[Row]) -> str:
+def _table(rows: list[TableRow]) -> str:
     cells = [list(rows[0]), *(["-" if c is None else str(c) for c in row.values()] for row in rows)]
     return "".join(f"\n  {line}" for line in aligned(cells))
 

@@ -35,7 +35,7 @@ from verify.numerics.quantity import (
 from verify.numerics.results import Results
 from verify.spiked.general import integrand
 from verify.spiked.information import Information, weight
-from verify.spiked.model import Model
+from verify.spiked.model import SpikedModel
 from verify.spiked.regularity import failed_assumptions
 
 _information = lru_cache(maxsize=64)(Information)
@@ -331,7 +331,7 @@ class NoiseConstants(Results):
         return "certified" if is_certain else "converged"
 
 
-def constants_of(model: Model, digits: int = DEFAULT_DIGITS) -> NoiseConstants:
+def constants_of(model: SpikedModel, digits: int = DEFAULT_DIGITS) -> NoiseConstants:
     diagonal = None if model.diagonal is model.noise else model.diagonal.law
     return NoiseConstants(model.noise.law, diagonal, model.snr, model.noise.unit != 1, digits)
 

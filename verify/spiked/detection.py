@@ -20,13 +20,13 @@ from verify.numerics.decision import Decision, critical_value
 from verify.numerics.estimates import ErrorRates, mean_of, proportion, rate_row
 from verify.numerics.floats import Floats, as_float
 from verify.numerics.quantity import Quantity, from_exact
-from verify.numerics.results import Row
+from verify.numerics.results import TableRow
 from verify.runs.progress import tracked
 from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated, stream_for
 from verify.runs.workers import Jobs, Workers, as_workers
 from verify.spiked.fit import check_fit, is_hollow
 from verify.spiked.model import Prior, draw_spikes, read_model
-from verify.spiked.procedures import GAINS, MONTE_CARLO_DRAWS, PROCEDURES, Problem, outlier
+from verify.spiked.procedures import GAINS, MONTE_CARLO_DRAWS, PROCEDURES, SpikeProblem, outlier
 from verify.spiked.sampler import draw_matrices, read_shape
 
 _QUICK_EXACT_N = 34
@@ -35,7 +35,7 @@ _FALLBACK_LEVEL = 0.05
 """The level of a test that has no asymptotic threshold."""
 
 
-def _chosen(problem: Problem, n: int, method: str) -> tuple[str, str]:
+def _chosen(problem: SpikeProblem, n: int, method: str) -> tuple[str, str]:
     check_choice("method", method, ["auto", *PROCEDURES])
     if method != "auto":
         return method, "it was asked for"
@@ -56,7 +56,7 @@ def _null_count(level: float) -> int:
 
 
 def _null_values(
-    problem: Problem, n: int, method: str, count: int, rng: np.random.Generator
+    problem: SpikeProblem, n: int, method: str, count: int, rng: np.random.Generator
 ) -> Floats:
     draws = tracked(range(count), "Simulating the null")
     matrices = (
@@ -65,7 +65,7 @@ def _null_values(
     return np.array([PROCEDURES[method].statistic(matrix, problem, rng) for matrix in matrices])
 
 
-def _affordable_draws(problem: Problem, n: int, method: str) -> int:
+def _affordable_draws(problem: SpikeProblem, n: int, method: str) -> int:
     """How many null draws take a few seconds, by a count of operations, for reproducibility."""
     per_spike = 10 if problem.prior == "rademacher" else 500
     operations = {"lr": 2.0 ** min(n - 1, 100), "lr-mc": MONTE_CARLO_DRAWS * per_spike * n**2}
@@ -81,7 +81,7 @@ class SpikeDetection(Decision):
     def __init__(
         self,
         table: Table,
-        problem: Problem,
+        problem: SpikeProblem,
         method: str,
         level: float | None,
         rng: Seed,
@@ -112,7 +112,7 @@ class SpikeDetection(Decision):
         return [key for key in self.LABELS if compares or key != "spectra"]
 
     @cached_property
-    def spectra(self) -> list[Row]:
+    def spectra(self) -> list[TableRow]:
         """The top singular value beside the symmetrised eigenvalues. Without a spike each tends to 2."""
         problem, rows = self._problem, []
         for method, gain_of in GAINS.items():
@@ -124,7 +124,7 @@ class SpikeDetection(Decision):
                     "limit with a spike": outlier(as_float(problem.model.snr) * gain),
                     "least SNR": 1 / gain,
                 }
-                row: Row = {"method": method}
+                row: TableRow = {"method": method}
                 rows.append(row | {key: self._shown(value) for key, value in values.items()})
         return rows
 
@@ -183,19 +183,23 @@ def detect_spike(
     values = model.checked(matrix.values if isinstance(matrix, Table) else matrix)
     if values.ndim != 2:
         raise InputError("give one matrix")
-    problem = Problem(model, prior, sparsity)
+    problem = SpikeProblem(model, prior, sparsity)
     check_fit(problem, values)
     if is_hollow(values):
         # Any constant would do, if the noise can take it.
         typical = sample(model.noise.law, 101, np.random.default_rng(0)) / model.noise.scale
         model = replace(model, diagonal=model.noise)
-        problem = Problem(model, prior, sparsity, float(np.median(typical)))
+        problem = SpikeProblem(model, prior, sparsity, float(np.median(typical)))
     table = Table(problem.filled(values), notes=matrix.notes if isinstance(matrix, Table) else [])
     return SpikeDetection(table, problem, method, level, rng, digits)
 
 
 def _mistakes(
-    problem: Problem, n: int, thresholds: Mapping[str, float], count: int, rng: np.random.Generator
+    problem: SpikeProblem,
+    n: int,
+    thresholds: Mapping[str, float],
+    count: int,
+    rng: np.random.Generator,
 ) -> NDArray[np.bool_]:
     """For each trial and each method, whether it errs without a spike and with one."""
     wrong = np.empty((count, len(thresholds), 2), bool)
@@ -213,7 +217,7 @@ class SpikeErrors(ErrorRates):
 
     def __init__(
         self,
-        problem: Problem,
+        problem: SpikeProblem,
         n: int,
         methods: Sequence[str],
         trials: int,
@@ -246,13 +250,13 @@ class SpikeErrors(ErrorRates):
         )
         return critical_value(null, _FALLBACK_LEVEL)
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[TableRow]:
         problem, trials = self._problem, self._trials
         thresholds = {method: self._threshold(method) for method in self._methods}
         wrong = self._simulated(
             partial(_mistakes, problem, self._n, thresholds), trials, "Trials", 0
         )
-        rows: list[Row] = []
+        rows: list[TableRow] = []
         for method, errors in zip(self._methods, wrong.swapaxes(0, 1), strict=True):
             rows += [
                 rate_row(f"{method}: type {kind} error", int(column.sum()), trials)
@@ -287,6 +291,8 @@ def spike_errors(
     set: Settings = None,
 ) -> SpikeErrors:
     """The two errors of each method, over simulated matrices without and with a spike."""
-    problem = Problem(read_model(noise, snr, iid, diagonal, unit_variance, set), prior, sparsity)
+    problem = SpikeProblem(
+        read_model(noise, snr, iid, diagonal, unit_variance, set), prior, sparsity
+    )
     size, count = read_shape(n, 2)[1], read_shape(1, trials)[0]
     return SpikeErrors(problem, size, methods, count, as_seed(rng), as_workers(jobs))

@@ -9,8 +9,8 @@ from verify.judge.model import Experiment, Site
 from verify.laws.sampling import sample
 from verify.numerics.floats import Floats, log_ratio
 from verify.spiked.likelihood import exact_log_ratios
-from verify.spiked.model import Entries, Model, draw_spikes
-from verify.spiked.procedures import PROCEDURES, Problem
+from verify.spiked.model import Entries, SpikedModel, draw_spikes
+from verify.spiked.procedures import PROCEDURES, SpikeProblem
 from verify.spiked.sampler import draw_matrices
 
 Draw = Callable[[int, np.random.Generator], Floats]
@@ -60,22 +60,24 @@ def G_tilde(site: Site) -> Experiment | None:
     return _of_entries(site, explained, 0.15)
 
 
-def _problem(site: Site, *, iid: bool) -> Problem | None:
+def _problem(site: Site, *, iid: bool) -> SpikeProblem | None:
     diagonal = Entries(site.diagonal or site.law)
     if not (site.control and has_smooth_density(site.law) and has_smooth_density(diagonal.law)):
         return None
-    problem = Problem(Model(Entries(site.law), diagonal, site.control, iid))
+    problem = SpikeProblem(SpikedModel(Entries(site.law), diagonal, site.control, iid))
     second = problem.entries * float(site.control) * float(problem.constants.G or np.inf) ** 0.5
     return problem if problem.strength <= _MOST_STRENGTH and second <= _MOST_SECOND_ORDER else None
 
 
-def _null_ratios(problem: Problem) -> Draw:
+def _null_ratios(problem: SpikeProblem) -> Draw:
     return lambda size, rng: exact_log_ratios(
         problem.model, draw_matrices(problem.model, np.zeros((size, _EXACT_N)), rng)
     )
 
 
-def _spectral(problem: Problem, size: int, rng: np.random.Generator, *, is_spiked: bool) -> Floats:
+def _spectral(
+    problem: SpikeProblem, size: int, rng: np.random.Generator, *, is_spiked: bool
+) -> Floats:
     spikes = is_spiked * draw_spikes("rademacher", None, (size, _SPECTRAL_N), rng)
     matrices = (draw_matrices(problem.model, spike[None], rng)[0] for spike in spikes)
     return np.array([PROCEDURES["lss"].statistic(matrix, problem, rng) for matrix in matrices])

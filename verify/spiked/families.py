@@ -3,10 +3,10 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from verify.judge.model import CHANCE, PLACE, SIZE, SPREAD, Family, Span
+from verify.judge.model import CHANCE, PLACE, SIZE, SPREAD, Family, ParameterRange
 
-_SHARE = Span(Fraction(0), Fraction(1), 2.2, ("1/4", "3/4", 4))
-_FREQUENCY = Span(Fraction(1), None, 1.9, ("2", "4", 1))
+_SHARE = ParameterRange(Fraction(0), Fraction(1), 2.2, ("1/4", "3/4", 4))
+_FREQUENCY = ParameterRange(Fraction(1), None, 1.9, ("2", "4", 1))
 
 
 def _bimodal(share: Fraction) -> str:
@@ -33,23 +33,25 @@ def _student(freedom: Fraction) -> str:
 
 
 REGULAR = (
-    Family(_bimodal, (replace(_SHARE, reach=3),), is_atomic=False),
+    Family(_bimodal, (replace(_SHARE, half_width=3),), is_atomic=False),
     Family(_scale_mixture, (_SHARE, _SHARE), is_atomic=False),
     Family(
         _rippled,
-        (Span(Fraction(0), Fraction(1), 1.5, ("1/10", "1/2", 10)), _FREQUENCY),
+        (ParameterRange(Fraction(0), Fraction(1), 1.5, ("1/10", "1/2", 10)), _FREQUENCY),
         is_atomic=False,
     ),
 )
-HEAVY_TAILED = (Family(_student, (Span(Fraction(2), None, 1.2, ("3", "5", 1)),), is_atomic=False),)
+HEAVY_TAILED = (
+    Family(_student, (ParameterRange(Fraction(2), None, 1.2, ("3", "5", 1)),), is_atomic=False),
+)
 """Regular noises that are kept apart, since simulations need all moments."""
 SMOOTH = tuple(
     Family(text.format, spans, is_atomic=False)
     for text, spans in (
         ("normal(0, {})", (SPREAD,)),
         ("logistic(0, {})", (SPREAD,)),
-        ("bimodal({}, {})", (SPREAD, Span(Fraction(0), None, 1.3, ("1/2", "1", 4)))),
-        ("exp(-x^4 + {}*x^2)", (Span(Fraction(0), None, 1.5, ("1/2", "2", 2)),)),
+        ("bimodal({}, {})", (SPREAD, ParameterRange(Fraction(0), None, 1.3, ("1/2", "1", 4)))),
+        ("exp(-x^4 + {}*x^2)", (ParameterRange(Fraction(0), None, 1.5, ("1/2", "2", 2)),)),
         ("exp(-sqrt({} + x^2))", (SIZE,)),
     )
 )

@@ -27,7 +27,7 @@ from verify.numerics.pieces import Piece, x
 from verify.numerics.quantity import DEFAULT_DIGITS, Quantity, from_exact, infinite, settle
 from verify.numerics.results import Results
 from verify.numerics.zeros import in_order, precedes
-from verify.spiked.model import Model, read_model
+from verify.spiked.model import SpikedModel, read_model
 
 MAX_N = 10**7
 _MAX_N_SKEWED = 20_000
@@ -78,7 +78,7 @@ def _with_one_exponent(product: sp.Expr) -> sp.Expr:
 class SecondMoment(Results):
     LABELS: ClassVar[dict[str, str]] = {"log_second_moment": r"\log\mathbb{E}_0L^2"}
 
-    def __init__(self, model: Model, n: int, digits: int) -> None:
+    def __init__(self, model: SpikedModel, n: int, digits: int) -> None:
         super().__init__(digits, min(model.noise.law.max_digits, model.diagonal.law.max_digits))
         self.law, self._diagonal = model.noise.law, model.diagonal.law
         self._n, self._entries = n, 2 if model.iid else 1

@@ -14,7 +14,7 @@ from verify.errors import InputError
 from verify.laws.sampling import sample
 from verify.numerics.floats import Floats, as_float
 from verify.spiked.model import Entries, draw_spikes
-from verify.spiked.procedures import Problem
+from verify.spiked.procedures import SpikeProblem
 
 Aspect = Literal["scale", "location", "tails", "centre"]
 _Part = tuple[NDArray[np.intp], ...]
@@ -56,7 +56,7 @@ class _Score:
 
 
 class _Comparison:
-    def __init__(self, problem: Problem, matrix: Floats) -> None:
+    def __init__(self, problem: SpikeProblem, matrix: Floats) -> None:
         n, snr = len(matrix), as_float(problem.model.snr)
         self._entries, self._rng = matrix * np.sqrt(n), np.random.default_rng(0)
         spikes = draw_spikes(problem.prior, problem.sparsity, (_SPIKES, n), self._rng)
@@ -113,7 +113,7 @@ def _typical_size(values: Floats) -> float:
     return max(float(np.median(np.abs(values))), _trimmed_mean(np.abs(values)) / 4)
 
 
-def check_fit(problem: Problem, matrix: Floats) -> None:
+def check_fit(problem: SpikeProblem, matrix: Floats) -> None:
     """Refuse a matrix that is not W/√N, with or without a spike."""
     model, n, comparison = problem.model, len(matrix), _Comparison(problem, matrix)
     if model.iid and n > 2 and np.allclose(matrix, matrix.T, rtol=1e-6, atol=0):

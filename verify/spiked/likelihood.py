@@ -14,7 +14,7 @@ from verify.numerics.floats import Floats, as_float, log_ratio, logarithm
 from verify.runs.progress import batches
 from verify.runs.streams import Seed
 from verify.spiked import ising
-from verify.spiked.model import Entries, Model, Prior, draw_spikes, read_model
+from verify.spiked.model import Entries, Prior, SpikedModel, draw_spikes, read_model
 
 MAX_EXACT_N = 42
 _LEAST_EFFECTIVE = 400
@@ -41,13 +41,13 @@ def _log_ratios(entries: Entries, observed: Floats, shifts: Floats) -> Floats:
     return log_ratio(density.pieces, points, shifts * entries.scale)
 
 
-def _pairs(model: Model, n: int) -> tuple[np.ndarray, np.ndarray]:
+def _pairs(model: SpikedModel, n: int) -> tuple[np.ndarray, np.ndarray]:
     """The independent entries off the diagonal."""
     rows, columns = np.nonzero(~np.eye(n, dtype=bool)) if model.iid else np.triu_indices(n, 1)
     return rows, columns
 
 
-def _affine_form(model: Model, matrices: Floats) -> tuple[Floats, Floats, Floats]:
+def _affine_form(model: SpikedModel, matrices: Floats) -> tuple[Floats, Floats, Floats]:
     """c, J and a floor, where a spike s/√N has the log ratio c + Σ_{i<j} J_ij·s_i·s_j.
 
     A value below the floor stands for −∞.
@@ -70,7 +70,7 @@ def _affine_form(model: Model, matrices: Floats) -> tuple[Floats, Floats, Floats
     return constant, couplings + np.swapaxes(couplings, 1, 2), diagonal - size - 1000
 
 
-def exact_log_ratios(model: Model, matrices: Floats) -> Floats:
+def exact_log_ratios(model: SpikedModel, matrices: Floats) -> Floats:
     count, n, _ = matrices.shape
     if n > MAX_EXACT_N:
         raise InputError(
@@ -107,7 +107,7 @@ def log_likelihood_ratio(
 
 
 def estimated_log_ratio(
-    model: Model,
+    model: SpikedModel,
     matrix: Floats,
     prior: Prior,
     sparsity: float | None,

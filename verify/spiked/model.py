@@ -32,7 +32,7 @@ class Entries:
 
 
 @dataclass(frozen=True)
-class Model:
+class SpikedModel:
     noise: Entries
     diagonal: Entries
     snr: sp.Expr
@@ -75,13 +75,13 @@ def read_model(
     diagonal: LawLike | None,
     unit_variance: bool,
     settings: Settings,
-) -> Model:
+) -> SpikedModel:
     if iid and diagonal is not None:
         raise InputError("in the IID model the diagonal has the same law as the rest")
     law = as_definite_law(noise, settings)
     entries = Entries(law, law.standard_deviation() if unit_variance else sp.S.One)
     own = entries if diagonal is None else Entries(as_definite_law(diagonal, settings))
-    return Model(entries, own, read_number("snr", snr, settings, or_zero=True), iid)
+    return SpikedModel(entries, own, read_number("snr", snr, settings, or_zero=True), iid)
 
 
 def draw_spikes(

@@ -15,7 +15,7 @@ from verify.formulas.printer import to_text
 from verify.judge.lowering import has_smooth_density
 from verify.judge.model import Case, LawClass, Model, Observable, Ratio, Site
 from verify.laws.law import Law
-from verify.numerics.approach import Approach
+from verify.numerics.approach import SizeSequence
 from verify.numerics.enclosure import Enclosure, Rigour
 from verify.numerics.pieces import x
 from verify.numerics.quantity import Quantity
@@ -87,8 +87,8 @@ def _by_definition(order: int) -> Callable[[Site, int], str | None]:
     return again
 
 
-def _if_smooth(approach: Callable[[Site], Approach]) -> Callable[[Site], Approach | None]:
-    def route(site: Site) -> Approach | None:
+def _if_smooth(approach: Callable[[Site], SizeSequence]) -> Callable[[Site], SizeSequence | None]:
+    def route(site: Site) -> SizeSequence | None:
         is_smooth = all(has_smooth_density(law) for law in (site.law, site.diagonal or site.law))
         return approach(site) if is_smooth and site.control != 0 else None
 
@@ -103,7 +103,7 @@ _EXPERIMENTS = {
 
 
 def _limits(
-    suffix: str, model: Callable[[], Derivation], approach: Callable[[Site, sp.Expr], Approach]
+    suffix: str, model: Callable[[], Derivation], approach: Callable[[Site, sp.Expr], SizeSequence]
 ) -> list[Observable]:
     """ρ and the error of one test."""
 
@@ -116,7 +116,7 @@ def _limits(
             Case("0" if is_error else "inf", f"{strength} >= 1"),
         ]
 
-    def route(is_error: bool, site: Site) -> Approach | None:
+    def route(is_error: bool, site: Site) -> SizeSequence | None:
         is_below = (
             getattr(
                 _constants(site.law, site.diagonal, site.control, False, 15), f"rho{suffix}"
@@ -169,7 +169,7 @@ def _second_moment_again(site: Site, _: int) -> str | None:
     )
 
 
-def _likelihood_route(site: Site, constant: sp.Expr, *, iid: bool) -> Approach:
+def _likelihood_route(site: Site, constant: sp.Expr, *, iid: bool) -> SizeSequence:
     return routes.second_moment(site.law, site.diagonal, site.control, constant, iid=iid)
 
 

@@ -18,14 +18,14 @@ from verify.numerics.pieces import x
 from verify.spiked.constants import NoiseConstants, constants_of
 from verify.spiked.information import ratio_means
 from verify.spiked.likelihood import estimated_log_ratio, exact_log_ratios
-from verify.spiked.model import Entries, Model, Prior
+from verify.spiked.model import Entries, Prior, SpikedModel
 
 MONTE_CARLO_DRAWS = 100_000
 
 
 @dataclass(frozen=True)
-class Problem:
-    model: Model
+class SpikeProblem:
+    model: SpikedModel
     prior: Prior = "rademacher"
     sparsity: float | None = None
     """The prior matters only to the Monte Carlo ratio."""
@@ -102,7 +102,7 @@ class Problem:
         return scores
 
 
-def _without_squares(scores: Floats, p: Problem) -> float:
+def _without_squares(scores: Floats, p: SpikeProblem) -> float:
     """Twice the parts of log L that come from the cycles and from the diagonal."""
     n, q, trace = len(scores), p.strength, float(np.trace(scores))
     try:
@@ -118,14 +118,14 @@ def _without_squares(scores: Floats, p: Problem) -> float:
     return float(cycles + 2 * np.sqrt(as_float(p.model.snr) * p.value(F_d)) * trace)
 
 
-def _spectral(matrix: Floats, p: Problem, _: np.random.Generator) -> float:
+def _spectral(matrix: Floats, p: SpikeProblem, _: np.random.Generator) -> float:
     """The linear spectral statistic (LSS) of the matrix of scores, about 2·log L."""
     scores = p.transformed(matrix)
     weight = p.value(lss.statistic(p.entries)["squares"])
     return _without_squares(scores, p) + weight * float(np.vdot(scores, scores) - len(matrix))
 
 
-def _spectral_plus(matrix: Floats, p: Problem, _: np.random.Generator) -> float:
+def _spectral_plus(matrix: Floats, p: SpikeProblem, _: np.random.Generator) -> float:
     """The spectral test with the second-order term of log L itself, in place of its projection."""
     n, noise = len(matrix), p.model.noise
     observed = matrix * np.sqrt(n)
@@ -142,25 +142,25 @@ def _top(matrix: Floats) -> float:
     return float(np.linalg.eigvalsh(matrix)[-1])
 
 
-def _centred(matrix: Floats, p: Problem) -> Floats:
+def _centred(matrix: Floats, p: SpikeProblem) -> Floats:
     """The matrix with its noise standardised. A mean that is left in would act as a spike."""
     mean, variance = p.moments
     return np.asarray((matrix - mean / np.sqrt(len(matrix))) / np.sqrt(variance))
 
 
-def _plain_gain(p: Problem) -> float | None:
+def _plain_gain(p: SpikeProblem) -> float | None:
     _, variance = p.moments
     return 1 / variance if p.model.noise.law.mean(x**4, 64).is_finite() else None
 
 
-def _gain_of_scores(p: Problem) -> float | None:
+def _gain_of_scores(p: SpikeProblem) -> float | None:
     if p.model.noise.law.atoms:
         return None
     fourth = ratio_means(p.model.noise.law, (P[1] ** 4,)).ball(0, 32)
     return p.value(F) if fourth.is_finite() else None
 
 
-GAINS: dict[str, Callable[[Problem], float | None]] = {
+GAINS: dict[str, Callable[[SpikeProblem], float | None]] = {
     "svd": _plain_gain,
     "pca": lambda p: (gain := _plain_gain(p)) and p.entries * gain,
     "pca-transformed": lambda p: (gain := _gain_of_scores(p)) and p.entries * gain,
@@ -174,7 +174,7 @@ def outlier(strength: float) -> float:
     return float(np.sqrt(strength) + 1 / np.sqrt(strength)) if strength > 1 else 2.0
 
 
-def _beyond_the_bulk(method: str, p: Problem) -> float | None:
+def _beyond_the_bulk(method: str, p: SpikeProblem) -> float | None:
     """Halfway from the edge 2 of the spectrum to the outlier, if there is one."""
     strength = as_float(p.model.snr) * (GAINS[method](p) or 0)
     return (2 + outlier(strength)) / 2 if strength > 1 else None
@@ -182,29 +182,29 @@ def _beyond_the_bulk(method: str, p: Problem) -> float | None:
 
 @dataclass(frozen=True)
 class Procedure:
-    statistic: Callable[[Floats, Problem, np.random.Generator], float]
-    threshold: Callable[[Problem], float | None]
+    statistic: Callable[[Floats, SpikeProblem, np.random.Generator], float]
+    threshold: Callable[[SpikeProblem], float | None]
     """Where the sum of the two errors is least as N grows. None if the limit says nothing."""
-    rho: Callable[[Problem], sp.Expr] | None = None
+    rho: Callable[[SpikeProblem], sp.Expr] | None = None
     """In the limit the statistic is an affine function of N(∓ρ, 2ρ)."""
 
-    def limiting_error(self, p: Problem) -> float | None:
+    def limiting_error(self, p: SpikeProblem) -> float | None:
         if self.rho is None or p.strength >= 1:
             return None
         value = p.value(error.derivation()["error"].subs(error.rho, self.rho(p)))
         return value if np.isfinite(value) else None
 
 
-def _best(p: Problem) -> sp.Expr:
+def _best(p: SpikeProblem) -> sp.Expr:
     """The ρ of the likelihood ratio test."""
     return (likelihood.iid() if p.model.iid else likelihood.wigner())["rho"]
 
 
 def _spectral_procedure(
-    statistic: Callable[[Floats, Problem, np.random.Generator], float],
-    rho: Callable[[Problem], sp.Expr],
+    statistic: Callable[[Floats, SpikeProblem, np.random.Generator], float],
+    rho: Callable[[SpikeProblem], sp.Expr],
 ) -> Procedure:
-    def threshold(p: Problem) -> float:
+    def threshold(p: SpikeProblem) -> float:
         if not p.strength < 1:
             raise InputError(
                 "the spectral tests are for an SNR below the threshold; use pca-transformed"

@@ -11,7 +11,7 @@ from verify.formulas.differentiation import derivative_ratio
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
 from verify.laws.law import Law
-from verify.numerics.approach import LIMIT, Approach
+from verify.numerics.approach import LIMIT, SizeSequence
 from verify.numerics.pieces import x
 from verify.numerics.quantity import Quantity, settle
 from verify.spiked.finite import finite_noise, shifted_overlap
@@ -26,7 +26,7 @@ _CANCELLING_BITS = 56
 
 def _approach(
     description: str, at_size: Callable[[int, int], arb], constant: sp.Expr = LIMIT
-) -> Approach:
+) -> SizeSequence:
     def value(n: int) -> Quantity:
         def enclose(bits: int) -> arb:
             with working_precision(bits + _CANCELLING_BITS + 32):
@@ -37,7 +37,7 @@ def _approach(
 
         return settle(enclose, _DIGITS, "converged")
 
-    return Approach(description, cache(value), _SQUARES, sp.S.One, constant)
+    return SizeSequence(description, cache(value), _SQUARES, sp.S.One, constant)
 
 
 @cache
@@ -49,14 +49,14 @@ def _overlaps(law: Law, n: int, bits: int) -> tuple[arb, arb]:
     return agreed, shifted_overlap(law, d, -d, bits)
 
 
-def information(law: Law) -> Approach:
+def information(law: Law) -> SizeSequence:
     """F, as the limit of N·χ² between an entry shifted by 1/√N and the noise."""
     return _approach(
         "N χ² of one shifted entry", lambda n, bits: n * (_overlaps(law, n, bits)[0] - 1)
     )
 
 
-def second_information(law: Law) -> Approach:
+def second_information(law: Law) -> SizeSequence:
     """G, as the limit of 4N²·χ² between an entry shifted by ±1/√N at random and the noise."""
     return _approach(
         "4N^2 χ² of an entry shifted either way",
@@ -82,7 +82,7 @@ def _separation(law: Law, power: int, shift: sp.Expr, bits: int) -> arb:
     return change * change / (squared - null * null)
 
 
-def spectral_information(law: Law) -> Approach:
+def spectral_information(law: Law) -> SizeSequence:
     """G̃, as the limit of 4N² times the separation of the squared score."""
     return _approach(
         "4N^2 separation of a squared score",
@@ -92,7 +92,7 @@ def spectral_information(law: Law) -> Approach:
 
 def second_moment(
     law: Law, diagonal: Law | None, snr: sp.Expr, constant: sp.Expr, *, iid: bool
-) -> Approach:
+) -> SizeSequence:
     """log E₀L², which is s if log L is normal with variance s under the null."""
 
     def value(n: int) -> Quantity:
@@ -100,12 +100,12 @@ def second_moment(
             law, snr, n, iid=iid, diagonal=diagonal, digits=_DIGITS
         ).log_second_moment
 
-    return Approach("log E L^2", cache(value), _SIZES, sp.S.One, constant)
+    return SizeSequence("log E L^2", cache(value), _SIZES, sp.S.One, constant)
 
 
 def spectral_separation(
     law: Law, diagonal: Law | None, snr: sp.Expr, constant: sp.Expr
-) -> Approach:
+) -> SizeSequence:
     """The trace, the squares and each cycle of the scores are uncorrelated, so their separations add."""
 
     def at_size(n: int, bits: int) -> arb:

@@ -10,7 +10,7 @@ from verify.laws.adapters import LawLike
 from verify.laws.sampling import sample
 from verify.numerics.floats import Floats, as_float
 from verify.runs.streams import Seed
-from verify.spiked.model import Model, Prior, draw_spikes, read_model
+from verify.spiked.model import Prior, SpikedModel, draw_spikes, read_model
 
 MAX_ENTRIES = 5 * 10**8
 
@@ -32,7 +32,7 @@ def read_shape(n: Value, samples: Value) -> tuple[int, int]:
     return count, size
 
 
-def draw_matrices(model: Model, spikes: Floats, rng: np.random.Generator) -> Floats:
+def draw_matrices(model: SpikedModel, spikes: Floats, rng: np.random.Generator) -> Floats:
     """One matrix for each row of spikes. A row of zeros gives the null."""
     count, n = spikes.shape
     noise = sample(model.noise.law, (count, n, n), rng) / model.noise.scale

@@ -9,13 +9,13 @@ import sympy as sp
 from verify.numerics.estimates import VALUE, Simulation, mean_of, row, variance_of
 from verify.numerics.floats import Floats
 from verify.numerics.quantity import Quantity, from_exact
-from verify.numerics.results import Row
+from verify.numerics.results import TableRow
 from verify.runs.streams import blocks, simulated
 from verify.runs.workers import Workers
 from verify.spiked.constants import constants_of
 from verify.spiked.finite import SecondMoment
 from verify.spiked.likelihood import MAX_EXACT_N, estimated_log_ratio, exact_log_ratios
-from verify.spiked.model import Model, Prior, draw_spikes
+from verify.spiked.model import Prior, SpikedModel, draw_spikes
 from verify.spiked.sampler import draw_matrices
 
 
@@ -23,7 +23,7 @@ from verify.spiked.sampler import draw_matrices
 class Ratios:
     """log L for `samples` matrices of size n, without a spike or with one."""
 
-    model: Model
+    model: SpikedModel
     n: int
     samples: int
     seed: int
@@ -83,7 +83,7 @@ class RatioSimulation(Simulation):
         super().__init__(digits)
         self._ratios, self._workers = ratios, workers
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[TableRow]:
         ratios, model = self._ratios, self._ratios.model
         null, spiked = (ratios.logs(self._workers, spiked=flag) for flag in (False, True))
         digits = min(self.digits + 5, 1000)

@@ -18,7 +18,7 @@ from verify.runs.streams import Seed
 from verify.testing.expected import read_expected
 from verify.testing.looks import (
     Look,
-    Source,
+    Observations,
     TooLittlePower,
     bernstein,
     check_rates,
@@ -74,7 +74,7 @@ class _Evidence:
 
 
 def assert_mean(
-    source: Source,
+    source: Observations,
     expected: SupportsFloat,
     *,
     effect: float,
@@ -128,7 +128,7 @@ def assert_mean(
 
 
 def assert_distribution(
-    source: Source,
+    source: Observations,
     expected: Callable[[Floats], Floats] | Mapping[Any, SupportsFloat] | LawLike,
     *,
     effect: float,

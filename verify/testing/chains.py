@@ -14,7 +14,7 @@ from verify.numerics.floats import Floats
 from verify.runs.streams import Seed
 from verify.testing.looks import TooLittlePower, bernstein, check_rates, sizes_up_to
 
-Step = Callable[[Spins, np.random.Generator], ArrayLike | None]
+ChainStep = Callable[[Spins, np.random.Generator], ArrayLike | None]
 
 _LEVELS = np.linspace(0.02, 0.98, 25)
 """The quantiles of a pilot sample at which the sums are cut into events."""
@@ -46,7 +46,7 @@ class _Events:
         return np.hstack([spins > 0, spins[:, 1:] == spins[:, :-1], *below])
 
 
-def _advanced(step: Step, start: Spins, steps: int, rng: np.random.Generator) -> Spins:
+def _advanced(step: ChainStep, start: Spins, steps: int, rng: np.random.Generator) -> Spins:
     spins = start.copy()
     for _ in range(steps):
         returned = step(spins, rng)
@@ -57,7 +57,7 @@ def _advanced(step: Step, start: Spins, steps: int, rng: np.random.Generator) ->
 
 
 def assert_invariant(
-    step: Step,
+    step: ChainStep,
     fields: ArrayLike,
     theta: Value,
     *,

@@ -15,7 +15,7 @@ from verify.errors import InputError
 from verify.numerics.floats import Floats
 from verify.runs.streams import Seed
 
-Source = Callable[[int, np.random.Generator], ArrayLike] | ArrayLike
+Observations = Callable[[int, np.random.Generator], ArrayLike] | ArrayLike
 """A function that draws a given number of independent values, or an array of such values."""
 
 _FIRST_LOOK = 1000
@@ -108,7 +108,7 @@ class Look:
                 )
 
 
-def looks(source: Source, max_samples: int, rng: Seed, rate: float) -> Iterator[Look]:
+def looks(source: Observations, max_samples: int, rng: Seed, rate: float) -> Iterator[Look]:
     """Independent draws are taken for dependent ones with a chance of at most `rate` in all."""
     generator, values = np.random.default_rng(rng), np.empty(0)
     sizes = sizes_up_to(max_samples) if callable(source) else [0]

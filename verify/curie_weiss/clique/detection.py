@@ -9,7 +9,13 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from verify.curie_weiss.clique import fixed_fields, scan
-from verify.curie_weiss.clique.procedures import PROCEDURES, RECOVERIES, Problem, choice, combined
+from verify.curie_weiss.clique.procedures import (
+    PROCEDURES,
+    RECOVERIES,
+    CliqueProblem,
+    choice,
+    combined,
+)
 from verify.curie_weiss.constants import field_constants
 from verify.curie_weiss.sampler import sample_planted
 from verify.datafile import Table, as_spins, as_table
@@ -19,7 +25,7 @@ from verify.laws.adapters import LawLike, as_definite_law
 from verify.numerics.decision import Decision, check_level, critical_value
 from verify.numerics.estimates import ErrorRates, rate_row
 from verify.numerics.floats import Floats
-from verify.numerics.results import Row
+from verify.numerics.results import TableRow
 from verify.runs.streams import Draw, Seed, as_seed, blocks, simulated, stream_for
 from verify.runs.workers import Jobs, Workers, as_workers
 
@@ -32,16 +38,16 @@ _OUTCOMES = ("type I error", "type II error", "exact recovery", "90% recovered")
 
 def _read_problem(
     field: LawLike, theta: Value, m: int, n: int, k: Value, settings: Settings
-) -> Problem:
+) -> CliqueProblem:
     constants = field_constants(as_definite_law(field, settings), theta, digits=8, set=settings)
     if constants.theta is None or constants.theta.value is None:
         raise InputError(f"theta must be a number or 'critical', not {theta}")
     if n > _MAX_COLUMNS:
         raise InputError(f"{n} columns are beyond the limit of {_MAX_COLUMNS}")
-    return Problem(constants, m, n, whole_number("k", k, 2, n))
+    return CliqueProblem(constants, m, n, whole_number("k", k, 2, n))
 
 
-def _chosen(problem: Problem, method: str, recovery: str) -> tuple[str, str]:
+def _chosen(problem: CliqueProblem, method: str, recovery: str) -> tuple[str, str]:
     check_choice("method", method, ["auto", *PROCEDURES])
     check_choice("recovery", recovery, RECOVERIES)
     reason = "it needs no temperature" if method == "adaptive" else "it was asked for"
@@ -57,7 +63,7 @@ class CliqueDetection(Decision):
     def __init__(
         self,
         table: Table,
-        problem: Problem,
+        problem: CliqueProblem,
         method: str,
         recovery: str,
         level: float | None,
@@ -215,7 +221,7 @@ def detect_clique(
 
 @dataclass(frozen=True)
 class _Trials:
-    problem: Problem
+    problem: CliqueProblem
     theta: Value
     settings: Settings
     method: str
@@ -268,7 +274,7 @@ class CliqueErrors(ErrorRates):
         identity = ["clique-errors", model, t.method, t.recovery, t.level]
         return simulated(draw, parts, (self._seed, part), self._workers, label, identity)
 
-    def _rows(self) -> list[Row]:
+    def _rows(self) -> list[TableRow]:
         trials, procedure = self._trials, PROCEDURES[self.method]
         if not procedure.is_agnostic:
             # A threshold that all trials share gets more null draws, since its error does not average out.

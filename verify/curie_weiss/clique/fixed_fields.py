@@ -7,7 +7,7 @@ that reads column means cannot be, since the means are its signal. It needs the 
 import numpy as np
 from scipy.stats import betabinom, binom, chi2
 
-from verify.curie_weiss.clique.procedures import Problem, Procedure
+from verify.curie_weiss.clique.procedures import CliqueProblem, Procedure
 from verify.errors import InputError
 from verify.laws.sampling import sample
 from verify.numerics.floats import Floats
@@ -26,12 +26,12 @@ def _is_overdispersed(sums: Floats, m: int, mean: float | None = None) -> bool:
     return bool(excess @ excess > m * (1 - centre**2) * chi2.isf(_MISFIT_LEVEL, len(sums)))
 
 
-def has_own_fields(spins: Floats, problem: Problem) -> bool:
+def has_own_fields(spins: Floats, problem: CliqueProblem) -> bool:
     """Whether the columns' means scatter more than a fresh field in each row would allow."""
     return _is_overdispersed(spins.sum(axis=0), problem.m, problem.null_mean)
 
 
-def fits_a_shifted_clique(sums: Floats, p: Problem) -> bool:
+def fits_a_shifted_clique(sums: Floats, p: CliqueProblem) -> bool:
     """Whether k columns at one end share a mean, and all the others have the null's."""
     ranked = np.sort(sums)[:: 1 if p.shift < 0 else -1]
     inside, outside = ranked[: p.k], ranked[p.k :]
@@ -39,7 +39,11 @@ def fits_a_shifted_clique(sums: Floats, p: Problem) -> bool:
 
 
 def shuffled_null(
-    procedure: Procedure, problem: Problem, count: int, spins: Floats, rng: np.random.Generator
+    procedure: Procedure,
+    problem: CliqueProblem,
+    count: int,
+    spins: Floats,
+    rng: np.random.Generator,
 ) -> Floats:
     if problem.m < 2:
         raise InputError(
@@ -53,7 +57,7 @@ def shuffled_null(
 
 
 def fixed_field_null(
-    procedure: Procedure, p: Problem, count: int, rng: np.random.Generator
+    procedure: Procedure, p: CliqueProblem, count: int, rng: np.random.Generator
 ) -> Floats:
     """Null statistics when all rows share one drawn field. −∞ for data that would be refused."""
     values = np.full(count, -np.inf)
@@ -65,7 +69,7 @@ def fixed_field_null(
     return values
 
 
-def log_odds_of_a_clique(sums: Floats, p: Problem) -> float:
+def log_odds_of_a_clique(sums: Floats, p: CliqueProblem) -> float:
     """The log odds of k columns with one shifted mean, against the best beta-binomial scatter.
 
     Under any such scatter the odds exceed 1/α with a chance of at most α, by Markov's inequality.

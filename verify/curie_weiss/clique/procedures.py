@@ -12,7 +12,7 @@ import sympy as sp
 from derivations import critical
 from derivations.curvature import tau
 from verify.curie_weiss.clique import scan, sdp
-from verify.curie_weiss.clique.rates import Setting, at_flatness, is_small, setting_of
+from verify.curie_weiss.clique.rates import RateRegime, at_flatness, is_small, setting_of
 from verify.curie_weiss.clique.scan import Columns
 from verify.curie_weiss.constants import FieldConstants
 from verify.errors import InputError
@@ -22,7 +22,7 @@ from verify.runs.progress import tracked
 
 
 @dataclass(frozen=True)
-class Problem:
+class CliqueProblem:
     """m observations of n spins, and a clique of k to look for."""
 
     constants: FieldConstants
@@ -38,7 +38,7 @@ class Problem:
         return self.setting == "non-centred" and not self.is_demeaned
 
     @cached_property
-    def setting(self) -> Setting:
+    def setting(self) -> RateRegime:
         return setting_of(self.constants)[0]
 
     @cached_property
@@ -73,9 +73,9 @@ class Problem:
 class Procedure:
     source: str
     reads: Literal["spins", "row sums", "column sums"]
-    statistic: Callable[[Floats, Problem], float | Floats]
+    statistic: Callable[[Floats, CliqueProblem], float | Floats]
     """The test statistic, or an array of several that `combined` turns into one."""
-    limits: Callable[[Problem], tuple[float, float | None]]
+    limits: Callable[[CliqueProblem], tuple[float, float | None]]
     """The statistic's limits without and with a clique. The paper's threshold lies between."""
     is_agnostic: bool = False
     """Whether it is calibrated on each data set, so that trials cannot share a threshold."""
@@ -84,7 +84,7 @@ class Procedure:
     reads_means: bool = False
     """Whether its signal is the clique's mean spin, and not the correlations."""
 
-    def __call__(self, spins: Floats, problem: Problem) -> float | Floats:
+    def __call__(self, spins: Floats, problem: CliqueProblem) -> float | Floats:
         reduced = spins if self.reads == "spins" else spins.sum(axis=int(self.reads == "row sums"))
         return self.statistic(reduced, problem)
 
@@ -93,7 +93,7 @@ class Procedure:
         return ceil(min(self.null_draws_per_tail, 10 if is_costly else 100) / level) - 1
 
     def null_values(
-        self, problem: Problem, count: int, observed: Floats, rng: np.random.Generator
+        self, problem: CliqueProblem, count: int, observed: Floats, rng: np.random.Generator
     ) -> Floats:
         """The same statistic, search included, on this many null data sets."""
         m, n, up = problem.m, problem.n, (1 + problem.null_mean) / 2
@@ -122,13 +122,13 @@ def _mean_size(mean: float, spread: float) -> float:
     )
 
 
-def _against_the_crowd(sums: Floats, p: Problem) -> float:
+def _against_the_crowd(sums: Floats, p: CliqueProblem) -> float:
     """How far the mean of the k highest or lowest columns is from the mean of all."""
     means = np.sort(sums) / p.m
     return float(max(means[-p.k :].mean() - means.mean(), means.mean() - means[: p.k].mean()))
 
 
-def _paired(sums: Floats, p: Problem) -> float:
+def _paired(sums: Floats, p: CliqueProblem) -> float:
     """The paper's φ₈, from differences of paired row sums, less its null mean.
 
     The test is two-sided, since a clique can make the differences smaller.
@@ -140,7 +140,7 @@ def _paired(sums: Floats, p: Problem) -> float:
     return float(abs(np.mean(differences**2) - null) / p.square_scale)
 
 
-def _paired_gain(p: Problem) -> float | None:
+def _paired_gain(p: CliqueProblem) -> float | None:
     """The limit of `_paired` with a clique, whose variance and shifted mean cancel at some θ."""
     if p.setting not in ("high", "non-centred") or p.square_limit is None:
         return None
@@ -148,11 +148,11 @@ def _paired_gain(p: Problem) -> float | None:
     return 2 * abs(variance - p.n * (1 - (p.null_mean + p.shift * p.k / p.n) ** 2)) / p.square_scale
 
 
-def _oracle(sums: Floats, p: Problem) -> float:
+def _oracle(sums: Floats, p: CliqueProblem) -> float:
     return float(np.mean((sums - p.n * p.null_mean) ** 2) - p.n * (1 - p.null_mean**2)) / p.k**2
 
 
-def _square_gain(p: Problem) -> float | None:
+def _square_gain(p: CliqueProblem) -> float | None:
     """The limit of the global statistic with a clique."""
     return p.square_limit and p.square_limit - p.k / p.square_scale
 
@@ -234,13 +234,13 @@ PROCEDURES: dict[str, Procedure] = {
 }
 
 
-def _by_scan(spins: Floats, p: Problem) -> Columns:
+def _by_scan(spins: Floats, p: CliqueProblem) -> Columns:
     if p.shows_in_means:
         return scan.top(np.sign(p.shift) * spins.sum(axis=0), p.k)
     return scan.scan(spins, p.k, absolute=p.setting == "low")[1]
 
 
-RECOVERIES: dict[str, Callable[[Floats, Problem], Columns]] = {
+RECOVERIES: dict[str, Callable[[Floats, CliqueProblem], Columns]] = {
     "screening": lambda spins, p: (
         _by_scan(spins, p) if p.shows_in_means else scan.screened(spins, _by_scan(spins, p))
     ),
@@ -250,7 +250,7 @@ RECOVERIES: dict[str, Callable[[Floats, Problem], Columns]] = {
 }
 
 
-def choice(problem: Problem) -> tuple[str, str]:
+def choice(problem: CliqueProblem) -> tuple[str, str]:
     """The test with the best rate, and why."""
     crossover = at_flatness(
         "crossover", problem.flatness if problem.setting in ("high", "critical") else None

@@ -13,12 +13,12 @@ from verify.formulas.printer import to_text
 from verify.formulas.values import Settings, Value, whole_number
 from verify.laws.adapters import LawLike, as_definite_law
 from verify.numerics.quantity import DEFAULT_DIGITS
-from verify.numerics.results import Results, Row
+from verify.numerics.results import Results, TableRow
 
-Setting = Literal["high", "critical", "low", "non-centred"]
+RateRegime = Literal["high", "critical", "low", "non-centred"]
 
 
-def setting_of(constants: FieldConstants) -> tuple[Setting, int]:
+def setting_of(constants: FieldConstants) -> tuple[RateRegime, int]:
     """The paper's case for this field and θ, and the flatness at the minimiser."""
     flatness = (constants.tau or 1) if constants.regime == "critical" else 1
     if not constants.is_centred:
@@ -52,7 +52,7 @@ class Rates(Results):
 
     def __init__(
         self,
-        regime: Setting,
+        regime: RateRegime,
         flatness: sp.Expr,
         is_near_critical: bool,
         sizes: tuple[int, int] | None,
@@ -99,8 +99,8 @@ class Rates(Results):
         )
 
     @cached_property
-    def testing(self) -> list[Row]:
-        rows: list[Row] = [
+    def testing(self) -> list[TableRow]:
+        rows: list[TableRow] = [
             {
                 "phase": name,
                 "k up to": to_text(n**end),
@@ -126,7 +126,7 @@ class Rates(Results):
         ]
 
     @cached_property
-    def recovery(self) -> list[Row]:
+    def recovery(self) -> list[TableRow]:
         methods = {"high": 3, "critical": 3, "low": 2, "non-centred": 1}[self.regime]
         return [
             {

@@ -10,10 +10,10 @@ from flint import arb
 
 from verify.curie_weiss.finite import averaging, batched
 from verify.curie_weiss.finite.auxiliary import Groups, NoBarrier
-from verify.curie_weiss.finite.drawn import FieldSampler, Row, drawn_groups, jackknife, rounds_for
+from verify.curie_weiss.finite.drawn import FieldSampler, Sums, drawn_groups, jackknife, rounds_for
 from verify.curie_weiss.finite.given import MAX_ENUMERATED, Question, about, of_random_block
 from verify.curie_weiss.finite.magnetisation import Magnetisation, Setting, Sign, read_setting
-from verify.curie_weiss.finite.tilts import Part, log_cosh
+from verify.curie_weiss.finite.tilts import SpinBlock, log_cosh
 from verify.errors import InputError
 from verify.formulas.precision import working_precision
 from verify.formulas.values import Settings, Value, whole_number
@@ -147,10 +147,13 @@ class AveragedMagnetisation(Magnetisation):
         return _DRAWN_BITS + int(2 * np.log2(1 + 1 / self._theta))
 
     @cached_property
-    def _rounds(self) -> list[Row]:
+    def _rounds(self) -> list[Sums]:
         """The weighted sums of each round of importance sampling."""
-        plain = [Part(size) for size in self._sizes]
-        shifted = [Part(self._sizes[0], lambda a, h: log_cosh(a + self._shift + h)), *plain[1:]]
+        plain = [SpinBlock(size) for size in self._sizes]
+        shifted = [
+            SpinBlock(self._sizes[0], lambda a, h: log_cosh(a + self._shift + h)),
+            *plain[1:],
+        ]
         sampler = FieldSampler.for_ratios(
             self.law,
             self._theta,

@@ -15,7 +15,7 @@ from flint import arb
 from verify.curie_weiss.condensed import NODES_PER_BIN, condensed
 from verify.curie_weiss.finite.auxiliary import Groups
 from verify.curie_weiss.finite.batched import Column
-from verify.curie_weiss.finite.tilts import Part, Tilting
+from verify.curie_weiss.finite.tilts import SpinBlock, Tilting
 from verify.errors import Undecided
 from verify.laws.law import Law
 from verify.laws.sampling import Panels, fine_panels
@@ -23,7 +23,7 @@ from verify.numerics.estimates import is_carried_by_few
 from verify.numerics.floats import Floats
 from verify.numerics.quantity import Quantity, with_error
 
-Row = list[arb]
+Sums = list[arb]
 
 _CHUNK = 2**18
 """Fields from a density are drawn this many at a time."""
@@ -76,7 +76,7 @@ class FieldSampler:
         cls,
         law: Law,
         theta: float,
-        ratios: Sequence[Sequence[Part]],
+        ratios: Sequence[Sequence[SpinBlock]],
         y_bound: float,
         *,
         has_sign: bool = False,
@@ -99,7 +99,7 @@ class FieldSampler:
         panels = fine_panels(self.law)
         return [[panels.reweighted(np.exp(tilt)) for tilt in proposal] for proposal in self.tilts]
 
-    def round(self, row_of: Callable[..., Row], rng: np.random.Generator) -> Row:
+    def round(self, row_of: Callable[..., Sums], rng: np.random.Generator) -> Sums:
         """Draw a field from each proposal. Return the total weight, then the weighted sum of rows.
 
         `row_of` makes a row from the field of each part.
@@ -115,7 +115,7 @@ class FieldSampler:
             terms.append([weight, *(weight * value for value in row_of(*groups))])
         return [sum(column, arb(0)) for column in zip(*terms, strict=True)]
 
-    def batch(self, columns_of: Callable[..., list[Column]], rng: np.random.Generator) -> Row:
+    def batch(self, columns_of: Callable[..., list[Column]], rng: np.random.Generator) -> Sums:
         """The same as many rounds. `columns_of` takes an array of fields for each part."""
         count, terms = _SPINS_IN_A_BATCH // sum(self.sizes), []
         for proposal in self._panels:
@@ -136,7 +136,9 @@ def _total(logs: Floats, values: Floats | float) -> arb:
     return arb(top).exp() * float((np.exp(logs - top) * values).sum())
 
 
-def jackknife(rounds: Sequence[Row], statistic: Callable[[Row], arb], least: float = 0) -> Quantity:
+def jackknife(
+    rounds: Sequence[Sums], statistic: Callable[[Sums], arb], least: float = 0
+) -> Quantity:
     """A statistic of the column sums, with its jackknife standard error over the rounds.
 
     An allowance for rounding is added, relative to the value, or to `least` if that is larger.

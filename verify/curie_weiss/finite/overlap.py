@@ -23,7 +23,7 @@ from verify.curie_weiss.finite.drawn import FieldSampler, jackknife, rounds_for
 from verify.curie_weiss.finite.kernel import kernel, overlap_law
 from verify.curie_weiss.finite.magnetisation import Setting
 from verify.curie_weiss.finite.temperature import temperature
-from verify.curie_weiss.finite.tilts import Part, log_cosh
+from verify.curie_weiss.finite.tilts import SpinBlock, log_cosh
 from verify.errors import InputError
 from verify.formulas.precision import working_precision
 from verify.formulas.values import Settings, Value, whole_number
@@ -38,7 +38,7 @@ from verify.numerics.quantity import (
     from_exact,
     settle,
 )
-from verify.numerics.results import Results, Row
+from verify.numerics.results import Results, TableRow
 from verify.runs.progress import tracked
 from verify.runs.streams import Seed, as_seed, stream
 
@@ -191,7 +191,7 @@ class CliqueDivergence(Results):
         return best
 
     @cached_property
-    def overlaps(self) -> list[Row]:
+    def overlaps(self) -> list[TableRow]:
         return [
             {"overlap": v, "probability": from_exact(chance, self.digits), "kernel": self.kernel(v)}
             for v, chance in self._chances.items()
@@ -239,8 +239,8 @@ class CliqueDivergence(Results):
     def _drawn_kernels(self, overlap: int) -> list[list[arb]]:
         if overlap == 0:
             return [[arb(1), arb(1)] for _ in rounds_for(self._draws)]
-        theta, own = self._theta(_DRAWN_BITS), Part(self._k - overlap)
-        both = Part(overlap, lambda a, h: log_cosh(2 * a + h) + log_cosh(h), denominators=2)
+        theta, own = self._theta(_DRAWN_BITS), SpinBlock(self._k - overlap)
+        both = SpinBlock(overlap, lambda a, h: log_cosh(2 * a + h) + log_cosh(h), denominators=2)
         sampler = FieldSampler.for_ratios(self.law, float(theta), [[own, own, both]], np.inf)
 
         def row(*groups: Groups) -> list[arb]:

@@ -30,7 +30,7 @@ from verify.numerics.quantity import (
     from_exact,
     settle,
 )
-from verify.numerics.results import Row
+from verify.numerics.results import TableRow
 
 
 class QuenchedMagnetisation(Magnetisation):
@@ -45,7 +45,7 @@ class QuenchedMagnetisation(Magnetisation):
         self._counts = Counter(fields[: setting.block]), Counter(fields[setting.block :])
 
     @cached_property
-    def distribution(self) -> list[Row]:
+    def distribution(self) -> list[TableRow]:
         """The probability of each value of the sum of all the spins, given its sign if that was asked."""
         n = self._setting.n
         if n > MAX_ENUMERATED:

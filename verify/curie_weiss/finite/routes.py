@@ -10,7 +10,7 @@ from verify.curie_weiss.finite.averaging import fields_of_blocks
 from verify.curie_weiss.finite.given import Question, by_enumeration
 from verify.formulas.values import Value
 from verify.laws.law import Law
-from verify.numerics.approach import LIMIT, Approach
+from verify.numerics.approach import LIMIT, SizeSequence
 from verify.numerics.integral import Area
 from verify.numerics.pieces import x
 from verify.numerics.quantity import Quantity, derived
@@ -22,36 +22,36 @@ _CRITICAL_DIGITS = 14
 kept_finite_field = lru_cache(maxsize=256)(finite_field)
 
 
-def variance(law: Law, theta: Value, *, is_signed: bool = False) -> Approach:
+def variance(law: Law, theta: Value, *, is_signed: bool = False) -> SizeSequence:
     def value(n: int) -> Quantity:
         found = kept_finite_field(law, theta, n, sign="joint" if is_signed else None, digits=16)
         return derived(n * LIMIT, {LIMIT: found.variance}, 16)
 
-    return Approach("n Var m", value, _HUGE_SIZES, sp.S.Half)
+    return SizeSequence("n Var m", value, _HUGE_SIZES, sp.S.Half)
 
 
-def magnetisation(law: Law, theta: Value) -> Approach:
+def magnetisation(law: Law, theta: Value) -> SizeSequence:
     found = partial(kept_finite_field, law, theta, sign=None, digits=16)
     if law.is_symmetric:
-        return Approach(
+        return SizeSequence(
             "E m^2", lambda n: found(n).second_moment, _HUGE_SIZES, sp.S.Half, sp.sqrt(LIMIT)
         )
-    return Approach("E m", lambda n: found(n).mean, _HUGE_SIZES, sp.S.One)
+    return SizeSequence("E m", lambda n: found(n).mean, _HUGE_SIZES, sp.S.One)
 
 
-def well_mean(law: Law, theta: Value, centre: sp.Expr) -> Approach:
+def well_mean(law: Law, theta: Value, centre: sp.Expr) -> SizeSequence:
     """The limit of √n·(E m − centre), given m > 0. With a wrong centre it would not converge."""
 
     def value(n: int) -> Quantity:
         mean = finite_field(law, theta, n, sign="joint", digits=20).mean
         return derived(sp.sqrt(n) * (LIMIT - centre), {LIMIT: mean}, 12)
 
-    return Approach(
+    return SizeSequence(
         "√n (E m − centre)", cache(value), [10 ** (8 + 2 * k) for k in range(6)], sp.S.Half
     )
 
 
-def critical_variance(law: Law, flatness: int) -> Approach:
+def critical_variance(law: Law, flatness: int) -> SizeSequence:
     """V(τ), the variance of the normal X^(2τ−1), from E X². A wrong τ would not converge."""
     power = sp.Rational(1, 2 * flatness - 1)
 
@@ -60,7 +60,7 @@ def critical_variance(law: Law, flatness: int) -> Approach:
         return derived(n**power * LIMIT, {LIMIT: found.second_moment}, _CRITICAL_DIGITS)
 
     weighted, mass = (Area(x**k * sp.exp(-(x**2) / 2), sp.S.Zero, sp.oo) for k in (2 * power, 0))
-    return Approach(
+    return SizeSequence(
         f"n^({power}) E m^2", value, _CRITICAL_SIZES, None, (LIMIT * mass / weighted) ** (1 / power)
     )
 

@@ -28,7 +28,7 @@ def log_cosh(v: Floats) -> Floats:
 
 
 @dataclass(frozen=True)
-class Part:
+class SpinBlock:
     """A block of spins whose fields enter the ratio in the same way."""
 
     size: int
@@ -51,7 +51,7 @@ class Tilting:
     chances: Floats
     theta: float
 
-    def proposals(self, ratios: Sequence[Sequence[Part]], *, has_sign: bool = False) -> Floats:
+    def proposals(self, ratios: Sequence[Sequence[SpinBlock]], *, has_sign: bool = False) -> Floats:
         """Log likelihood ratios to the law itself, by proposal, part and field. The first are all 0."""
         sizes = np.array([float(part.size) for part in ratios[0]])
         kept: list[Floats] = []
@@ -70,7 +70,7 @@ class Tilting:
         return np.array(kept)
 
     def _candidates(
-        self, ratios: Sequence[Sequence[Part]], sizes: Floats, has_sign: bool
+        self, ratios: Sequence[Sequence[SpinBlock]], sizes: Floats, has_sign: bool
     ) -> Iterator[Floats]:
         yield np.zeros(1)
         n = sizes.sum()
@@ -149,7 +149,7 @@ class Tilting:
         )
         return Tilting(moments / chances, chances, self.theta)
 
-    def _rates(self, parts: Sequence[Part], axes: Sequence[Floats]) -> Floats:
+    def _rates(self, parts: Sequence[SpinBlock], axes: Sequence[Floats]) -> Floats:
         """The logarithm of the mean, on a grid of a, b and log λ."""
         a, b, log_share = np.ix_(*axes)
         share = np.exp(log_share)
@@ -164,7 +164,7 @@ class Tilting:
         return rates
 
     def _saddles(
-        self, parts: Sequence[Part], has_sign: bool
+        self, parts: Sequence[SpinBlock], has_sign: bool
     ) -> Iterator[tuple[Floats, Floats, Floats]]:
         """The saddles (a, b, λ), highest first. A condition on the sign adds one at a = 0."""
         places = np.linspace(-self.theta, self.theta, _GRID)

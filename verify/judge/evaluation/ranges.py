@@ -57,7 +57,7 @@ def body_in_x(evaluator: "Evaluator", node: Binder) -> tuple[sp.Expr, Lowering]:
     return formula, lower
 
 
-def _doubts(evaluator: "Evaluator", node: Binder, *, almost: bool) -> list[existence.Doubt]:
+def _doubts(evaluator: "Evaluator", node: Binder, *, almost: bool) -> list[existence.Unmet]:
     exact = evaluator.exact()
     return list(
         existence.doubts(exact, node.body, exact.over_range(node, exact.top)[1], almost=almost)

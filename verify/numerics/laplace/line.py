@@ -21,7 +21,7 @@ from verify.numerics.laplace.second_route import agrees_with_mpmath
 from verify.numerics.laplace.value import LaplaceIntegral
 from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.quantity import Encloser, Evidence, Quantity, bits_for, from_exact, settle
-from verify.numerics.results import Row
+from verify.numerics.results import TableRow
 from verify.numerics.scales import search_octaves, search_precision
 from verify.numerics.zeros import Zero, precedes
 
@@ -67,11 +67,11 @@ class LineIntegral(LaplaceIntegral):
         return "mpmath agrees on the cells on which its rule converges in time, but not all do"
 
     @cached_property
-    def minima(self) -> list[Row]:
+    def minima(self) -> list[TableRow]:
         """The local minima of the phase that matter at these digits, lowest first."""
         return list(map(self._described, self._minima))
 
-    def _described(self, minimum: Minimum) -> Row:
+    def _described(self, minimum: Minimum) -> TableRow:
         side, where = minimum.sides[0], minimum.where
         return {
             "x": self._shown(where, lambda _: ball(where)),
@@ -93,7 +93,7 @@ class LineIntegral(LaplaceIntegral):
             return "about 0"
 
     @cached_property
-    def series(self) -> list[Row] | None:
+    def series(self) -> list[TableRow] | None:
         """The leading term and its corrections, as fractions of the integral, with the error left."""
         if self._order is None:
             return None
@@ -122,7 +122,7 @@ class LineIntegral(LaplaceIntegral):
             )
             unit = (-n * (floor - self._minima[0].height())).exp()
             true, so_far = self._scaled(bits), arb(0)
-            rows: list[Row] = []
+            rows: list[TableRow] = []
             for power, term in list(terms.items())[: self._order + 1]:
                 so_far += term
                 rows.append(

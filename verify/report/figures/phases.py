@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from verify.curie_weiss.phases import Family, Junction
+from verify.curie_weiss.phases import Equilibria, Junction
 from verify.errors import InputError, Undecided
 from verify.formulas.escaping import latex_name
 from verify.formulas.tape import ball
@@ -53,7 +53,7 @@ def plot_phase_diagram(
                 f"at {name} = {value}, {record.in_words()}"
             )
     kinds = {value: row["transition"] for value, row in zip(values, rows, strict=True)}
-    fields = Family(lambda value: as_law(family, {name: value, **(set or {})}))
+    fields = Equilibria(lambda value: as_law(family, {name: value, **(set or {})}))
     junctions = [
         fields.junction(first, second)
         for pair in pairwise(values)

@@ -14,7 +14,7 @@ from verify.numerics.quantity import Quantity, from_exact
 _DIGITS_OF_A_FLOAT = 15
 
 
-class Number(TypedDict):
+class NumberCell(TypedDict):
     value: str | None
     exact: str | None
     evidence: str
@@ -22,7 +22,7 @@ class Number(TypedDict):
     """The closed form in LaTeX."""
 
 
-Cell: TypeAlias = Number | int | str | list[str] | None
+Cell: TypeAlias = NumberCell | int | str | list[str] | None
 
 
 class Computed(TypedDict):
@@ -34,7 +34,7 @@ class Computed(TypedDict):
     failed: list[str]
 
 
-def number(quantity: Quantity) -> Number:
+def number(quantity: Quantity) -> NumberCell:
     exact = quantity.exact
     return {
         "value": quantity.text,
@@ -56,7 +56,7 @@ def grid_cell(value: sp.Expr, digits: int) -> Cell:
     return cell
 
 
-def has_closed_form(cell: Number) -> bool:
+def has_closed_form(cell: NumberCell) -> bool:
     """Whether its closed form says more than its digits."""
     if cell["exact"] is None or cell["value"] is None:
         return cell["value"] is None
@@ -117,12 +117,12 @@ class Sheet:
     records: Sequence[Record]
     closed_forms: ClosedForms
 
-    def shows_closed_form(self, cell: Number) -> bool:
+    def shows_closed_form(self, cell: NumberCell) -> bool:
         is_short = len(cell["exact"] or "") <= _LONGEST[self.closed_forms]
         return cell["value"] is None or (is_short and has_closed_form(cell))
 
     def lines(
-        self, text: Callable[[str], str], number: Callable[[str | None, Number | None], str]
+        self, text: Callable[[str], str], number: Callable[[str | None, NumberCell | None], str]
     ) -> list[list[str]]:
         """The cells, given how to write text, and how to write digits with a closed form."""
 

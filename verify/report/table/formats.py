@@ -8,12 +8,12 @@ from textwrap import fill
 
 from verify.formulas.escaping import latex_number, markdown_text, spreadsheet_text
 from verify.report.results import WIDTH, aligned
-from verify.report.table.cells import Number, Record, Sheet, has_closed_form
+from verify.report.table.cells import NumberCell, Record, Sheet, has_closed_form
 from verify.report.table.latex import as_latex, as_latex_document
 
 
 def as_text(sheet: Sheet) -> str:
-    def number(value: str | None, closed: Number | None) -> str:
+    def number(value: str | None, closed: NumberCell | None) -> str:
         exact = closed and closed["exact"]
         return f"{value} [{exact}]" if value and exact else value or exact or ""
 
@@ -57,13 +57,13 @@ def as_json(sheet: Sheet) -> str:
     return json.dumps({"columns": list(sheet.labels), "rows": rows}, indent=2) + "\n"
 
 
-def _mathematics(value: str | None, closed: Number | None) -> str:
+def _mathematics(value: str | None, closed: NumberCell | None) -> str:
     parts = [closed and closed["latex"], value and latex_number(value)]
     return r" \approx ".join(filter(None, parts))
 
 
 def as_markdown(sheet: Sheet) -> str:
-    def number(value: str | None, closed: Number | None) -> str:
+    def number(value: str | None, closed: NumberCell | None) -> str:
         return f"${_mathematics(value, closed)}$".replace("|", r"\vert ") if closed else value or ""
 
     lines = [
