@@ -58,6 +58,12 @@ def test_a_symbol_with_assumptions_can_be_set_to_a_number_but_not_to_a_formula()
         verify.check(relation, set={n: x})
 
 
+def test_a_value_that_is_set_is_refused_where_it_would_be_if_written_in():
+    u = sp.Symbol("u")
+    with pytest.raises(verify.InputError, match="both sides"):
+        verify.check(sp.Eq(sp.Limit(abs(u) ** 2 / x, x, 0, "+-"), 1), set={u: sp.sqrt(x)})
+
+
 def test_assumptions_may_be_sympy_relations_too():
     assert verify.check(x**2 > x, assume=x > 1).verdict == "proved"
 

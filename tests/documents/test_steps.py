@@ -97,6 +97,8 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"\lfloor x/100 \rfloor + \lfloor y/100 \rfloor = \lfloor (x + y)/100 \rfloor",
         r"Dropping constants, \[ \ell = \log \frac{e^{-x^2/2s^2}}{\sqrt{2\pi} s}"
         r"= -\log s - \frac{x^2}{2s^2} \]",
+        r"\operatorname{Var}(Z) = 0.3 - 0.4^2",
+        r"For all $r > 0$, \[ \sum_{k=0}^\infty r^k = \frac{1}{1 - r} \]",
         r"To first order, \[ (1 + x)^2 = 1 + 2x \]",
         r"For $N \gg 1$, \[ \frac{3N - 1}{2} \ln(2mE) + N \ln V = \frac{3N}{2} \ln(2mE) + N \ln V \]",
         r"They are independent, so \[ \operatorname{Var}(X - Y) = \operatorname{Var}(X + Y) \]",
@@ -134,6 +136,8 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\[ pq + q^2 = 1 - p \] where $q = 1 - p$.", "given line 1"),
         (r"Let $f(x) = x^3$. Then \[ f'(2t) = 12 t^2 \]", "given line 1"),
         (r"e^x \ge 1 + x", "proved"),
+        (r"\int_0^\pi \sin(mx) \sin(nx)\,dx = 0", "≠"),
+        (r"\sqrt{2 - 2\cos t} = 2 \sin(t/2)", "0 < t < 1"),
         (r"\frac12 + \frac23 = 1.1\overline{6}", "proved"),
         (r"Let $x > 9$. Then \[ |x - 9| = x - 9 \]", "x > 9"),
         (r"\frac{d}{dx} \ln 2\cosh x = \tanh x", "proved"),
@@ -171,6 +175,12 @@ def test_a_derivative_with_two_orders_is_repaired(review, slope):
     (step,) = review(rf"{slope} \sin x = -\sin x").steps
     assert step.status == "suspect"
     assert step.repair.count("^2") == 2
+
+
+def test_an_expansion_is_repaired_in_its_terms_before_its_remainder(review):
+    (step,) = review(r"\frac{e^x - 1}{x} = 1 + x + O(x^2)").steps
+    assert step.repair == r"\frac{e^x - 1}{x} = 1 + \frac{x}{2} + O(x^2)"
+    assert "order x" in step.witness.left
 
 
 def test_words_do_not_excuse_a_wrong_integral(review):

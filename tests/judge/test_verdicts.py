@@ -99,14 +99,20 @@ def test_a_claim_that_fails_at_one_whole_number_is_refuted(frequency, assume):
     assert check(statement, integers="n", assume=assume).verdict == "refuted"
 
 
-def test_a_power_whose_base_changes_sign_is_not_taken_as_a_sequence():
-    assert not check("limit(sin(pi x) cos(x)^x, x, inf) = 0")
+def test_a_sum_of_roots_of_unity_is_refuted_at_their_order():
+    statement = "sum(cos(2 pi k n/37), k, 0, 36) = 0"
+    assert check(statement, integers="n", assume="n > 0").verdict == "refuted"
 
 
-@pytest.mark.parametrize("statement", ["limit((-1)^(2x), x, inf) = 1", "(-1)^(2x) ~ 1 as x -> inf"])
+def test_only_a_counter_over_a_fixed_negative_base_is_taken_as_whole():
+    assert not check("limit(sin(pi n) cos(n)^n, n, inf) = 0")
+    assert not check("limit(sin(pi x) a^x, x, inf) = 0", assume="a < 0")
+
+
+@pytest.mark.parametrize("statement", ["limit((-1)^(2n), n, inf) = 1", "(-1)^(2n) ~ 1 as n -> inf"])
 def test_a_function_with_values_between_whole_numbers_is_not_taken_as_a_sequence(statement):
     assert check(statement).verdict == "inconclusive"
-    assert check(statement, integers="x").verdict == "proved"
+    assert check(statement, integers="n").verdict == "proved"
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A user's own claims, before the judge."""
 
+import numbers
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
@@ -97,6 +98,8 @@ def check(
     }
     claim = as_claim({key: value for key, value in entry.items() if value is not None}, "claim")
     relations.check_definitions(inputs, read_definitions(claim.let, claim.set))
+    formulas = {str(n): sp.S(v) for n, v in values.items() if isinstance(v, sp.Expr | numbers.Real)}
+    relations.check_values(inputs, formulas, whole)
     try:
         if idle := _idle_options(claim, time):
             raise InputError("; ".join(idle))

@@ -209,6 +209,16 @@ def check_definitions(inputs: Iterable[object], definitions: Mapping[str, Defini
             raise InputError(f"{symbol} has assumptions that its formula may not meet. Use subs")
 
 
+def check_values(
+    inputs: Iterable[object], values: Mapping[str, sp.Expr], whole: Collection[str]
+) -> None:
+    """Refuse what would be refused with these values written into it."""
+    for each in _given(inputs):
+        for side in each.args if isinstance(each, Relational) else [each]:
+            known = {s: values[s.name] for s in side.free_symbols if s.name in values}
+            _check_ranges(written_out(side).subs(known, simultaneous=True), whole)
+
+
 def _given(inputs: Iterable[object]) -> sp.Tuple:
     return sp.Tuple(*(each for each in inputs if isinstance(each, Relational | sp.Expr)))
 

@@ -94,10 +94,12 @@ class Domains:
     """The variables that must be integers."""
     stated: frozenset[Variable]
     """The variables that occur in the author's assumptions."""
+    described: frozenset[Variable]
+    """The variables whose range the step's own sentence gives. They are at most taken as positive."""
     signed: frozenset[Variable]
     """The variables within |…|, which would be pointless if they were positive."""
     is_piecewise: bool
-    """True for an inequality, and for an equation with min, max or floor. Some narrow domain would make
+    """True for an inequality, or an equation with rounding, min, max or floor. Some narrow domain would make
     any of these true, so only the text may narrow it, and unknown terms and `signed` variables are real.
     """
     is_real: bool
@@ -130,7 +132,9 @@ class Domains:
                 or (self.is_real and variable.kind == "number")
                 or (self.is_piecewise and (variable.kind != "number" or variable in self.signed))
             )
-            return "real" if is_free else others.get(variable.name.name, kind)
+            own = others.get(variable.name.name, kind)
+            is_narrowed = variable in self.described and own in ("unit", "large")
+            return "real" if is_free else "positive" if is_narrowed else own
 
         return Domain({variable: range_of(variable) for variable in self.variables}, conditions)
 

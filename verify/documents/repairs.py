@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from verify.documents.readings import Reading
-from verify.documents.terms import size
+from verify.documents.terms import is_bare, is_estimate, size, symbol_of
 from verify.documents.trial import Sample, Trial
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.evaluation.evaluator import Evaluator
@@ -45,14 +45,15 @@ def _rescaled(side: Node, failure: Sample) -> Iterator[Edit]:
             )
 
 
-def _copied(reading: Reading, side: int) -> list[Span]:
-    """The spans of subformulas that recur in the other side or a definition.
+def _unlikely(reading: Reading, side: int) -> list[Span]:
+    """The spans of subformulas that recur in the other side or a definition, and of remainders.
 
-    A slip is seldom made twice, so edits within them are tried last.
+    A slip is seldom made twice, and a wider remainder would hide any, so edits within them are tried last.
     """
     trees = (reading.sides[1 - side], *(definition.formula for definition in reading.definitions))
     elsewhere = {part for tree in trees for part in walk(tree) if size(part) > 1}
-    return [span_of(part) for part in walk(reading.sides[side]) if part in elsewhere]
+    parts = list(walk(reading.sides[side]))
+    return [span_of(p) for p in parts if p in elsewhere or (symbol_of(p) and is_estimate(p))]
 
 
 def repairs(trial: Trial, failure: Sample, is_enough: Sufficiency, found: list[str | None]) -> None:
@@ -63,18 +64,20 @@ def repairs(trial: Trial, failure: Sample, is_enough: Sufficiency, found: list[s
     # If the sides have different symbols, changing a symbol would be a substitution, not a repair.
     most = len(KINDS) if trial.symbols[0] == trial.symbols[1] else KINDS.index("term")
     most = KINDS.index("number") if trial.is_rounded else most
-    for side in (1, 0):
-        copied = _copied(trial.reading, side)
+    # An edit of an input could hit a rounded result by chance.
+    results = [side for side in (1, 0) if trial.is_rounded and is_bare(trial.reading.sides[side])]
+    for side in results or (1, 0):
+        unlikely = _unlikely(trial.reading, side)
         for edit in (*of_a_side(typed[side], typed[1 - side]), *_rescaled(typed[side], failure)):
-            is_copied = any(
+            is_unlikely = any(
                 s.start <= edit.start
                 and edit.stop <= s.stop
                 and s.stop - s.start > edit.stop - edit.start
-                for s in copied
+                for s in unlikely
             )
-            ranked.append((is_copied, KINDS.index(edit.kind), side, edit))
-    for is_copied, rank, side, edit in sorted(ranked, key=lambda entry: entry[:2]):
-        if all(found) or (is_copied and any(found)):
+            ranked.append((is_unlikely, KINDS.index(edit.kind), side, edit))
+    for is_unlikely, rank, side, edit in sorted(ranked, key=lambda entry: entry[:2]):
+        if all(found) or (is_unlikely and any(found)):
             return
         new = trial.reading.edited(edit.applied(trial.reading.text), side)
         if (

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import combinations, islice
 from typing import Literal
 
 from verify.claims.models import statement_of
@@ -45,6 +45,8 @@ _POINTS_TO_CONFIRM = {True: 4, False: 24}
 _PERIODIC = ("sin", "cos", "tan", "floor")
 _KINKED = ("abs", "sign", "min", "max", "floor")
 """Functions that are not analytic, so that agreement at generic points says too little."""
+_BRANCHED = ("sqrt", "asin", "acos", "atan")
+"""Functions that give a periodic argument kinks, perhaps beyond the generic points."""
 _MOST_CANCELLED = 3
 """How many symbols may cancel, and so occur on one side only."""
 _MOST_DOMAINS_JUDGED = 4
@@ -182,6 +184,9 @@ class Trial:
         signed = {
             n for part in self._problems[0].nodes() if has_head(part, "abs") for n in part.free
         }
+        conditions = map(abstraction, self.reading.facts.own_conditions)
+        alone = (each.free - {Name("inf")} for each in conditions)
+        described = {name for names in alone if len(names) == 1 for name in names}
         stated = (
             v for v in variables if any(re.search(rf"\b{v.name.name}\b", text) for text in own)
         )
@@ -189,8 +194,9 @@ class Trial:
             variables,
             frozenset(whole),
             frozenset(stated),
+            frozenset(v for v in variables if v.name in described),
             frozenset(v for v in variables if v.name in signed),
-            self.sign != "=" or self._has("min", "max", "floor"),
+            self.sign != "=" or self.is_rounded or self._has("min", "max", "floor"),
             self.reading.facts.allows_any_sign,
             "(-1)^" in self.claim.statement
             or bool(
@@ -276,7 +282,8 @@ class Trial:
             proofs = (by_normal_form(problem) for problem in statement.whole())
             if within(self.seconds / 5, lambda: all(proof is not None for proof in proofs)):
                 return Confirmation("proved", self._described(domain))
-        if is_equation and (self.is_costly or not self._has(*_KINKED)):
+        has_kinks = self._has(*_KINKED) or (self._has(*_PERIODIC) and self._has(*_BRANCHED))
+        if is_equation and (self.is_costly or not has_kinks):
             return self._compared(domain)
         found = judge(statement, Options(seconds=self.seconds / 2))
         return Confirmation(found.verdict, self._described(domain)) if found else None
@@ -300,10 +307,18 @@ class Trial:
                 places = f" at {len(valued)} point{'s' * bool(valued[1:])}" * bool(domain.ranges)
                 # So few points say nothing of where a sum or an integral converges.
                 proviso = ["where it converges"] * bool(self.is_costly and domain.ranges)
+                proviso = [*self._differences(domain, valued[0]), *proviso]
                 return Confirmation(
                     f"it holds to 25 digits{places}", [*self._described(domain), *proviso]
                 )
         return None
+
+    def _differences(self, domain: Domain, sample: Sample) -> Iterator[str]:
+        """The pairs of whole variables that must differ. At generic points all of them do."""
+        for first, second in combinations(map(Name, domain.integers), 2) if sample.values else ():
+            tied = self.at({**sample.values, second: sample.values[first]}, sample.problem)
+            if tied and tied.finding == "fails":
+                yield f"{first.name} ≠ {second.name}"
 
     def run(self, seen: list[Sample]) -> Confirmation | None:
         """Confirm the step on the widest domain found. The points tried are appended to `seen`."""
@@ -375,7 +390,8 @@ class Trial:
         if not failed:
             return None
         found = witness((typed or failed)[0], at, _DIGITS, statement_of(self.claim).chain)
-        return replace(found, pattern=None, restated=None)
+        first, second = map(self.in_words, (found.left, found.right))
+        return replace(found, left=first, right=second, pattern=None, restated=None)
 
     def in_words(self, text: str) -> str:
         """The text with the paper's symbols in place of v_0, v_1, …."""

@@ -75,8 +75,8 @@ _NEARNESS = {True: (1, 3, 6, 12), False: (1, 3)}
 """The exponents k of the relative distances 10^−k from a mark, likewise."""
 _MOST_REJECTED = 60
 """Sampling gives up after so many candidates in a row miss the assumptions."""
-_MOST_SPECIAL, _SHORT_RANGE = 8, 32
-"""How many of a claim's own numbers, and of a bounded range's, a whole variable takes at the end."""
+_MOST_SPECIAL, _SHORT_RANGE = 8, 24
+"""How many of a claim's own numbers, and of the first in its range, a whole variable takes at the end."""
 _ROUGH = Evaluator(64)
 
 
@@ -183,7 +183,7 @@ class Sampler:
         return self._moved(point, fixed, lambda variable: [*self._ends(variable, "≤≥"), number(0)])
 
     def special_cases(self, point: Point, fixed: Point) -> Iterator[Point]:
-        """The point with a whole variable moved to each number in the claim, and all over a short range.
+        """The point with a whole variable moved to each number in the claim, and to each small one.
 
         An orthogonality relation, for one, fails at a single such value.
         """
@@ -192,8 +192,9 @@ class Sampler:
 
         def values(variable: Name) -> list[Node]:
             ends = [int(e.value) for e in self._ends(variable, "<≤≥>") if isinstance(e, Number)]
-            between = range(min(ends), max(ends) + 1) if ends else range(0)
-            found = [*written, *(-value for value in written), *between[: _SHORT_RANGE + 1]]
+            start = min(ends, default=0)
+            small = () if self.problem.arguments else range(start, start + _SHORT_RANGE)
+            found = [*written, *(-value for value in written), *small]
             return list(map(number, found)) if self.problem.domain.is_whole(variable) else []
 
         return self._moved(point, fixed, values)

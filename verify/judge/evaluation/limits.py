@@ -26,6 +26,9 @@ if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
 
 
+_COUNTERS = ("i", "j", "k", "l", "m", "n", "N")
+
+
 def has_values(evaluator: "Evaluator", node: Binder, side: int) -> bool:
     """Whether the body is defined near the point, on this side.
 
@@ -56,7 +59,7 @@ def has_values(evaluator: "Evaluator", node: Binder, side: int) -> bool:
 def check_is_a_sequence(evaluator: "Evaluator", node: Binder) -> None:
     """A body with no values on a half-line is taken at whole numbers, if it has values at no others.
 
-    That holds for (−1)^n. But (−1)^(2n) has values halfway between them too.
+    That holds for (−1)^n. But (−1)^(2n) has values halfway between them too, and x is no counter.
     """
     (side,) = sides_of(node)
     powers = (p for p in walk(node.body) if has_head(p, "power") and p.free <= node.body.free)
@@ -71,8 +74,9 @@ def check_is_a_sequence(evaluator: "Evaluator", node: Binder) -> None:
         for base, exponent in without_values
         if node.variable not in base.free and (line := linear(exponent, node.variable))
     ]
-    if without_values and {number(1), number(-1), call("negate", 1)}.isdisjoint(slopes):
-        name = node.variable.name
+    name = node.variable.name
+    is_meant = name in _COUNTERS and {number(1), number(-1), call("negate", 1)} & {*slopes}
+    if without_values and not is_meant:
         raise Undecided(f"it lacks values on the way to ∞; for a sequence, declare {name} whole")
 
 

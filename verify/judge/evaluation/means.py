@@ -77,6 +77,7 @@ def _fubini(evaluator: "Evaluator", node: Binder) -> Rigour:
     for size in (lambda f: call("power", f, 2), lambda f: call("abs", f)):
         with suppress(Undecided, NoValue):
             if not (found := _iterated(evaluator.with_bits(24), _joint(node, size))).infinity:
+                # Only its finiteness is used, so a rough value need not weaken the mean's own.
                 return min(found.rigour, Rigour.CONFIRMED)
     raise Undecided("a mean over several random variables may not exist")
 

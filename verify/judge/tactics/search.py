@@ -298,20 +298,21 @@ class Search:
         )
         seen: set[object] = set()
         valued = self._outcomes["held"] + self._outcomes["undecided"]
+        point, is_brief = None, False
         for point in islice(sampler.points(fixed), 4 * wanted + 20):
             if (key := frozenset(point.items())) not in seen:
                 seen.add(key)
                 yield sampler, point, is_named
             done = self._outcomes["held"] + self._outcomes["undecided"] - valued
-            is_brief = self.is_after_proof or (
+            is_brief = self.is_after_proof or bool(
                 self._statement.families and _has_density(problem, point)
             )
             if done >= (-(-wanted // _FEWER_AFTER_PROOF) if is_brief else wanted):
-                if wanted > 1 and not is_brief:
-                    further = sampler.edges if wanted <= _FEW_POINTS else sampler.special_cases
-                    new = (p for p in further(point, fixed) if frozenset(p.items()) not in seen)
-                    yield from ((sampler, each, is_named) for each in new)
-                return
+                break
+        if point and wanted > 1 and not is_brief:
+            further = sampler.edges if wanted <= _FEW_POINTS else sampler.special_cases
+            new = (p for p in further(point, fixed) if frozenset(p.items()) not in seen)
+            yield from ((sampler, each, is_named) for each in new)
 
 
 def _has_density(problem: Problem, point: Point) -> bool:
