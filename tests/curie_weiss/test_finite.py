@@ -3,6 +3,7 @@
 from fractions import Fraction
 from itertools import combinations, product
 
+import mpmath
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -208,3 +209,14 @@ def test_truncation_gives_a_bound_where_chi_square_gives_none():
     found = finite_clique("two_point(1/2)", "critical", 2000, 30, 12, truncate="best", digits=4)
     assert found.le_cam == 0
     assert found.truncated_le_cam > 0.2
+
+
+def test_a_slight_excess_of_one_atom_chooses_the_well_as_the_normal_law_says():
+    n, excess = 10**8, 1e-7
+    found = finite_field("atoms(-1/2: 0.4999999, 1/2: 0.5000001)", 2, n, digits=4)
+    well = mpmath.findroot(
+        lambda m: (mpmath.tanh(2 * m + 0.5) + mpmath.tanh(2 * m - 0.5)) / 2 - m, 1
+    )
+    # The spins follow the sign of the field's sum, which is normal up to a share of the order 1/√n.
+    expected = well * mpmath.erf(excess * mpmath.sqrt(2 * n))
+    assert float(found.mean) == pytest.approx(float(expected), rel=1e-3)

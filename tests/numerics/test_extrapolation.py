@@ -59,3 +59,11 @@ def test_the_trapezoid_rule_sums_a_bell_and_declines_a_step():
         assert bell.contains(width * (2 * arb.pi()).sqrt())
         assert bell.rel_accuracy_bits() > 75
         assert total(lambda k: 2 + (k - width).tanh()) is None
+
+
+@pytest.mark.parametrize("place", [0, 1000, 2**29 + 3])
+def test_gauss_summation_sees_a_step_beside_the_edge_of_a_panel(place):
+    with working_precision(200):
+        (total,) = summed(lambda k: [2 + (40 * (k - place)).tanh()], [0, 2**30], 80)
+        # The term at the step is 2; the others are 1 before it and 3 after it, to within 1e-34.
+        assert abs(total - (place + 2 + 3 * (2**30 - place - 1))) < 1e-12

@@ -1,7 +1,7 @@
 """Sums of a smooth function over very many integers, by the trapezoid rule or adaptive Gauss rules."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
@@ -22,46 +22,44 @@ _LEAST_GAIN = 6
 """A halving that gains fewer bits shows a step or a kink, for which panels are better."""
 
 
+def _orthonormal(couplings: Sequence[arb], x: arb) -> tuple[list[arb], arb]:
+    """The polynomials of a three-term recurrence at x, and the slope of the last."""
+    values, slopes = [arb(0), arb(1)], [arb(0), arb(0)]
+    for before, coupling in pairwise([arb(0), *couplings]):
+        slopes.append((values[-1] + x * slopes[-1] - before * slopes[-2]) / coupling)
+        values.append((x * values[-1] - before * values[-2]) / coupling)
+    return values[1:], slopes[-1]
+
+
 @lru_cache(maxsize=1024)
-def rule(length: int, degree: int, bits: int) -> list[tuple[arb, arb]]:
-    """Nodes and weights that sum polynomials below twice this degree exactly, over 0, ..., length − 1.
+def rule(length: int, count: int, bits: int, *, has_ends: bool) -> list[tuple[arb, arb]]:
+    """Gauss's nodes and weights for a sum over 0, ..., length − 1; or Lobatto's, which include both ends.
 
     The nodes are the zeros of a Gram polynomial: the eigenvalues of its recurrence, then polished.
     """
     import numpy as np
 
-    with working_precision(bits + 2 * degree):
+    with working_precision(bits + 2 * count):
         # The off-diagonal of the Jacobi matrix, for the points scaled to [−1, 1].
         couplings = [
             (arb(k * k * (length**2 - k * k)) / (length**2 * (4 * k * k - 1))).sqrt()
-            for k in range(1, degree + 1)
+            for k in range(1, count + 1)
         ]
+        if has_ends:  # Golub's change of the last entry, which makes the ends eigenvalues
+            end = arb(length - 1) / length
+            *_, before, last = _orthonormal(couplings[:-1], end)[0]
+            couplings[-2] = (end * couplings[-2] * last / before).sqrt()
         guesses = np.linalg.eigvalsh(np.diag([float(c) for c in couplings[:-1]], -1))
         pairs = []
-        for guess in guesses[: degree // 2]:
+        for index, guess in enumerate(guesses[: (count + 1) // 2]):
             node = arb(float(guess))
             for _ in range((bits // 40).bit_length() + 1):
-                before, value, slope_before, slope, squares, coupling_before = (
-                    arb(0),
-                    arb(1),
-                    arb(0),
-                    arb(0),
-                    arb(0),
-                    arb(0),
-                )
-                for coupling in couplings:
-                    squares += value * value
-                    slope_before, slope = (
-                        slope,
-                        (value + node * slope - coupling_before * slope_before) / coupling,
-                    )
-                    before, value = value, (node * value - coupling_before * before) / coupling
-                    coupling_before = coupling
-                node = (node - value / slope).mid()
-            pairs += [
-                (((length - 1 + sign * node * length) / 2).mid(), (length / squares).mid())
-                for sign in (-1, 1)
-            ]
+                values, slope = _orthonormal(couplings, node)
+                node = (node - values[-1] / slope).mid()
+            weight = (length / sum((value * value for value in values[:-1]), arb(0))).mid()
+            offset = arb(length - 1) if has_ends and not index else node * length
+            signs = (0,) if 2 * index + 1 == count else (-1, 1)
+            pairs += [(((length - 1 + sign * offset) / 2).mid(), weight) for sign in signs]
     return pairs
 
 
@@ -75,7 +73,10 @@ class _Panel:
 
 
 def _panel(summand: Summand, start: int, length: int, degree: int) -> _Panel:
-    """Sum a short range directly, and a long one by two rules, whose gap is the error estimate."""
+    """Sum a short range directly, and a long one by two rules, whose gap is the error estimate.
+
+    One has nodes at the ends and the middle, since two even Gauss rules agree on a step near those.
+    """
 
     def total(nodes: Iterable[tuple[arb, arb]]) -> tuple[list[arb], list[arb]]:
         terms = [[weight * value for value in summand(start + node)] for node, weight in nodes]
@@ -85,8 +86,8 @@ def _panel(summand: Summand, start: int, length: int, degree: int) -> _Panel:
     if length <= 4 * degree:
         sums, sizes = total((arb(k), arb(1)) for k in range(length))
         return _Panel(start, length, sums, sizes, [arb(0)] * len(sums))
-    rough, _ = total(rule(length, degree, ctx.prec))
-    sums, sizes = total(rule(length, degree + 2 * (degree // 8 + 1), ctx.prec))
+    rough, _ = total(rule(length, degree + 1, ctx.prec, has_ends=True))
+    sums, sizes = total(rule(length, degree + 2 * (degree // 8 + 1), ctx.prec, has_ends=False))
     return _Panel(
         start,
         length,
