@@ -26,6 +26,9 @@ _PARTS = {"real": ("negative", "unit", "large"), "positive": ("large", "unit")}
 """The sampling intervals that make up each wider range."""
 _WHOLE = {"count": (0, 2), "whole": (2, 8)}
 """The least and the greatest sample of each integer range."""
+_LEAST_FAR, _MOST_FAR = Fraction(7), Fraction(200)
+"""A far point lies beyond 2π, but not so far that a sum up to it is slow."""
+_MOST_MOVED = 3
 _COUNTERS = ("i", "j", "k", "l", "m", "n", "N", "ell")
 
 
@@ -83,6 +86,24 @@ class Domain:
                     break
             found[variable.name] = value
         return found
+
+    def special_points(self, values: Values, constants: Sequence[Fraction]) -> Iterator[Values]:
+        """Points that generic ones miss: beyond the step's constants, and at small whole ratios."""
+        far = min(max([*constants, _LEAST_FAR]), _MOST_FAR) + 1
+        moved: dict[Name, Fraction] = {}
+        for variable, kind in self.ranges.items():
+            if variable.kind in ("number", "opaque") and kind != "unit" and variable.name in values:
+                value = values[variable.name]
+                beyond = int(far) + value if kind in _WHOLE else far + abs(value)
+                moved[variable.name] = beyond
+        yield from [{**values, **moved}] * bool(moved)
+        if len(moved) > 1:
+            yield from (
+                {**values, name: value} for name, value in list(moved.items())[:_MOST_MOVED]
+            )
+        whole = [name for name in map(Name, self.integers) if name in values]
+        for first, second in permutations(whole[:_MOST_MOVED], 2):
+            yield {**values, first: 2 * values[second]}
 
 
 @dataclass(frozen=True)

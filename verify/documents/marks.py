@@ -113,8 +113,9 @@ class Marks:
         is_afresh = prose.STARTS_AFRESH.search(lead) and self._may_define
         yield Mark(1, "they only announce a calculation", self._is_announced)
         yield Mark(-8, "they pose an equation", is_posed)
-        yield Mark(-6, "they speak of an approximation", prose.NOT_EXACT.search(lead))
-        yield Mark(-3, "they did so earlier", prose.NOT_EXACT.search(paragraph))
+        if not any(map(is_estimate, sides)):
+            yield Mark(-6, "they speak of an approximation", prose.NOT_EXACT.search(lead))
+            yield Mark(-3, "its paragraph does", prose.NOT_EXACT.search(paragraph))
         yield Mark(-7, "they speak of things that are no free real numbers", is_special)
         yield Mark(-7, "they give its unknown terms a property", is_described)
         yield Mark(-2, "they introduce a definition", is_afresh)

@@ -261,7 +261,7 @@ class _Case:
             return "no point was found at which both sides have values"
         if self.sign == "≈":
             return "an approximation, which could not be confirmed"
-        if not failure.trial.domains.variables:
+        if not any(map(any, map(stems, (left, right)))):
             return "it fails as written, but may rest on units or rounding"
         return "it is no identity: an equation to be solved, or it uses a fact from elsewhere"
 

@@ -80,6 +80,8 @@ def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | Non
         return None
     is_rounded = any(each.trial.is_rounded for each in marks.failures)
     telling = (f for f in marks.failures if f.trial.is_rounded == is_rounded and f.is_telling)
+    if any(each.at("holds") for each in marks.failures):
+        telling = (f for f in telling if not f.trial.reading.choices)  # no stray parse counts then
     weighed = [
         (failure, lacking)
         for failure in sorted(telling, key=lambda failure: failure.trial.is_costly)

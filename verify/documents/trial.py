@@ -36,8 +36,8 @@ PointOutcome = Literal["holds", "fails", "vanishes", "diverges", "no value", "un
 
 _BITS = {False: 56, True: 1500}
 """Keyed by whether the sides are plain formulas, which cheaply show even an exponentially small gap."""
-_DIGITS = 6
-"""The digits shown in a witness."""
+_DIGITS = (6, 15, 40)
+"""A witness shows the first of these numbers of digits at which the sides differ."""
 _TRIES_FOR_A_POINT = 60
 _POINTS = {True: 2, False: 6}
 """How many points are first tried in a domain, keyed by `Trial.is_costly`."""
@@ -102,7 +102,7 @@ def _finding(relation: Relation) -> PointOutcome:
 
 def _shown(side: Node) -> str:
     try:
-        return shown(Evaluator(_BITS[is_plain(side)])(side).ball, _DIGITS)
+        return shown(Evaluator(_BITS[is_plain(side)])(side).ball, _DIGITS[0])
     except NoValue:
         return "undefined"
 
@@ -215,7 +215,7 @@ class Trial:
     def _described(self, domain: Domain) -> list[str]:
         given = self.claim.assume[len(self.reading.abstracted[0].conditions) :]
         further = (text for text in given if "inf" not in text and text not in domain.assumptions)
-        return [*domain.described(), *further]
+        return list(dict.fromkeys([*domain.described(), *further]))
 
     def at(self, values: Values, problem: Problem) -> Sample | None:
         """The sample at these values, or None if they do not meet the assumptions."""
@@ -303,22 +303,32 @@ class Trial:
         ]
         with suppress(NoValue, Undecided):
             relations = (relation for sample in valued for relation in sample.relations)
-            if valued and all(compare(relation, is_thorough=False).holds for relation in relations):
+            holds = valued and all(compare(each, is_thorough=False).holds for each in relations)
+            if holds and (proviso := self._provisos(domain, valued[0])) is not None:
                 places = f" at {len(valued)} point{'s' * bool(valued[1:])}" * bool(domain.ranges)
                 # So few points say nothing of where a sum or an integral converges.
-                proviso = ["where it converges"] * bool(self.is_costly and domain.ranges)
-                proviso = [*self._differences(domain, valued[0]), *proviso]
+                proviso += ["where it converges"] * bool(self.is_costly and domain.ranges)
                 return Confirmation(
                     f"it holds to 25 digits{places}", [*self._described(domain), *proviso]
                 )
         return None
 
-    def _differences(self, domain: Domain, sample: Sample) -> Iterator[str]:
-        """The pairs of whole variables that must differ. At generic points all of them do."""
-        for first, second in combinations(map(Name, domain.integers), 2) if sample.values else ():
-            tied = self.at({**sample.values, second: sample.values[first]}, sample.problem)
-            if tied and tied.finding == "fails":
-                yield f"{first.name} ≠ {second.name}"
+    def _fails_at(self, values: Values, problem: Problem) -> bool:
+        """Whether it is seen to fail there. A far point may be too costly to tell."""
+        with suppress(OutOfTime):
+            found = within(self.seconds / 20, lambda: self.at(values, problem))
+            return bool(found and found.finding == "fails")
+        return False
+
+    def _provisos(self, domain: Domain, sample: Sample) -> list[str] | None:
+        """The whole variables that must differ, as at generic points. None if it fails at a special point."""
+        values, problem = sample.values, sample.problem
+        constants = [abs(node.value) for node in problem.nodes() if isinstance(node, Number)]
+        if any(self._fails_at(v, problem) for v in domain.special_points(values, constants)):
+            return None
+        pairs = combinations(map(Name, domain.integers), 2) if values else ()
+        tied = ((a, b) for a, b in pairs if self._fails_at({**values, b: values[a]}, problem))
+        return [f"{first.name} ≠ {second.name}" for first, second in tied]
 
     def run(self, seen: list[Sample]) -> Confirmation | None:
         """Confirm the step on the widest domain found. The points tried are appended to `seen`."""
@@ -389,7 +399,10 @@ class Trial:
         failed = [relation for relation in sample.relations if not compare(relation).holds]
         if not failed:
             return None
-        found = witness((typed or failed)[0], at, _DIGITS, statement_of(self.claim).chain)
+        for digits in _DIGITS:
+            found = witness((typed or failed)[0], at, digits, statement_of(self.claim).chain)
+            if found.left != found.right:
+                break
         first, second = map(self.in_words, (found.left, found.right))
         return replace(found, left=first, right=second, pattern=None, restated=None)
 
