@@ -17,8 +17,9 @@ $(INSTALLED): setup.cfg pyproject.toml
 audit: install
 	$(BIN)/spinverify audit
 
+# Work stealing keeps neighbouring tests, which share their derivations, in one process.
 test: install
-	$(BIN)/pytest --numprocesses auto
+	$(BIN)/pytest --numprocesses auto --dist worksteal
 
 test-deep: install
 	SPINVERIFY_SEED=$(SEED) $(BIN)/pytest --numprocesses auto --hypothesis-profile deep -m "" tests/properties
