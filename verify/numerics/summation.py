@@ -32,7 +32,7 @@ def _orthonormal(couplings: Sequence[arb], x: arb) -> tuple[list[arb], arb]:
 
 
 @lru_cache(maxsize=1024)
-def rule(length: int, count: int, bits: int, *, has_ends: bool) -> list[tuple[arb, arb]]:
+def rule(length: int, count: int, bits: int, *, has_ends: bool = False) -> list[tuple[arb, arb]]:
     """Gauss's nodes and weights for a sum over 0, ..., length − 1; or Lobatto's, which include both ends.
 
     The nodes are the zeros of a Gram polynomial: the eigenvalues of its recurrence, then polished.
@@ -87,7 +87,7 @@ def _panel(summand: Summand, start: int, length: int, degree: int) -> _Panel:
         sums, sizes = total((arb(k), arb(1)) for k in range(length))
         return _Panel(start, length, sums, sizes, [arb(0)] * len(sums))
     rough, _ = total(rule(length, degree + 1, ctx.prec, has_ends=True))
-    sums, sizes = total(rule(length, degree + 2 * (degree // 8 + 1), ctx.prec, has_ends=False))
+    sums, sizes = total(rule(length, degree + 2 * (degree // 8 + 1), ctx.prec))
     return _Panel(
         start,
         length,
