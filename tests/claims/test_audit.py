@@ -65,6 +65,7 @@ def test_no_item_is_both_judged_and_skipped():
     assert not {f"{name}/{item}" for name, p in PAPERS.items() for item in p.skipped} & {*CLAIMS}
 
 
+@pytest.mark.slow
 def test_mutants_of_a_sample_of_true_equations_are_refuted():
     # An edit within a remainder, such as - O(1/N) for + O(1/N), leaves a claim true.
     exact = [claim for claim in EQUATIONS if statement_of(claim).chain.approach is None]

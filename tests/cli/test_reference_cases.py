@@ -6,12 +6,16 @@ from pathlib import Path
 import mpmath
 import pytest
 
-from helpers import agrees
+from helpers import agrees, slow
 
 CASES = json.loads(Path(__file__).with_name("reference_cases.json").read_text(encoding="utf-8"))
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: " ".join(case["args"]))
+@pytest.mark.parametrize(
+    "case",
+    [slow(c) if c.get("slow") else c for c in CASES],
+    ids=lambda case: " ".join(case["args"]),
+)
 def test_command_gives_the_reference_answer(spinverify, case):
     digits = case.get("digits", 40)
     outcome = spinverify(*case["args"], "--digits", digits, "--format", "json")

@@ -35,7 +35,7 @@ def rates(*problem, **options):
         slow((SYMMETRIC, "critical", 60, 8, 300), "auto", "local"),
         ((SYMMETRIC, "critical", 60, 30, 150), "auto", "global"),
         ((SYMMETRIC, 2.5, 80, 8, 40), "auto", "local-low"),
-        ((SYMMETRIC, 2.5, 80, 30, 40), "auto", "global-low"),
+        slow((SYMMETRIC, 2.5, 80, 30, 40), "auto", "global-low"),
         ((BIASED, 2, 80, 8, 90), "auto", "agnostic-local"),
         ((BIASED, 2, 80, 30, 90), "auto", "oracle"),
         slow((BIASED, 3, 80, 60, 900), "agnostic-global", "agnostic-global"),
@@ -50,6 +50,7 @@ def test_the_chosen_method_holds_its_level_and_finds_the_clique(problem, asked, 
     assert found["exact recovery"] > 0.9
 
 
+@pytest.mark.slow
 def test_p_values_are_valid_under_the_null():
     nulls = (sample_planted(BIASED, 2, 12, 0, 5, rng=run).spins for run in range(300))
     found = [

@@ -49,6 +49,7 @@ def test_reflecting_the_field_flips_only_the_magnetisation(atoms, theta):
 
 
 @given(ATOMS)
+@pytest.mark.slow
 def test_the_minimiser_jumps_where_a_first_order_transition_is_reported_and_not_before(atoms):
     constants = field_constants(atoms_text(atoms))
     end = 12.0 if constants.transition == "none" else float(constants.theta_transition)

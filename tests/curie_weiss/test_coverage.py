@@ -50,6 +50,7 @@ def test_drawn_moments_and_mgf_cover_the_exact_sums(monkeypatch):
     assert_covered(found)
 
 
+@pytest.mark.slow
 def test_drawn_kernels_cover_the_exact_sums_where_rare_fields_carry_them(monkeypatch):
     cases = [(SYMMETRIC, theta, 30, 6) for theta in (0.01, 0.6, 1.2, 3)] + [(BIASED, 2, 30, 6)]
     exact = [finite_clique(*case) for case in cases]

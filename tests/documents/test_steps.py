@@ -3,6 +3,7 @@
 import pytest
 
 import verify
+from helpers import slow
 
 
 @pytest.fixture
@@ -99,7 +100,7 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"= -\log s - \frac{x^2}{2s^2} \]",
         r"\operatorname{Var}(Z) = 0.3 - 0.4^2",
         r"For all $r > 0$, \[ \sum_{k=0}^\infty r^k = \frac{1}{1 - r} \]",
-        r"\sum_{k=0}^{10} \binom{n}{k} = 2^n",
+        slow(r"\sum_{k=0}^{10} \binom{n}{k} = 2^n"),
         r"To first order, \[ (1 + x)^2 = 1 + 2x \]",
         r"For $N \gg 1$, \[ \frac{3N - 1}{2} \ln(2mE) + N \ln V = \frac{3N}{2} \ln(2mE) + N \ln V \]",
         r"They are independent, so \[ \operatorname{Var}(X - Y) = \operatorname{Var}(X + Y) \]",

@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from helpers import check
+from helpers import check, slow
 
 CHANCES = ["0 < p < 1", "0 < q < 1"]
 
@@ -53,7 +53,7 @@ def test_a_valid_constant_is_proved_and_a_sharper_one_refuted(template, best, to
         ("log(log(log(x))) <= 3", {}, {"x": "10^(10^9)"}),
         ("atanh(x) < 30", {}, None),
         ("log(log(n)) <= 3", {"integers": "n"}, None),
-        ("E[x^4] <= 20", {"noise": "regular"}, None),
+        slow("E[x^4] <= 20", {"noise": "regular"}, None),
         ("F <= 100", {"noise": "regular"}, None),
         ("E[tanh(h)^2] >= 1/1000", {"field": "any", "assume": "E[h^2] >= 1"}, None),
         ("G_tilde >= G/2", {"noise": "regular"}, None),
@@ -117,7 +117,7 @@ def test_prove_lets_only_a_proof_pass(spinverify):
         ("x < 0.7", {"assume": "x = cos(x)"}, None),
         ("1/x <= 1", {}, "if x < 0"),
         ("1/x <= 1", {}, "if x >= 1"),
-        ("log(x) <= x/3", {}, "x/(e)"),
+        slow("log(x) <= x/3", {}, "x/(e)"),
         ("x^2 + y^2 >= 3x y", {}, ">= 2x y"),
         ("2^n >= n^3", {"integers": "n", "assume": "n >= 1"}, "if n >= 10"),
     ],

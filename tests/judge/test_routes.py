@@ -17,7 +17,11 @@ SITES = {
     "V_tau": {"field": "two_point(1/2)"},
 }
 ROUTED = [
-    pytest.param(model.name, name, marks=[pytest.mark.slow] * (name.startswith(("V_tau", "well"))))
+    pytest.param(
+        model.name,
+        name,
+        marks=[pytest.mark.slow] * (name.startswith(("V_tau", "well", "magnetisation"))),
+    )
     for model in (FIELD, NOISE)
     for name, observable in model.observables.items()
     if observable.route or observable.is_derived

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 import verify
-from helpers import check
+from helpers import check, slow
 
 HALF = {"field": "two_point(1/2)"}
 
@@ -157,7 +157,7 @@ def test_an_estimate_supports_and_never_proves(statement, options):
 @pytest.mark.parametrize(
     ("statement", "options"),
     [
-        ("x + y <= 1.414", {"assume": "x^2 + y^2 = 1"}),
+        slow("x + y <= 1.414", {"assume": "x^2 + y^2 = 1"}),
         ("E[h^3] = 0", {"field": "any", "assume": ["E[h] = 0", "E[h^2] = 1"]}),
         ("E[h^4] <= 30", {"field": "symmetric", "assume": "E[h^2] = 1"}),
         ("sum(1/(k*log(k)), k, 2, n) < 3", {"assume": "n >= 2"}),

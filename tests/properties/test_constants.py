@@ -4,7 +4,7 @@ import pytest
 from hypothesis import settings
 
 import verify
-from helpers import SEED
+from helpers import SEED, slow
 from verify.judge.model import Site
 from verify.testing import TooLittlePower, assert_constant, field_laws, temperatures
 from verify.testing.constants import observables
@@ -49,7 +49,10 @@ def test_each_regime_agrees_with_simulation(name, regime, kind):
     assert_constant(ours(name), name, laws=laws, controls=controls, examples=EXAMPLES, rng=SEED)
 
 
-@pytest.mark.parametrize("name", observables())
+# The variants of ρ and of the error share their experiments' design with the plain ones.
+@pytest.mark.parametrize(
+    "name", [slow(name) if name.endswith(("_iid", "_lss")) else name for name in observables()]
+)
 def test_an_error_of_twice_the_stated_effect_is_caught(name):
     model, observable = observables()[name]
     law, control = {"field": ("two_point(1/2)", "1.5"), "noise": ("normal", "0.1")}[model]

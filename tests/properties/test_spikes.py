@@ -57,7 +57,7 @@ def test_matrix_product_is_the_plain_sum_over_spikes(noise, n, iid, snr):
 
 
 @pytest.mark.parametrize("noise", ["sech", slow("bimodal(4/5, 3/5)")])
-@pytest.mark.parametrize("spiked", [False, True])
+@pytest.mark.parametrize("spiked", [slow(False), True])
 def test_log_ratio_tends_to_its_normal_limit(noise, spiked):
     # At N = 20 and this SNR, the exact log E₀L² is within 2% of 2ρ.
     rho = float(noise_constants(noise, "0.15").rho)

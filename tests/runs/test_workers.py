@@ -23,7 +23,7 @@ from verify.runs.progress import reporting_to
 
 FORMAT_1 = json.loads(Path(__file__).with_name("format_1.json").read_text())
 COMMANDS = [
-    "table noise sech exp(-x^4) --vary snr=0.1:0.3:0.1 --columns rho",
+    slow("table noise sech exp(-x^4) --vary snr=0.1:0.3:0.1 --columns rho"),
     "simulate field two_point(1/2) --theta 1 --n 1e6 --samples 10000",
     slow("simulate clique two_point(1/2) --theta 1 --n 2000 --k 20 --samples 3000"),
     slow("simulate spike logistic --snr 0.2 --n 12 --samples 600"),

@@ -30,6 +30,7 @@ def test_f_and_g_scale_as_inverse_powers_and_ignore_shifts(shape, exponent, shif
 
 
 @given(SHAPES)
+@pytest.mark.slow
 def test_f_meets_the_cramer_rao_bound_and_g_tilde_is_at_most_g(shape):
     law = as_law(shape.replace("X", "x"))
     constants = noise_constants(law)

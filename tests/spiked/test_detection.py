@@ -33,7 +33,7 @@ def test_lss_is_the_statistic_printed_in_section_3_of_cll():
     [
         ("sech", 0.3, 16, False, ["lr"]),
         slow("sech", 0.15, 16, True, ["lr"]),
-        (RIPPLED, 0.35, 80, False, ["lss", "lss-plus"]),
+        slow(RIPPLED, 0.35, 80, False, ["lss", "lss-plus"]),
         slow(RIPPLED, 0.17, 80, True, ["lss", "lss-plus"]),
     ],
 )
