@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.special import logsumexp
 from scipy.stats import binom
 
 from helpers import atoms_text, slow
@@ -220,3 +221,23 @@ def test_a_slight_excess_of_one_atom_chooses_the_well_as_the_normal_law_says():
     # The spins follow the sign of the field's sum, which is normal up to a share of the order 1/√n.
     expected = well * mpmath.erf(excess * mpmath.sqrt(2 * n))
     assert float(found.mean) == pytest.approx(float(expected), rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("options", "key"), [({"sign": "joint"}, "probability"), slow({"z": 205}, "log_mgf")]
+)
+def test_rare_fields_that_swap_the_wells_are_not_missed(options, key):
+    n, theta, y = 20_000, 3, np.linspace(-3.2, 3.2, 6401)
+    counts = np.arange(7000, 10_400)  # the likeliest is 8000, and the wells swap at 10,000
+
+    def log_weights(shift):
+        first, second = (np.log(np.cosh(y + shift + h)) for h in (0.5, -0.5))
+        return (k * first + (n - k) * second - n * y**2 / (2 * theta) for k in counts)
+
+    events = log_weights(options["z"] / n) if "z" in options else (w[y > 0] for w in log_weights(0))
+    given = [logsumexp(a) - logsumexp(b) for a, b in zip(events, log_weights(0), strict=True)]
+    expected = logsumexp(binom.logpmf(counts, n, 0.4) + given)
+    found = getattr(finite_field("atoms(1/2: 2/5, -1/2: 3/5)", theta, n, digits=8, **options), key)
+    assert (float(found) if "z" in options else np.log(float(found))) == pytest.approx(
+        expected, 1e-7
+    )

@@ -16,6 +16,8 @@ Summand = Callable[[arb], list[arb]]
 """Several functions at one point. On a long panel the points are not integers."""
 
 MAX_PANELS = 2000
+_STEEP = 2**12
+"""Neighbouring terms in a larger ratio leave room for a peak between their nodes."""
 _BITS_PER_FIRST_STEP = 22
 """Under the sinh map a Gaussian's rule has 7/step bits: two halvings give enough, and a third shows it."""
 _LEAST_GAIN = 6
@@ -72,35 +74,46 @@ class _Panel:
     errors: list[arb]
 
 
+def _hidden(values: Sequence[arb]) -> arb:
+    """How high a positive function might peak between neighbouring values that do not resolve it."""
+    if not all(value > 0 for value in values):
+        return arb(0)
+    pairs = (sorted(pair) for pair in pairwise(value.mid() for value in values))
+    peaks = (high * (high / low) ** 2 for low, high in pairs if high > _STEEP * low)
+    return max((peak.mid() for peak in peaks), default=arb(0))
+
+
 def _panel(summand: Summand, start: int, length: int, degree: int) -> _Panel:
     """Sum a short range directly, and a long one by two rules, whose gap is the error estimate.
 
     One has nodes at the ends and the middle, since two even Gauss rules agree on a step near those.
     """
 
-    def total(nodes: Iterable[tuple[arb, arb]]) -> tuple[list[arb], list[arb]]:
+    def columns(nodes: Iterable[tuple[arb, arb]]) -> list[Sequence[arb]]:
         terms = [[weight * value for value in summand(start + node)] for node, weight in nodes]
-        columns = list(zip(*terms, strict=True))
-        return [sum(c, arb(0)) for c in columns], [sum(map(abs, c), arb(0)) for c in columns]
+        return list(zip(*terms, strict=True))
 
-    if length <= 4 * degree:
-        sums, sizes = total((arb(k), arb(1)) for k in range(length))
-        return _Panel(start, length, sums, sizes, [arb(0)] * len(sums))
-    rough, _ = total(rule(length, degree + 1, ctx.prec, has_ends=True))
-    sums, sizes = total(rule(length, degree + 2 * (degree // 8 + 1), ctx.prec))
-    return _Panel(
-        start,
-        length,
-        sums,
-        sizes,
-        [abs(a.mid() - b.mid()) for a, b in zip(rough, sums, strict=True)],
+    is_short = length <= 4 * degree
+    fine = columns(
+        ((arb(k), arb(1)) for k in range(length))
+        if is_short
+        else rule(length, degree + 2 * (degree // 8 + 1), ctx.prec)
     )
+    sums, sizes = [sum(c, arb(0)) for c in fine], [sum(map(abs, c), arb(0)) for c in fine]
+    if is_short:
+        return _Panel(start, length, sums, sizes, [arb(0)] * len(sums))
+    rough = columns(sorted(rule(length, degree + 1, ctx.prec, has_ends=True)))
+    errors = [
+        abs(sum(column, arb(0)).mid() - total.mid()) + _hidden(column)
+        for column, total in zip(rough, sums, strict=True)
+    ]
+    return _Panel(start, length, sums, sizes, errors)
 
 
 def summed(summand: Summand, edges: list[int], bits: int) -> list[arb]:
     """The sums over edges[0] ≤ k < edges[-1], each to 2^−bits of the sum of absolute values.
 
-    The edges must be close enough together that no peak can hide between them.
+    A peak is found if it shows in the ratios of the terms around it, however small those are.
     """
     degree = 2 * (bits // 10 + 1)
     panels = [_panel(summand, a, b - a, degree) for a, b in pairwise(edges) if b > a]

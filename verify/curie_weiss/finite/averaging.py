@@ -55,8 +55,8 @@ def over_two_atoms(
 ) -> list[arb]:
     """The mean of functions of the count k of the first atom, at a cost that hardly grows with n.
 
-    They may vary by a factor exp(gain) over k. If `is_even`, they and the law are symmetric
-    under k → n − k, and half of the sum is enough.
+    They may exceed their values at the likeliest k by a factor exp(gain).
+    If `is_even`, they and the law are symmetric under k → n − k, and half of the sum is enough.
     """
     log_first, log_second, log_all = weights[0].log(), weights[1].log(), arb(n + 1).lgamma()
 
@@ -69,7 +69,8 @@ def over_two_atoms(
     variance, cut = _whole(n * weights[0] * weights[1]) + 1, bits + 16 + _whole(gain)
     radius = isqrt(2 * cut * variance) + cut  # by Bernstein's inequality
     middle, totals = n * weights[0], None
-    if variance > _LEAST_VARIANCE and radius < middle < n - radius:
+    is_central = gain < bits  # otherwise rare counts may carry the mean, in a narrow peak
+    if is_central and variance > _LEAST_VARIANCE and radius < middle < n - radius:
         # The widths of the bell, and of the cusp that the moments have at a critical point with τ = 2.
         cores = (4 * isqrt(variance), max(_LEAST_CORE, isqrt(isqrt(n))))
         tries = (
