@@ -138,6 +138,7 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\[ pq + q^2 = 1 - p \] where $q = 1 - p$.", "given line 1"),
         (r"Let $f(x) = x^3$. Then \[ f'(2t) = 12 t^2 \]", "given line 1"),
         (r"e^x \ge 1 + x", "proved"),
+        (r"\sum_{k=0}^{n-1} \cos\frac{2\pi k}{n} = 0", "n ≠ 1"),
         (r"\sqrt{x^2 - 10x + 25} = 5 - x", "0 < x < 1"),
         (r"\int_0^5 |x - a|\,dx = a^2 - 5a + \frac{25}{2}", "0 < a < 1"),
         (r"\int_0^\pi \sin(mx) \sin(nx)\,dx = 0", "≠"),

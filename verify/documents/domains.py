@@ -88,7 +88,7 @@ class Domain:
         return found
 
     def special_points(self, values: Values, constants: Sequence[Fraction]) -> Iterator[Values]:
-        """Points that generic ones miss: beyond the step's constants, and at small whole ratios."""
+        """Points that generic ones miss: beyond the step's constants, and near 0."""
         far = min(max([*constants, _LEAST_FAR]), _MOST_FAR) + 1
         moved: dict[Name, Fraction] = {}
         for variable, kind in self.ranges.items():
@@ -101,9 +101,21 @@ class Domain:
             yield from (
                 {**values, name: value} for name, value in list(moved.items())[:_MOST_MOVED]
             )
-        whole = [name for name in map(Name, self.integers) if name in values]
+        small = (v.name for v, kind in self.ranges.items() if kind in ("real", "positive", "unit"))
+        yield {**values, **{name: values[name] / far**2 for name in small if name in values}}
+
+    def exceptions(
+        self, values: Values, constants: Sequence[Fraction]
+    ) -> Iterator[tuple[Name, str, Fraction]]:
+        """The values at which an identity in whole numbers often fails, each with its text."""
+        whole = [v.name for v, kind in self.ranges.items() if kind == "whole" and v.name in values]
+        own = sorted({c for c in constants if c.denominator == 1 and 1 < c < _MOST_FAR})
+        for name in whole[:_MOST_MOVED]:
+            yield from ((name, str(value), value) for value in (Fraction(1), *own[-_MOST_MOVED:]))
         for first, second in permutations(whole[:_MOST_MOVED], 2):
-            yield {**values, first: 2 * values[second]}
+            if first.name < second.name:
+                yield first, second.name, values[second]
+            yield first, f"2·{second.name}", 2 * values[second]
 
 
 @dataclass(frozen=True)

@@ -141,6 +141,8 @@ class Marks:
         yield Mark(4, "it is an inequality that holds nowhere", trial.sign in "<>≤≥" and not holds)
         yield Mark(-2, "it holds at some points", holds)
         yield Mark(-5, "it does so as it stands", holds and not failure.lines_used)
+        is_usual = holds and len(failure.at("holds")) > len(failure.at("fails"))
+        yield Mark(-10, "it holds at most points", is_usual)
         yield Mark(-2, "it has unknown functions", any(v.kind == "opaque" for v in left | right))
         yield Mark(-9, "it may be a second case of a symbol", self._may_be_a_second_case(failure))
         yield Mark(-8, "it may leave the range of a formula", self._may_leave_a_range(failure))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations, islice
+from itertools import islice
 from typing import Literal
 
 from verify.claims.models import statement_of
@@ -321,14 +321,16 @@ class Trial:
         return False
 
     def _provisos(self, domain: Domain, sample: Sample) -> list[str] | None:
-        """The whole variables that must differ, as at generic points. None if it fails at a special point."""
+        """The single whole values at which it fails. None if it fails at a special point."""
         values, problem = sample.values, sample.problem
         constants = [abs(node.value) for node in problem.nodes() if isinstance(node, Number)]
         if any(self._fails_at(v, problem) for v in domain.special_points(values, constants)):
             return None
-        pairs = combinations(map(Name, domain.integers), 2) if values else ()
-        tied = ((a, b) for a, b in pairs if self._fails_at({**values, b: values[a]}, problem))
-        return [f"{first.name} ≠ {second.name}" for first, second in tied]
+        return [
+            f"{name.name} ≠ {shown}"
+            for name, shown, value in domain.exceptions(values, constants)
+            if self._fails_at({**values, name: value}, problem)
+        ]
 
     def run(self, seen: list[Sample]) -> Confirmation | None:
         """Confirm the step on the widest domain found. The points tried are appended to `seen`."""
