@@ -241,3 +241,23 @@ def test_rare_fields_that_swap_the_wells_are_not_missed(options, key):
     assert (float(found) if "z" in options else np.log(float(found))) == pytest.approx(
         expected, 1e-7
     )
+
+
+@pytest.mark.parametrize("digits", [3, 15])
+@pytest.mark.parametrize("h", ["1.45e-7", "3e-7"])
+def test_a_rare_well_adds_to_the_small_variance_of_the_likely_one(h, digits):
+    n, theta = 10**8, 6
+    with mpmath.workdps(50):
+        # So cold a system has about n·exp(−2θ) = 614 spins against the rest.
+        log_chances = {
+            m: log_choose + n * m * (theta * m / 2 + mpmath.mpf(h))
+            for k in range(300, 1000)
+            for log_choose in [-mpmath.loggamma(k + 1) - mpmath.loggamma(n - k + 1)]
+            for m in (1 - mpmath.mpf(2 * k) / n, mpmath.mpf(2 * k) / n - 1)
+        }
+        mass, first, second = (
+            mpmath.fsum(m**k * mpmath.exp(v) for m, v in log_chances.items()) for k in range(3)
+        )
+        expected = float(second / mass - (first / mass) ** 2)
+    found = finite_field(f"atoms({h}: 1)", theta, n, digits=digits).variance
+    assert float(found) == pytest.approx(expected, rel=10.0 ** (1 - digits), abs=0)

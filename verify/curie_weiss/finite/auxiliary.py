@@ -143,25 +143,36 @@ class Phase:
     def _windows(self, cut: arb, positive: bool) -> tuple[arb, list[tuple[arb, arb, float]]]:
         """The least φ, and the intervals where it is within `cut` of that, with a bound on |φ″|.
 
-        They are found by branch and bound, with the cell of the lowest bound taken first.
+        They are found by branch and bound, with the cell of the lowest bound taken first. Far from the
+        deepest well the cut is deeper, since the fourth moment weighs a cell by its distance⁴.
         """
         limit, depth = (self.theta + (2 * self.theta * cut / self.n).sqrt()).upper(), float(cut)
         jets = [self._jet(y) for y in ((ZERO, limit) if positive else (-limit, ZERO, limit))]
         floor, order = min(jet.value for jet in jets), count()
         queue: list[tuple[arb, int, _Jet, _Jet, float, bool]] = []
-        kept: list[tuple[arb, arb, arb, float]] = []
+        kept: list[tuple[arb, arb, float]] = []
+
+        def matters(lowest: arb, left: _Jet, right: _Jet) -> bool:
+            if not kept:
+                return True
+            bottom, _, curvature = kept[0]
+            distance = max(float(bottom - left.y), float(right.y - bottom))
+            # The deepest well reaches the cut at a squared distance of 2·depth/curvature.
+            ratio = distance * distance * curvature / (8 * depth)
+            return float(lowest - floor) < depth + 2 * math.log(max(1, ratio))
+
         for _ in range(_MAX_CELLS):
-            ceiling = floor + cut
             for left, right in pairwise(jets):
                 lowest, curvature, is_convex = self._bounds(left, right)
-                if lowest < ceiling:
-                    heapq.heappush(queue, (lowest, next(order), left, right, curvature, is_convex))
-            if not queue or queue[0][0] > ceiling:
-                return floor, list(_joined(sorted(cell[1:] for cell in kept if cell[0] < ceiling)))
+                heapq.heappush(queue, (lowest, next(order), left, right, curvature, is_convex))
+            if not queue:
+                return floor, list(_joined(sorted(kept)))
             lowest, _, left, right, curvature, is_convex = heapq.heappop(queue)
+            jets = []
+            if not matters(lowest, left, right):
+                continue
             if curvature * float(right.y - left.y) ** 2 < depth:
-                kept.append((lowest, left.y, right.y, curvature))
-                jets = []
+                kept.append((left.y, right.y, curvature))
             else:
                 jets = [left, *self._inner_jets(left, right, depth, is_convex), right]
                 floor = min(floor, *(jet.value for jet in jets[1:-1]))

@@ -9,6 +9,7 @@ from flint import arb
 
 from verify.curie_weiss.finite.auxiliary import Groups, NoBarrier, Phase, Posterior
 from verify.curie_weiss.finite.enumeration import convolved, couplings, free_law
+from verify.numerics.balls import give_or_take, power_of_two
 
 MOMENTS = 4
 MAX_ENUMERATED = 20_000
@@ -50,7 +51,7 @@ def _through_auxiliary(question: Question, block: Groups, rest: Groups) -> list[
         if question.is_positive
         else arb(1)
     )
-    moments = block_moments(own, block, question.centre) if rest else whole_moments(own, question)
+    moments = block_moments(own, block, question) if rest else whole_moments(own, question)
     return [chance, *moments, *((other.log_mass - own.log_mass).exp() for other in tilted)]
 
 
@@ -71,12 +72,12 @@ def whole_moments(posterior: Posterior, question: Question) -> list[arb]:
     ]
 
 
-def block_moments(posterior: Posterior, block: Groups, centre: arb) -> list[arb]:
+def block_moments(posterior: Posterior, block: Groups, question: Question) -> list[arb]:
     """E(M − centre)ᵏ for a block. Given y the spins are independent, so their cumulants add."""
     size = sum((spins for _, spins in block), arb(0))
     rows = []
     for y in posterior.nodes:
-        k1, k2, k3, k4 = -centre, arb(0), arb(0), arb(0)
+        k1, k2, k3, k4 = -question.centre, arb(0), arb(0), arb(0)
         for h, spins in block:
             t = (y + h).tanh()
             spread = spins * (1 - t * t) / size**2
@@ -85,7 +86,9 @@ def block_moments(posterior: Posterior, block: Groups, centre: arb) -> list[arb]
         m2 = k2 + k1 * k1
         m3 = k3 + 2 * k2 * k1 + k1 * m2
         rows.append((k1, m2, m3, k4 + 3 * k3 * k1 + 3 * k2 * m2 + k1 * m3))
-    return [posterior.mean(column) for column in zip(*rows, strict=True)]
+    # A block may vary far less than y does, and then a well that the rule leaves out may matter.
+    left_out = give_or_take(power_of_two(-question.bits) / (1 + question.n * question.theta) ** 2)
+    return [posterior.mean(column) + left_out for column in zip(*rows, strict=True)]
 
 
 def block_law(question: Question, block: Groups, rest: Groups = ()) -> tuple[arb, list[arb]]:
