@@ -118,8 +118,11 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"\frac{1.96^2 \times 0.25}{0.03^2} \approx 1100",
         r"Over $\mathbb F_2$ it factors as \[ x^3 + 1 = (x + 1)(x^2 + x + 1) \]",
         r"Absorbing constants, \[ 2C\sqrt n + C\sqrt n = C\sqrt n \]",
-        r"\sum_{i=1}^n (x_i - \bar x)^2 + 2(\bar x - \mu) \sum_{i=1}^n (x_i - \bar x) + n (\bar x - \mu)^2"
-        r"= \sum_{i=1}^n (x_i - \bar x)^2 + n (\bar x - \mu)^2",
+        r"\int_0^1 |x - 1.05a| dx = \frac12 - 1.05 a + 1.1025a^2",
+        slow(
+            r"\sum_{i=1}^n (x_i - \bar x)^2 + 2(\bar x - \mu) \sum_{i=1}^n (x_i - \bar x)"
+            r" + n (\bar x - \mu)^2 = \sum_{i=1}^n (x_i - \bar x)^2 + n (\bar x - \mu)^2"
+        ),
     ],
 )
 def test_what_is_no_identity_is_unchecked(review, text):
@@ -138,10 +141,11 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\[ pq + q^2 = 1 - p \] where $q = 1 - p$.", "given line 1"),
         (r"Let $f(x) = x^3$. Then \[ f'(2t) = 12 t^2 \]", "given line 1"),
         (r"e^x \ge 1 + x", "proved"),
-        (r"\sum_{k=0}^{n-1} \cos\frac{2\pi k}{n} = 0", "n ≠ 1"),
+        (r"\sum_{k=0}^{n-1} \cos\frac{2\pi k}{n} = 0", "except at n = 1"),
+        (r"\int_0^\pi \cos x \cos 10x \cos nx\,dx = 0", "except at n = 9, 11"),
         (r"\sqrt{x^2 - 10x + 25} = 5 - x", "0 < x < 1"),
         (r"\int_0^5 |x - a|\,dx = a^2 - 5a + \frac{25}{2}", "0 < a < 1"),
-        (r"\int_0^\pi \sin(mx) \sin(nx)\,dx = 0", "≠"),
+        (r"\int_0^\pi \sin(mx) \sin(nx)\,dx = 0", "except at some whole values"),
         (r"\sqrt{2 - 2\cos t} = 2 \sin(t/2)", "0 < t < 1"),
         (r"\frac12 + \frac23 = 1.1\overline{6}", "proved"),
         (r"Let $x > 9$. Then \[ |x - 9| = x - 9 \]", "x > 9"),

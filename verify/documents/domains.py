@@ -28,6 +28,13 @@ _WHOLE = {"count": (0, 2), "whole": (2, 8)}
 """The least and the greatest sample of each integer range."""
 _LEAST_FAR, _MOST_FAR = Fraction(7), Fraction(200)
 """A far point lies beyond 2π, but not so far that a sum up to it is slow."""
+_EDGES = (
+    (("real", "positive", "unit"), 0, 1),
+    (("real",), 0, -1),
+    (("real", "positive", "unit"), 1, -1),
+    (("real", "positive", "large"), 1, 1),
+)
+"""The gaps between those intervals: the ranges that reach into each, its centre and its side."""
 _MOST_MOVED = 3
 _COUNTERS = ("i", "j", "k", "l", "m", "n", "N", "ell")
 
@@ -88,7 +95,7 @@ class Domain:
         return found
 
     def special_points(self, values: Values, constants: Sequence[Fraction]) -> Iterator[Values]:
-        """Points that generic ones miss: beyond the step's constants, and near 0."""
+        """Points that generic ones miss: beyond the step's constants, near 0 and near 1."""
         far = min(max([*constants, _LEAST_FAR]), _MOST_FAR) + 1
         moved: dict[Name, Fraction] = {}
         for variable, kind in self.ranges.items():
@@ -101,21 +108,22 @@ class Domain:
             yield from (
                 {**values, name: value} for name, value in list(moved.items())[:_MOST_MOVED]
             )
-        small = (v.name for v, kind in self.ranges.items() if kind in ("real", "positive", "unit"))
-        yield {**values, **{name: values[name] / far**2 for name in small if name in values}}
+        for kinds, centre, side in _EDGES:
+            names = [
+                v.name for v, kind in self.ranges.items() if kind in kinds and v.name in values
+            ]
+            if names:
+                yield {**values, **{n: centre + side * abs(values[n]) / far**2 for n in names}}
 
-    def exceptions(
-        self, values: Values, constants: Sequence[Fraction]
-    ) -> Iterator[tuple[Name, str, Fraction]]:
-        """The values at which an identity in whole numbers often fails, each with its text."""
+    def whole_points(
+        self, values: Values, constants: Sequence[Fraction], reach: int
+    ) -> Iterator[Values]:
+        """Each whole variable in turn at 1 to `reach`, and beside the step's larger constants."""
         whole = [v.name for v, kind in self.ranges.items() if kind == "whole" and v.name in values]
-        own = sorted({c for c in constants if c.denominator == 1 and 1 < c < _MOST_FAR})
-        for name in whole[:_MOST_MOVED]:
-            yield from ((name, str(value), value) for value in (Fraction(1), *own[-_MOST_MOVED:]))
-        for first, second in permutations(whole[:_MOST_MOVED], 2):
-            if first.name < second.name:
-                yield first, second.name, values[second]
-            yield first, f"2·{second.name}", 2 * values[second]
+        own = sorted(int(c) for c in constants if c.denominator == 1 and reach <= c < _MOST_FAR)
+        beside = (c + step for c in own[-_MOST_MOVED:] for step in (-1, 0, 1))
+        numbers = sorted({*range(1, reach + 1), *beside})
+        return ({**values, name: Fraction(k)} for name in whole[:_MOST_MOVED] for k in numbers)
 
 
 @dataclass(frozen=True)

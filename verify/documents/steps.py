@@ -92,6 +92,7 @@ def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
     constants = trial.reading.constants
     parts = [
         f"{found.how} {where}".strip(),
+        *[f"except at {found.exceptions}"] * bool(found.exceptions),
         *[f"as {limit}"] * bool(limit),
         *[f"with {_listed(constants)} constant"] * bool(constants),
         *_circumstances(trial, file),
@@ -249,6 +250,8 @@ class _Case:
             else 0
         ]
         first, second = failure.trial.symbols
+        if any(v.shown == "i" and v.kind == "number" for v in first | second):
+            return "i may be imaginary, and only real numbers are tried"
         if one_sided := sorted({v.shown for v in first ^ second if v.kind in ("number", "opaque")}):
             return f"a substitution or an equation: only one side has {_listed(one_sided)}"
         if failure.at("undecided") or (failure.at("holds") and not failure.at("fails")):

@@ -78,7 +78,8 @@ def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | Non
     """The reading under which the step is suspect, and the repair of each side."""
     if _may_be_misread(marks) or _may_not_be_real(marks) or not _is_asserted(marks):
         return None
-    is_rounded = any(each.trial.is_rounded for each in marks.failures)
+    is_exact = any(each.at("holds") and not each.trial.is_rounded for each in marks.failures)
+    is_rounded = not is_exact and any(each.trial.is_rounded for each in marks.failures)
     telling = (f for f in marks.failures if f.trial.is_rounded == is_rounded and f.is_telling)
     if any(each.at("holds") for each in marks.failures):
         telling = (f for f in telling if not f.trial.reading.choices)  # no stray parse counts then

@@ -50,6 +50,9 @@ _BRANCHED = ("sqrt", "asin", "acos", "atan")
 _MOST_CANCELLED = 3
 """How many symbols may cancel, and so occur on one side only."""
 _MOST_DOMAINS_JUDGED = 4
+_WHOLE_REACH = {False: 8, True: 24}
+"""How many whole values are tried, keyed by whether frequencies may resonate, as in ∫ cos mx cos nx."""
+_MOST_EXCEPTIONS = 4
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,8 @@ class Sample:
 class Confirmation:
     how: str
     domain: list[str]
+    exceptions: str = ""
+    """The isolated whole values at which it fails, in words."""
 
 
 def _problems_of(claim: Claim) -> list[Problem]:
@@ -304,13 +309,12 @@ class Trial:
         with suppress(NoValue, Undecided):
             relations = (relation for sample in valued for relation in sample.relations)
             holds = valued and all(compare(each, is_thorough=False).holds for each in relations)
-            if holds and (proviso := self._provisos(domain, valued[0])) is not None:
+            if holds and (exceptions := self._exceptions(domain, valued[0])) is not None:
                 places = f" at {len(valued)} point{'s' * bool(valued[1:])}" * bool(domain.ranges)
                 # So few points say nothing of where a sum or an integral converges.
-                proviso += ["where it converges"] * bool(self.is_costly and domain.ranges)
-                return Confirmation(
-                    f"it holds to 25 digits{places}", [*self._described(domain), *proviso]
-                )
+                proviso = ["where it converges"] * bool(self.is_costly and domain.ranges)
+                how = f"it holds to 25 digits{places}"
+                return Confirmation(how, [*self._described(domain), *proviso], exceptions)
         return None
 
     def _fails_at(self, values: Values, problem: Problem) -> bool:
@@ -320,17 +324,23 @@ class Trial:
             return bool(found and found.finding == "fails")
         return False
 
-    def _provisos(self, domain: Domain, sample: Sample) -> list[str] | None:
-        """The single whole values at which it fails. None if it fails at a special point."""
+    def _exceptions(self, domain: Domain, sample: Sample) -> str | None:
+        """The whole values at which it fails. None if they are many, or it fails at a special point."""
         values, problem = sample.values, sample.problem
         constants = [abs(node.value) for node in problem.nodes() if isinstance(node, Number)]
         if any(self._fails_at(v, problem) for v in domain.special_points(values, constants)):
             return None
-        return [
-            f"{name.name} ≠ {shown}"
-            for name, shown, value in domain.exceptions(values, constants)
-            if self._fails_at({**values, name: value}, problem)
-        ]
+        reach = _WHOLE_REACH[self._has(*_PERIODIC)]
+        points = domain.whole_points(values, constants, reach)
+        failures = (point for point in points if self._fails_at(point, problem))
+        whole = [name for name in map(Name, domain.integers) if name in values]
+        found = list(islice(failures, _MOST_EXCEPTIONS + 1 if len(whole) == 1 else 1))
+        if not found or len(found) > _MOST_EXCEPTIONS:
+            return None if found else ""
+        if len(whole) == 1:
+            return f"{whole[0].name} = {', '.join(str(point[whole[0]]) for point in found)}"
+        example = ", ".join(f"{name.name} = {found[0][name]}" for name in whole)
+        return f"some whole values, such as {example}"
 
     def run(self, seen: list[Sample]) -> Confirmation | None:
         """Confirm the step on the widest domain found. The points tried are appended to `seen`."""
