@@ -16,6 +16,8 @@ Summand = Callable[[arb], list[arb]]
 """Several functions at one point. On a long panel the points are not integers."""
 
 MAX_PANELS = 2000
+_SHORT = 4
+"""A panel of at most this many times the degree of the rules is summed directly."""
 _STEEP = 2**12
 """Neighbouring terms in a larger ratio leave room for a peak between their nodes."""
 _BITS_PER_FIRST_STEP = 22
@@ -72,6 +74,13 @@ class _Panel:
     sums: list[arb]
     sizes: list[arb]
     errors: list[arb]
+    run: int = 0
+    """How many splits in a row left it as the upper part or, if negative, as the lower."""
+
+    def lower_length(self, least: int) -> int:
+        """Where to split it. Trouble that stays at one end is a step there, so gallop towards it."""
+        near = max(self.length >> max(1, 2 ** abs(self.run) // 2), min(self.length // 2, least))
+        return self.length - near if self.run > 0 else near
 
 
 def _hidden(values: Sequence[arb]) -> arb:
@@ -93,7 +102,7 @@ def _panel(summand: Summand, start: int, length: int, degree: int) -> _Panel:
         terms = [[weight * value for value in summand(start + node)] for node, weight in nodes]
         return list(zip(*terms, strict=True))
 
-    is_short = length <= 4 * degree
+    is_short = length <= _SHORT * degree
     fine = columns(
         ((arb(k), arb(1)) for k in range(length))
         if is_short
@@ -125,11 +134,11 @@ def summed(summand: Summand, edges: list[int], bits: int) -> list[arb]:
             if all(error <= limit for error, limit in zip(panel.errors, limits, strict=True)):
                 refined.append(panel)
             else:
-                half = panel.length // 2
-                refined += [
-                    _panel(summand, panel.start, half, degree),
-                    _panel(summand, panel.start + half, panel.length - half, degree),
-                ]
+                cut = panel.lower_length(_SHORT * degree)
+                lower = _panel(summand, panel.start, cut, degree)
+                upper = _panel(summand, panel.start + cut, panel.length - cut, degree)
+                lower.run, upper.run = min(panel.run, 0) - 1, max(panel.run, 0) + 1
+                refined += [lower, upper]
         if len(refined) == len(panels):
             return [
                 sum((p.sums[i] + give_or_take(p.errors[i]) for p in panels), give_or_take(limit))
