@@ -118,6 +118,19 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"\frac{1.96^2 \times 0.25}{0.03^2} \approx 1100",
         r"Over $\mathbb F_2$ it factors as \[ x^3 + 1 = (x + 1)(x^2 + x + 1) \]",
         r"Absorbing constants, \[ 2C\sqrt n + C\sqrt n = C\sqrt n \]",
+        r"(1 + O(1/n))^n = 1 + O(1/n)",
+        r"\frac{x + O(x^2)}{x} = 1 + O(x^2)",
+        r"\frac13 = 0.4",
+        r"\frac{0.3}{0.7} = \frac{0.2}{0.3}",
+        r"\arctan(3/4) = 36.87",
+        r"\frac{d}{d\theta} \mathbb{E}_\theta[X - \theta] = -1",
+        r"\sum_{k=1}^\infty \frac1k < \sum_{k=1}^\infty \frac2k",
+        r"\sqrt{(a + b + c - d)^2} = a + b + c - d",
+        r"\sqrt{1 - 4p(1 - p)} = 1 - 2p",
+        r"\lim_{T \to 0} \tanh \frac1T = 1",
+        r"\frac{(x + 1)^2}{2} + C = \frac{x^2}{2} + x + C",
+        r"\[ y = \frac{x}{\sqrt{1 + x} + 1} = \frac x2 - \frac{x^2}8 \] to second order.",
+        r"\[ s = (x + y)(x^2 - xy + y^2) - 3xy = x^2 + y^2 - 4xy \] because $x + y = 1$.",
         r"\int_0^1 |x - 1.05a| dx = \frac12 - 1.05 a + 1.1025a^2",
         slow(
             r"\sum_{i=1}^n (x_i - \bar x)^2 + 2(\bar x - \mu) \sum_{i=1}^n (x_i - \bar x)"
@@ -153,6 +166,9 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\frac{\partial}{\partial \sigma^2} \ln \sigma = \frac{1}{2\sigma^2}", "proved"),
         (r"\frac{d}{dx}(uv) = u \frac{dv}{dx}", "with u constant"),
         (r"\mathbb{E}[aX] = a\,\mathbb{E}[X]", "with a constant"),
+        (r"\prod_{i=1}^n |x_i| = \prod_{i=1}^n x_i", "for positive factors"),
+        (r"\frac23 = 0.66", "to the digits shown"),
+        (r"x + x^2 + O(x^3) = x (1 + x) + O(x^3)", "proved"),
         (r"0.4737 = 47.4\%", "to the digits shown"),
         (r"\frac{45}{60} \times 100 = 75\%", "another reading"),
         (r"n! \sim \sqrt{2\pi n} (n/e)^n", "as n -> inf"),
@@ -167,6 +183,18 @@ def test_a_confirmation_says_what_it_rests_on(review, text, reason):
 def test_a_slip_is_repaired_in_the_formula_that_holds_it(review):
     first, second = review(r"(x + 1)^2 - 1 = x^2 + 3x = x(x + 2)").steps
     assert (first.repair, second.repair) == ("(x + 1)^2 - 1 = x^2 + 2x", "x^2 + 2x = x(x + 2)")
+
+
+@pytest.mark.parametrize(
+    ("step", "repair"),
+    [
+        (r"\frac{20}{4.9} = 4.8", "4.1"),
+        ("0.5^{10} = 0.002", "0.001"),
+        (r"0.1 \cdot 0.1 = 10^{-3}", "10^{-2}"),
+    ],
+)
+def test_a_repaired_number_is_rounded_to_the_nearest(review, step, repair):
+    assert review(step).steps[0].repair.endswith(f"= {repair}")
 
 
 def test_a_calculation_that_fails_is_suspect_even_without_a_repair(review):

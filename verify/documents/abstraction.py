@@ -136,6 +136,8 @@ class Abstraction:
     whole: frozenset[Name] = frozenset()
     """The variables in the limits of a sum, which must be integers."""
     has_operators: bool = False
+    has_products: bool = False
+    """Whether a product became generic powers, which have values only for positive factors."""
     _labels: dict[Node, Node] = field(default_factory=dict)
     """For each variable made from a letter in an index, that letter."""
     _work: int = 0
@@ -439,6 +441,7 @@ class Abstraction:
             if total is not None:
                 weights = [_times(total, quotient(weight, _total(weights))) for weight in weights]
         if is_product:
+            self.has_products = True
             return reduce(_times, map(partial(call, "power"), values, weights), one)
         return _total(list(map(_times, weights, values)))
 

@@ -35,7 +35,7 @@ _EDGES = (
     (("real", "positive", "large"), 1, 1),
 )
 """The gaps between those intervals: the ranges that reach into each, its centre and its side."""
-_MOST_MOVED = 3
+_MOST_MOVED, _MOST_CORNERS = 3, 4
 _COUNTERS = ("i", "j", "k", "l", "m", "n", "N", "ell")
 
 
@@ -81,7 +81,7 @@ class Domain:
                 rng.choice(parts) if turn > 3 else parts[0 if turn < 2 else (index + turn) % 2 * -1]
             )
             low, high = _WHOLE.get(part) or _HUNDREDTHS[part]
-            if turn < 2 and len(self.ranges) > 1:
+            if turn < 2 and len(self.ranges) > 1 and kind != "count":
                 rank, step = (
                     index if turn else len(self.ranges) - 1 - index,
                     (high - low) / len(self.ranges),
@@ -95,7 +95,7 @@ class Domain:
         return found
 
     def special_points(self, values: Values, constants: Sequence[Fraction]) -> Iterator[Values]:
-        """Points that generic ones miss: beyond the step's constants, near 0 and near 1."""
+        """Points that generic ones miss: beyond the step's constants, near 0 and 1, and in corners."""
         far = min(max([*constants, _LEAST_FAR]), _MOST_FAR) + 1
         moved: dict[Name, Fraction] = {}
         for variable, kind in self.ranges.items():
@@ -114,6 +114,14 @@ class Domain:
             ]
             if names:
                 yield {**values, **{n: centre + side * abs(values[n]) / far**2 for n in names}}
+
+        reals = [
+            v.name for v, kind in self.ranges.items() if kind in _EDGES[0][0] and v.kind == "number"
+        ]
+        tiny = {name: values[name] / far**2 for name in reals if name in values}
+        for name in list(tiny)[:_MOST_CORNERS] if len(tiny) > 1 else ():
+            yield {**values, name: tiny[name]}
+            yield from [{**values, **tiny, name: values[name]}] * (len(tiny) > 2)
 
     def whole_points(
         self, values: Values, constants: Sequence[Fraction], reach: int

@@ -25,7 +25,7 @@ from verify.syntax.latex.atoms import split
 from verify.syntax.latex.context import spelling
 from verify.syntax.latex.heads import PLUS_OR_MINUS, plain_name
 from verify.syntax.latex.parser import lenient_parser
-from verify.syntax.tree import Call, Name, Node, walk
+from verify.syntax.tree import Call, Name, Node, has_head, walk
 
 _MOST_FOR_A_TERM = 3
 """How many of the paper's definitions of one term are tried."""
@@ -159,10 +159,14 @@ class Facts:
         """The symbols that are not real variables: discrete ones, complex numbers and matrices."""
         few = re.compile(r"\\\{|lbrace|\\pm|\{C\}|\\times|\{F\}|SO|GL")
         listed = {stem for stem, of in self._left_of("∈") if few.search(of)}
-        signs = (d for d in self._definitions if Call(PLUS_OR_MINUS) in walk(d.formula))
-        return listed | {
-            stem for d in signs if len([*stems(d.formula)]) == 0 for stem in stems(d.term)
-        }
+        numbers = (d for d in self._definitions if not any(stems(d.formula)))
+        # s = ±1 says what s is, but x = 1 ± √2 only solves an equation.
+        spins = (
+            d
+            for d in numbers
+            if Call(PLUS_OR_MINUS) in walk(d.formula) and not has_head(d.formula, "add")
+        )
+        return listed | {stem for d in spins for stem in stems(d.term)}
 
     @cached_property
     def vectors(self) -> set[str]:
@@ -177,9 +181,13 @@ class Facts:
         is_said = prose.ANY_SIGN.search(". ".join(self.setting.paragraph.split(". ")[-2:]))
         return bool(is_said) or any(re.fullmatch(_REALS, each) for each in sets)
 
-    def ties(self, symbols: set[str]) -> bool:
-        """Whether a nearby equation, such as p + q = 1, constrains these symbols and no others."""
-        single = (c for c in self._chains if [sign.text for sign in c.signs] == ["="])
+    def ties(self, symbols: set[str], *, is_near: bool = False) -> bool:
+        """Whether a nearby equation, such as p + q = 1, constrains these symbols and no others.
+
+        With `is_near`, only the step's own sentence counts.
+        """
+        chains = self._beside if is_near else self._chains
+        single = (c for c in chains if [sign.text for sign in c.signs] == ["="])
         equations = (c for c in single if not definitions_in(c))
         named = (
             {stem for side in _sides(chain) if side for stem in stems(side)} for chain in equations

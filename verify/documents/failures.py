@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from verify.documents.terms import Definition, computes
 from verify.documents.trial import Sample, Trial
+from verify.syntax.tree import children, has_head, walk
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,19 @@ class Failure:
     @property
     def counterexamples(self) -> list[Sample]:
         """The points where it fails; else those where a side is infinite; else undefined."""
-        return self.at("fails") or self.at("diverges") or self.at("no value")
+        found = self.at("fails") or self.at("diverges")
+        return found or self.at("no value") * self._may_lack_a_value_by_mistake
+
+    @property
+    def _may_lack_a_value_by_mistake(self) -> bool:
+        """Not so for 0 log 0, a limit from one side or a real cube root, which conventions cover."""
+        parts = [part for side in self.trial.reading.sides for part in walk(side)]
+        exponents = (children(part)[1] for part in parts if has_head(part, "power"))
+        if any(has_head(part, "limit", "sum") for part in parts):
+            return False
+        is_integral = any(has_head(part, "integral") for part in parts)
+        has_roots = any(has_head(each, "divide") and not each.free for each in exponents)
+        return bool(self.trial.domains.variables) or (is_integral and not has_roots)
 
     @property
     def is_telling(self) -> bool:

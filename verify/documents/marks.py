@@ -90,6 +90,11 @@ class Marks:
         is_glossed = self.link.setting.glosses and not self.first.facts.own_conditions
         return prose.is_neutral(self.link.chain.lead) and not is_glossed
 
+    @cached_property
+    def _is_inexact(self) -> bool:
+        """Whether its sentence speaks of an approximation, before the display or after it."""
+        return any(map(prose.NOT_EXACT.search, (self.link.chain.lead, self.link.setting.remark)))
+
     def _of_the_step(self) -> Iterator[Mark]:
         link, facts, (left, right) = self.link, self.first.facts, self.first.sides
         yield Mark(3, "it is a link of a calculation", self._is_calculation)
@@ -100,8 +105,6 @@ class Marks:
         yield Mark(-2, "something stands over its sign", link.sign.is_noted)
         is_solved = not link.index and facts.is_solved_later(self.symbols)
         yield Mark(-5, "one of its symbols is then solved for", is_solved)
-        has_constants = all(map(prose.CONSTANT_OF_INTEGRATION.search, link.sides))
-        yield Mark(-4, "each side adds a constant of its own", has_constants)
 
     def _of_the_words(self) -> Iterator[Mark]:
         lead, paragraph, sides = self.link.chain.lead, self.link.setting.paragraph, self.first.sides
@@ -114,8 +117,10 @@ class Marks:
         yield Mark(1, "they only announce a calculation", self._is_announced)
         yield Mark(-8, "they pose an equation", is_posed)
         if not any(map(is_estimate, sides)):
-            yield Mark(-6, "they speak of an approximation", prose.NOT_EXACT.search(lead))
-            yield Mark(-3, "its paragraph does", prose.NOT_EXACT.search(paragraph))
+            yield Mark(-6, "they speak of an approximation", self._is_inexact)
+            yield Mark(
+                -3, "its paragraph does", self._is_inexact or prose.NOT_EXACT.search(paragraph)
+            )
         yield Mark(-7, "they speak of things that are no free real numbers", is_special)
         yield Mark(-7, "they give its unknown terms a property", is_described)
         yield Mark(-2, "they introduce a definition", is_afresh)
@@ -150,8 +155,7 @@ class Marks:
     def of_a_repair(self, old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
         """The marks of an edit, should the step hold after it."""
         is_dropped = size(new.sides[0]) < size(old.sides[0])
-        is_inexact = prose.NOT_EXACT.search(self.link.chain.lead)
-        yield Mark(-8, "it removes what the words say is dropped", is_dropped and is_inexact)
+        yield Mark(-8, "it removes what the words say is dropped", is_dropped and self._is_inexact)
         yield from _of_an_edit(old, new, kind)
 
     def _is_self_contained(self, failure: Failure) -> bool:
@@ -162,8 +166,7 @@ class Marks:
         is_tied = trial.reading.definitions or self.first.facts.ties(self.symbols)
         if left != right or has_unknowns or is_tied or (left and any(map(is_bare, sides))):
             return False
-        is_inexact = " as " in trial.claim.statement or prose.NOT_EXACT.search(self.link.chain.lead)
-        if is_inexact or failure.at("holds"):
+        if self._is_inexact or " as " in trial.claim.statement or failure.at("holds"):
             return False
         is_plain = self._is_announced or sum(map(size, sides)) >= _LONG
         return computes(sides[0]) != computes(sides[1]) or (self._is_calculation and is_plain)

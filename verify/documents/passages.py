@@ -47,6 +47,8 @@ class Formula:
     """The last words since the previous display; if there are none, those before that one."""
     sentence: int
     """The number of its sentence, which goes up at each full stop and each display."""
+    remark: str = ""
+    """The words after a display, up to the next formula or full stop, if they go on with its sentence."""
 
     def token_at(self, offset: int) -> Token:
         return self.tokens[max(bisect_right(self.offsets, offset) - 1, 0)]
@@ -83,6 +85,18 @@ def _content(stream: Stream, closing: str) -> list[Token] | None:
             break
     stream.put_back(found)
     return None
+
+
+def _remark(stream: Stream) -> str:
+    """The words ahead, if they start in lower case. They are left in the stream."""
+    taken: list[Token] = []
+    while stream and len(taken) < _MOST_PROSE:
+        taken.append(stream.take())
+        if taken[-1].text in (*_DELIMITERS, PARAGRAPH) or taken[-1].text.startswith("\\begin"):
+            break
+    stream.put_back(taken)
+    words = _SENTENCE_END.split("".join(token.text for token in taken))[0].lstrip(" ,\n")
+    return words if words[:1].islower() else ""
 
 
 def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | Formula | Token]:
@@ -125,6 +139,8 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
                     content, "" if is_inline else name or "displaymath", prose, sentence
                 )
                 paragraph = prose if prose.strip() else paragraph
-                yield replace(found, paragraph=paragraph)
+                yield replace(
+                    found, paragraph=paragraph, remark="" if is_inline else _remark(stream)
+                )
             prose += "".join(f" {each.text}" for each in content if each.text in _AS_WORDS)
             prose, fresh, sentence = f"{prose} " * is_inline, 0, sentence + (not is_inline)

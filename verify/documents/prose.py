@@ -8,7 +8,7 @@ def _words(pattern: str) -> re.Pattern[str]:
 
 
 GLOSS = re.compile(
-    r"\W*(where|with|for|if|when|whenever|at|as|since|provided|forall|valid)\b|\s*,\s*$"
+    r"\W*(where|with|for|if|when|whenever|at|as|since|because|provided|forall|valid)\b|\s*,\s*$"
 )
 """Words that start a remark on the formula before them."""
 CONNECTS = re.compile(r"[\s.,;:]*$|\W*\(|\W*(by|and|or|so|using|from|hence|thus|because)\b")
@@ -38,23 +38,25 @@ POSES_AN_EQUATION = _words(
     r"|whenever|provided|setting|equat(e|ing)|equations?(?!\W*\\(eq)?ref)|requir\w*|impos\w*|fixed|equals"
     r"|suppos\w*|assum\w*|determin\w*|stationar\w*|critical|vanish\w*|find \w+:"
     r"|at (the|a|this|equilibrium)|optimal|match\w*|for which|look\w* for|coincid\w+|meet|eigenvalue"
+    r"|locus|bisector|(line|curve|circle|plane|tangent)s? (is|are)"
 )
 """Words after which an equation may be a condition, and no identity."""
 NOT_NUMBERS = _words(r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli")
 """Words for objects that need not commute."""
 NOT_FREE = _words(
     r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?"
-    r"|symmetry|binary|Rademacher|(zero|0) or (one|1)"
+    r"|symmetry|binary|Rademacher|(zero|0) or (one|1)|golden|roots? of unity|Boolean|Legendre symbol"
 )
 """Words for symbols that obey unstated relations, such as s² = 1."""
 MODULAR = _words(
-    r"modulo|in (binary|base)|(finite|binary) fields?|characteristic (two|p)|(^|\. )\s*over +\\mathbb"
+    r"modulo|in (binary|base)|(finite|binary) fields?|characteristic (two|p)|(^|\. )\s*(over|in) +\\mathbb"
 )
 """Words for another arithmetic, in which a sign or a number may differ by right."""
 NOT_EXACT = _words(
     r"(first|second|leading|lowest)[ -]order|(neglect|drop|ignor|discard|omit|approximat|regulari[sz])\w*"
     r"|up to|(high|low) temperatures?|in the ([\w-]+ ){0,3}limit|for (very )?(small|large)|Newton|iteration"
     r"|(trapez\w+|Simpson's|midpoint) rule|floating[ -]point|formally|hiding|absorb\w*|line to line"
+    r"|principal value|convention|analytic continuation|(from|by|in) (the|a) (\w+ )?tables?"
     r"|per ?cent\w*|in (thousands|millions)"
     r"|Stirling|leading (term|coefficient)s?|keep\w* only|apart from|replac\w+ the sum"
     r"|(weak|strong) (field|coupling)s?|closely spaced|continuum|^\s*at the|\\gg|\\ll"

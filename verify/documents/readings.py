@@ -23,7 +23,7 @@ _MOST_PARSES = 8
 """How many other parses of a step are tried."""
 _MOST_SETS = 10
 """How many sets of definitions are tried."""
-_CAPITALS = "only capitals are random"
+_CAPITALS = "capitals alone are random"
 """The kind of a doubt that any step with a mean has: which of its symbols are random."""
 _RANDOM = ("X", "Y", "Z")
 """Letters that are random variables wherever they occur in a mean."""

@@ -1,15 +1,19 @@
 """The smallest change to a step after which it holds."""
 
+import math
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
+from verify.documents.failures import Failure
 from verify.documents.readings import Reading
+from verify.documents.rounding import places
 from verify.documents.terms import is_bare, is_estimate, size, symbol_of
 from verify.documents.trial import Sample, Trial
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.resolution import Scope
 from verify.syntax.edits import KINDS, Edit, of_a_side, replacing, span_of
 from verify.syntax.tree import Node, Number, Span, walk
 
@@ -21,12 +25,13 @@ Sufficiency = Callable[[Reading, str], bool]
 """Whether the step would be suspect, should it hold in this new reading after an edit of this kind."""
 
 
-def _is_repair(
-    trial: Trial, new: Reading, kind: str, failure: Sample, is_enough: Sufficiency
-) -> bool:
+def _is_repair(failure: Failure, new: Reading, kind: str, is_enough: Sufficiency) -> bool:
+    """Whether it holds where the step failed, and still does where the step held."""
+    trial, samples = failure.trial, [failure.counterexamples[0], *failure.at("holds")[:2]]
     with suppress(InputError, NoValue, Undecided):
         mended = replace(trial, reading=new)
-        return is_enough(new, kind) and mended.holds_as_at(failure, trial) and bool(mended.run([]))
+        agrees = (mended.holds_as_at(sample, trial) for sample in samples)
+        return is_enough(new, kind) and all(agrees) and bool(mended.run([]))
     return False
 
 
@@ -45,6 +50,20 @@ def _rescaled(side: Node, failure: Sample) -> Iterator[Edit]:
             )
 
 
+def _rounded(trial: Trial, side: int) -> str | None:
+    """A side that is one decimal within a unit of the other side's value, with its last digit right."""
+    with suppress(InputError, NoValue, Undecided, OverflowError, ValueError):
+        (old,) = (part for part in walk(trial.reading.typed[side]) if isinstance(part, Number))
+        other = Scope().resolved(trial.reading.abstracted[1][1 - side])
+        value = math.nan if other.free else abs(float(Evaluator(64)(other).ball))
+        shown = max(places(old), -math.floor(math.log10(2 * value)))  # so that it is not 0
+        edit = replacing("number", old, f"{value:.{shown}f}")
+        is_within_floats = value * 10**shown < 1e13
+        new = trial.reading.edited(edit.applied(trial.reading.text), side)
+        return new.texts[side] if is_within_floats else None
+    return None
+
+
 def _unlikely(reading: Reading, side: int) -> list[Span]:
     """The spans of subformulas that recur in the other side or a definition, and of remainders.
 
@@ -56,8 +75,9 @@ def _unlikely(reading: Reading, side: int) -> list[Span]:
     return [span_of(p) for p in parts if p in elsewhere or (symbol_of(p) and is_estimate(p))]
 
 
-def repairs(trial: Trial, failure: Sample, is_enough: Sufficiency, found: list[str | None]) -> None:
+def repairs(failure: Failure, is_enough: Sufficiency, found: list[str | None]) -> None:
     """Put the repaired text of each side in `found`, which survives if the time runs out."""
+    trial, sample = failure.trial, failure.counterexamples[0]
     if trial.sign in "<>≤≥":
         return
     typed, ranked = trial.reading.typed, []
@@ -68,7 +88,8 @@ def repairs(trial: Trial, failure: Sample, is_enough: Sufficiency, found: list[s
     results = [side for side in (1, 0) if trial.is_rounded and is_bare(trial.reading.sides[side])]
     for side in results or (1, 0):
         unlikely = _unlikely(trial.reading, side)
-        for edit in (*of_a_side(typed[side], typed[1 - side]), *_rescaled(typed[side], failure)):
+        edits = [*of_a_side(typed[side], typed[1 - side]), *_rescaled(typed[side], sample)]
+        for edit in edits:
             is_unlikely = any(
                 s.start <= edit.start
                 and edit.stop <= s.stop
@@ -80,9 +101,7 @@ def repairs(trial: Trial, failure: Sample, is_enough: Sufficiency, found: list[s
         if all(found) or (is_unlikely and any(found)):
             return
         new = trial.reading.edited(edit.applied(trial.reading.text), side)
-        if (
-            rank <= most
-            and not found[side]
-            and _is_repair(trial, new, edit.kind, failure, is_enough)
-        ):
+        if rank <= most and not found[side] and _is_repair(failure, new, edit.kind, is_enough):
             found[side], most = new.texts[side], min(most, rank + _LEEWAY)
+            if results == [side]:
+                found[side] = _rounded(replace(trial, reading=new), side) or found[side]

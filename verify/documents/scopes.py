@@ -38,6 +38,8 @@ class Setting:
     """The inline chains in the sentence that leads to its display."""
     paragraph: str
     """The words since the display before."""
+    remark: str
+    """The words after its display that end the sentence."""
     is_modular: bool
     """Whether its display has "mod", so that = may be a congruence."""
 
@@ -110,6 +112,7 @@ class Display:
                     c for c in self.earlier if c.is_inline and c.sentence == self.formula.sentence
                 ),
                 self.formula.paragraph,
+                self.formula.remark,
                 is_modular,
             )
             for index, sign in enumerate(chain.signs):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal
@@ -13,6 +14,7 @@ from verify.documents.failures import Failure
 from verify.documents.marks import Marks
 from verify.documents.misprints import with_orders_agreed
 from verify.documents.readings import Reading, decimals, readings
+from verify.documents.rounding import NEAREST_OR_TRUNCATED, WITHIN_A_UNIT
 from verify.documents.scopes import Link
 from verify.documents.suspicion import suspected
 from verify.documents.terms import (
@@ -79,10 +81,16 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
         yield f"with the function {_listed(usual)}"
     if abstraction.has_operators:
         yield "term by term" if abstraction.terms == 1 else "with three terms for each mean or sum"
+    yield from ["for positive factors"] * abstraction.has_products
     yield from ["by differentiating"] * (reading.method == "slope")
     yield from ["to the digits shown"] * trial.is_rounded
     if kinds := list(dict.fromkeys(kind.split()[0] for kind in reading.choices)):
         yield f"in another reading of its notation ({_listed(kinds)})"
+
+
+def _proviso(trial: Trial) -> str:
+    """What generic terms take for granted of the means, sums and integrals that they stand for."""
+    return "each has a value" + " and is not empty" * (trial.sign in "<>≠")
 
 
 def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
@@ -96,8 +104,15 @@ def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
         *[f"as {limit}"] * bool(limit),
         *[f"with {_listed(constants)} constant"] * bool(constants),
         *_circumstances(trial, file),
+        *[f"where {_proviso(trial)}"] * trial.reading.abstracted[0].has_operators,
     ]
     return trial.in_words(", ".join(parts))
+
+
+def _is_rightly_rounded(trial: Trial) -> bool:
+    with suppress(Undecided):
+        return bool(replace(trial, rounding=NEAREST_OR_TRUNCATED).run([]))
+    return False
 
 
 def _may_not_commute(side: Node) -> bool:
@@ -168,7 +183,7 @@ class _Case:
         for reading in readings(self.link.sides, self.facts):
             yield Trial(reading, "=" if self.sign == "≈" else self.sign, self.seconds)
             if has_decimals and self.sign in "=≈":
-                yield Trial(reading, "=", self.seconds, is_rounded=True)
+                yield Trial(reading, "=", self.seconds, WITHIN_A_UNIT)
             if self.sign == "≈" and self.facts.approach:
                 yield Trial(reading, "~", self.seconds)
 
@@ -182,6 +197,17 @@ class _Case:
         if self.sign != "=" and trial.reading.abstracted[0].has_operators:
             return trial.reading.abstracted[0].terms > 1 or bool(one_sided)
         return trial.is_costly and any(is_ours)
+
+    def _as_found(self, trial: Trial, found: Confirmation) -> Step | None:
+        """The verdict on a trial that holds. None if it only holds as sums without a value do."""
+        if trial.is_rounded and not _is_rightly_rounded(trial):
+            return self.step("unchecked", "its last digit is off, by less than a unit")
+        if trial.reading.method == "termwise":
+            explicit = replace(trial, reading=replace(trial.reading, method="explicit"))
+            with suppress(InputError, NoValue, Undecided, OutOfTime):
+                if within(self.seconds / 10, lambda: explicit.is_void):
+                    return None
+        return self.step("confirmed", _confirming(trial, found, self.link.sign.file))
 
     def confirmation(self) -> Step | None:
         tried: set[object] = set()
@@ -203,7 +229,9 @@ class _Case:
                     continue
                 seen: list[Sample] = []
                 if not self._is_hopeless(trial) and (found := trial.run(seen)):
-                    return self.step("confirmed", _confirming(trial, found, self.link.sign.file))
+                    if step := self._as_found(trial, found):
+                        return step
+                    continue
                 self.failures.append(Failure(trial, seen))
             except (InputError, NoValue, Undecided) as error:
                 is_abstracted = "abstracted" in vars(trial.reading)

@@ -36,7 +36,7 @@ def _may_be_misread(marks: Marks) -> bool:
 
 
 def _may_not_be_real(marks: Marks) -> bool:
-    """Whether the step may be about other things than real numbers."""
+    """Whether the step may be about other things than free real numbers."""
     setting, first, facts = marks.link.setting, marks.first, marks.first.facts
     has_own_e = "e" in facts.redefined and any(Name("e") in side.free for side in first.sides)
     return bool(
@@ -44,6 +44,7 @@ def _may_not_be_real(marks: Marks) -> bool:
         or (prose.MODULAR.search(setting.paragraph) and not marks.has_stated_domain)
         or {"i", "j"} & (marks.symbols - first.counters)
         or marks.symbols & facts.special
+        or facts.ties(marks.symbols, is_near=True)
         or has_own_e
         or Name("e") in first.sides
     )
@@ -54,10 +55,13 @@ def _is_asserted(marks: Marks) -> bool:
     sign, sides = marks.link.sign.text, marks.first.sides
     if sign == "≈":
         # Only a decimal that stands alone says to how many digits it is meant.
-        shown = [side for side in sides if decimals(side)]
-        return not marks.symbols and len(shown) == 1 and size(shown[0]) == 1
+        shown = [side for side in sides if decimals(side) and size(side) == 1]
+        return not marks.symbols and len(shown) == 1
     is_conversion = all(isinstance(side, Number) for side in sides)
-    return not (sign == "≠" or is_conversion or prose.DENIES.search(marks.link.chain.lead))
+    has_constants = all(map(prose.CONSTANT_OF_INTEGRATION.search, marks.link.sides))
+    return not (
+        sign == "≠" or is_conversion or has_constants or prose.DENIES.search(marks.link.chain.lead)
+    )
 
 
 def _repairs(marks: Marks, failure: Failure, lacking: int, seconds: float) -> list[str | None]:
@@ -68,9 +72,7 @@ def _repairs(marks: Marks, failure: Failure, lacking: int, seconds: float) -> li
 
     found: list[str | None] = [None, None]
     with suppress(OutOfTime):
-        within(
-            seconds, partial(repairs, failure.trial, failure.counterexamples[0], is_enough, found)
-        )
+        within(seconds, partial(repairs, failure, is_enough, found))
     return found
 
 

@@ -15,6 +15,7 @@ from verify.documents import prose
 from verify.documents.abstraction import Variable
 from verify.documents.domains import Domain, Domains, Range, Values
 from verify.documents.readings import Reading
+from verify.documents.rounding import Rounding
 from verify.documents.wording import claim_of
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Claim, Witness
@@ -29,7 +30,7 @@ from verify.judge.statement import Problem
 from verify.judge.tactics.proof import by_normal_form
 from verify.judge.witness import shown, witness
 from verify.syntax.printer import to_text
-from verify.syntax.tree import Binder, Name, Node, Number, has_head, number, walk
+from verify.syntax.tree import Binder, Name, Node, Number, children, has_head, number, walk
 
 PointOutcome = Literal["holds", "fails", "vanishes", "diverges", "no value", "undecided"]
 """A point at which both sides vanish, or one is infinite, says little about the formula."""
@@ -117,12 +118,16 @@ class Trial:
     reading: Reading
     sign: str
     seconds: float
-    is_rounded: bool = False
-    """Whether its decimals may be rounded."""
+    rounding: Rounding | None = None
+    """How its decimals may be rounded."""
+
+    @property
+    def is_rounded(self) -> bool:
+        return self.rounding is not None
 
     @cached_property
     def claim(self) -> Claim:
-        return claim_of(self.reading, self.sign, is_rounded=self.is_rounded)
+        return claim_of(self.reading, self.sign, self.rounding)
 
     @property
     def is_of_model(self) -> bool:
@@ -212,6 +217,20 @@ class Trial:
     def _has(self, *heads: str) -> bool:
         return any(has_head(node, *heads) for node in self._problems[0].nodes())
 
+    @property
+    def _has_kinks(self) -> bool:
+        roots = (children(node)[0] for node in self._problems[0].nodes() if has_head(node, "sqrt"))
+        is_folded = self._has(*_PERIODIC) and self._has(*_BRANCHED)
+        return self._has(*_KINKED) or is_folded or any(has_head(each, "power") for each in roots)
+
+    @property
+    def is_void(self) -> bool:
+        """Whether it has no variables but whole ones, and is seen to fail or to lack a value at them."""
+        domain = self.domains.of("unit", counts=True)
+        if len(domain.integers) < len(domain.ranges):
+            return False
+        return all(s.finding in ("fails", "diverges", "no value") for s in self.samples(domain))
+
     def _on(self, domain: Domain) -> Claim:
         return replace(
             self.claim, assume=(*self.claim.assume, *domain.assumptions), integers=domain.integers
@@ -287,8 +306,7 @@ class Trial:
             proofs = (by_normal_form(problem) for problem in statement.whole())
             if within(self.seconds / 5, lambda: all(proof is not None for proof in proofs)):
                 return Confirmation("proved", self._described(domain))
-        has_kinks = self._has(*_KINKED) or (self._has(*_PERIODIC) and self._has(*_BRANCHED))
-        if is_equation and (self.is_costly or not has_kinks):
+        if is_equation and (self.is_costly or not self._has_kinks):
             return self._compared(domain)
         found = judge(statement, Options(seconds=self.seconds / 2))
         return Confirmation(found.verdict, self._described(domain)) if found else None
@@ -403,7 +421,7 @@ class Trial:
                 if name in sample.values and isinstance(value, Number)
                 else to_text(value)
             )
-        exact = replace(self, sign="=", is_rounded=False) if self.is_rounded else None
+        exact = replace(self, sign="=", rounding=None) if self.is_rounded else None
         typed = exact and [relation.at(sample.point) for relation in exact._problems[0].relations]
         if sample.finding == "no value":
             left, right, _ = (typed or sample.relations)[0].compared

@@ -5,8 +5,8 @@ from contextlib import suppress
 from fractions import Fraction
 
 from verify.documents.abstraction import Abstraction
-from verify.documents.readings import Reading, decimals
-from verify.documents.terms import size
+from verify.documents.readings import Reading
+from verify.documents.rounding import Rounding, gap_and_tolerance
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.asymptotics import SIGNS, has_order
 from verify.judge.claim import Claim
@@ -18,10 +18,6 @@ from verify.syntax.tree import (
     Call,
     Name,
     Node,
-    Number,
-    call,
-    children,
-    difference,
     has_head,
     number,
     rewritten,
@@ -31,50 +27,19 @@ from verify.syntax.tree import (
 
 _SIZES = ("n", "N")
 """The symbols that tend to ∞ if the text names no limit."""
-_LONG_DECIMAL = 3
-"""A decimal with at least this many places is taken to be rounded, even as an input."""
 _FAR = 10**8
 """A remainder is tested at 1/_FAR and at _FAR, to guess whether the limit is 0 or ∞."""
 
 
-def _with_number(node: Node, old: Number, new: Fraction) -> Node:
-    if node is old:
-        return Number(new)
-    return (
-        Call(node.head, tuple(_with_number(a, old, new) for a in node.args))
-        if isinstance(node, Call)
-        else node
-    )
+def _without_orders(node: Node) -> Node:
+    return rewritten(node, lambda part: number(0) if has_head(part, "O", "o") else part)
 
 
-def _rounding(left: Node, right: Node) -> Node:
-    """The tolerance for a step with rounded decimals: the sum of the effects of their errors.
-
-    A decimal in the result may be off by one unit in its last place, since some authors truncate. A
-    long decimal on the other side may be off by half a unit.
-    """
-    is_reversed = isinstance(left, Number) and children(right)[1:] != (number(100),)
-    given, result = (right, left) if is_reversed else (left, right)
-    shown = decimals(result) or [n for n in walk(result) if isinstance(n, Number)][:1] * (
-        size(result) < 3
-    )
-    changes = []
-    for side, numbers, other in ((result, shown, given), (given, decimals(given), result)):
-        for each in (each for each in numbers if each not in decimals(other)):
-            places = len(str(each.span).partition(".")[2])
-            share = Fraction(1) if side is result else Fraction(places >= _LONG_DECIMAL, 2)
-            moved = _with_number(side, each, each.value + share / 10**places)
-            changes.append(call("abs", difference(moved, side)))
-    return call("add", 0, *changes)
-
-
-def _without_orders(node: Node, orders: set[Node] | None = None) -> Node:
-    def dropped(part: Call) -> Node:
-        return (
-            number(0) if has_head(part, "O", "o") and (orders is None or part in orders) else part
-        )
-
-    return rewritten(node, dropped)
+def _without_terms(node: Node, terms: set[Node]) -> Node:
+    """The side without these summands. Deeper within it, a remainder may be magnified."""
+    if isinstance(node, Call) and has_head(node, "add", "negate"):
+        return Call(node.head, tuple(_without_terms(arg, terms) for arg in node.args))
+    return number(0) if node in terms else node
 
 
 def _orders(node: Node) -> set[Node]:
@@ -141,15 +106,17 @@ def _assumptions(reading: Reading, free: set[Name]) -> Iterator[Node]:
         yield from [found] * bool(is_about_it and own <= free)
 
 
-def claim_of(reading: Reading, sign: str, *, is_rounded: bool) -> Claim:
+def claim_of(reading: Reading, sign: str, rounding: Rounding | None) -> Claim:
     abstraction, (left, right), _ = reading.abstracted
     free = {*left.free, *right.free}
     if any(v.kind == "vector" and v.name in free for v in abstraction.variables.values()):
         raise Undecided("it is about vectors or matrices")
-    if is_rounded:
-        left, sign, right = call("abs", difference(left, right)), "<", _rounding(left, right)
+    if rounding:
+        (left, right), sign = gap_and_tolerance(left, right, rounding), "<"
     if has_order(right):
-        left = _without_orders(left, _orders(right))
+        left = _without_terms(left, _orders(right))
+        if has_order(left):
+            raise Undecided("each side has a remainder of its own")
     text = f"{to_text(left)} {sign} {to_text(right)}"
     if sign in SIGNS or has_order(left) or has_order(right):
         text += f" as {_approach(reading, abstraction, (left, right))}"

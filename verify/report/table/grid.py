@@ -69,6 +69,8 @@ def grid_points(grid: Grid, laws: int = 1) -> list[GridPoint]:
     >>> [point["a"] for point in grid_points({"a": "0.1:0.3:0.1"})]
     [1/10, 1/5, 3/10]
     """
+    if not isinstance(grid, Mapping | None):
+        raise InputError('vary maps each name to its values, as in {"a": "0.1:0.9:0.1"}')
     axes: dict[str, list[sp.Expr]] = {}
     for typed, given in (grid or {}).items():
         if (name := parameter_name(typed)) in axes:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import Atom, Cursor, Row, is_list, split
-from verify.syntax.latex.context import Doubt, Unreadable, is_differential, spelling
+from verify.syntax.latex.context import Doubt, Unreadable, is_differential, letters_in, spelling
 from verify.syntax.latex.heads import CONVENTIONS, DIFFERENTIAL, ORDERS, Over, Symbol, plain_name
 from verify.syntax.names import CONSTANTS, FUNCTIONS, is_function_like
 from verify.syntax.tree import Call, Name, Node, Number, Span, has_head
@@ -82,7 +82,8 @@ def mean(parser: "Parser", first: Atom, fence: Atom, law: Row | None) -> Node:
 def _averaged(parser: "Parser", body: Node, law: Row | None, span: Span) -> Node:
     if not law:
         return parser.call("E", span, body)
-    return parser.call(Over("mean", "".join(parser.context.source(law).split()), 0), span, body)
+    head = Over("mean", "".join(parser.context.source(law).split()), 0)
+    return parser.call(head, span, body, *letters_in(law))
 
 
 def _covariance(parser: "Parser", atom: Atom, fence: Atom) -> Node:
