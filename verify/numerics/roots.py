@@ -9,10 +9,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from math import comb
 from typing import Protocol
 
-from flint import arb, ctx
+from flint import arb, arb_poly, ctx
 
 from verify.errors import Undecided
 from verify.formulas.intervals import INF, Interval, absolute
@@ -129,26 +128,23 @@ def _resolve(function: Smooth, cell: Interval, terms: int) -> list[Root] | None:
         return None
     centre, radius = cell.ball().mid(), cell.ball().rad()
     coefficients = [*function.taylor(centre, terms), give_or_take(remainder)]
-    bounds = []
-    for order in range(terms):
-        bounds.append(_shifted(coefficients, order, radius))
-        if not bounds[-1].contains(0):
-            break
-    else:
+    bounds = _over_radius(coefficients, radius)
+    order = next((k for k, bound in enumerate(bounds[:terms]) if not bound.contains(0)), None)
+    if order is None:
         return None
-    bounds.append(_shifted(coefficients, order + 1, radius))
     roots: list[Root] = []
     for level in reversed(range(order)):
         roots = _descend(function, cell, level, roots, bounds[level + 2].abs_upper())
     return roots
 
 
-def _shifted(coefficients: list[arb], order: int, radius: arb) -> arb:
-    """An enclosure of the Taylor coefficient of this order, at every point within the radius."""
-    spread = arb(0)
-    for j in reversed(range(order + 1, len(coefficients))):
-        spread = (spread + comb(j, order) * abs(coefficients[j])) * radius
-    return coefficients[order] + give_or_take(spread)
+def _over_radius(coefficients: list[arb], radius: arb) -> list[arb]:
+    """An enclosure of each Taylor coefficient, at every point within the radius."""
+    if radius == 0:
+        return coefficients
+    sizes = [each.abs_upper() for each in coefficients]
+    shifted = arb_poly(sizes)(arb_poly([radius, 1]))
+    return [c + give_or_take(shifted[k] - sizes[k]) for k, c in enumerate(coefficients)]
 
 
 def _descend(
@@ -162,7 +158,9 @@ def _descend(
     ]
     edges = sorted([*critical_points, *ends], key=lambda edge: edge.where.mid())
     values = [
-        _shifted(function.taylor(k.where.mid(), level + k.multiplicity + 2), level, k.where.rad())
+        _over_radius(function.taylor(k.where.mid(), level + k.multiplicity + 2), k.where.rad())[
+            level
+        ]
         for k in edges
     ]
     roots = []

@@ -5,21 +5,25 @@ then, does its result.
 """
 
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Self, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Self, TypeAlias, TypeVar
 
 from verify.errors import InputError, Undecided
 from verify.exclusion import LOCK, released
 from verify.runs.cluster import on_cluster
 from verify.runs.journal import Journal
 from verify.runs.progress import tracked
+
+if TYPE_CHECKING:
+    from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -31,11 +35,17 @@ _SECONDS_IDLE = 15
 """A worker process exits after this long without a task."""
 
 
-def _run(work: Callable[[Item], Result], index: int, item: Item) -> tuple[int, Result]:
-    from threadpoolctl import threadpool_limits
+@lru_cache(maxsize=1)
+def _thread_pools(_modules: int) -> "ThreadpoolController":
+    """Finding them takes longer than a short task, and only an import can bring a new one."""
+    from threadpoolctl import ThreadpoolController
 
+    return ThreadpoolController()
+
+
+def _run(work: Callable[[Item], Result], index: int, item: Item) -> tuple[int, Result]:
     # With one BLAS thread the cores are not oversubscribed, and sums round alike everywhere.
-    with LOCK, threadpool_limits(1):
+    with LOCK, _thread_pools(len(sys.modules)).limit(limits=1):
         return index, work(item)
 
 
