@@ -121,6 +121,8 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"(1 + O(1/n))^n = 1 + O(1/n)",
         r"\frac{x + O(x^2)}{x} = 1 + O(x^2)",
         r"\frac13 = 0.4",
+        r"100 \times 1.63 = 162.89",
+        r"For odd $n$, \[ \int_0^\pi \sin(nx)\,dx = \frac{2}{n} \]",
         r"\frac{0.3}{0.7} = \frac{0.2}{0.3}",
         r"\arctan(3/4) = 36.87",
         r"\frac{d}{d\theta} \mathbb{E}_\theta[X - \theta] = -1",
@@ -154,8 +156,8 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\[ pq + q^2 = 1 - p \] where $q = 1 - p$.", "given line 1"),
         (r"Let $f(x) = x^3$. Then \[ f'(2t) = 12 t^2 \]", "given line 1"),
         (r"e^x \ge 1 + x", "proved"),
-        (r"\sum_{k=0}^{n-1} \cos\frac{2\pi k}{n} = 0", "except at n = 1"),
-        (r"\int_0^\pi \cos x \cos 10x \cos nx\,dx = 0", "except at n = 9, 11"),
+        (r"\sum_{k=0}^{n-1} \cos\frac{2\pi k}{n} = 0", "such as n = 1"),
+        (r"\int_0^\pi \cos x \cos 10x \cos nx\,dx = 0", "such as n = 9, 11"),
         (r"\sqrt{x^2 - 10x + 25} = 5 - x", "0 < x < 1"),
         (r"\int_0^5 |x - a|\,dx = a^2 - 5a + \frac{25}{2}", "0 < a < 1"),
         (r"\int_0^\pi \sin(mx) \sin(nx)\,dx = 0", "except at some whole values"),
@@ -167,6 +169,10 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\frac{d}{dx}(uv) = u \frac{dv}{dx}", "with u constant"),
         (r"\mathbb{E}[aX] = a\,\mathbb{E}[X]", "with a constant"),
         (r"\prod_{i=1}^n |x_i| = \prod_{i=1}^n x_i", "for positive factors"),
+        (r"Let $u = x^2$. Then \[ \int_0^1 x u\,dx = \frac{u}{2} \]", "with u constant"),
+        ("% spinverify: let Z ~ normal(0, 1)\n\\[ E[Z X] = 0 \\]", "with X constant"),
+        (r"\sum_{k=1}^{n/2} (2k - 1) = \frac{n^2}{4}", "n/2 whole"),
+        (r"\frac13 + \frac14 = 0.333 + 0.25", "to the digits shown"),
         (r"\frac23 = 0.66", "to the digits shown"),
         (r"x + x^2 + O(x^3) = x (1 + x) + O(x^3)", "proved"),
         (r"0.4737 = 47.4\%", "to the digits shown"),
@@ -178,6 +184,22 @@ def test_a_confirmation_says_what_it_rests_on(review, text, reason):
     (step,) = review(text).steps
     assert step.status == "confirmed"
     assert reason in step.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\sum_{k=0}^n \binom{k}{7} p_k = \sum_{k=0}^n \binom{k}{8} p_k",
+        r"\int_0^\infty f(x) \sqrt{x^2 - 20x + 100}\,dx = \int_0^\infty f(x)(10 - x)\,dx",
+        r"1000 (1.005)^{12} = 1066.18",
+        r"1.2^{10} = 1.1^{10} \times 1.5",
+        r"2(1.5x + 1.0) = 2.9x + 2.0",
+        r"I(X; Y, Z) - I(X, Y; Z) = 0",
+        r"\int x^2 dx = \int u^2 du",
+    ],
+)
+def test_a_false_step_that_nearly_holds_is_not_confirmed(review, text):
+    assert not review(text).counts["confirmed"]
 
 
 def test_a_slip_is_repaired_in_the_formula_that_holds_it(review):

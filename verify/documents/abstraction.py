@@ -132,9 +132,13 @@ class Abstraction:
     """The assumptions that the result needs, such as that an index lies in its range."""
     met: list[Node] = field(default_factory=list)
     """The terms that no definition was used for."""
+    beside_random: list[Node] = field(default_factory=list)
+    """The paper's symbols within means that the judge takes, and so holds constant."""
     used: list[Definition] = field(default_factory=list)
     whole: frozenset[Name] = frozenset()
     """The variables in the limits of a sum, which must be integers."""
+    ends: list[Node] = field(default_factory=list)
+    """The ends of its sums and products, but for those that hold another's variable."""
     has_operators: bool = False
     has_products: bool = False
     """Whether a product became generic powers, which have values only for positive factors."""
@@ -355,6 +359,7 @@ class Abstraction:
         body, variable, *ends = node.args
         is_linear = node.head in ("sum", "integral", "product")
         values = [self._of(end, place) for end in ends]
+        self.ends += (v for v in values if node.head in ("sum", "product") and not _bound_in(v))
         if not (is_linear and self.is_termwise):
             name, inner = place.fresh(variable)
             try:
@@ -459,6 +464,7 @@ class Abstraction:
             known = len(self.met)
             args = [self._of(arg, place) for arg in node.args]
             if any(name.name in self._random for arg in args for name in arg.free):
+                self.beside_random += (t for t in self.met[known:] if name_of(t))
                 return Call(node.head, tuple(args))
             del self.met[known:]
         if node.head == "P":
@@ -510,12 +516,9 @@ class Abstraction:
             return call(
                 "multiply", self._of(body, place.bound(variable, point)), difference(value, point)
             )
-        points = (
-            self._variable((node.head, k), source(variable), "number") for k in range(self.terms)
-        )
-        return self._weighted(
-            node.head, body, [place.bound(variable, point) for point in points], None
-        )
+        key = node.head, variable
+        points = (self._variable((key, k), source(variable), "number") for k in range(self.terms))
+        return self._weighted(key, body, [place.bound(variable, point) for point in points], None)
 
     def _derivative(
         self,

@@ -24,7 +24,7 @@ _HUNDREDTHS = {"unit": (11, 89), "large": (111, 389), "negative": (-289, -11)}
 """The interval from which each real range is sampled, in hundredths."""
 _PARTS = {"real": ("negative", "unit", "large"), "positive": ("large", "unit")}
 """The sampling intervals that make up each wider range."""
-_WHOLE = {"count": (0, 2), "whole": (2, 8)}
+_WHOLE = {"count": (0, 5), "whole": (2, 8)}
 """The least and the greatest sample of each integer range."""
 _LEAST_FAR, _MOST_FAR = Fraction(7), Fraction(200)
 """A far point lies beyond 2π, but not so far that a sum up to it is slow."""
@@ -98,12 +98,16 @@ class Domain:
         """Points that generic ones miss: beyond the step's constants, near 0 and 1, and in corners."""
         far = min(max([*constants, _LEAST_FAR]), _MOST_FAR) + 1
         moved: dict[Name, Fraction] = {}
+        places: dict[Name, Fraction] = {}
         for variable, kind in self.ranges.items():
-            if variable.kind in ("number", "opaque") and kind != "unit" and variable.name in values:
+            if kind != "unit" and variable.name in values:
                 value = values[variable.name]
                 beyond = int(far) + value if kind in _WHOLE else far + abs(value)
-                moved[variable.name] = beyond
+                is_own = variable.kind in ("number", "opaque")
+                (moved if is_own else places)[variable.name] = beyond
         yield from [{**values, **moved}] * bool(moved)
+        # A generic term of a sum or an integral also moves out, within a range that has.
+        yield from [{**values, **moved, **places}] * bool(places)
         if len(moved) > 1:
             yield from (
                 {**values, name: value} for name, value in list(moved.items())[:_MOST_MOVED]

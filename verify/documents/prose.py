@@ -52,6 +52,8 @@ MODULAR = _words(
     r"modulo|in (binary|base)|(finite|binary) fields?|characteristic (two|p)|(^|\. )\s*(over|in) +\\mathbb"
 )
 """Words for another arithmetic, in which a sign or a number may differ by right."""
+PARITY = _words(r"(for|if|when\w*|let|with|suppose|assume)\b.{0,24}\b(odd|even)")
+"""Words that restrict a whole number to every other value."""
 NOT_EXACT = _words(
     r"(first|second|leading|lowest)[ -]order|(neglect|drop|ignor|discard|omit|approximat|regulari[sz])\w*"
     r"|up to|(high|low) temperatures?|in the ([\w-]+ ){0,3}limit|for (very )?(small|large)|Newton|iteration"

@@ -169,6 +169,15 @@ class Reading:
             for name in walk(mean)
             if name_of(name) in fixed
         ]
+        found += self.abstracted[0].beside_random
+        binders = self._within("diff", "integral", "sum", "limit", heads.ANTIDERIVATIVE)
+        for body, variable, *_ in map(children, binders):
+            # The paper has made these depend on the variable, but this reading does not.
+            names = (n for n in walk(body) if n != variable and isinstance(n, Name))
+            nearest = ((n, d) for n in names for d in self.facts.explaining(n)[:1])
+            found += (
+                n for n, d in nearest if variable in walk(d.formula) and d not in self.definitions
+            )
         for body, variable, *_ in map(children, self._within("diff")):
             if any((symbol := symbol_of(part)) and symbol.is_applied for part in walk(body)):
                 found += (

@@ -25,14 +25,20 @@ Sufficiency = Callable[[Reading, str], bool]
 """Whether the step would be suspect, should it hold in this new reading after an edit of this kind."""
 
 
-def _is_repair(failure: Failure, new: Reading, kind: str, is_enough: Sufficiency) -> bool:
-    """Whether it holds where the step failed, and still does where the step held."""
+def _repaired(
+    failure: Failure, new: Reading, side: int, kind: str, is_enough: Sufficiency
+) -> str | None:
+    """The side's new text, if the step then holds where it failed, and still does where it held."""
     trial, samples = failure.trial, [failure.counterexamples[0], *failure.at("holds")[:2]]
     with suppress(InputError, NoValue, Undecided):
         mended = replace(trial, reading=new)
         agrees = (mended.holds_as_at(sample, trial) for sample in samples)
-        return is_enough(new, kind) and all(agrees) and bool(mended.run([]))
-    return False
+        if not (is_enough(new, kind) and all(agrees) and mended.run([])):
+            return None
+        if not trial.is_rounded:
+            return new.texts[side]
+        return _rounded(mended, side) or (new.texts[side] if mended.holds_as_shown() else None)
+    return None
 
 
 def _rescaled(side: Node, failure: Sample) -> Iterator[Edit]:
@@ -53,6 +59,8 @@ def _rescaled(side: Node, failure: Sample) -> Iterator[Edit]:
 def _rounded(trial: Trial, side: int) -> str | None:
     """A side that is one decimal within a unit of the other side's value, with its last digit right."""
     with suppress(InputError, NoValue, Undecided, OverflowError, ValueError):
+        if not is_bare(trial.reading.sides[side]):
+            return None
         (old,) = (part for part in walk(trial.reading.typed[side]) if isinstance(part, Number))
         other = Scope().resolved(trial.reading.abstracted[1][1 - side])
         value = math.nan if other.free else abs(float(Evaluator(64)(other).ball))
@@ -101,7 +109,6 @@ def repairs(failure: Failure, is_enough: Sufficiency, found: list[str | None]) -
         if all(found) or (is_unlikely and any(found)):
             return
         new = trial.reading.edited(edit.applied(trial.reading.text), side)
-        if rank <= most and not found[side] and _is_repair(failure, new, edit.kind, is_enough):
-            found[side], most = new.texts[side], min(most, rank + _LEEWAY)
-            if results == [side]:
-                found[side] = _rounded(replace(trial, reading=new), side) or found[side]
+        if rank <= most and not found[side]:
+            found[side] = _repaired(failure, new, side, edit.kind, is_enough)
+            most = min(most, rank + _LEEWAY) if found[side] else most

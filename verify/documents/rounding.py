@@ -4,12 +4,20 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from verify.documents.readings import decimals
-from verify.documents.terms import is_bare, size
 from verify.errors import Undecided
-from verify.syntax.tree import Call, Node, Number, call, children, difference, number, walk
+from verify.syntax.tree import (
+    Call,
+    Node,
+    Number,
+    call,
+    children,
+    difference,
+    has_head,
+    number,
+)
 
-_LONG_DECIMAL = 3
-"""A decimal with at least this many places is taken to be rounded, even as an input."""
+_SLACK_OF_A_FORMULA = Fraction(1, 100)
+"""The errors of a formula's decimals could add up to anything, so only this share of it is allowed."""
 
 
 class Rounding(NamedTuple):
@@ -19,10 +27,10 @@ class Rounding(NamedTuple):
     above: Fraction
 
 
-NEAREST_OR_TRUNCATED = Rounding(Fraction(501, 1000), Fraction(1))
-"""Just over a half below, since a tie may be rounded up."""
-WITHIN_A_UNIT = Rounding(Fraction(1), Fraction(1))
-"""Too wide to confirm a step, but an author may have rounded up, or rounded on the way."""
+STRICT = Rounding(Fraction(501, 1000), Fraction(1))
+"""The inputs are exact. The result is rounded to the nearest, ties either way, or a lone one truncated."""
+LENIENT = Rounding(Fraction(1), Fraction(1))
+"""The result may be rounded up, and long inputs rounded too. That clears a step, but confirms none."""
 
 
 def places(decimal: Number) -> int:
@@ -39,24 +47,26 @@ def _with_number(node: Node, old: Number, new: Fraction) -> Node:
     )
 
 
-def _rounded_in(result: Node, rounding: Rounding) -> list[Number]:
-    """The numbers of a result that may be rounded: not the 1 of 1/2, nor the 0.2 of 0.2/0.3."""
-    numbers = [part for part in walk(result) if isinstance(part, Number)]
-    if is_bare(result) or (size(result) == 2 and numbers[1:] == [number(100)]):
-        return numbers[:1]
-    is_scaled = number(10) in numbers
-    return [
-        each
-        for each in decimals(result)
-        if rounding == WITHIN_A_UNIT or is_scaled or each.value * 10 ** places(each) >= 10
-    ]
+def _significant_digits(decimal: Number) -> int:
+    return len(str(decimal.value * 10 ** places(decimal)))
+
+
+def _lone_number(result: Node) -> Number | None:
+    """The number of a result such as 3, −0.25, 25% or 1.2 × 10⁵. The 1 of 1/2 is not one."""
+    first, *rest = children(result) or (result,)
+    if has_head(result, "negate"):
+        return _lone_number(first)
+    is_percentage = has_head(result, "divide") and rest == [number(100)]
+    is_scaled = has_head(result, "multiply") and all(
+        has_head(each, "power") and children(each)[0] == number(10) for each in rest
+    )
+    if is_percentage or is_scaled:
+        return _lone_number(first)
+    return result if isinstance(result, Number) else None
 
 
 def gap_and_tolerance(left: Node, right: Node, rounding: Rounding) -> tuple[Node, Node]:
-    """The tolerance is the sum of the effects of the errors of the decimals.
-
-    A long decimal on the side that is not the result may be off by half a unit.
-    """
+    """The tolerance is the sum of the effects of the errors of the decimals."""
     is_reversed = isinstance(left, Number) and children(right)[1:] != (number(100),)
     given, result = (right, left) if is_reversed else (left, right)
 
@@ -64,15 +74,25 @@ def gap_and_tolerance(left: Node, right: Node, rounding: Rounding) -> tuple[Node
         moved = _with_number(side, decimal, decimal.value + units / 10 ** places(decimal))
         return difference(moved, side)
 
-    shown = [each for each in _rounded_in(result, rounding) if each not in decimals(given)]
-    inputs = [each for each in decimals(given) if each not in decimals(result)]
-    centre, radius = (rounding.above - rounding.below) / 2, (rounding.above + rounding.below) / 2
+    lone, is_lenient = _lone_number(result), rounding == LENIENT
+    shown = [d for d in ([lone] if lone else decimals(result)) if d not in decimals(given)]
+    inputs = [
+        each
+        for each in decimals(given)
+        if is_lenient and each not in decimals(result)
+        if _significant_digits(each) >= (2 if places(each) >= 3 else 3)
+    ]
+    below, above = rounding if lone or is_lenient else (rounding.below, rounding.below)
+    centre, radius = (above - below) / 2, (above + below) / 2
     middle = call("add", 0, result, *(change(result, each, centre) for each in shown if centre))
     changes = [
         *(change(result, each, radius) for each in shown),
-        *(change(given, each, Fraction(1, 2)) for each in inputs if places(each) >= _LONG_DECIMAL),
+        *(change(given, each, Fraction(1, 2)) for each in inputs),
     ]
     if not changes:
         raise Undecided("none of its numbers is rounded")
     tolerance = call("add", 0, *(call("abs", each) for each in changes))
+    if not (lone or is_lenient):
+        slack = call("multiply", Number(_SLACK_OF_A_FORMULA), call("abs", result))
+        tolerance = call("min", tolerance, slack)
     return call("abs", difference(given, middle)), tolerance

@@ -41,7 +41,7 @@ class Setting:
     remark: str
     """The words after its display that end the sentence."""
     is_modular: bool
-    """Whether its display has "mod", so that = may be a congruence."""
+    """Whether "mod", "odd" or "even" may make = a congruence, or restrict a whole number."""
 
 
 @dataclass(frozen=True)
@@ -93,7 +93,11 @@ class Display:
         return chosen and (chosen[1] or chosen[chosen.lastindex or 1]).strip()
 
     def links(self, number: int) -> Iterator[Link]:
-        is_modular = bool(re.search(r"mod(?![a-z])", self.formula.text))
+        formula = self.formula
+        is_modular = bool(
+            re.search(r"mod(?![a-z])|\b(odd|even)\b", formula.text)
+            or prose.PARITY.search(f"{formula.lead} {formula.remark}")
+        )
         for place, chain in enumerate(self.chains):
             before, after = self.chains[:place], self.chains[place + 1 :]
             glosses = [other for other in after if prose.GLOSS.match(other.lead) or not other.signs]

@@ -14,7 +14,7 @@ from verify.documents.failures import Failure
 from verify.documents.marks import Marks
 from verify.documents.misprints import with_orders_agreed
 from verify.documents.readings import Reading, decimals, readings
-from verify.documents.rounding import NEAREST_OR_TRUNCATED, WITHIN_A_UNIT
+from verify.documents.rounding import LENIENT
 from verify.documents.scopes import Link
 from verify.documents.suspicion import suspected
 from verify.documents.terms import (
@@ -90,7 +90,8 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
 
 def _proviso(trial: Trial) -> str:
     """What generic terms take for granted of the means, sums and integrals that they stand for."""
-    return "each has a value" + " and is not empty" * (trial.sign in "<>≠")
+    may_be_empty = trial.sign in "<>≠" or bool(trial.reading.abstracted[0].ends)
+    return "each has a value" + " and is not empty" * may_be_empty
 
 
 def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
@@ -107,12 +108,6 @@ def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
         *[f"where {_proviso(trial)}"] * trial.reading.abstracted[0].has_operators,
     ]
     return trial.in_words(", ".join(parts))
-
-
-def _is_rightly_rounded(trial: Trial) -> bool:
-    with suppress(Undecided):
-        return bool(replace(trial, rounding=NEAREST_OR_TRUNCATED).run([]))
-    return False
 
 
 def _may_not_commute(side: Node) -> bool:
@@ -183,7 +178,7 @@ class _Case:
         for reading in readings(self.link.sides, self.facts):
             yield Trial(reading, "=" if self.sign == "≈" else self.sign, self.seconds)
             if has_decimals and self.sign in "=≈":
-                yield Trial(reading, "=", self.seconds, WITHIN_A_UNIT)
+                yield Trial(reading, "=", self.seconds, LENIENT)
             if self.sign == "≈" and self.facts.approach:
                 yield Trial(reading, "~", self.seconds)
 
@@ -200,8 +195,8 @@ class _Case:
 
     def _as_found(self, trial: Trial, found: Confirmation) -> Step | None:
         """The verdict on a trial that holds. None if it only holds as sums without a value do."""
-        if trial.is_rounded and not _is_rightly_rounded(trial):
-            return self.step("unchecked", "its last digit is off, by less than a unit")
+        if trial.is_rounded and not trial.holds_as_shown():
+            return self.step("unchecked", "it holds only if it was rounded up, or on the way")
         if trial.reading.method == "termwise":
             explicit = replace(trial, reading=replace(trial.reading, method="explicit"))
             with suppress(InputError, NoValue, Undecided, OutOfTime):

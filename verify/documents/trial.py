@@ -15,7 +15,7 @@ from verify.documents import prose
 from verify.documents.abstraction import Variable
 from verify.documents.domains import Domain, Domains, Range, Values
 from verify.documents.readings import Reading
-from verify.documents.rounding import Rounding
+from verify.documents.rounding import STRICT, Rounding
 from verify.documents.wording import claim_of
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Claim, Witness
@@ -53,7 +53,6 @@ _MOST_CANCELLED = 3
 _MOST_DOMAINS_JUDGED = 4
 _WHOLE_REACH = {False: 8, True: 24}
 """How many whole values are tried, keyed by whether frequencies may resonate, as in ∫ cos mx cos nx."""
-_MOST_EXCEPTIONS = 4
 
 
 @dataclass(frozen=True)
@@ -104,6 +103,12 @@ def _finding(relation: Relation) -> PointOutcome:
     except Undecided:
         return "undecided"
     return "fails" if (gap.sign or 0) not in signs else "vanishes" if is_zero else "holds"
+
+
+def _may_be_fractional(end: Node) -> bool:
+    return not has_head(end, "floor", "ceil", "factorial", "binomial") and (
+        has_head(end, "divide", "sqrt") or any(map(_may_be_fractional, children(end)))
+    )
 
 
 def _shown(side: Node) -> str:
@@ -239,7 +244,9 @@ class Trial:
     def _described(self, domain: Domain) -> list[str]:
         given = self.claim.assume[len(self.reading.abstracted[0].conditions) :]
         further = (text for text in given if "inf" not in text and text not in domain.assumptions)
-        return list(dict.fromkeys([*domain.described(), *further]))
+        ends = (end for end in self.reading.abstracted[0].ends if end.free)
+        halves = (f"{to_text(end)} whole" for end in ends if _may_be_fractional(end))
+        return list(dict.fromkeys([*domain.described(), *further, *halves]))
 
     def at(self, values: Values, problem: Problem) -> Sample | None:
         """The sample at these values, or None if they do not meet the assumptions."""
@@ -352,13 +359,12 @@ class Trial:
         points = domain.whole_points(values, constants, reach)
         failures = (point for point in points if self._fails_at(point, problem))
         whole = [name for name in map(Name, domain.integers) if name in values]
-        found = list(islice(failures, _MOST_EXCEPTIONS + 1 if len(whole) == 1 else 1))
-        if not found or len(found) > _MOST_EXCEPTIONS:
+        most = reach // 4 if len(whole) == 1 else 0
+        found = list(islice(failures, most + 1))
+        if not found or len(found) > most > 0:
             return None if found else ""
-        if len(whole) == 1:
-            return f"{whole[0].name} = {', '.join(str(point[whole[0]]) for point in found)}"
-        example = ", ".join(f"{name.name} = {found[0][name]}" for name in whole)
-        return f"some whole values, such as {example}"
+        examples = (f"{n.name} = {', '.join(str(point[n]) for point in found)}" for n in whole)
+        return f"some whole values, such as {', '.join(examples)}"
 
     def run(self, seen: list[Sample]) -> Confirmation | None:
         """Confirm the step on the widest domain found. The points tried are appended to `seen`."""
@@ -380,6 +386,14 @@ class Trial:
         is_anywhere = findings.isdisjoint(("fails", "diverges")) and not has_begun
         found = next(filter(None, map(self.confirmed, wider)), None) if is_anywhere else None
         return found or self._on_subdomain(seen)
+
+    def holds_as_shown(self) -> bool:
+        """Whether it holds exactly, or with exact inputs and a result that is rightly rounded."""
+        for rounding in (STRICT, None):
+            with suppress(Undecided):
+                if replace(self, rounding=rounding).run([]):
+                    return True
+        return False
 
     def _on_subdomain(self, seen: Sequence[Sample]) -> Confirmation | None:
         """Confirm an equation on a subdomain. Never an inequality: wrong ones hold in places."""

@@ -343,6 +343,8 @@ def _symbol(parser: "Parser", atom: Atom, cursor: Cursor) -> Node:
     if _is_minus_one(exponent):
         head, exponent = replace(head, stem=f"{head.stem}_inverse"), None
     span = parser.context.span(atom, fence.end)
-    node = Call(replace(head, is_applied=True), (*symbol.args, *arguments(parser, fence)), span)
+    separators = "".join(each.text for each in fence.parts[0] if each.is_sign(",", ";"))
+    head = replace(head, is_applied=True, separators=separators * (len({*separators}) > 1))
+    node = Call(head, (*symbol.args, *arguments(parser, fence)), span)
     node = parser.call("prime", span, node, atom.primes) if atom.primes else node
     return parser.scripted(parser.raised(node, exponent, span, atom), fence, atom)

@@ -24,6 +24,8 @@ class Symbol:
     above: int = 0
     """1 for an index in brackets, as in P^{(2)}."""
     is_applied: bool = False
+    separators: str = ""
+    """Those between its arguments, if they are of both kinds: I(X; Y, Z) is not I(X, Y; Z)."""
 
     @property
     def indices(self) -> int:
