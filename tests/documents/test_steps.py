@@ -156,6 +156,7 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\[ pq + q^2 = 1 - p \] where $q = 1 - p$.", "given line 1"),
         (r"Let $f(x) = x^3$. Then \[ f'(2t) = 12 t^2 \]", "given line 1"),
         (r"e^x \ge 1 + x", "proved"),
+        (r"For $a \ge 0$, \[ \int_0^\infty a e^{-a x} dx = 1 \]", "proved for a > 0"),
         (r"\sum_{k=0}^{n-1} \cos\frac{2\pi k}{n} = 0", "such as n = 1"),
         (r"\int_0^\pi \cos x \cos 10x \cos nx\,dx = 0", "such as n = 9, 11"),
         (r"\sqrt{x^2 - 10x + 25} = 5 - x", "0 < x < 1"),
@@ -196,6 +197,7 @@ def test_a_confirmation_says_what_it_rests_on(review, text, reason):
         r"2(1.5x + 1.0) = 2.9x + 2.0",
         r"I(X; Y, Z) - I(X, Y; Z) = 0",
         r"\int x^2 dx = \int u^2 du",
+        r"For $0 \le x \le 1$, \[ \lim_{n \to \infty} x^n = 0 \]",
     ],
 )
 def test_a_false_step_that_nearly_holds_is_not_confirmed(review, text):

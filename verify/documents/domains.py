@@ -54,6 +54,15 @@ class Domain:
     def integers(self) -> tuple[str, ...]:
         return tuple(v.name.name for v, r in self.ranges.items() if r in _WHOLE)
 
+    def implies(self, condition: str) -> bool:
+        """Whether the range of a variable already gives this condition."""
+        return any(
+            condition == _CONDITIONS[each].format(variable.name.name)
+            for variable, kind in self.ranges.items()
+            if kind != "real"
+            for each in (kind, "count", *["positive"] * (kind != "count"))
+        )
+
     def described(self) -> list[str]:
         """The conditions on the paper's own symbols, written in the claim's variables."""
         groups: dict[Range, list[str]] = {}
@@ -64,7 +73,7 @@ class Domain:
             "whole " * (kind in _WHOLE) + _CONDITIONS[kind].format(", ".join(names))
             for kind, names in groups.items()
         )
-        return [*texts, *self.conditions]
+        return [*texts, *(each for each in self.conditions if not self.implies(each))]
 
     def point(self, rng: random.Random, turn: int) -> Values:
         """The sample with the number `turn`: distinct short decimals, so that little cancels by

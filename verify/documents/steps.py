@@ -275,7 +275,8 @@ class _Case:
         first, second = failure.trial.symbols
         if any(v.shown == "i" and v.kind == "number" for v in first | second):
             return "i may be imaginary, and only real numbers are tried"
-        if one_sided := sorted({v.shown for v in first ^ second if v.kind in ("number", "opaque")}):
+        one_sided = sorted({v.shown for v in first ^ second if v.kind in ("number", "opaque")})
+        if one_sided and not (failure.at("holds") and failure.at("fails")):
             return f"a substitution or an equation: only one side has {_listed(one_sided)}"
         if failure.at("undecided") or (failure.at("holds") and not failure.at("fails")):
             return "the judge could not settle it"

@@ -105,6 +105,19 @@ def _finding(relation: Relation) -> PointOutcome:
     return "fails" if (gap.sign or 0) not in signs else "vanishes" if is_zero else "holds"
 
 
+def _in_stated_range(problem: Problem, count: int) -> Iterator[Sample]:
+    """Samples of a range that may lie where no generic point does, and the ends at which it fails."""
+
+    def at(point: Point) -> Sample:
+        return Sample(problem, {}, point, _finding(problem.relations[0].at(point)))
+
+    sampler = Sampler(problem, 0, False)
+    points = list(islice(sampler.points({}), 1, 2 * count, 2))
+    yield from map(at, points)
+    ends = (at(end) for point in points[:1] for end in sampler.ends(point))
+    yield from (sample for sample in ends if sample.finding == "fails")
+
+
 def _may_be_fractional(end: Node) -> bool:
     return not has_head(end, "floor", "ceil", "factorial", "binomial") and (
         has_head(end, "divide", "sqrt") or any(map(_may_be_fractional, children(end)))
@@ -243,7 +256,7 @@ class Trial:
 
     def _described(self, domain: Domain) -> list[str]:
         given = self.claim.assume[len(self.reading.abstracted[0].conditions) :]
-        further = (text for text in given if "inf" not in text and text not in domain.assumptions)
+        further = (text for text in given if "inf" not in text and not domain.implies(text))
         ends = (end for end in self.reading.abstracted[0].ends if end.free)
         halves = (f"{to_text(end)} whole" for end in ends if _may_be_fractional(end))
         return list(dict.fromkeys([*domain.described(), *further, *halves]))
@@ -286,9 +299,7 @@ class Trial:
         yield from islice(filter(None, found), count)
         has_range = self.domains.stated or self.reading.facts.own_conditions
         if domain.ranges and has_range and not domain.conditions:
-            # A stated range may lie where no generic point does.
-            for point in islice(Sampler(problems[0], 0, False).points({}), 1, 2 * count, 2):
-                yield Sample(problems[0], {}, point, _finding(problems[0].relations[0].at(point)))
+            yield from _in_stated_range(problems[0], count)
 
     def seems_to_hold(self, domain: Domain, seen: list[Sample]) -> bool:
         start = len(seen)

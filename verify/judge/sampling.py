@@ -178,6 +178,10 @@ class Sampler:
                 return
         yield fixed
 
+    def ends(self, point: Point) -> Iterator[Point]:
+        """The point with one variable moved to a closed end of its range."""
+        return self._moved(point, {}, lambda variable: self._ends(variable, "≤≥"))
+
     def edges(self, point: Point, fixed: Point) -> Iterator[Point]:
         """The point with one variable moved to 0, or to a closed end of its range."""
         return self._moved(point, fixed, lambda variable: [*self._ends(variable, "≤≥"), number(0)])
