@@ -121,6 +121,20 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"(1 + O(1/n))^n = 1 + O(1/n)",
         r"\frac{x + O(x^2)}{x} = 1 + O(x^2)",
         r"\frac13 = 0.4",
+        r"0.3 + 0.45 + 0.35 = 1",
+        r"\frac{1}{\sqrt{2\pi}} \approx 0.3",
+        r"\log\cosh t \le t^2/4",
+        r"\frac{-4 \pm \sqrt{12}}{-2} = 2 \pm \sqrt{3}",
+        r"As $m \to 0$, \[ \log\cosh m \sim m^2 \]",
+        r"With $\beta = 1/T$, \[ \partial_\beta (T \log \beta) = T^2 (1 - \log\beta) \]",
+        r"\int_0^t W_s\,dW_s = t^2/2",
+        r"\int_\Omega f\,d\mu = \int_\Omega f\,d\nu",
+        r"\int \cos^2 x\,dx = \pi",
+        r"For $z \in \mathbb{C}$, \[ |z|^2 = z^2 \]",
+        r"The Pauli matrices obey \[ \sigma_x \sigma_y = \sigma_y \sigma_x \]",
+        r"d(uv) = u\,dv",
+        r"o_p(1) - o_p(1) = 0",
+        r"O(n) - O(n) = 0",
         r"100 \times 1.63 = 162.89",
         r"For odd $n$, \[ \int_0^\pi \sin(nx)\,dx = \frac{2}{n} \]",
         r"\frac{0.3}{0.7} = \frac{0.2}{0.3}",
@@ -150,7 +164,11 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\sqrt{x^2} = x", "for x > 0"),
         (r"\sum_{k=0}^\infty q^k = (1 - q)^{-1}", "0 < q < 1"),
         (r"\sin x/2 = \sqrt{(1 - \cos x)/2}", "another reading"),
-        (r"\log 8 = 3", "another reading"),
+        (r"\log 8 = 3", "base: 2"),
+        (r"\int dx\, e^{-a x^2/2} = \sqrt{2\pi/a}", "range: the whole line"),
+        (r"\int x \lambda e^{-\lambda x}\,dx = \frac{1}{\lambda}", "range: 0 to ∞"),
+        (r"\frac{\partial}{\partial T}(T \log Z) = \log Z", "with Z constant"),
+        (r"\int_0^1 f g\,dx = f \int_0^1 g\,dx", "with f, g constant"),
         (r"For an integer $r$, \[ \sin(\pi r) + r = r \]", "whole r"),
         (r"Let $q = 1 - p$. Then \[ p - p^2 = pq \]", "given line 1"),
         (r"\[ pq + q^2 = 1 - p \] where $q = 1 - p$.", "given line 1"),
@@ -197,11 +215,32 @@ def test_a_confirmation_says_what_it_rests_on(review, text, reason):
         r"2(1.5x + 1.0) = 2.9x + 2.0",
         r"I(X; Y, Z) - I(X, Y; Z) = 0",
         r"\int x^2 dx = \int u^2 du",
+        r"E[\log \langle e^{-V} \rangle] = \log E[\langle e^{-V} \rangle]",
+        r"For $\rho \in (-1, 1)$, \[ \sqrt{\rho^2 (1 - \rho^2)} = \rho \sqrt{1 - \rho^2} \]",
         r"For $0 \le x \le 1$, \[ \lim_{n \to \infty} x^n = 0 \]",
     ],
 )
 def test_a_false_step_that_nearly_holds_is_not_confirmed(review, text):
     assert not review(text).counts["confirmed"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"t = \frac{5.3 - 5.0}{0.9/\sqrt{30}} = \frac{0.3}{0.16} = 1.83",
+        r"m = 2 \times 0.511(2) = 1.022(4)",
+        r"T = a + o_p(1) + o_p(1) = a + o_p(1)",
+        r"T = 2 n^2 + 3\,\Theta(n) = 2n^2 + \Theta(n)",
+        r"Let $Z \sim N(0, 1)$. Then \[ v = E[(\mu + \sigma Z)^2] = E[(\mu - \sigma Z)^2] \]",
+    ],
+)
+def test_a_true_chain_in_loose_notation_is_not_suspect(review, text):
+    assert not review(text).counts["suspect"]
+
+
+def test_a_remainder_is_repaired_without_being_emptied(review):
+    (step,) = review(r"As $x \to 0$, \[ \cos x = 1 - \frac{x^2}{2} + o(x^4) \]").steps
+    assert step.repair.endswith(("o(x^3)", "o(x^2)", "O(x^4)"))
 
 
 def test_a_slip_is_repaired_in_the_formula_that_holds_it(review):

@@ -4,6 +4,7 @@ An unknown mean, sum or integral is linear, so it is replaced by a weighted sum 
 that is linear in such operators holds if it does for one term. For any other, three terms are taken.
 """
 
+import re
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
@@ -43,6 +44,7 @@ The other kinds are auxiliary variables, such as weights, and name their ranges 
 """
 
 _INFINITY = Name("inf")
+_ANGLE_BRACKET = re.compile(r"(\\(left|[bB]ig+l?)\s*)?(\\langle|[⟨<])")
 _MOST_NODES = 2500
 _HIGHEST_JET = 4
 """The highest order of derivative for which an unknown function becomes a Taylor polynomial."""
@@ -330,7 +332,7 @@ class Abstraction:
         match head:
             case heads.PLUS_OR_MINUS:
                 return call(
-                    "power", call("negate", 1), self._variable(head, "the sign of ±", "count")
+                    "power", call("negate", 1), self._variable(head, heads.PLUS_OR_MINUS, "count")
                 )
             case "det" | "tr" | "transpose" if not any(
                 has_head(part, "list") for part in walk(node)
@@ -475,7 +477,9 @@ class Abstraction:
                 Call("E", (each,), node.span) for each in (call("power", body, 2), body)
             )
             return self._of(difference(square, call("power", mean, 2)), place)
-        return self._weighted("mean", body, list(self._drawn("mean", place)), number(1))
+        # ⟨…⟩ within E[…] is a thermal mean within one over the disorder.
+        key = "thermal mean" if _ANGLE_BRACKET.match(source(node)) else "mean"
+        return self._weighted(key, body, list(self._drawn(key, place)), number(1))
 
     def _over(self, head: Over, node: Call, place: _Place) -> Node:
         body, *names = node.args

@@ -164,8 +164,8 @@ class Domains:
     """True for an inequality, or an equation with rounding, min, max or floor. Some narrow domain would make
     any of these true, so only the text may narrow it, and unknown terms and `signed` variables are real.
     """
-    is_real: bool
-    """Whether the text rules out that only positive numbers are meant."""
+    real: frozenset[Variable]
+    """The variables for which the text rules out that only positive numbers are meant."""
     may_be_whole: bool
     """Whether any letter may be whole, and not only the usual counters. That hides most slips in sin πx."""
 
@@ -191,7 +191,7 @@ class Domains:
                 return "positive"
             is_free = (
                 variable in self.stated
-                or (self.is_real and variable.kind == "number")
+                or (variable in self.real and variable.kind == "number")
                 or (self.is_piecewise and (variable.kind != "number" or variable in self.signed))
             )
             own = others.get(variable.name.name, kind)

@@ -169,6 +169,16 @@ class Facts:
         return listed | {stem for d in spins for stem in stems(d.term)}
 
     @cached_property
+    def complex(self) -> set[str]:
+        return {stem for stem, of in self._left_of("∈") if re.search(r"mathbb\W*C", of)}
+
+    @cached_property
+    def states_a_law(self) -> bool:
+        """Whether the paragraph before the step, or a remark on it, has an X ∼ …."""
+        in_paragraph = takewhile(lambda chain: chain.is_inline, self.setting.earlier)
+        return any(sign.text == "~" for c in (*self._beside, *in_paragraph) for sign in c.signs)
+
+    @cached_property
     def vectors(self) -> set[str]:
         return {
             stem for stem, of in self._left_of("∈") if re.match(_REALS + r"\^\{?[a-zA-Z2-9]", of)

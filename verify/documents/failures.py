@@ -36,8 +36,11 @@ class Failure:
     @property
     def is_telling(self) -> bool:
         """Whether it has a counterexample, in a likely reading whose sides have much the same symbols."""
-        choices = self.trial.reading.choices
-        is_far_fetched = any(kind.startswith(("call", "base", "angle")) for kind in choices)
+        reading = self.trial.reading
+        is_far_fetched = any(
+            kind.startswith(("call", "base", "angle", "range", "±")) for kind in reading.choices
+        )
+        is_far_fetched |= reading.method == "slope" and not reading.is_indefinite
         is_open = self.at("undecided") or not self.counterexamples
         return not (is_open or is_far_fetched) and self.trial.is_balanced
 

@@ -19,6 +19,7 @@ from verify.documents.terms import (
     is_bare,
     is_defining,
     is_estimate,
+    is_over,
     is_term,
     size,
     stems,
@@ -112,7 +113,7 @@ class Marks:
         is_worked = self.link.index or self._may_define or (computes(sides[0]) and not has_unknowns)
         is_special = prose.NOT_NUMBERS.search(paragraph) or prose.NOT_FREE.search(paragraph)
         is_posed = prose.POSES_AN_EQUATION.search(lead) and not is_worked
-        is_described = prose.DESCRIBES_UNKNOWNS.search(lead) and has_unknowns
+        is_described = prose.DESCRIBES_UNKNOWNS.search(lead) or self.first.facts.states_a_law
         is_afresh = prose.STARTS_AFRESH.search(lead) and self._may_define
         yield Mark(1, "they only announce a calculation", self._is_announced)
         yield Mark(-8, "they pose an equation", is_posed)
@@ -122,7 +123,8 @@ class Marks:
                 -3, "its paragraph does", self._is_inexact or prose.NOT_EXACT.search(paragraph)
             )
         yield Mark(-7, "they speak of things that are no free real numbers", is_special)
-        yield Mark(-7, "they give its unknown terms a property", is_described)
+        yield Mark(-7, "they give its unknown terms a property", is_described and has_unknowns)
+        yield Mark(-14, "that may be a symmetry", is_described and _are_mirrored_means(sides))
         yield Mark(-2, "they introduce a definition", is_afresh)
 
     @cached_property
@@ -197,6 +199,13 @@ class Marks:
 def _parts(side: Node) -> Counter[object]:
     """The multiset of heads and leaves, which reordering a formula leaves unchanged."""
     return Counter(getattr(part, "head", part) for part in walk(side))
+
+
+def _are_mirrored_means(sides: Sequence[Node]) -> bool:
+    """Whether the sides are means that differ in signs only, as E[(a + Z)²] and E[(a − Z)²] do."""
+    first, second = map(_parts, sides)
+    are_means = all(has_head(side, "E", "Var") or is_over(side) for side in sides)
+    return are_means and {*(first - second), *(second - first)} <= {"negate"}
 
 
 def _has_cancelling_terms(reading: Reading) -> bool:

@@ -41,8 +41,15 @@ POSES_AN_EQUATION = _words(
     r"|locus|bisector|(line|curve|circle|plane|tangent)s? (is|are)"
 )
 """Words after which an equation may be a condition, and no identity."""
-NOT_NUMBERS = _words(r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli")
+NOT_NUMBERS = _words(
+    r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli|Hermitian|unitary"
+    r"|self-?adjoint"
+)
 """Words for objects that need not commute."""
+ANTICOMMUTING = _words(r"anti-?commut\w*|quaternion\w*|Grassmann|Pauli|Clifford")
+"""Words for such objects that are written in small letters too."""
+COMPLEX = _words(r"complex|imaginary")
+NATURAL_LOG = _words(r"natural log\w*|nats")
 NOT_FREE = _words(
     r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?"
     r"|symmetry|binary|Rademacher|(zero|0) or (one|1)|golden|roots? of unity|Boolean|Legendre symbol"
@@ -64,7 +71,10 @@ NOT_EXACT = _words(
     r"|(weak|strong) (field|coupling)s?|closely spaced|continuum|^\s*at the|\\gg|\\ll"
 )
 """Words after which = may mean an approximation."""
-DESCRIBES_UNKNOWNS = _words(r"independen\w+|uncorrelated|even|odd|symmetric|stationary|periodic")
+DESCRIBES_UNKNOWNS = _words(
+    r"independen\w+|uncorrelated|even|odd|symmetric|stationary|periodic|i\.?\s?i\.?\s?d|indicators?"
+    r"|exchangeable|cent(red|ered)|(mean[ -]zero|zero[ -]mean)|cross[ -]terms?|relabel\w*"
+)
 """Words that give unknown functions or random variables a property that a step may use."""
 DENIES = _words(
     r"contradict\w*|false|wrong\w*|incorrect\w*|erroneous\w*|mistakes?|fallac\w+|tempt\w+|not (true|hold)"

@@ -14,7 +14,8 @@ from verify.syntax.ambiguity import source
 from verify.syntax.latex import heads
 from verify.syntax.latex.context import Context, Doubt
 from verify.syntax.latex.parser import Parser
-from verify.syntax.tree import Call, Name, Node, Number, children, has_head, walk
+from verify.syntax.names import CONSTANTS
+from verify.syntax.tree import Call, Name, Node, Number, call, children, has_head, rewritten, walk
 
 Method = Literal["explicit", "termwise", "slope"]
 """Whether sums and integrals are evaluated or compared term by term, or both sides are differentiated."""
@@ -23,10 +24,13 @@ _MOST_PARSES = 8
 """How many other parses of a step are tried."""
 _MOST_SETS = 10
 """How many sets of definitions are tried."""
-_CAPITALS = "capitals alone are random"
+_CAPITALS = "random"
 """The kind of a doubt that any step with a mean has: which of its symbols are random."""
+SIGNS_APART = "±"
+"""The kind of a doubt that a step with ± on both sides has: whether the upper signs go together."""
 _RANDOM = ("X", "Y", "Z")
 """Letters that are random variables wherever they occur in a mean."""
+_PLUS_OR_MINUS = Call(heads.PLUS_OR_MINUS)
 _SEPARATOR = " = "
 _LINEAR = ("sum", "integral", "product", "E", "Var", heads.ANTIDERIVATIVE)
 
@@ -70,6 +74,16 @@ def _degree(node: Node, definitions: Sequence[Definition]) -> int:
     )
 
 
+def _symbols(node: Node) -> Iterator[Node]:
+    """The symbols without arguments in a formula, such as a and x_i, but not their indices."""
+    symbol = symbol_of(node)
+    if name_of(node):
+        yield from [node] * any(stems(node))
+    else:
+        for child in children(node)[symbol.indices if symbol else 0 :]:
+            yield from _symbols(child)
+
+
 def _outside_means(node: Node) -> Iterator[str]:
     """The symbols that occur outside every mean and every operator over a named range."""
     is_mean = has_head(node, "E", "Var") or is_over(node)
@@ -90,12 +104,12 @@ class Reading:
     method: Method = "explicit"
 
     @cached_property
-    def _parsed(self) -> tuple[tuple[Node, ...], dict[str, int]]:
-        """The tree of each side, and the number of readings for each kind of doubt that arose."""
-        doubts: dict[str, int] = {}
+    def _parsed(self) -> tuple[tuple[Node, ...], dict[str, Sequence[str]]]:
+        """The tree of each side, and the readings of each kind of doubt that arose."""
+        doubts: dict[str, Sequence[str]] = {}
 
         def choose(doubt: Doubt) -> int:
-            doubts[doubt.kind] = len(doubt.readings)
+            doubts[doubt.kind] = doubt.readings
             return min(self.choices.get(doubt.kind, 0), len(doubt.readings) - 1)
 
         setting = self.facts.setting
@@ -112,8 +126,21 @@ class Reading:
         if not all(sides) or sum(map(len, sides)) + 1 != len(row) or sides[0][-1].stop > cut:
             raise InputError("a side is missing, or its brackets are not closed")
         trees = tuple(map(parser.formula, sides))
-        has_means = any(has_head(node, "E", "Var") for tree in trees for node in walk(tree))
-        return trees, doubts | {_CAPITALS: 2} if has_means else doubts
+        if any(has_head(node, "E", "Var") for tree in trees for node in walk(tree)):
+            doubts[_CAPITALS] = "all letters", "capitals"
+        if all(_PLUS_OR_MINUS in walk(tree) for tree in trees):
+            doubts[SIGNS_APART] = "together", "opposite"
+        return trees, doubts
+
+    @property
+    def chosen(self) -> list[str]:
+        """Its choices in words, such as "base: 2"."""
+        doubts = self._parsed[1]
+        return [
+            f"{kind.split()[0]}: {doubts[kind][min(k, len(doubts[kind]) - 1)]}"
+            for kind, k in self.choices.items()
+            if kind in doubts
+        ]
 
     @property
     def text(self) -> str:
@@ -125,7 +152,10 @@ class Reading:
 
     @cached_property
     def sides(self) -> tuple[Node, ...]:
-        return tuple(_with_functions(list(map(normalised, self.typed))))
+        left, right = map(normalised, self.typed)
+        if self.choices.get(SIGNS_APART):
+            right = rewritten(right, lambda n: call("negate", n) if n == _PLUS_OR_MINUS else n)
+        return tuple(_with_functions([left, right]))
 
     @cached_property
     def counters(self) -> set[str]:
@@ -160,38 +190,56 @@ class Reading:
 
     @property
     def constants(self) -> list[str]:
-        """The symbols that are held constant, although others beside them are random or are functions."""
+        """What is held constant within its means, derivatives and integrals, but might vary."""
+        binders = self._within("diff", "integral", "sum", "limit", heads.ANTIDERIVATIVE)
+        variables = {children(binder)[1] for binder in binders}
         is_judged = self.facts.setting.directives.model or self.facts.setting.directives.random
         fixed = set() if is_judged else self._averaged - self._varying
-        found = [
-            name
-            for mean in self._within("E", "Var")
-            for name in walk(mean)
-            if name_of(name) in fixed
-        ]
+        means = (term for mean in self._within("E", "Var") for term in _symbols(mean))
+        found = [t for t in means if next(stems(t)) in fixed and t not in variables]
         found += self.abstracted[0].beside_random
-        binders = self._within("diff", "integral", "sum", "limit", heads.ANTIDERIVATIVE)
-        for body, variable, *_ in map(children, binders):
-            # The paper has made these depend on the variable, but this reading does not.
-            names = (n for n in walk(body) if n != variable and isinstance(n, Name))
-            nearest = ((n, d) for n in names for d in self.facts.explaining(n)[:1])
-            found += (
-                n for n, d in nearest if variable in walk(d.formula) and d not in self.definitions
-            )
-        for body, variable, *_ in map(children, self._within("diff")):
-            if any((symbol := symbol_of(part)) and symbol.is_applied for part in walk(body)):
-                found += (
-                    n for n in walk(body) if isinstance(n, Name) and n != variable and any(stems(n))
-                )
-        return list(dict.fromkeys(source(each) for each in found))
+        for binder in binders:
+            body, variable, *_ = children(binder)
+            terms = (t for t in _symbols(body) if variable not in walk(t) and t not in variables)
+            unexpanded = (t for t in terms if all(d.match(t) is None for d in self._put_in))
+            # An index would show what depends on a sum's variable, unless a definition hides it.
+            is_indexed = has_head(binder, "sum", "limit") and variable in walk(body)
+            found += (t for t in unexpanded if not is_indexed or self.facts.explaining(t))
+        slopes = (node for slope in self._within("diff") for node in walk(slope))
+        laws = ["the law"] * any(has_head(node, "E", "Var") for node in slopes)
+        return list(dict.fromkeys([*map(source, found), *laws]))
+
+    @property
+    def has_tied_variable(self) -> bool:
+        """Whether the paper ties the variable of a derivative or an integral to a constant in it."""
+        return any(
+            name in walk(body) and name != variable
+            for body, variable, *_ in map(children, self._within("diff", "integral"))
+            for definition in self.facts.explaining(variable)
+            if definition.is_stated
+            for name in definition.formula.free - {*map(Name, CONSTANTS)}
+        )
+
+    @property
+    def is_indefinite(self) -> bool:
+        """Whether the variable of an integral without ends also stands outside any integral."""
+        variables = {
+            stem for n in self._within(heads.ANTIDERIVATIVE) for stem in stems(children(n)[1])
+        }
+
+        def without(node: Call) -> Node:
+            return Call("pi") if has_head(node, heads.ANTIDERIVATIVE) else node
+
+        return any(not variables.isdisjoint(stems(rewritten(side, without))) for side in self.sides)
+
+    @property
+    def _put_in(self) -> tuple[Definition, ...]:
+        return (*self.facts.setting.directives.definitions, *self.definitions)
 
     @cached_property
     def _varying(self) -> frozenset[str]:
         """The symbols that vary within an unknown mean or sum: mainly those never outside one."""
-        trees = (
-            *self.sides,
-            *(d.formula for d in (*self.definitions, *self.facts.setting.directives.definitions)),
-        )
+        trees = (*self.sides, *(definition.formula for definition in self._put_in))
         every = {stem for tree in trees for stem in stems(tree)}
         inside = every - {stem for side in self.sides for stem in _outside_means(side)}
         inside |= every & self.facts.random
@@ -202,8 +250,7 @@ class Reading:
     @cached_property
     def abstracted(self) -> tuple[Abstraction, tuple[Node, ...], list[list[Node]]]:
         """The abstraction, the sides as a claim's formulas, and each side's undefined terms."""
-        definitions = (*self.facts.setting.directives.definitions, *self.definitions)
-        is_linear = max(_degree(side, definitions) for side in self.sides) <= 1
+        is_linear = max(_degree(side, self._put_in) for side in self.sides) <= 1
         abstraction = Abstraction(
             self.facts.setting.directives,
             self.definitions,
@@ -240,7 +287,12 @@ class Reading:
 
     def alternatives(self) -> Iterator["Reading"]:
         """The other parses. Each kind of doubt is resolved in the same way throughout the step."""
-        options = [(kind, k) for kind, count in self._parsed[1].items() for k in range(1, count)]
+        counts = {kind: len(each) for kind, each in self._parsed[1].items()}
+        if "range" in counts:
+            # Two integrals would too often agree by chance over a short range.
+            are_two = len(self._within(heads.ANTIDERIVATIVE)) > 1
+            counts["range"] = 1 if self.is_indefinite else 2 if are_two else counts["range"]
+        options = [(kind, k) for kind, count in counts.items() for k in range(1, count)]
         subsets = (
             dict(each) for count in (1, 2, len(options)) for each in combinations(options, count)
         )

@@ -83,6 +83,12 @@ def _unlikely(reading: Reading, side: int) -> list[Span]:
     return [span_of(p) for p in parts if p in elsewhere or (symbol_of(p) and is_estimate(p))]
 
 
+def _widens_without_bound(side: Node, edit: Edit) -> bool:
+    """Whether it changes a sign within a remainder, after which that says nothing."""
+    spans = (span_of(part) for part in walk(side) if symbol_of(part) and is_estimate(part))
+    return edit.kind == "sign" and any(s.start < edit.start and edit.stop < s.stop for s in spans)
+
+
 def repairs(failure: Failure, is_enough: Sufficiency, found: list[str | None]) -> None:
     """Put the repaired text of each side in `found`, which survives if the time runs out."""
     trial, sample = failure.trial, failure.counterexamples[0]
@@ -97,7 +103,7 @@ def repairs(failure: Failure, is_enough: Sufficiency, found: list[str | None]) -
     for side in results or (1, 0):
         unlikely = _unlikely(trial.reading, side)
         edits = [*of_a_side(typed[side], typed[1 - side]), *_rescaled(typed[side], sample)]
-        for edit in edits:
+        for edit in (each for each in edits if not _widens_without_bound(typed[side], each)):
             is_unlikely = any(
                 s.start <= edit.start
                 and edit.stop <= s.stop

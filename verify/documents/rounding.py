@@ -28,7 +28,9 @@ class Rounding(NamedTuple):
 
 
 STRICT = Rounding(Fraction(501, 1000), Fraction(1))
-"""The inputs are exact. The result is rounded to the nearest, ties either way, or a lone one truncated."""
+"""The inputs are exact. The result is rounded to the nearest, ties either way. A lone one with two or
+more digits may be truncated.
+"""
 LENIENT = Rounding(Fraction(1), Fraction(1))
 """The result may be rounded up, and long inputs rounded too. That clears a step, but confirms none."""
 
@@ -82,7 +84,11 @@ def gap_and_tolerance(left: Node, right: Node, rounding: Rounding) -> tuple[Node
         if is_lenient and each not in decimals(result)
         if _significant_digits(each) >= (2 if places(each) >= 3 else 3)
     ]
-    below, above = rounding if lone or is_lenient else (rounding.below, rounding.below)
+    is_coarse = lone and not is_lenient and _significant_digits(lone) == 1
+    if lone and is_coarse and not (lone.value and places(lone)):
+        raise Undecided("a single digit is meant as exact")
+    may_be_truncated = is_lenient or (lone and not is_coarse)
+    below, above = rounding if may_be_truncated else (rounding.below, rounding.below)
     centre, radius = (above - below) / 2, (above + below) / 2
     middle = call("add", 0, result, *(change(result, each, centre) for each in shown if centre))
     changes = [

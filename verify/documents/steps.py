@@ -13,12 +13,14 @@ from verify.documents.facts import Facts
 from verify.documents.failures import Failure
 from verify.documents.marks import Marks
 from verify.documents.misprints import with_orders_agreed
-from verify.documents.readings import Reading, decimals, readings
+from verify.documents.notation import why_not_numbers
+from verify.documents.readings import SIGNS_APART, Reading, decimals, readings
 from verify.documents.rounding import LENIENT
 from verify.documents.scopes import Link
 from verify.documents.suspicion import suspected
 from verify.documents.terms import (
     Definition,
+    has_coefficient,
     is_bare,
     is_defining,
     name_of,
@@ -29,14 +31,9 @@ from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Witness
 from verify.judge.resolution import words_of
 from verify.syntax.latex import vocabulary as tex
-from verify.syntax.tree import Name, Node, children, has_head, walk
+from verify.syntax.tree import Name, walk
 
 Status = Literal["confirmed", "suspect", "unchecked"]
-
-_TRANSPOSED = re.compile(r"[A-Z]'\s*(?!\\(left|right|[bB]ig))\\?[A-Za-z]")
-"""A prime that may be a transpose, as in X'y."""
-_PI_AS_A_CHANCE = re.compile(r"1\s*-\s*\\pi\s*(\\right)?[)\]}]|\\partial\s*\\pi\s*\}")
-"""π used as a variable, as in (1 − π) or ∂π."""
 
 FAULT = "a fault in spinverify"
 
@@ -82,10 +79,10 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
     if abstraction.has_operators:
         yield "term by term" if abstraction.terms == 1 else "with three terms for each mean or sum"
     yield from ["for positive factors"] * abstraction.has_products
-    yield from ["by differentiating"] * (reading.method == "slope")
+    yield from ["with both sides differentiated"] * (reading.method == "slope")
     yield from ["to the digits shown"] * trial.is_rounded
-    if kinds := list(dict.fromkeys(kind.split()[0] for kind in reading.choices)):
-        yield f"in another reading of its notation ({_listed(kinds)})"
+    if reading.chosen:
+        yield f"in another reading of its notation ({'; '.join(reading.chosen)})"
 
 
 def _proviso(trial: Trial) -> str:
@@ -103,21 +100,11 @@ def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
         f"{found.how} {where}".strip(),
         *[f"except at {found.exceptions}"] * bool(found.exceptions),
         *[f"as {limit}"] * bool(limit),
-        *[f"with {_listed(constants)} constant"] * bool(constants),
+        *[f"with {_listed(constants, 6)} constant"] * bool(constants),
         *_circumstances(trial, file),
         *[f"where {_proviso(trial)}"] * trial.reading.abstracted[0].has_operators,
     ]
     return trial.in_words(", ".join(parts))
-
-
-def _may_not_commute(side: Node) -> bool:
-    """Whether it multiplies two different capital or hatted symbols."""
-
-    def marked(node: Node) -> set[str]:
-        return {stem for stem in stems(node) if stem[0].isupper() or stem.endswith("_hat")}
-
-    pairs = (list(map(marked, children(part))) for part in walk(side) if has_head(part, "multiply"))
-    return any(first and second and len(first | second) > 1 for first, second in pairs)
 
 
 @dataclass
@@ -161,17 +148,7 @@ class _Case:
             and len({*names}) == len(names) > 0
         ):
             return "a condition"
-        if prose.NOT_NUMBERS.search(self.link.setting.paragraph) and any(
-            map(_may_not_commute, (left, right))
-        ):
-            return "it may be about matrices or operators"
-        products = (p for s in (left, right) for p in walk(s) if has_head(p, "multiply", "abs"))
-        factors = {name_of(factor) for product in products for factor in children(product)}
-        if _TRANSPOSED.search(self.first.text) or factors & self.facts.vectors:
-            return "it may be about vectors or matrices"
-        if _PI_AS_A_CHANCE.search(self.first.text):
-            return "π may be a variable"
-        return None
+        return why_not_numbers(self.first)
 
     def _trials(self) -> Iterator[Trial]:
         has_decimals = any(map(decimals, self.first.sides)) or "%" in self.first.text
@@ -181,6 +158,8 @@ class _Case:
                 yield Trial(reading, "=", self.seconds, LENIENT)
             if self.sign == "≈" and self.facts.approach:
                 yield Trial(reading, "~", self.seconds)
+            if self.sign == "~" and not has_coefficient(reading.sides[1]):
+                yield Trial(reading, "≍", self.seconds)
 
     def _is_hopeless(self, trial: Trial) -> bool:
         """Whether to skip a trial, as when a side is a single unknown that the other lacks."""
@@ -193,10 +172,24 @@ class _Case:
             return trial.reading.abstracted[0].terms > 1 or bool(one_sided)
         return trial.is_costly and any(is_ours)
 
+    def _stretch(self, trial: Trial) -> str | None:
+        """The proviso of a trial that clears a step, but would pass too many slips to confirm one."""
+        reading = trial.reading
+        if trial.is_rounded and not trial.holds_as_shown():
+            return "if it was rounded roughly, or on the way"
+        if trial.sign == "≍" != self.sign:
+            return "up to a constant factor"
+        if SIGNS_APART in reading.choices:
+            return "if the upper sign of one side goes with the lower of the other"
+        is_natural = prose.NATURAL_LOG.search(self.link.setting.paragraph)
+        if "base" in reading.choices and (trial.sign != "=" or is_natural):
+            return "if log has another base"
+        return None
+
     def _as_found(self, trial: Trial, found: Confirmation) -> Step | None:
         """The verdict on a trial that holds. None if it only holds as sums without a value do."""
-        if trial.is_rounded and not trial.holds_as_shown():
-            return self.step("unchecked", "it holds only if it was rounded up, or on the way")
+        if proviso := self._stretch(trial):
+            return self.step("unchecked", f"it holds only {proviso}")
         if trial.reading.method == "termwise":
             explicit = replace(trial, reading=replace(trial.reading, method="explicit"))
             with suppress(InputError, NoValue, Undecided, OutOfTime):
@@ -318,8 +311,21 @@ def _verdict(link: Link, seconds: float) -> Step:
         return case.step("unchecked", f"{FAULT}: {error!r}")
 
 
+def _follows_unrounded(link: Link, seconds: float) -> bool:
+    """Whether its left side rounds the formula before, from which its right side does follow."""
+    if not (link.index and re.search(r"\d\.\d", link.sides[0])):
+        return False
+    unrounded = link.with_side(0, link.chain.sides[link.index - 1])
+    return (
+        _verdict(unrounded, seconds).status == "confirmed"
+        and _verdict(replace(link, index=link.index - 1), seconds).status != "suspect"
+    )
+
+
 def judged(link: Link, seconds: float) -> Step:
     step = _verdict(link, seconds)
+    if step.status == "suspect" and _follows_unrounded(link, seconds):
+        return _Case(link, seconds).step("unchecked", "it holds only before its inputs are rounded")
     if step.status == "confirmed" or any(step.repairs):
         return step
     for side in (1, 0):

@@ -9,6 +9,7 @@ from verify.deadline import OutOfTime, within
 from verify.documents import prose
 from verify.documents.failures import Failure
 from verify.documents.marks import BEST_REPAIR, ENOUGH, Marks, weight
+from verify.documents.notation import operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
 from verify.documents.terms import size
@@ -16,12 +17,11 @@ from verify.syntax.tree import Name, Number
 
 _NOT_AS_READ = re.compile(
     r"\\cancel|\}_\{?\s*=\s*[01]\s*\}?|\^\{\s*(\\(mu|nu|rho|sigma|alpha|beta)\s*){2,}\}|\de[-+]\d"
+    r"|\.\d+\(\d+\)|\\(Theta|Omega)\s*(\\left)?\(|(\\sum|\{\})\s*'"
 )
-"""A term marked as gone, upper indices, or a power of ten as programs print it."""
-_DIFFERENCE = re.compile(
-    r"(?:\\(Delta|delta)|(?<![A-Za-z\\{])([dD]))(?![A-Za-z]{2})\s*(\\(?!right|cdot)[a-z]+|[A-Za-z(])?"
-)
-"""A letter that may be an operator, as in Δf, and what it would act on."""
+"""A term marked as gone, upper indices, a power of ten as programs print it, an uncertainty as in
+0.511(2), an order of growth, or a primed sum.
+"""
 _MOST_REPAIRED = 4
 """The most readings of a step for which a repair is sought."""
 
@@ -30,9 +30,7 @@ def _may_be_misread(marks: Marks) -> bool:
     link, first = marks.link, marks.first
     if {link.index, link.index + 1} & link.chain.doubtful or _NOT_AS_READ.search(first.text):
         return True
-    uses = [(found[1] or found[2], found[3]) for found in _DIFFERENCE.finditer(first.text)]
-    factors = {letter for letter, operand in uses if not operand}
-    return any(letter in marks.symbols - factors for letter, _ in uses)
+    return bool(operands(first)) or first.has_tied_variable
 
 
 def _may_not_be_real(marks: Marks) -> bool:

@@ -168,6 +168,13 @@ def is_estimate(node: Node) -> bool:
     return any(symbol.stem in ORDERS and symbol.is_applied for symbol in symbols)
 
 
+def has_coefficient(node: Node) -> bool:
+    """Whether a number or π is a factor of it, as it is not of a physicist's scaling law."""
+    if has_head(node, "multiply", "divide", "sqrt", "negate", "power"):
+        return any(map(has_coefficient, children(node)[: 1 if has_head(node, "power") else None]))
+    return node == Name("pi") or (isinstance(node, Number) and node.value != 1)
+
+
 def size(node: Node) -> int:
     """The count of numbers and names in a formula."""
     return sum(isinstance(part, Name | Number) for part in walk(node))

@@ -29,6 +29,7 @@ from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem
 from verify.judge.tactics.proof import by_normal_form
 from verify.judge.witness import shown, witness
+from verify.syntax.latex.heads import PLUS_OR_MINUS
 from verify.syntax.printer import to_text
 from verify.syntax.tree import Binder, Name, Node, Number, children, has_head, number, walk
 
@@ -213,8 +214,10 @@ class Trial:
             n for part in self._problems[0].nodes() if has_head(part, "abs") for n in part.free
         }
         conditions = map(abstraction, self.reading.facts.own_conditions)
-        alone = (each.free - {Name("inf")} for each in conditions)
-        described = {name for names in alone if len(names) == 1 for name in names}
+        ranges = [(c, *free) for c in conditions if len(free := c.free - {Name("inf")}) == 1]
+        described = {name for _, name in ranges}
+        negative = {n for c, n in ranges if any(has_head(end, "negate") for end in children(c))}
+        allows_any_sign = self.reading.facts.allows_any_sign
         stated = (
             v for v in variables if any(re.search(rf"\b{v.name.name}\b", text) for text in own)
         )
@@ -225,7 +228,7 @@ class Trial:
             frozenset(v for v in variables if v.name in described),
             frozenset(v for v in variables if v.name in signed),
             self.sign != "=" or self.is_rounded or self._has("min", "max", "floor"),
-            self.reading.facts.allows_any_sign,
+            frozenset(v for v in variables if allows_any_sign or v.name in negative),
             "(-1)^" in self.claim.statement
             or bool(
                 self._has(*_PERIODIC) and prose.WHOLE.search(self.reading.facts.setting.paragraph)
@@ -446,6 +449,8 @@ class Trial:
                 if name in sample.values and isinstance(value, Number)
                 else to_text(value)
             )
+        if PLUS_OR_MINUS in at:  # it stands for (−1)^k
+            at[PLUS_OR_MINUS] = "+−"[int(at[PLUS_OR_MINUS]) % 2]
         exact = replace(self, sign="=", rounding=None) if self.is_rounded else None
         typed = exact and [relation.at(sample.point) for relation in exact._problems[0].relations]
         if sample.finding == "no value":

@@ -186,6 +186,8 @@ class Tendency:
                 "a claim that ends in 'as … -> …' needs one of ~, ≲, ≳ and ≍, or else O(…) or o(…) on one "
                 "side of each relation. For a limit, write limit(f, x, a)"
             )
+        if sign == "=" and has_order(left):
+            raise InputError("an equation is read from left to right, so O(…) goes on the right")
         if sign == "~":
             yield self._relation(difference(quotient(left, right), 1), _VANISHES, _SIDES)
         if sign in "≲≍":

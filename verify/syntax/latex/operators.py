@@ -26,6 +26,16 @@ _EXTREMA = {
     "inf": "minimum",
     **{name: name for name in ("argmax", "argmin", "root")},
 }
+_MEASURES = ("mu", "nu", "P", "Q", "F", "G", "W", "B", "P_bb", "Q_bb")
+"""Letters that, after d, name a measure unless the integrand has them."""
+_TIMES = ("s", "t", "u", "r", "tau")
+_OMITTED_RANGES: dict[str, tuple[Node | int, ...]] = {
+    "none": (),
+    "the whole line": (Call("negate", (Name("inf"),)), Name("inf")),
+    "0 to ∞": (0, Name("inf")),
+    "0 to 1": (0, 1),
+}
+"""What an integral without ends may run over."""
 _USUAL_VARIABLES = ("x", "y", "z", "t", "u", "s", "v", "r", "w")
 
 
@@ -424,11 +434,15 @@ def _integral(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
         found = ranges.Range(
             None, parser.formula(lower, operator), parser.formula(operator.above, operator)
         )
-    if measured or d.above or of.above:
+    measure = "".join(parser.context.source([d, of]).split())
+    if of.kind == "letter" and [atom.text in _TIMES for atom in of.below or ()] == [True]:
+        return _over(parser, f"stochastic integral {measure}", operator, body, [], span)
+    letters = letters_in(integrand)
+    is_measure = spelling(of) in _MEASURES and letters and Name(spelling(of)) not in letters
+    if measured or d.above or of.above or is_measure:
         variables = [
             _variable(parser, each) for each in (measured[0].parts[0] if measured else [of])
         ]
-        measure = "".join(parser.context.source([d, of]).split())
         return _over(parser, f"integral {measure}", operator, body, variables, span)
     if of.kind == "fence":
         change = parser.formula(of.parts[0], of)
@@ -441,4 +455,7 @@ def _integral(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
         return parser.call("integral", span, body, variable, found.start, found.stop)
     if operator.below or operator.above:
         return _over(parser, "integral", operator, body, [variable], span)
+    doubt = Doubt("range", span, list(_OMITTED_RANGES), is_settled=True)
+    if ends := list(_OMITTED_RANGES.values())[parser.context.choose(doubt)]:
+        return parser.call("integral", span, body, variable, *ends)
     return parser.call(ANTIDERIVATIVE, span, body, variable)
