@@ -190,3 +190,8 @@ def test_the_end_of_a_range_is_tried(text):
 def test_a_product_has_no_mean_if_one_factor_has_none(heavy):
     laws = [f"{name} ~ {'cauchy' if name == heavy else 'normal'}" for name in "ab"]
     assert verify.check("E[a*b] = 0", let=laws).verdict == "inconclusive"
+
+
+def test_a_remainder_on_the_left_of_an_equation_is_refused():
+    with pytest.raises(verify.InputError, match="on the right"):
+        verify.check("O(n) = 0 as n -> inf")

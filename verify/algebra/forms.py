@@ -77,7 +77,10 @@ def symbol(name: str, *, is_whole: bool = False) -> Atom:
 
 
 def _digest(*parts: object) -> bytes:
-    return hashlib.blake2b(repr(parts).encode(), digest_size=12).digest()
+    try:
+        return hashlib.blake2b(repr(parts).encode(), digest_size=12).digest()
+    except ValueError:  # Python's limit on the digits of an integer
+        raise Undecided("a number is too long to write out") from None
 
 
 def _plain(exponent: Rational) -> Rational:
@@ -420,6 +423,8 @@ def separated(form: Form, variable: Atom) -> dict[Form, Form]:
         for factor, multiplicity in constant.factors[1]:
             below *= factor ** int(multiplicity) if variable in factor.free else ONE
         constant /= below
+    if variable in constant.free:  # the quotient was too large to cancel
+        below, constant = Form(form.denominator), ONE
     parts: dict[Monomial, dict[Monomial, Fraction]] = {}
     for monomial in sorted(form.numerator, key=_rank):
         varying = tuple(power for power in monomial if variable in power[0].free)

@@ -64,7 +64,7 @@ class Stream:
         if token.text.isalpha() and token.text[1:]:
             self.put_back([token._replace(text=token.text[1:])])
             return [token._replace(text=token.text[0])]
-        return self.until("}") if token.text == "{" else [token]
+        return self.until("}") if token.text == "{" else [token] * (token is not _END)
 
     def option(self) -> list[Token] | None:
         return self.until("]") if self.accepts("[") else None

@@ -18,6 +18,8 @@ from verify.formulas.primitives import ADD, MULTIPLY, PRIMITIVES, REWRITES, Cust
 
 TAYLOR_TERMS = 12
 _RECIPROCAL = {sp.cosh: sp.sech, sp.sech: sp.cosh}
+MOST_EXPONENT = 10**7
+"""Beyond this binary exponent, SymPy would run out of memory with a number."""
 
 
 class Computed(sp.AtomicExpr):
@@ -41,7 +43,8 @@ class Computed(sp.AtomicExpr):
     _hashable_content = __getnewargs__
 
     def _sympystr(self, _: object) -> str:
-        return f"{self.evalf(6)!s}..."
+        value = self.evalf(6)
+        return "(a number of unknown sign or size)" if value is self else f"{value!s}..."
 
     def enclosure(self) -> arb:
         raise NotImplementedError
@@ -58,6 +61,8 @@ class Computed(sp.AtomicExpr):
         if not enclosure.is_finite() or (enclosure.contains(0) and not enclosure.is_zero()):
             return None
         mantissa, exponent = enclosure.mid().man_exp()
+        if abs(exponent) > MOST_EXPONENT:
+            return None
         return sp.Float(from_man_exp(int(mantissa), int(exponent)), precision=bits)
 
 

@@ -9,7 +9,7 @@ from flint import arb
 from verify.errors import Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
-from verify.formulas.tape import ball
+from verify.formulas.tape import MOST_EXPONENT, ball
 from verify.judge.asymptotics import is_order_limit
 from verify.judge.claim import Witness
 from verify.judge.evaluation.evaluator import Evaluator
@@ -97,8 +97,10 @@ def shown(value: arb, digits: int) -> str:
     texts = (rounded_text(value, shown) for shown in range(digits, 0, -1))
     if text := next(filter(None, texts), None):
         return text
+    if (size := log2_size(value)) > MOST_EXPONENT:
+        return "too large to show"
     # Only the order of the radius is shown, since the rest is rounding noise.
-    return f"0 ± 1e{10 * (int(log2_size(value) / BITS_PER_DIGIT) // 10 + 1)}"
+    return f"0 ± 1e{10 * (int(max(size, -MOST_EXPONENT) / BITS_PER_DIGIT) // 10 + 1)}"
 
 
 def _pattern(left: arb, right: arb, typed: Chain) -> tuple[str | None, str | None]:

@@ -11,7 +11,7 @@ from verify.errors import Undecided
 from verify.formulas.effort import is_identically_zero
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
-from verify.formulas.tape import Computed, ball
+from verify.formulas.tape import MOST_EXPONENT, Computed, ball
 
 BITS_PER_DIGIT = math.log2(10)
 
@@ -35,7 +35,7 @@ def log2_size(value: arb) -> int:
 
 def to_rational(value: arb) -> sp.Rational:
     mantissa, exponent = value.mid().man_exp()
-    if abs(exponent) > 10**7:
+    if abs(exponent) > MOST_EXPONENT:
         raise Undecided("a value is too far from 1 to go on with")
     return sp.Integer(int(mantissa)) * sp.Integer(2) ** int(exponent)
 

@@ -174,7 +174,8 @@ def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Ite
         for part in piece.cut_at(found.points):
             if is_kink:
                 smooth = _written_out(replace(part, formula=node))
-                part = replace(part, formula=part.formula.xreplace({node: smooth}))
+                with when_sympy_fails(Undecided("a constant between two kinks is too large")):
+                    part = replace(part, formula=part.formula.xreplace({node: smooth}))
             parts += analytic_pieces(part, done | {node})
         # A pole that was missed still spoils the bounds, but a kink that was written out does not.
         if is_kink and not found.is_proved:

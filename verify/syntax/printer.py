@@ -1,6 +1,7 @@
 """Write a tree as text that reads back as the same formula, or as LaTeX."""
 
 from collections.abc import Callable
+from decimal import Decimal
 
 from verify.special import SPECIAL
 from verify.syntax.ambiguity import source
@@ -29,7 +30,7 @@ def _joined(terms: tuple[Node, ...], write: Callable[[Node], str]) -> str:
 
 
 def _integer(value: int) -> str:
-    digits = str(value)
+    digits = str(Decimal(value))  # str(int) stops at 4300 digits
     zeros = len(digits) - len(digits.rstrip("0"))
     return f"{digits[:-zeros]}e{zeros}" if zeros > 6 else digits
 
