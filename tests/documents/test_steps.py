@@ -133,6 +133,19 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"For $z \in \mathbb{C}$, \[ |z|^2 = z^2 \]",
         r"The Pauli matrices obey \[ \sigma_x \sigma_y = \sigma_y \sigma_x \]",
         r"d(uv) = u\,dv",
+        r"As $x \to 0$, \[ \cos x \approx 1 + x^2/2 \]",
+        r"As $n \to \infty$, \[ n! \approx \sqrt{2\pi n} (n/e)^n (1 - \frac{1}{12 n}) \]",
+        r"\frac{0.1 \cdot 0.5}{0.1234} = \frac{0.05}{0.1243}",
+        r"\frac{1}{200} = 0.005\%",
+        r"\ln xy = y \ln x",
+        r"Let $z = x + iy$. Then \[ |z|^2 = z^2 \]",
+        r"\ln(e^{2\pi i}) = 2\pi i",
+        r"Let $A$ be a matrix. Then \[ |2A| = 2|A| \]",
+        r"For vectors, \[ u \times v = v \times u \]",
+        r"Since $[A, B] \ne 0$, \[ (A + B)^2 = A^2 + 2AB + B^2 \]",
+        r"\int_{x=0}^1 \int_{y=0}^2 x y^2\,dx\,dy = \frac23",
+        r"\frac{\partial}{\partial x} \frac{x}{r} = \frac1r - \frac{x^2}{r^3}",
+        r"\left[\frac{100}{3}\right] = 33",
         r"o_p(1) - o_p(1) = 0",
         r"O(n) - O(n) = 0",
         r"100 \times 1.63 = 162.89",
@@ -165,6 +178,9 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\sum_{k=0}^\infty q^k = (1 - q)^{-1}", "0 < q < 1"),
         (r"\sin x/2 = \sqrt{(1 - \cos x)/2}", "another reading"),
         (r"\log 8 = 3", "base: 2"),
+        (r"\int_{-1}^1 \cos^2\theta\,d(\cos\theta) = \frac23", "proved"),
+        (r"\int_0^R \int_0^{2\pi} r\,dr\,d\theta = \pi R^2", "left to right"),
+        (r"As $x \to 0$, \[ \cos x \approx 1 - x^2/2 \]", "as x -> 0"),
         (r"\int dx\, e^{-a x^2/2} = \sqrt{2\pi/a}", "range: the whole line"),
         (r"\int x \lambda e^{-\lambda x}\,dx = \frac{1}{\lambda}", "range: 0 to ∞"),
         (r"\frac{\partial}{\partial T}(T \log Z) = \log Z", "with Z constant"),
@@ -236,6 +252,17 @@ def test_a_false_step_that_nearly_holds_is_not_confirmed(review, text):
 )
 def test_a_true_chain_in_loose_notation_is_not_suspect(review, text):
     assert not review(text).counts["suspect"]
+
+
+def test_a_lost_factor_of_the_chain_rule_is_suspect(review):
+    (step,) = review(r"\frac{d}{dt} \cos \omega t = -\sin \omega t").steps
+    assert step.status == "suspect"
+    assert not step.repairs[0]
+
+
+def test_a_quoted_display_in_markdown_loses_its_quotation_marks(tmp_path):
+    (tmp_path / "a.md").write_text("> $$\\frac12 + \\frac13 = \\frac36\n> + \\frac26$$\n")
+    assert [step.status for step in verify.review(tmp_path / "a.md").steps] == ["confirmed"]
 
 
 def test_a_remainder_is_repaired_without_being_emptied(review):

@@ -170,7 +170,15 @@ class Facts:
 
     @cached_property
     def complex(self) -> set[str]:
-        return {stem for stem, of in self._left_of("∈") if re.search(r"mathbb\W*C", of)}
+        defined = (d.term for d in self._definitions if "i" in stems(d.formula))
+        listed = {stem for stem, of in self._left_of("∈") if re.search(r"mathbb\W*C", of)}
+        return listed | {stem for term in defined for stem in stems(term)}
+
+    @cached_property
+    def has_commutator(self) -> bool:
+        """Whether a nearby relation is about an [A, B]."""
+        pair = re.compile(r"(\\left)?\[[^\]\d]+,[^\]\d]+\]")
+        return any(pair.fullmatch(chain.sides[0]) for chain in self._chains)
 
     @cached_property
     def states_a_law(self) -> bool:

@@ -37,10 +37,9 @@ class Failure:
     def is_telling(self) -> bool:
         """Whether it has a counterexample, in a likely reading whose sides have much the same symbols."""
         reading = self.trial.reading
-        is_far_fetched = any(
-            kind.startswith(("call", "base", "angle", "range", "±")) for kind in reading.choices
+        is_far_fetched = reading.unusual or (
+            reading.method == "slope" and not reading.is_indefinite
         )
-        is_far_fetched |= reading.method == "slope" and not reading.is_indefinite
         is_open = self.at("undecided") or not self.counterexamples
         return not (is_open or is_far_fetched) and self.trial.is_balanced
 

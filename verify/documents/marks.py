@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from verify.documents import prose
+from verify.documents import dependence, prose
 from verify.documents.failures import Failure
 from verify.documents.readings import Reading
 from verify.documents.scopes import Link
@@ -158,6 +158,8 @@ class Marks:
         """The marks of an edit, should the step hold after it."""
         is_dropped = size(new.sides[0]) < size(old.sides[0])
         yield Mark(-8, "it removes what the words say is dropped", is_dropped and self._is_inexact)
+        may_be_chain_rule = kind == "term" and dependence.may_use_the_chain_rule(old)
+        yield Mark(-14, "it changes a term that the chain rule may give", may_be_chain_rule)
         yield from _of_an_edit(old, new, kind)
 
     def _is_self_contained(self, failure: Failure) -> bool:

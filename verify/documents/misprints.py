@@ -7,8 +7,9 @@ _D = r"(?:\\partial|\\(?:mathrm|operatorname|text)\s*\{d\}|d)"
 _ORDER = r"(?:\s*\^\s*(?:\d|\{\d\}))?"
 _DERIVATIVE = re.compile(
     rf"\\[dt]?frac\s*\{{\s*{_D}(?P<above>{_ORDER})(?:[^{{}}]|\{{[^{{}}]*\}})*\}}"
-    rf"\s*\{{\s*{_D}\s*\\?[A-Za-z]+(?P<below>{_ORDER})\s*\}}"
+    rf"\s*\{{\s*{_D}\s*(?!\\sigma)\\?[A-Za-z]+(?P<below>{_ORDER})\s*\}}"
 )
+"""∂/∂σ² is left out, since that differentiates by the variance."""
 
 
 def with_orders_agreed(text: str) -> Iterator[str]:

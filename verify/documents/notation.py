@@ -1,6 +1,7 @@
 """Signs that a step is about other things than real numbers, so that it must not be tried on them."""
 
 import re
+from collections.abc import Iterable, Sequence
 
 from verify.documents import prose
 from verify.documents.readings import Reading
@@ -9,6 +10,8 @@ from verify.syntax.tree import Node, children, has_head, walk
 
 _TRANSPOSED = re.compile(r"[A-Z]'\s*(?!\\(left|right|[bB]ig))\\?[A-Za-z]")
 """A prime that may be a transpose, as in X'y."""
+_DOT_OR_CROSS = re.compile(r"(?<![\\A-Za-z])[A-Za-z]\s*\\(cdot|times)\s*[A-Za-z](?![A-Za-z(])")
+_NOT_ENTIRE = ("log", "sqrt", "limit", "integral", "sum")
 _PI_AS_A_CHANCE = re.compile(r"1\s*-\s*\\pi\s*(\\right)?[)\]}]|\\partial\s*\\pi\s*\}")
 """π used as a variable, as in (1 − π) or ∂π."""
 _QUALIFIED_ORDER = re.compile(
@@ -38,22 +41,48 @@ def _may_not_commute(product: Node) -> bool:
     return bool(first and second and len(first | second) > 1)
 
 
-def why_not_numbers(reading: Reading) -> str | None:
-    facts, text, paragraph = reading.facts, reading.text, reading.facts.setting.paragraph
-    parts = [part for side in reading.sides for part in walk(side)]
+def _may_be_matrices(reading: Reading, parts: Sequence[Node], words: str) -> bool:
     products = [part for part in parts if has_head(part, "multiply")]
-    moduli = [part for part in parts if has_head(part, "abs")]
-    if (products and prose.ANTICOMMUTING.search(paragraph)) or (
-        prose.NOT_NUMBERS.search(paragraph) and any(map(_may_not_commute, products))
+    barred = {stem for part in parts if has_head(part, "abs") for stem in stems(part)}
+    if "Sigma" in barred or (products and prose.NOT_COMMUTING.search(words)):
+        return True
+    is_said = prose.NOT_NUMBERS.search(words) or reading.facts.has_commutator
+    is_determinant = any(stem[0].isupper() for stem in barred)
+    return bool(is_said and (is_determinant or any(map(_may_not_commute, products))))
+
+
+def _may_be_vectors(reading: Reading, parts: Sequence[Node], words: str) -> bool:
+    factors = {name_of(f) for p in parts if has_head(p, "multiply", "abs") for f in children(p)}
+    return bool(
+        _TRANSPOSED.search(reading.text)
+        or factors & reading.facts.vectors
+        or (prose.VECTORS.search(words) and _DOT_OR_CROSS.search(reading.text))
+    )
+
+
+def _may_be_complex(reading: Reading, parts: Sequence[Node], words: str) -> bool:
+    """An identity of entire functions carries over to complex numbers, and others may not."""
+
+    def within(chosen: Iterable[Node]) -> set[str]:
+        return {stem for part in chosen for stem in stems(part)} - reading.counters
+
+    barred = within(part for part in parts if has_head(part, "abs"))
+    roots = (p for p in parts if has_head(p, "power") and has_head(children(p)[1], "divide"))
+    others = within([*roots, *(part for part in parts if has_head(part, *_NOT_ENTIRE))])
+    is_said = barred & reading.facts.complex or (barred and prose.COMPLEX.search(words))
+    return bool(is_said) or "i" in barred | others
+
+
+def why_not_numbers(reading: Reading) -> str | None:
+    text, setting = reading.text, reading.facts.setting
+    parts = [part for side in reading.sides for part in walk(side)]
+    for may_be, things in (
+        (_may_be_matrices, "matrices or operators"),
+        (_may_be_vectors, "vectors or matrices"),
+        (_may_be_complex, "complex numbers"),
     ):
-        return "it may be about matrices or operators"
-    factors = {name_of(factor) for part in (*products, *moduli) for factor in children(part)}
-    if _TRANSPOSED.search(text) or factors & facts.vectors:
-        return "it may be about vectors or matrices"
-    # An analytic identity carries over to complex numbers, but one with a modulus does not.
-    within = {stem for modulus in moduli for stem in stems(modulus)} - reading.counters
-    if within & {"i", *facts.complex} or (within and prose.COMPLEX.search(paragraph)):
-        return "it may be about complex numbers"
+        if may_be(reading, parts, f"{setting.paragraph} {setting.remark}"):
+            return f"it may be about {things}"
     if {"(", "\\left"} & {*operands(reading)}:
         return "a letter before a bracket may be an operator, as in d(uv)"
     if _QUALIFIED_ORDER.search(text):

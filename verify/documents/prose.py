@@ -46,9 +46,10 @@ NOT_NUMBERS = _words(
     r"|self-?adjoint"
 )
 """Words for objects that need not commute."""
-ANTICOMMUTING = _words(r"anti-?commut\w*|quaternion\w*|Grassmann|Pauli|Clifford")
+NOT_COMMUTING = _words(r"anti-?commut\w*|quaternion\w*|Grassmann|Pauli|Clifford|operators")
 """Words for such objects that are written in small letters too."""
-COMPLEX = _words(r"complex|imaginary")
+VECTORS = _words(r"vectors?")
+COMPLEX = _words(r"complex|imaginary|wave ?functions?|amplitudes?|Fourier|characteristic function")
 NATURAL_LOG = _words(r"natural log\w*|nats")
 NOT_FREE = _words(
     r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?"

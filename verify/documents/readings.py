@@ -10,12 +10,21 @@ from verify.documents.abstraction import Abstraction
 from verify.documents.facts import Facts
 from verify.documents.terms import Definition, is_over, name_of, normalised, stems, symbol_of
 from verify.errors import InputError
-from verify.syntax.ambiguity import source
 from verify.syntax.latex import heads
 from verify.syntax.latex.context import Context, Doubt
 from verify.syntax.latex.parser import Parser
-from verify.syntax.names import CONSTANTS
-from verify.syntax.tree import Call, Name, Node, Number, call, children, has_head, rewritten, walk
+from verify.syntax.tree import (
+    Call,
+    Name,
+    Node,
+    Number,
+    Span,
+    call,
+    children,
+    has_head,
+    rewritten,
+    walk,
+)
 
 Method = Literal["explicit", "termwise", "slope"]
 """Whether sums and integrals are evaluated or compared term by term, or both sides are differentiated."""
@@ -28,6 +37,8 @@ _CAPITALS = "random"
 """The kind of a doubt that any step with a mean has: which of its symbols are random."""
 SIGNS_APART = "±"
 """The kind of a doubt that a step with ± on both sides has: whether the upper signs go together."""
+_ORDER = "differentials"
+"""The kind of a doubt that a multiple integral has: which differential goes with which sign."""
 _RANDOM = ("X", "Y", "Z")
 """Letters that are random variables wherever they occur in a mean."""
 _PLUS_OR_MINUS = Call(heads.PLUS_OR_MINUS)
@@ -57,6 +68,23 @@ def _with_functions(sides: Sequence[Node]) -> Iterator[Node]:
     return map(replaced, sides)
 
 
+def _nested_integrals(node: Node) -> list[Node]:
+    """The integrals that start here and stand directly within each other, the outermost first."""
+    return [node, *_nested_integrals(children(node)[0])] if has_head(node, "integral") else []
+
+
+def _left_to_right(node: Node) -> Node:
+    """The tree with the first differential of each multiple integral given to its first sign."""
+    if not isinstance(node, Call):
+        return node
+    if not (nest := _nested_integrals(node)):
+        return replace(node, args=tuple(map(_left_to_right, node.args)))
+    body = children(nest[-1])[0]
+    for own, other in zip(reversed(nest), nest, strict=True):
+        body = replace(node, args=(body, children(other)[1], *children(own)[2:]))
+    return body
+
+
 def _degree(node: Node, definitions: Sequence[Definition]) -> int:
     """The degree of a formula in its means, sums and integrals. Above 1 means only nonlinear."""
     if found := next((each for each in definitions if each.match(node) is not None), None):
@@ -72,16 +100,6 @@ def _degree(node: Node, definitions: Sequence[Definition]) -> int:
         if has_head(node, "multiply") or (has_head(node, "divide") and not degrees[1])
         else 2 * any(degrees)
     )
-
-
-def _symbols(node: Node) -> Iterator[Node]:
-    """The symbols without arguments in a formula, such as a and x_i, but not their indices."""
-    symbol = symbol_of(node)
-    if name_of(node):
-        yield from [node] * any(stems(node))
-    else:
-        for child in children(node)[symbol.indices if symbol else 0 :]:
-            yield from _symbols(child)
 
 
 def _outside_means(node: Node) -> Iterator[str]:
@@ -104,12 +122,12 @@ class Reading:
     method: Method = "explicit"
 
     @cached_property
-    def _parsed(self) -> tuple[tuple[Node, ...], dict[str, Sequence[str]]]:
-        """The tree of each side, and the readings of each kind of doubt that arose."""
-        doubts: dict[str, Sequence[str]] = {}
+    def _parsed(self) -> tuple[tuple[Node, ...], dict[str, Doubt]]:
+        """The tree of each side, and a doubt of each kind that arose."""
+        doubts: dict[str, Doubt] = {}
 
         def choose(doubt: Doubt) -> int:
-            doubts[doubt.kind] = doubt.readings
+            doubts[doubt.kind] = doubt
             return min(self.choices.get(doubt.kind, 0), len(doubt.readings) - 1)
 
         setting = self.facts.setting
@@ -126,21 +144,32 @@ class Reading:
         if not all(sides) or sum(map(len, sides)) + 1 != len(row) or sides[0][-1].stop > cut:
             raise InputError("a side is missing, or its brackets are not closed")
         trees = tuple(map(parser.formula, sides))
+        whole = Span(self.text, 0, len(self.text))
         if any(has_head(node, "E", "Var") for tree in trees for node in walk(tree)):
-            doubts[_CAPITALS] = "all letters", "capitals"
+            choose(Doubt(_CAPITALS, whole, ("all letters", "capitals")))
         if all(_PLUS_OR_MINUS in walk(tree) for tree in trees):
-            doubts[SIGNS_APART] = "together", "opposite"
+            choose(Doubt(SIGNS_APART, whole, ("together", "opposite"), is_settled=True))
+        if any(_nested_integrals(node)[1:] for tree in trees for node in walk(tree)):
+            choose(Doubt(_ORDER, whole, ("inside out", "left to right"), is_settled=True))
         return trees, doubts
+
+    @property
+    def _choices_made(self) -> list[tuple[Doubt, int]]:
+        doubts = self._parsed[1]
+        return [(doubts[kind], k) for kind, k in self.choices.items() if kind in doubts]
 
     @property
     def chosen(self) -> list[str]:
         """Its choices in words, such as "base: 2"."""
-        doubts = self._parsed[1]
         return [
-            f"{kind.split()[0]}: {doubts[kind][min(k, len(doubts[kind]) - 1)]}"
-            for kind, k in self.choices.items()
-            if kind in doubts
+            f"{doubt.kind.split()[0]}: {doubt.readings[min(k, len(doubt.readings) - 1)]}"
+            for doubt, k in self._choices_made
         ]
+
+    @property
+    def unusual(self) -> list[str]:
+        """The kinds of its choices that go against usage."""
+        return [d.kind for d, _ in self._choices_made if d.is_settled or d.kind.startswith("call")]
 
     @property
     def text(self) -> str:
@@ -153,6 +182,8 @@ class Reading:
     @cached_property
     def sides(self) -> tuple[Node, ...]:
         left, right = map(normalised, self.typed)
+        if self.choices.get(_ORDER):
+            left, right = map(_left_to_right, (left, right))
         if self.choices.get(SIGNS_APART):
             right = rewritten(right, lambda n: call("negate", n) if n == _PLUS_OR_MINUS else n)
         return tuple(_with_functions([left, right]))
@@ -180,51 +211,19 @@ class Reading:
         found.__dict__.update(_parsed=self._parsed, sides=self.sides)
         return found
 
-    def _within(self, *operations: str) -> list[Node]:
+    def within(self, *operations: str) -> list[Node]:
         parts = (part for side in self.sides for part in walk(side))
         return [part for part in parts if has_head(part, *operations)]
 
     @cached_property
-    def _averaged(self) -> set[str]:
-        return {stem for mean in self._within("E", "Var") for stem in stems(mean)}
-
-    @property
-    def constants(self) -> list[str]:
-        """What is held constant within its means, derivatives and integrals, but might vary."""
-        binders = self._within("diff", "integral", "sum", "limit", heads.ANTIDERIVATIVE)
-        variables = {children(binder)[1] for binder in binders}
-        is_judged = self.facts.setting.directives.model or self.facts.setting.directives.random
-        fixed = set() if is_judged else self._averaged - self._varying
-        means = (term for mean in self._within("E", "Var") for term in _symbols(mean))
-        found = [t for t in means if next(stems(t)) in fixed and t not in variables]
-        found += self.abstracted[0].beside_random
-        for binder in binders:
-            body, variable, *_ = children(binder)
-            terms = (t for t in _symbols(body) if variable not in walk(t) and t not in variables)
-            unexpanded = (t for t in terms if all(d.match(t) is None for d in self._put_in))
-            # An index would show what depends on a sum's variable, unless a definition hides it.
-            is_indexed = has_head(binder, "sum", "limit") and variable in walk(body)
-            found += (t for t in unexpanded if not is_indexed or self.facts.explaining(t))
-        slopes = (node for slope in self._within("diff") for node in walk(slope))
-        laws = ["the law"] * any(has_head(node, "E", "Var") for node in slopes)
-        return list(dict.fromkeys([*map(source, found), *laws]))
-
-    @property
-    def has_tied_variable(self) -> bool:
-        """Whether the paper ties the variable of a derivative or an integral to a constant in it."""
-        return any(
-            name in walk(body) and name != variable
-            for body, variable, *_ in map(children, self._within("diff", "integral"))
-            for definition in self.facts.explaining(variable)
-            if definition.is_stated
-            for name in definition.formula.free - {*map(Name, CONSTANTS)}
-        )
+    def averaged(self) -> set[str]:
+        return {stem for mean in self.within("E", "Var") for stem in stems(mean)}
 
     @property
     def is_indefinite(self) -> bool:
         """Whether the variable of an integral without ends also stands outside any integral."""
         variables = {
-            stem for n in self._within(heads.ANTIDERIVATIVE) for stem in stems(children(n)[1])
+            stem for n in self.within(heads.ANTIDERIVATIVE) for stem in stems(children(n)[1])
         }
 
         def without(node: Call) -> Node:
@@ -233,28 +232,28 @@ class Reading:
         return any(not variables.isdisjoint(stems(rewritten(side, without))) for side in self.sides)
 
     @property
-    def _put_in(self) -> tuple[Definition, ...]:
+    def put_in(self) -> tuple[Definition, ...]:
         return (*self.facts.setting.directives.definitions, *self.definitions)
 
     @cached_property
-    def _varying(self) -> frozenset[str]:
+    def varying(self) -> frozenset[str]:
         """The symbols that vary within an unknown mean or sum: mainly those never outside one."""
-        trees = (*self.sides, *(definition.formula for definition in self._put_in))
+        trees = (*self.sides, *(definition.formula for definition in self.put_in))
         every = {stem for tree in trees for stem in stems(tree)}
         inside = every - {stem for side in self.sides for stem in _outside_means(side)}
         inside |= every & self.facts.random
-        inside |= {stem for stem in self._averaged if stem.partition("_")[0] in _RANDOM}
+        inside |= {stem for stem in self.averaged if stem.partition("_")[0] in _RANDOM}
         capitals = {stem for stem in inside if stem[0].isupper() or stem in self.facts.random}
         return frozenset((capitals if self.choices.get(_CAPITALS) else inside) or every)
 
     @cached_property
     def abstracted(self) -> tuple[Abstraction, tuple[Node, ...], list[list[Node]]]:
         """The abstraction, the sides as a claim's formulas, and each side's undefined terms."""
-        is_linear = max(_degree(side, self._put_in) for side in self.sides) <= 1
+        is_linear = max(_degree(side, self.put_in) for side in self.sides) <= 1
         abstraction = Abstraction(
             self.facts.setting.directives,
             self.definitions,
-            self._varying,
+            self.varying,
             1 if is_linear else 3,
             self.method == "termwise",
         )
@@ -287,10 +286,10 @@ class Reading:
 
     def alternatives(self) -> Iterator["Reading"]:
         """The other parses. Each kind of doubt is resolved in the same way throughout the step."""
-        counts = {kind: len(each) for kind, each in self._parsed[1].items()}
+        counts = {kind: len(doubt.readings) for kind, doubt in self._parsed[1].items()}
         if "range" in counts:
             # Two integrals would too often agree by chance over a short range.
-            are_two = len(self._within(heads.ANTIDERIVATIVE)) > 1
+            are_two = len(self.within(heads.ANTIDERIVATIVE)) > 1
             counts["range"] = 1 if self.is_indefinite else 2 if are_two else counts["range"]
         options = [(kind, k) for kind, count in counts.items() for k in range(1, count)]
         subsets = (

@@ -78,6 +78,9 @@ def gap_and_tolerance(left: Node, right: Node, rounding: Rounding) -> tuple[Node
 
     lone, is_lenient = _lone_number(result), rounding == LENIENT
     shown = [d for d in ([lone] if lone else decimals(result)) if d not in decimals(given)]
+    if not is_lenient:  # a short decimal beside longer ones is exact
+        longest = max(map(_significant_digits, shown), default=0)
+        shown = [each for each in shown if _significant_digits(each) == longest]
     inputs = [
         each
         for each in decimals(given)

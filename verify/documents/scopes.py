@@ -14,7 +14,7 @@ from verify.syntax.latex import vocabulary as tex
 
 _MOST_KNOWN = 80
 """The most chains that are kept in each list of a step's context."""
-_MAY_RELATE = re.compile(r"[=<>≤≥∈∼]|\\(?:[lg]eq?|in|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])")
+_MAY_RELATE = re.compile(r"[=<>≤≥∈∼]|\\(?:[lgn]eq?|in|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])")
 """An inline formula is cut into chains only if this finds a relation sign in it."""
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}|\\q?quad\s*\((\d+)\)\s*$")

@@ -41,6 +41,7 @@ _MARKDOWN_PART = re.compile(
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_QUOTE = re.compile(r"^[ ]*(>[ ]?)+", re.MULTILINE)
 
 
 class Token(NamedTuple):
@@ -71,7 +72,9 @@ def _as_latex(part: re.Match[str]) -> str:
     if part["language"] and part["language"].strip(" {}") == "math":
         return rf"\[{part['code']}\]"
     if part["display"]:
-        return part["display"].replace("\\_", "_")
+        text = part["display"].replace("\\_", "_")
+        is_quoted = _QUOTE.match(part.string, part.string.rfind("\n", 0, part.start()) + 1)
+        return _QUOTE.sub(" ", text) if is_quoted else text
     if part["level"]:
         return f"\\{_HEADINGS[min(len(part['level']), len(_HEADINGS)) - 1]}{{}}"
     return part["kept"] or ("\\%" if part["percent"] else " " + "\n" * part[0].count("\n"))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from verify.deadline import OutOfTime, within
-from verify.documents import prose
+from verify.documents import dependence, prose
 from verify.documents.facts import Facts
 from verify.documents.failures import Failure
 from verify.documents.marks import Marks
@@ -24,6 +24,7 @@ from verify.documents.terms import (
     is_bare,
     is_defining,
     name_of,
+    smallest_term,
     stems,
 )
 from verify.documents.trial import Confirmation, Sample, Trial
@@ -95,7 +96,7 @@ def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
     word = "with" if found.how.endswith(("point", "points")) else "for"
     where = f"{word} {' and '.join(found.domain)}" if found.domain else ""
     limit = trial.claim.statement.partition(" as ")[2]
-    constants = trial.reading.constants
+    constants = dependence.constants(trial.reading)
     parts = [
         f"{found.how} {where}".strip(),
         *[f"except at {found.exceptions}"] * bool(found.exceptions),
@@ -177,6 +178,13 @@ class _Case:
         reading = trial.reading
         if trial.is_rounded and not trial.holds_as_shown():
             return "if it was rounded roughly, or on the way"
+        is_expansion = trial.sign == "~" and smallest_term(reading.abstracted[1][1])
+        if is_expansion and not replace(trial, sign="≈").run([]):
+            return "in its leading term"
+        if "argument" in reading.unusual:
+            return "if a function's argument is cut short"
+        if "percent" in reading.unusual and "100" not in reading.text:
+            return "without its % sign"
         if trial.sign == "≍" != self.sign:
             return "up to a constant factor"
         if SIGNS_APART in reading.choices:

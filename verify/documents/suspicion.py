@@ -6,31 +6,43 @@ from contextlib import suppress
 from functools import partial
 
 from verify.deadline import OutOfTime, within
-from verify.documents import prose
+from verify.documents import dependence, prose
 from verify.documents.failures import Failure
 from verify.documents.marks import BEST_REPAIR, ENOUGH, Marks, weight
 from verify.documents.notation import operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
-from verify.documents.terms import size
-from verify.syntax.tree import Name, Number
+from verify.documents.terms import normalised, size
+from verify.syntax.ambiguity import source
+from verify.syntax.tree import Name, Node, Number, children, has_head
 
 _NOT_AS_READ = re.compile(
     r"\\cancel|\}_\{?\s*=\s*[01]\s*\}?|\^\{\s*(\\(mu|nu|rho|sigma|alpha|beta)\s*){2,}\}|\de[-+]\d"
-    r"|\.\d+\(\d+\)|\\(Theta|Omega)\s*(\\left)?\(|(\\sum|\{\})\s*'"
+    r"|\.\d+\(\d+\)|\\(Theta|Omega)\s*(\\left)?\(|(\\sum|\{\})\s*'|\\int.*d\}?\s*(\\left)?\("
 )
 """A term marked as gone, upper indices, a power of ten as programs print it, an uncertainty as in
-0.511(2), an order of growth, or a primed sum.
+0.511(2), an order of growth, a primed sum, or the differential of a formula.
 """
 _MOST_REPAIRED = 4
 """The most readings of a step for which a repair is sought."""
+
+
+def _has_idle_bracket(side: Node) -> bool:
+    """Whether a term is a fraction of numbers in brackets, as an integer part or a Legendre symbol is."""
+    terms = children(side) if has_head(side, "add") else [side]
+    inner = (normalised(term) for term in terms if re.match(r"(\\left)?[(\[]", source(term)))
+    return any(has_head(each, "divide") and not each.free for each in inner)
 
 
 def _may_be_misread(marks: Marks) -> bool:
     link, first = marks.link, marks.first
     if {link.index, link.index + 1} & link.chain.doubtful or _NOT_AS_READ.search(first.text):
         return True
-    return bool(operands(first)) or first.has_tied_variable
+    return (
+        bool(operands(first))
+        or dependence.has_tied_variable(first)
+        or any(map(_has_idle_bracket, first.typed))
+    )
 
 
 def _may_not_be_real(marks: Marks) -> bool:
@@ -96,6 +108,7 @@ def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | Non
         is_certain = failure.at("fails") or (
             failure.at("diverges") and not failure.trial.domains.variables
         )
-        if lacking <= 0 and is_certain:
+        is_free = marks.has_stated_domain or not dependence.may_use_the_chain_rule(marks.first)
+        if lacking <= 0 and is_certain and is_free:
             return failure, (None, None)
     return None

@@ -17,7 +17,19 @@ from verify.syntax.latex.parser import lenient_parser
 from verify.syntax.latex.ranges import COUNTERS
 from verify.syntax.names import CONSTANTS
 from verify.syntax.rules import SAME_AS
-from verify.syntax.tree import Call, Name, Node, Number, children, has_head, number, rewritten, walk
+from verify.syntax.tree import (
+    Call,
+    Name,
+    Node,
+    Number,
+    call,
+    children,
+    has_head,
+    number,
+    quotient,
+    rewritten,
+    walk,
+)
 
 
 def normalised(node: Node) -> Node:
@@ -173,6 +185,16 @@ def has_coefficient(node: Node) -> bool:
     if has_head(node, "multiply", "divide", "sqrt", "negate", "power"):
         return any(map(has_coefficient, children(node)[: 1 if has_head(node, "power") else None]))
     return node == Name("pi") or (isinstance(node, Number) and node.value != 1)
+
+
+def smallest_term(node: Node) -> Node | None:
+    """A formula of the order of the least term of a sum, or of a product that ends in one."""
+    if has_head(node, "multiply"):
+        first, last = children(node)
+        return (term := smallest_term(last)) and call("multiply", first, term)
+    if not has_head(node, "add"):
+        return None
+    return quotient(1, call("add", *(quotient(1, call("abs", each)) for each in children(node))))
 
 
 def size(node: Node) -> int:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from verify.documents.abstraction import Abstraction
 from verify.documents.readings import Reading
 from verify.documents.rounding import Rounding, gap_and_tolerance
+from verify.documents.terms import smallest_term
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.asymptotics import SIGNS, has_order
 from verify.judge.claim import Claim
@@ -118,7 +119,9 @@ def claim_of(reading: Reading, sign: str, rounding: Rounding | None) -> Claim:
         if has_order(left):
             raise Undecided("each side has a remainder of its own")
     text = f"{to_text(left)} {sign} {to_text(right)}"
-    if sign in SIGNS or has_order(left) or has_order(right):
+    if sign == "≈" and (term := smallest_term(right)):  # an expansion, right in every term
+        text = f"{to_text(left)} = {to_text(right)} + o({to_text(term)})"
+    if sign in (*SIGNS, "≈") or has_order(left) or has_order(right):
         text += f" as {_approach(reading, abstraction, (left, right))}"
     directives = abstraction.directives
     is_of_model = (

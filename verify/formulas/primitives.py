@@ -225,6 +225,11 @@ def _on_half_plane(edge: int, name: str, interval: Callable[[Interval], Interval
     )
 
 
+def _zeta(s: arb) -> arb:
+    """0 < ζ(s) − 1 < 2^(1 − s) for s ≥ 3. Arb can take minutes over a huge inexact s."""
+    return arb(1, arb(2) ** -ctx.prec) if s > ctx.prec + 3 else s.zeta()
+
+
 def _log_gamma_interval(a: Interval) -> Interval:
     return increasing(arb.lgamma, a) if a.low >= 2 else Interval.around(a.ball().lgamma())
 
@@ -289,7 +294,10 @@ PRIMITIVES: dict[type[sp.Expr], Primitive] = {
         _polygamma_series,
     ),
     sp.loggamma: _on_half_plane(0, "lgamma", _log_gamma_interval),
-    sp.zeta: _on_half_plane(1, "zeta", lambda a: increasing(arb.zeta, Interval(a.high, a.low))),
+    sp.zeta: replace(
+        _on_half_plane(1, "zeta", lambda a: increasing(arb.zeta, Interval(a.high, a.low))),
+        ball=_zeta,
+    ),
 }
 
 ADD = Primitive(

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
-from math import ceil, prod
+from math import ceil, inf, prod
 from typing import TYPE_CHECKING
 
 from flint import arb, arb_poly
@@ -117,8 +117,10 @@ def octaves(evaluator: "Evaluator", node: Binder) -> int:
         if isinstance(p, Call) and p.head == "power" and not p.args[1].free
     )
     roots = (evaluator.with_bits(64)(power).ball for power in powers)
-    stretch = prod(ceil(float(1 / abs(root))) for root in roots if 0 < abs(root) < 1)
-    return spread * stretch
+    stretches = [float(1 / abs(root)) for root in roots if 0 < abs(root) < 1]
+    if inf in stretches:
+        raise Undecided("an exponent is too small")
+    return spread * prod(map(ceil, stretches))
 
 
 def body_near(node: Binder, side: int, far: int) -> Node:

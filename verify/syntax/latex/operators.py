@@ -1,4 +1,4 @@
-"""What binds a variable: sums, products, integrals, limits, extrema, derivatives and values at a point."""
+"""What binds a variable: sums, products, limits, extrema, derivatives and values at a point."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -17,8 +17,8 @@ from verify.syntax.tree import Call, Name, Node, Span, has_head, walk
 if TYPE_CHECKING:
     from verify.syntax.latex.parser import Parser
 
-_INTEGRALS = {"\\int": 1, "\\iint": 2, "\\iiint": 3}
-SIGNS = ("\\sum", "\\prod", "\\partial", *_INTEGRALS)
+INTEGRALS = {"\\int": 1, "\\iint": 2, "\\iiint": 3}
+SIGNS = ("\\sum", "\\prod", "\\partial", *INTEGRALS)
 _EXTREMA = {
     "max": "maximum",
     "sup": "maximum",
@@ -26,16 +26,6 @@ _EXTREMA = {
     "inf": "minimum",
     **{name: name for name in ("argmax", "argmin", "root")},
 }
-_MEASURES = ("mu", "nu", "P", "Q", "F", "G", "W", "B", "P_bb", "Q_bb")
-"""Letters that, after d, name a measure unless the integrand has them."""
-_TIMES = ("s", "t", "u", "r", "tau")
-_OMITTED_RANGES: dict[str, tuple[Node | int, ...]] = {
-    "none": (),
-    "the whole line": (Call("negate", (Name("inf"),)), Name("inf")),
-    "0 to ∞": (0, Name("inf")),
-    "0 to 1": (0, 1),
-}
-"""What an integral without ends may run over."""
 _USUAL_VARIABLES = ("x", "y", "z", "t", "u", "s", "v", "r", "w")
 
 
@@ -47,8 +37,6 @@ def read(parser: "Parser", cursor: Cursor) -> Node | None:
         cursor.rest[:2] = [atom]
     if atom.is_sign("\\sum", "\\prod"):
         return _sum_or_product(parser, cursor.take(), cursor)
-    if atom.is_sign(*_INTEGRALS):
-        return _integral(parser, cursor.take(), cursor)
     if atom.is_word("lim", "limsup", "liminf"):
         return _limit(parser, cursor.take(), cursor)
     if atom.is_word(*_EXTREMA) and atom.below:
@@ -58,7 +46,7 @@ def read(parser: "Parser", cursor: Cursor) -> Node | None:
     return _derivative(parser, cursor)
 
 
-def _variable(parser: "Parser", atom: Atom) -> Node:
+def variable_at(parser: "Parser", atom: Atom) -> Node:
     symbol, _ = applications.named(
         parser,
         replace(atom, above=None, stop=atom.end) if not atom.below else replace(atom, above=None),
@@ -72,7 +60,7 @@ def _variable(parser: "Parser", atom: Atom) -> Node:
     )
 
 
-def _term(row: Row) -> Row:
+def first_term(row: Row) -> Row:
     """The row's first term: up to a relation, or to a + or − between operands."""
     for index, (before, atom) in enumerate(pairwise(row), 1):
         if atom.is_relation or (atom.is_sign("+", "-", "±", "∓") and is_operand(before)):
@@ -96,7 +84,7 @@ def _body(parser: "Parser", operator: Atom, cursor: Cursor, variables: Row) -> N
     """Read an operator's body: the next term, and the terms after it that hold its variable."""
 
     def ends(rest: Cursor) -> bool:
-        term = _term(rest.rest)
+        term = first_term(rest.rest)
         is_break = rest.next.is_sign("*", "/", *SIGNS) or rest.next.space >= tex.THIN
         if operator.text != "\\prod" or not (is_break and term):
             return False
@@ -112,7 +100,7 @@ def _body(parser: "Parser", operator: Atom, cursor: Cursor, variables: Row) -> N
         )
 
     first, terms = cursor.next, [parser.signed(cursor, lambda rest: parser.product(rest, ends))]
-    while cursor.next.is_sign("+", "-") and _has_free(_term(cursor.rest), variables):
+    while cursor.next.is_sign("+", "-") and _has_free(first_term(cursor.rest), variables):
         readings = f"this term is within the {operator.text.lstrip(chr(92))}", "it is outside"
         if parser.context.picks_second(
             "terms", cursor.next, *readings, is_settled=operator.kind == "word"
@@ -122,7 +110,7 @@ def _body(parser: "Parser", operator: Atom, cursor: Cursor, variables: Row) -> N
     return parser.call("add", parser.span(first, cursor), *terms) if terms[1:] else terms[0]
 
 
-def _over(
+def over(
     parser: "Parser", operation: str, operator: Atom, body: Node, variables: list[Node], span: Span
 ) -> Node:
     """The node for an operator whose range is only named, as in a sum over i ∈ S."""
@@ -138,7 +126,7 @@ def _sum_or_product(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
     found, listed = ranges.under(parser, operator), ranges.members(parser, operator)
     variables = [found.variable] if found and found.variable else ranges.variables_under(operator)
     body = _body(parser, operator, cursor, variables)
-    span, names = parser.span(operator, cursor), [_variable(parser, each) for each in variables]
+    span, names = parser.span(operator, cursor), [variable_at(parser, each) for each in variables]
     if listed:
         values = (parser.call("at", span, body, names[0], member) for member in listed[1])
         joined = reduce(
@@ -146,7 +134,7 @@ def _sum_or_product(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
         )
         return parser.call("group", span, joined)
     if not found or (operator.below and operator.below[1].is_sign("∈") and not found.is_whole):
-        return _over(parser, head, operator, body, names, span)
+        return over(parser, head, operator, body, names, span)
     start, stop = found.start, found.stop
     start = parser.call("add", span, start, 1) if found.strict[0] else start
     stop = (
@@ -159,11 +147,11 @@ def _extremum(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
     found = ranges.under(parser, operator)
     variables = [found.variable] if found and found.variable else ranges.variables_under(operator)
     body = _body(parser, operator, cursor, variables)
-    span, names = parser.span(operator, cursor), [_variable(parser, each) for each in variables]
+    span, names = parser.span(operator, cursor), [variable_at(parser, each) for each in variables]
     # 1 ≤ k ≤ n is a range of whole numbers, and k ∈ [1, n] is an interval.
     is_interval = any(atom.is_sign("∈") for atom in operator.below or ())
     if not found or found.is_whole or (variables[0].text in ranges.COUNTERS and not is_interval):
-        return _over(parser, operator.text, operator, body, names, span)
+        return over(parser, operator.text, operator, body, names, span)
     return parser.call(_EXTREMA[operator.text], span, body, names[0], found.start, found.stop)
 
 
@@ -187,9 +175,9 @@ def _limit(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
     found = approach(parser, operator.below or [])
     variables = ranges.variables_under(operator)
     body = _body(parser, operator, cursor, variables)
-    span, names = parser.span(operator, cursor), [_variable(parser, each) for each in variables]
+    span, names = parser.span(operator, cursor), [variable_at(parser, each) for each in variables]
     if not found or operator.text != "lim":
-        return _over(parser, operator.text, operator, body, names, span)
+        return over(parser, operator.text, operator, body, names, span)
     (name,), (_, point, side) = names, found
     # A one-sided limit of f at a is the limit of f(a ± 1/x) as x → ∞.
     if side:
@@ -252,7 +240,7 @@ def evaluated(parser: "Parser", body: Node, bar: Atom, span: Span) -> Node:
         *variable, value = split(script, "=")
         if variable and [atom.kind for row in variable for atom in row] != ["letter"]:
             raise parser.context.unreadable(bar, "one variable takes a value here")
-        named += [_variable(parser, row[0]) for row in variable]
+        named += [variable_at(parser, row[0]) for row in variable]
         ends.append(parser.formula(value, bar))
     name = named[0] if named else variable_of(parser, body, bar, ends)
     upper, *lower = (
@@ -284,7 +272,7 @@ def coefficient(parser: "Parser", cursor: Cursor) -> Node | None:
         ):
             (power,) = fence.parts[0]
             is_named = after.space == tex.THIN or Name(spelling(power)) in letters_in(
-                _term(cursor.rest[1:])
+                first_term(cursor.rest[1:])
             )
             if (
                 power.kind == "letter"
@@ -298,12 +286,16 @@ def coefficient(parser: "Parser", cursor: Cursor) -> Node | None:
                     parser.formula(power.above, power),
                 )
                 return parser.call(
-                    "coefficient", parser.span(fence, cursor), body, _variable(parser, power), order
+                    "coefficient",
+                    parser.span(fence, cursor),
+                    body,
+                    variable_at(parser, power),
+                    order,
                 )
     return None
 
 
-def _is_d(atom: Atom) -> bool:
+def is_d(atom: Atom) -> bool:
     return is_differential(atom) or atom.is_sign("\\partial")
 
 
@@ -311,10 +303,10 @@ def _derivative(parser: "Parser", cursor: Cursor) -> Node | None:
     atom = cursor.next
     if atom.is_sign("\\partial") and atom.below:
         top, wrt = [atom], [replace(each, above=atom.above) for each in atom.below]
-    elif atom.text == "\\frac" and all(part and _is_d(part[0]) for part in atom.parts):
+    elif atom.text == "\\frac" and all(part and is_d(part[0]) for part in atom.parts):
         top, bottom = atom.parts
         wrt = bottom[1::2]
-        if len(bottom) % 2 or not all(map(_is_d, bottom[::2])) or atom.has_scripts:
+        if len(bottom) % 2 or not all(map(is_d, bottom[::2])) or atom.has_scripts:
             return None
         if top[1:] and not top[0].font and Name("d") in letters_in(top[1:]):
             return None
@@ -332,7 +324,9 @@ def _derivative(parser: "Parser", cursor: Cursor) -> Node | None:
         raise parser.context.unreadable(atom, "the orders of this derivative do not agree")
     node = parser.formula(top[1:], atom) if top[1:] else _differentiated(parser, cursor, wrt)
     for each, order in zip(wrt, orders, strict=True):
-        node = parser.call("diff", parser.span(atom, cursor), node, _variable(parser, each), order)
+        node = parser.call(
+            "diff", parser.span(atom, cursor), node, variable_at(parser, each), order
+        )
     return node
 
 
@@ -342,7 +336,7 @@ def _by_a_power(parser: "Parser", cursor: Cursor, fraction: Atom, exponent: Node
     body = (
         parser.formula(top[1:], fraction) if top[1:] else _differentiated(parser, cursor, [letter])
     )
-    span, variable = parser.span(fraction, cursor), _variable(parser, letter)
+    span, variable = parser.span(fraction, cursor), variable_at(parser, letter)
     power = parser.call("power", span, variable, exponent)
     slopes = (parser.call("diff", span, each, variable, parser.one) for each in (body, power))
     return parser.call("group", span, parser.call("divide", span, *slopes))
@@ -359,103 +353,10 @@ def _differentiated(parser: "Parser", cursor: Cursor, variables: Row) -> Node:
         readings = "the derivative takes in the next factor", "it ends before that"
         return (
             goes_on
-            and _has_free(_term(rest.rest), variables)
+            and _has_free(first_term(rest.rest), variables)
             and parser.context.picks_second(
                 "derivative", rest.next, *readings, is_settled=first.kind != "fence"
             )
         )
 
     return parser.signed(cursor, lambda rest: parser.product(rest, ends))
-
-
-def _differential_at(row: Row, index: int, is_upright: bool) -> bool:
-    atom, after = row[index], row[index + 1 : index + 2]
-    if not (is_differential(atom) and after and (atom.font or not is_upright)):
-        return False
-    is_marked = bool(atom.font) or atom.space >= tex.THIN
-    return (after[0].kind == "letter" and not is_differential(after[0])) or (
-        is_marked and after[0].is_fence("()", "[]")
-    )
-
-
-def _without_differential(parser: "Parser", operator: Atom, cursor: Cursor) -> tuple[Row, Row]:
-    """Take the integrand and its differential, apart. Inner integrals keep their differentials."""
-    row, pending = cursor.rest, 0
-    is_upright = any(is_differential(atom) and atom.font for atom in row)
-    for index, atom in enumerate(row):
-        top = (
-            atom.parts[0]
-            if atom.text == "\\frac" and not (atom.parts[1] and _is_d(atom.parts[1][0]))
-            else []
-        )
-        above = [k for k in range(len(top)) if _differential_at(top, k, is_upright)]
-        is_here = _differential_at(row, index, is_upright)
-        pending += _INTEGRALS.get(atom.text, 0) - is_here - len(above)
-        if atom.is_relation:
-            break
-        if pending >= 0:
-            continue
-        one = Atom("number", "1", atom.start, atom.start)
-        if above:
-            place = above[pending]
-            rest = [*top[:place], *top[place + 2 :]] or [one]
-            found, kept, after = (
-                top[place : place + 2],
-                [replace(atom, parts=(rest, atom.parts[1]))],
-                index + 1,
-            )
-        else:
-            is_measure = (
-                row[index + 2 :] and row[index + 2].is_fence("()") and not row[index + 2].space
-            )
-            after = index + 2 + bool(is_measure and len(row[index + 2].parts[0]) == 1)
-            found, kept = row[index:after], []
-        is_divided = row[after:] and row[after].is_sign("/")
-        tail = _term([one, *row[after:]])[1:] if not index or is_divided else []
-        head = [*row[:index], *kept]
-        head = head[:-1] if head and head[-1].is_sign("*") else head
-        cursor.rest, cursor.stop = row[after + len(tail) :], row[after + len(tail) - 1].stop
-        is_bare = not head and not (tail and parser.starts_factor(tail[0]))
-        return [*[one] * is_bare, *head, *tail], found
-    raise parser.context.unreadable(operator, "this integral has no differential, such as dx")
-
-
-def _integral(parser: "Parser", operator: Atom, cursor: Cursor) -> Node:
-    if _INTEGRALS[operator.text] > 1:
-        inner = "\\int" if operator.text == "\\iint" else "\\iint"
-        region = [Atom("text", "", operator.start, operator.stop)]
-        cursor.rest.insert(0, replace(operator, text=inner, below=region, above=None))
-        operator = replace(operator, below=operator.below or region)
-    integrand, (d, of, *measured) = _without_differential(parser, operator, cursor)
-    body, span = parser.formula(integrand, d), parser.span(operator, cursor)
-    found = ranges.of_a_set(parser, operator.below or [])
-    if operator.below and operator.above:
-        lower = split(operator.below, "=")[-1]
-        found = ranges.Range(
-            None, parser.formula(lower, operator), parser.formula(operator.above, operator)
-        )
-    measure = "".join(parser.context.source([d, of]).split())
-    if of.kind == "letter" and [atom.text in _TIMES for atom in of.below or ()] == [True]:
-        return _over(parser, f"stochastic integral {measure}", operator, body, [], span)
-    letters = letters_in(integrand)
-    is_measure = spelling(of) in _MEASURES and letters and Name(spelling(of)) not in letters
-    if measured or d.above or of.above or is_measure:
-        variables = [
-            _variable(parser, each) for each in (measured[0].parts[0] if measured else [of])
-        ]
-        return _over(parser, f"integral {measure}", operator, body, variables, span)
-    if of.kind == "fence":
-        change = parser.formula(of.parts[0], of)
-        variable = variable_of(parser, change, of, (found.start, found.stop) if found else ())
-        slope = parser.call("diff", span, change, variable)
-        body = parser.call("multiply", span, parser.call("group", span, body), slope)
-    else:
-        variable = _variable(parser, of)
-    if found and not found.is_whole:
-        return parser.call("integral", span, body, variable, found.start, found.stop)
-    if operator.below or operator.above:
-        return _over(parser, "integral", operator, body, [variable], span)
-    doubt = Doubt("range", span, list(_OMITTED_RANGES), is_settled=True)
-    if ends := list(_OMITTED_RANGES.values())[parser.context.choose(doubt)]:
-        return parser.call("integral", span, body, variable, *ends)
-    return parser.call(ANTIDERIVATIVE, span, body, variable)

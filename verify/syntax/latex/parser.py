@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from verify.errors import pointing_at
-from verify.syntax.latex import applications, brackets, operators
+from verify.syntax.latex import applications, brackets, integrals, operators
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import Atom, Cursor, Row
 from verify.syntax.latex.context import Context, letters_in
@@ -207,6 +207,8 @@ class Parser:
         return node
 
     def _primary(self, cursor: Cursor) -> Node:
+        if cursor.next.is_sign(*operators.INTEGRALS):
+            return integrals.read(self, cursor.take(), cursor)
         if found := operators.read(self, cursor):
             return found
         atom = cursor.take()

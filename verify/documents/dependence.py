@@ -1,0 +1,59 @@
+"""The symbols that a reading holds constant, although the author may let them vary."""
+
+from collections.abc import Iterator
+
+from verify.documents.readings import Reading
+from verify.documents.terms import name_of, stems, symbol_of
+from verify.syntax.ambiguity import source
+from verify.syntax.latex import heads
+from verify.syntax.names import CONSTANTS
+from verify.syntax.tree import Name, Node, children, has_head, walk
+
+
+def _symbols(node: Node) -> Iterator[Node]:
+    """The symbols without arguments in a formula, such as a and x_i, but not their indices."""
+    symbol = symbol_of(node)
+    if name_of(node):
+        yield from [node] * any(stems(node))
+    else:
+        for child in children(node)[symbol.indices if symbol else 0 :]:
+            yield from _symbols(child)
+
+
+def constants(reading: Reading) -> list[str]:
+    """What is held constant within its means, derivatives and integrals, but might vary."""
+    binders = reading.within("diff", "integral", "sum", "limit", heads.ANTIDERIVATIVE)
+    variables = {children(binder)[1] for binder in binders}
+    is_judged = reading.facts.setting.directives.model or reading.facts.setting.directives.random
+    fixed = set() if is_judged else reading.averaged - reading.varying
+    means = (term for mean in reading.within("E", "Var") for term in _symbols(mean))
+    found = [t for t in means if next(stems(t)) in fixed and t not in variables]
+    found += reading.abstracted[0].beside_random
+    for binder in binders:
+        body, variable, *_ = children(binder)
+        terms = (t for t in _symbols(body) if variable not in walk(t) and t not in variables)
+        unexpanded = (t for t in terms if all(d.match(t) is None for d in reading.put_in))
+        # An index would show what depends on a sum's variable, unless a definition hides it.
+        is_indexed = has_head(binder, "sum", "limit") and variable in walk(body)
+        found += (t for t in unexpanded if not is_indexed or reading.facts.explaining(t))
+    slopes = (node for slope in reading.within("diff") for node in walk(slope))
+    laws = ["the law"] * any(has_head(node, "E", "Var") for node in slopes)
+    return list(dict.fromkeys([*map(source, found), *laws]))
+
+
+def has_tied_variable(reading: Reading) -> bool:
+    """Whether the paper ties the variable of a derivative or an integral to a constant in it."""
+    return any(
+        name in walk(body) and name != variable
+        for body, variable, *_ in map(children, reading.within("diff", "integral"))
+        for definition in reading.facts.explaining(variable)
+        if definition.is_stated
+        for name in definition.formula.free - {*map(Name, CONSTANTS)}
+    )
+
+
+def may_use_the_chain_rule(reading: Reading) -> bool:
+    """Whether a derivative gives a sum, and holds a symbol that may vary too, as r does with x."""
+    slopes = map(children, reading.within("diff"))
+    has_others = any({*_symbols(body)} - {variable} for body, variable, *_ in slopes)
+    return has_others and any(has_head(side, "add") for side in reading.sides)
