@@ -12,7 +12,7 @@ from math import factorial
 from typing import Literal
 
 from verify.documents.directives import Directives
-from verify.documents.terms import Definition, is_term, name_of, stems, symbol_of
+from verify.documents.terms import Definition, is_plain_log, is_term, name_of, stems, symbol_of
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.definitions import read_definitions
 from verify.judge.evaluation.evaluator import Evaluator
@@ -129,6 +129,8 @@ class Abstraction:
     """How many generic terms stand for an unknown mean, sum or integral."""
     is_termwise: bool = False
     """Whether sums and integrals that could be evaluated are taken term by term too."""
+    base: str = "e"
+    r"""That of a plain \log."""
     variables: dict[Hashable, Variable] = field(default_factory=dict)
     conditions: list[Node] = field(default_factory=list)
     """The assumptions that the result needs, such as that an index lies in its range."""
@@ -338,6 +340,8 @@ class Abstraction:
                 has_head(part, "list") for part in walk(node)
             ):
                 return self._opaque(node, place, "vector" if head == "transpose" else "opaque")
+            case "log" if self.base != "e" and is_plain_log(node):
+                return quotient(call("log", self._of(args[0], place)), call("log", int(self.base)))
             case "E" | "Var" | "P":
                 return self._mean(node, place)
             case "prime":

@@ -29,6 +29,9 @@ from verify.syntax.tree import Call, Name, Node, has_head, walk
 
 _MOST_FOR_A_TERM = 3
 """How many of the paper's definitions of one term are tried."""
+_MATRICES = re.compile(r"\^\s*\{[^}]*\\times|(?<![A-Za-z])(M|Mat|GL|SL|SO|SU)\}?\s*[_(]")
+_PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)")
+"""A real or an imaginary part."""
 _REALS = r"\{?\s*\\mathbb\s*\{?R\}*\s*"
 
 
@@ -172,7 +175,13 @@ class Facts:
     def complex(self) -> set[str]:
         defined = (d.term for d in self._definitions if "i" in stems(d.formula))
         listed = {stem for stem, of in self._left_of("∈") if re.search(r"mathbb\W*C", of)}
-        return listed | {stem for term in defined for stem in stems(term)}
+        sides = (side for chain in self._chains for side in chain.sides)
+        parts = {found["z"] for side in sides for found in _PART.finditer(side)}
+        return listed | parts | {stem for term in defined for stem in stems(term)}
+
+    @cached_property
+    def matrices(self) -> set[str]:
+        return {stem for stem, of in self._left_of("∈") if _MATRICES.search(of)}
 
     @cached_property
     def has_commutator(self) -> bool:

@@ -40,7 +40,12 @@ class Failure:
         is_far_fetched = reading.unusual or (
             reading.method == "slope" and not reading.is_indefinite
         )
-        is_open = self.at("undecided") or not self.counterexamples
+        if not self.counterexamples:
+            return False
+        left, right = self.trial.symbols
+        # A symbol on one side of an expansion is a constant, such as Euler's, and not a variable.
+        has_constant = " as " in self.trial.claim.statement and left != right
+        is_open = self.at("undecided") or has_constant
         return not (is_open or is_far_fetched) and self.trial.is_balanced
 
     @property

@@ -11,7 +11,6 @@ from verify.syntax.tree import Node, children, has_head, walk
 _TRANSPOSED = re.compile(r"[A-Z]'\s*(?!\\(left|right|[bB]ig))\\?[A-Za-z]")
 """A prime that may be a transpose, as in X'y."""
 _DOT_OR_CROSS = re.compile(r"(?<![\\A-Za-z])[A-Za-z]\s*\\(cdot|times)\s*[A-Za-z](?![A-Za-z(])")
-_NOT_ENTIRE = ("log", "sqrt", "limit", "integral", "sum")
 _PI_AS_A_CHANCE = re.compile(r"1\s*-\s*\\pi\s*(\\right)?[)\]}]|\\partial\s*\\pi\s*\}")
 """π used as a variable, as in (1 − π) or ∂π."""
 _QUALIFIED_ORDER = re.compile(
@@ -44,7 +43,8 @@ def _may_not_commute(product: Node) -> bool:
 def _may_be_matrices(reading: Reading, parts: Sequence[Node], words: str) -> bool:
     products = [part for part in parts if has_head(part, "multiply")]
     barred = {stem for part in parts if has_head(part, "abs") for stem in stems(part)}
-    if "Sigma" in barred or (products and prose.NOT_COMMUTING.search(words)):
+    is_declared = any(name_of(part) in reading.facts.matrices for part in parts)
+    if is_declared or "Sigma" in barred or (products and prose.NOT_COMMUTING.search(words)):
         return True
     is_said = prose.NOT_NUMBERS.search(words) or reading.facts.has_commutator
     is_determinant = any(stem[0].isupper() for stem in barred)
@@ -68,9 +68,10 @@ def _may_be_complex(reading: Reading, parts: Sequence[Node], words: str) -> bool
 
     barred = within(part for part in parts if has_head(part, "abs"))
     roots = (p for p in parts if has_head(p, "power") and has_head(children(p)[1], "divide"))
-    others = within([*roots, *(part for part in parts if has_head(part, *_NOT_ENTIRE))])
-    is_said = barred & reading.facts.complex or (barred and prose.COMPLEX.search(words))
-    return bool(is_said) or "i" in barred | others
+    branched = barred | within([*roots, *(p for p in parts if has_head(p, "log", "sqrt"))])
+    limits = within(part for part in parts if has_head(part, "limit", "integral", "sum"))
+    is_said = branched & reading.facts.complex or (branched and prose.COMPLEX.search(words))
+    return bool(is_said) or "i" in branched | limits
 
 
 def why_not_numbers(reading: Reading) -> str | None:

@@ -5,8 +5,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from verify.documents.prose import BASES
 from verify.documents.source import DIRECTIVE, PARAGRAPH, Token
-from verify.documents.stream import Stream
+from verify.documents.stream import Stream, text_of
 
 _DISPLAYS = {"equation", "align", "alignat", "flalign", "gather", "multline", "eqnarray"}
 _DISPLAYS |= {"IEEEeqnarray", "displaymath", "dmath", "empheq", "xalignat"}
@@ -49,6 +50,8 @@ class Formula:
     """The number of its sentence, which goes up at each full stop and each display."""
     remark: str = ""
     """The words after a display, up to the next formula or full stop, if they go on with its sentence."""
+    base: str = ""
+    """The base of logarithms that the text before it last stated."""
 
     def token_at(self, offset: int) -> Token:
         return self.tokens[max(bisect_right(self.offsets, offset) - 1, 0)]
@@ -99,6 +102,11 @@ def _remark(stream: Stream) -> str:
     return words if words[:1].islower() else ""
 
 
+def _stated_base(words: str, before: str) -> str:
+    sentence = " ".join(_SENTENCE_END.split(words)[-1].split())
+    return next((base for base, pattern in BASES.items() if pattern.search(sentence)), before)
+
+
 def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | Formula | Token]:
     """The boundaries, formulas and directives (as tokens), in order.
 
@@ -108,6 +116,7 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
     start = texts.index("\\begin{document}") if "\\begin{document}" in texts else 0
     yield from (token for token in tokens[:start] if token.text.startswith(DIRECTIVE))
     stream, prose, paragraph, fresh, sentence = Stream(tokens[start:]), "", "", 0, 0
+    base = ""
     while stream and (token := stream.take()).text != "\\end{document}":
         name = token.text[7:-1].rstrip("*") if token.text.startswith("\\begin{") else ""
         closing = (
@@ -123,6 +132,7 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
         elif not closing:
             word = " " if token.text == PARAGRAPH else token.text
             prose, fresh = prose[-_MOST_PROSE:] + word, fresh + len(word)
+            base = _stated_base(prose, base) if word in ".,:" else base
         else:
             if name in _WITH_ARGUMENT:
                 stream.option()
@@ -135,12 +145,17 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
             content = [each for each in content if not each.text.startswith(DIRECTIVE)]
             sentence += len(_SENTENCE_END.findall(prose[max(0, len(prose) - fresh) :]))
             if content:
+                base = _stated_base(prose, base)
                 found = _formula(
                     content, "" if is_inline else name or "displaymath", prose, sentence
                 )
                 paragraph = prose if prose.strip() else paragraph
                 yield replace(
-                    found, paragraph=paragraph, remark="" if is_inline else _remark(stream)
+                    found,
+                    paragraph=paragraph,
+                    base=base,
+                    remark="" if is_inline else _remark(stream),
                 )
             prose += "".join(f" {each.text}" for each in content if each.text in _AS_WORDS)
+            prose += text_of(content) if prose.endswith(("base ", "base-")) else ""
             prose, fresh, sentence = f"{prose} " * is_inline, 0, sentence + (not is_inline)

@@ -43,14 +43,26 @@ POSES_AN_EQUATION = _words(
 """Words after which an equation may be a condition, and no identity."""
 NOT_NUMBERS = _words(
     r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli|Hermitian|unitary"
-    r"|self-?adjoint"
+    r"|self-?adjoint|G[OU]E"
 )
 """Words for objects that need not commute."""
-NOT_COMMUTING = _words(r"anti-?commut\w*|quaternion\w*|Grassmann|Pauli|Clifford|operators")
+NOT_COMMUTING = _words(
+    r"anti-?commut\w*|quaternion\w*|Grassmann|Pauli|Clifford|operators|non-?abelian|elements of (a|the) group"
+)
 """Words for such objects that are written in small letters too."""
 VECTORS = _words(r"vectors?")
-COMPLEX = _words(r"complex|imaginary|wave ?functions?|amplitudes?|Fourier|characteristic function")
-NATURAL_LOG = _words(r"natural log\w*|nats")
+COMPLEX = _words(
+    r"complex|imaginary|half[ -]plane|wave ?functions?|amplitudes?|Fourier|characteristic function"
+)
+BASES = {
+    "e": _words(r"natural log\w*|log\w*( \w+){0,3} (natural|base e)|in nats"),
+    "2": _words(
+        r"binary log\w*|log\w*( \w+){0,4} base[ -]+(2|two)|base[ -]+(2|two) log\w*|in bits"
+    ),
+    "10": _words(r"(common|decimal) log\w*|log\w*( \w+){0,4} base[ -]+(10|ten)"),
+}
+"""Words that state the base of the logarithms."""
+SMALL = _words(r"small|replicas?")
 NOT_FREE = _words(
     r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?"
     r"|symmetry|binary|Rademacher|(zero|0) or (one|1)|golden|roots? of unity|Boolean|Legendre symbol"

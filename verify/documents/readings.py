@@ -8,7 +8,15 @@ from typing import Literal
 
 from verify.documents.abstraction import Abstraction
 from verify.documents.facts import Facts
-from verify.documents.terms import Definition, is_over, name_of, normalised, stems, symbol_of
+from verify.documents.terms import (
+    Definition,
+    is_over,
+    is_plain_log,
+    name_of,
+    normalised,
+    stems,
+    symbol_of,
+)
 from verify.errors import InputError
 from verify.syntax.latex import heads
 from verify.syntax.latex.context import Context, Doubt
@@ -39,6 +47,7 @@ SIGNS_APART = "±"
 """The kind of a doubt that a step with ± on both sides has: whether the upper signs go together."""
 _ORDER = "differentials"
 """The kind of a doubt that a multiple integral has: which differential goes with which sign."""
+_BASES = ("e", "2", "10")
 _RANDOM = ("X", "Y", "Z")
 """Letters that are random variables wherever they occur in a mean."""
 _PLUS_OR_MINUS = Call(heads.PLUS_OR_MINUS)
@@ -120,6 +129,8 @@ class Reading:
     """For each kind of doubt, the index of the reading taken, where that is not the likeliest."""
     definitions: tuple[Definition, ...] = ()
     method: Method = "explicit"
+    other_base: str = ""
+    r"""The base of a plain \log, if it is not the one that the text states, or else e."""
 
     @cached_property
     def _parsed(self) -> tuple[tuple[Node, ...], dict[str, Doubt]]:
@@ -160,7 +171,7 @@ class Reading:
 
     @property
     def chosen(self) -> list[str]:
-        """Its choices in words, such as "base: 2"."""
+        """Its choices in words, such as "angle: degrees"."""
         return [
             f"{doubt.kind.split()[0]}: {doubt.readings[min(k, len(doubt.readings) - 1)]}"
             for doubt, k in self._choices_made
@@ -169,11 +180,21 @@ class Reading:
     @property
     def unusual(self) -> list[str]:
         """The kinds of its choices that go against usage."""
-        return [d.kind for d, _ in self._choices_made if d.is_settled or d.kind.startswith("call")]
+        kinds = (d.kind for d, _ in self._choices_made if d.is_settled or d.kind.startswith("call"))
+        return [*kinds, *["base"] * bool(self.other_base)]
 
     @property
     def text(self) -> str:
         return _SEPARATOR.join(self.texts)
+
+    @property
+    def base(self) -> str:
+        return self.other_base or self.facts.setting.base or "e"
+
+    @property
+    def has_plain_log(self) -> bool:
+        trees = (*self.sides, *(definition.formula for definition in self.put_in))
+        return any(is_plain_log(node) for tree in trees for node in walk(tree))
 
     @property
     def typed(self) -> tuple[Node, ...]:
@@ -256,6 +277,7 @@ class Reading:
             self.varying,
             1 if is_linear else 3,
             self.method == "termwise",
+            self.base,
         )
         variables = (
             children(n)[1]
@@ -283,6 +305,13 @@ class Reading:
         yield self._varied(method="explicit")
         if any(has_head(node, heads.ANTIDERIVATIVE) for side in self.sides for node in walk(side)):
             yield self._varied(method="slope")
+
+    def in_each_base(self) -> Iterator["Reading"]:
+        """This reading by each method, and then so with each other base of its logarithms."""
+        yield from self.by_each_method()
+        for base in _BASES if self.has_plain_log else ():
+            if base != self.base:
+                yield from self._varied(other_base=base).by_each_method()
 
     def alternatives(self) -> Iterator["Reading"]:
         """The other parses. Each kind of doubt is resolved in the same way throughout the step."""
@@ -346,14 +375,14 @@ class Reading:
 def readings(texts: Sequence[str], facts: Facts) -> Iterator[Reading]:
     """The readings of a step, the likeliest first. InputError if that one cannot be parsed."""
     first = Reading(tuple(texts), facts, {})
-    yield from first.by_each_method()
+    yield from first.in_each_base()
     for other in first.alternatives():
         try:
-            yield from other.by_each_method()
+            yield from other.in_each_base()
         except InputError:
             continue
     for explained in islice(first.with_definitions(), _MOST_SETS):
-        yield from explained.by_each_method()
+        yield from explained.in_each_base()
 
 
 def decimals(node: Node) -> list[Number]:

@@ -42,6 +42,8 @@ class Setting:
     """The words after its display that end the sentence."""
     is_modular: bool
     """Whether "mod", "odd" or "even" may make = a congruence, or restrict a whole number."""
+    base: str
+    """The stated base of logarithms, or ""."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +120,7 @@ class Display:
                 self.formula.paragraph,
                 self.formula.remark,
                 is_modular,
+                formula.base,
             )
             for index, sign in enumerate(chain.signs):
                 if sign.text in (*tex.RELATIONS, *tex.DEFINING):

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from verify.deadline import OutOfTime, within
-from verify.documents import dependence, prose
+from verify.documents import dependence
 from verify.documents.facts import Facts
 from verify.documents.failures import Failure
 from verify.documents.marks import Marks
@@ -73,6 +73,8 @@ def _place(definition: Definition, file: str) -> str:
 def _circumstances(trial: Trial, file: str) -> Iterator[str]:
     """Phrases that say how the step was read: with which definitions, and by which method."""
     abstraction, reading = trial.reading.abstracted[0], trial.reading
+    if limit := trial.claim.statement.partition(" as ")[2]:
+        yield f"as {limit}"
     if lines := list(dict.fromkeys(_place(d, file) for d in abstraction.used if d.line)):
         yield f"given line{'s' * bool(lines[1:])} {_listed(lines, 6)}"
     if usual := [str(d.formula.head) for d in abstraction.used if not d.line]:  # type: ignore[union-attr]
@@ -82,6 +84,9 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
     yield from ["for positive factors"] * abstraction.has_products
     yield from ["with both sides differentiated"] * (reading.method == "slope")
     yield from ["to the digits shown"] * trial.is_rounded
+    yield from [f"with log to base {reading.base}"] * (
+        reading.has_plain_log and reading.base != "e"
+    )
     if reading.chosen:
         yield f"in another reading of its notation ({'; '.join(reading.chosen)})"
 
@@ -95,12 +100,10 @@ def _proviso(trial: Trial) -> str:
 def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
     word = "with" if found.how.endswith(("point", "points")) else "for"
     where = f"{word} {' and '.join(found.domain)}" if found.domain else ""
-    limit = trial.claim.statement.partition(" as ")[2]
     constants = dependence.constants(trial.reading)
     parts = [
         f"{found.how} {where}".strip(),
         *[f"except at {found.exceptions}"] * bool(found.exceptions),
-        *[f"as {limit}"] * bool(limit),
         *[f"with {_listed(constants, 6)} constant"] * bool(constants),
         *_circumstances(trial, file),
         *[f"where {_proviso(trial)}"] * trial.reading.abstracted[0].has_operators,
@@ -181,6 +184,9 @@ class _Case:
         is_expansion = trial.sign == "~" and smallest_term(reading.abstracted[1][1])
         if is_expansion and not replace(trial, sign="≈").run([]):
             return "in its leading term"
+        on_the_line = (f for f in self.failures if f.trial.reading.choices.get("range") == 1)
+        if reading.choices.get("range", 0) > 1 and any(f.at("fails") for f in on_the_line):
+            return "over a part of the line"
         if "argument" in reading.unusual:
             return "if a function's argument is cut short"
         if "percent" in reading.unusual and "100" not in reading.text:
@@ -189,8 +195,7 @@ class _Case:
             return "up to a constant factor"
         if SIGNS_APART in reading.choices:
             return "if the upper sign of one side goes with the lower of the other"
-        is_natural = prose.NATURAL_LOG.search(self.link.setting.paragraph)
-        if "base" in reading.choices and (trial.sign != "=" or is_natural):
+        if reading.other_base and (trial.sign != "=" or self.link.setting.base):
             return "if log has another base"
         return None
 

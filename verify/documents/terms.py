@@ -1,9 +1,11 @@
 """The terms of a paper that a definition may explain, such as q, f(x) or E[X]."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from verify.syntax.ambiguity import source
 from verify.syntax.latex.heads import (
     ANTIDERIVATIVE,
     CONVENTIONS,
@@ -30,6 +32,8 @@ from verify.syntax.tree import (
     rewritten,
     walk,
 )
+
+_LOG = re.compile(r"(\\\w+\s*\{|\\)?log\}?\s*(\^\S\s*)?(?P<below>_)?")
 
 
 def normalised(node: Node) -> Node:
@@ -185,6 +189,12 @@ def has_coefficient(node: Node) -> bool:
     if has_head(node, "multiply", "divide", "sqrt", "negate", "power"):
         return any(map(has_coefficient, children(node)[: 1 if has_head(node, "power") else None]))
     return node == Name("pi") or (isinstance(node, Number) and node.value != 1)
+
+
+def is_plain_log(node: Node) -> bool:
+    r"""Whether it is written \log, with no base."""
+    found = has_head(node, "log") and _LOG.match(source(node))
+    return bool(found and not found["below"])
 
 
 def smallest_term(node: Node) -> Node | None:

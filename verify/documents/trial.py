@@ -216,7 +216,9 @@ class Trial:
         conditions = map(abstraction, self.reading.facts.own_conditions)
         ranges = [(c, *free) for c in conditions if len(free := c.free - {Name("inf")}) == 1]
         described = {name for _, name in ranges}
-        negative = {n for c, n in ranges if any(has_head(end, "negate") for end in children(c))}
+        negative = {
+            n for c, n in ranges if any(has_head(end, "negate", "abs") for end in children(c))
+        }
         allows_any_sign = self.reading.facts.allows_any_sign
         stated = (
             v for v in variables if any(re.search(rf"\b{v.name.name}\b", text) for text in own)

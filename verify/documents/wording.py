@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 
+from verify.documents import prose
 from verify.documents.abstraction import Abstraction
 from verify.documents.readings import Reading
 from verify.documents.rounding import Rounding, gap_and_tolerance
@@ -82,13 +83,16 @@ def _approach(reading: Reading, abstraction: Abstraction, sides: tuple[Node, ...
         for v in abstraction.variables.values()
         if v.kind == "number" and v.name in (bounded or free) & explicit
     ]
-    if sizes := [v for v in numbers if v.shown in _SIZES]:
-        return f"{sizes[0].name.name} -> inf"
+    estimate, ends = max(sides, key=has_order), []
     if len(numbers) == 1 and bounded:
-        name, estimate = numbers[0].name, max(sides, key=has_order)
-        for end, value in (("0+", Fraction(1, _FAR)), ("inf", Fraction(_FAR))):
-            if _is_negligible(estimate, name, value):
-                return f"{name.name} -> {end}"
+        far = (("0+", Fraction(1, _FAR)), ("inf", Fraction(_FAR)))
+        ends = [end for end, value in far if _is_negligible(estimate, numbers[0].name, value)]
+    is_expansion_at_zero = ends == ["0+"] and not has_head(estimate, "O", "o")
+    is_small = is_expansion_at_zero or prose.SMALL.search(reading.facts.setting.paragraph)
+    if not is_small and (sizes := [v for v in numbers if v.shown in _SIZES]):
+        return f"{sizes[0].name.name} -> inf"
+    if ends:
+        return f"{numbers[0].name.name} -> {ends[0]}"
     raise Undecided("it does not say what tends to what")
 
 

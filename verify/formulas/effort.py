@@ -26,7 +26,14 @@ def when_sympy_fails(refusal: Exception) -> Iterator[None]:
         yield
     except (InputError, Undecided):
         raise
-    except (ArithmeticError, AttributeError, RuntimeError, TypeError, ValueError) as failure:
+    except (
+        ArithmeticError,
+        AttributeError,
+        MemoryError,
+        RuntimeError,
+        TypeError,
+        ValueError,
+    ) as failure:
         raise refusal from failure
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import Atom, Cursor, Row, is_list, split
-from verify.syntax.latex.context import Doubt, Unreadable, is_differential, letters_in, spelling
+from verify.syntax.latex.context import Unreadable, is_differential, letters_in, spelling
 from verify.syntax.latex.heads import CONVENTIONS, DIFFERENTIAL, ORDERS, Over, Symbol, plain_name
 from verify.syntax.names import CONSTANTS, FUNCTIONS, is_function_like
 from verify.syntax.tree import Call, Name, Node, Number, Span, has_head
@@ -20,8 +20,6 @@ _MARKS = {"*": "star", "\\star": "star", "+": "plus", "-": "minus", "±": "pm", 
 _ALSO_NUMBERS = ("E", "P", "beta", "gamma", "zeta", "Gamma", "Phi", "O", "o")
 """These name functions, and often numbers too."""
 _LOGARITHMS = ("log", "ln")
-_BASES = ("e", "2", "10")
-r"""The possible bases of a plain \log, the likeliest first."""
 _MEANS = ("E_bb", "E_bf", "E")
 _PROBABILITIES = ("Pr", "P_bb", "P_bf", "P", "Prob")
 _OTHER_NAMES = {"V_bb": "Var", "var": "Var", "cov": "Cov", "Tr": "tr", "trace": "tr"}
@@ -246,8 +244,6 @@ def _elementary(parser: "Parser", atom: Atom, cursor: Cursor) -> Node:
     if head == "log" and atom.below:
         base = parser.call("log", span, parser.formula(atom.below, atom))
         node = parser.call("group", span, parser.call("divide", span, node, base))
-    elif atom.text == "log" and (choice := context.choose(Doubt("base", span, _BASES, True))):
-        node = parser.call("divide", span, node, parser.call("log", span, int(_BASES[choice])))
     node = parser.raised(node, above, span, atom)
     return parser.scripted(node, fence, atom) if fence else node
 

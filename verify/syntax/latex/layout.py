@@ -225,8 +225,9 @@ class _Typesetter:
             self._skip_blank()
             side = "left" if size[1] or size[3] else "right" if size[2] or size[4] else ""
             bracket = self._next()
+            unknown = token + bracket if bracket[1:] else bracket
             return [
-                Atom("sign", {"<": "⟨", ">": "⟩", **tex.SIGNS}.get(bracket, bracket), side=side)
+                Atom("sign", {"<": "⟨", ">": "⟩", **tex.SIGNS}.get(bracket, unknown), side=side)
             ]
         return [self._sign(token, sign, start, is_single)]
 
