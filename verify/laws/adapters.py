@@ -1,12 +1,14 @@
 """Accept a law in any of the forms in which Python users hold one."""
 
+import time
 from collections import Counter
 from dataclasses import replace
 from typing import Any, TypeAlias
 
 import sympy as sp
 
-from verify.errors import InputError
+from verify.deadline import OutOfTime, within
+from verify.errors import InputError, Undecided
 from verify.formulas.effort import when_sympy_fails
 from verify.formulas.values import Settings, read_settings
 from verify.laws.law import Atom, Law, checked_law
@@ -17,16 +19,22 @@ LawLike: TypeAlias = Any
 
 DOUBLE_DIGITS = 15
 
+_MOST_SECONDS = 20
+"""The processor time for reading and checking a typed law."""
+
 
 def as_law(source: LawLike, settings: Settings = None) -> Law:
     """The law that this stands for, with `settings` as the values of its parameters."""
     names = read_settings(settings)
     if isinstance(source, Law):
         return source
-    # The readers of objects need NumPy, which text can do without.
     if isinstance(source, str):
-        law = read_law(source, names)
-    elif isinstance(source, sp.Expr):
+        try:
+            return within(_MOST_SECONDS, lambda: _tried(read_law(source, names)), time.process_time)
+        except OutOfTime:
+            raise Undecided(f"{source} was not seen to be a law within {_MOST_SECONDS} s") from None
+    # The readers of objects need NumPy, which text can do without.
+    if isinstance(source, sp.Expr):
         from verify.laws.from_sympy import sympy_law
 
         with when_sympy_fails(InputError(f"{source} could not be read. Type its density instead")):
@@ -37,6 +45,10 @@ def as_law(source: LawLike, settings: Settings = None) -> Law:
         law = replace(scipy_law(source), max_digits=DOUBLE_DIGITS)
     else:
         law = replace(_from_values(source), max_digits=DOUBLE_DIGITS)
+    return _tried(law)
+
+
+def _tried(law: Law) -> Law:
     if not law.trials:
         raise InputError(f"{law.name} is not a law at any value tried for its parameters")
     return law

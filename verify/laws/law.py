@@ -1,6 +1,5 @@
 """A probability law on the line: atoms, a density, or both."""
 
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
@@ -28,8 +27,6 @@ MOST_ATOMS_WRITTEN_OUT = 24
 """With more atoms than this, no closed form of a mean is attempted."""
 CONFIRMATION_BITS = 128
 """The accuracy of the quadrature against which a closed form is checked."""
-_SECONDS_FOR_TRIALS = 10
-"""After this long without a value at which a family is seen to be a law, the search gives up."""
 _TRIAL_VALUES = tuple(map(sp.Rational, ("7/3", "3/7", "23/4", "1/5", "41/4")))
 """The values given to free parameters to check a law or a closed form."""
 
@@ -248,17 +245,14 @@ class Law:
         """This law at a few values of its parameters."""
         if not self.parameters:
             return [({}, self)]
-        trials, end = [], time.process_time() + _SECONDS_FOR_TRIALS
+        trials = []
         for first in range(len(_TRIAL_VALUES)):
             rotated = (_TRIAL_VALUES[first:] + _TRIAL_VALUES[:first]) * len(self.parameters)
             values = dict(zip(sorted(self.parameters, key=str), rotated, strict=False))
             try:
                 trials.append((values, self.at(values)))
-            except InputError:
+            except (InputError, Undecided):
                 continue
-            except Undecided:
-                if not trials and time.process_time() > end:
-                    raise
         return trials
 
     def at(self, values: Mapping[sp.Symbol, sp.Expr]) -> "Law":

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cmp_to_key, lru_cache
 
@@ -28,8 +27,6 @@ from verify.numerics.scales import search_octaves, search_precision
 MAX_ZEROS = 64
 _MOST_WORK = 600_000
 """The budget of one search, in the units of `SmoothTape.work_left`."""
-_MOST_SECONDS = 12
-"""The series of Γ and ζ cost far more than that budget counts."""
 
 
 class Zero(Computed):
@@ -178,16 +175,13 @@ def as_constant(formula: sp.Expr, x: sp.Symbol, root: Root) -> sp.Expr:
 def _searched(formula: sp.Expr, x: sp.Symbol, start: sp.Expr, stop: sp.Expr, octaves: int) -> Zeros:
     octaves = max(search_octaves(formula, start, stop), octaves)
     points: list[sp.Expr] = []
-    is_complete = False
-
-    def search() -> bool:
+    with working_precision(search_precision(octaves)):
         span = search_interval(start, stop, octaves)
-        for root in isolate(SmoothTape(Tape([formula], x), _MOST_WORK), span):
-            if len(points) == MAX_ZEROS:
-                return False
-            points.append(as_constant(formula, x, root))
-        return True
-
-    with working_precision(search_precision(octaves)), suppress(Undecided):
-        is_complete = bool(attempt(search, _MOST_SECONDS))
-    return Zeros(tuple(points), is_complete)
+        try:
+            for root in isolate(SmoothTape(Tape([formula], x), _MOST_WORK), span):
+                if len(points) == MAX_ZEROS:
+                    return Zeros(tuple(points), False)
+                points.append(as_constant(formula, x, root))
+        except Undecided:
+            return Zeros(tuple(points), False)
+    return Zeros(tuple(points), True)
