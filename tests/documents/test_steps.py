@@ -133,6 +133,9 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"For $z \in \mathbb{C}$, \[ |z|^2 = z^2 \]",
         r"The Pauli matrices obey \[ \sigma_x \sigma_y = \sigma_y \sigma_x \]",
         r"d(uv) = u\,dv",
+        r"As $x \to 0$, \[ \ln(1 - x) \approx -(x - x^2/2) \]",
+        r"Logarithms are to base 2, and $\ln$ is the natural logarithm. \[ \log e = 1 \]",
+        r"\frac{m(m + 1)}{2} = O(m^2)",
         r"\int e^{-x^2}\,dx = \frac{\sqrt\pi}{2}",
         r"\sum_{k=1}^n \frac1k = \ln n + \gamma + O(1/n)",
         r"All logarithms are base 2. Then \[ \frac{d}{dP} \log(1 + P) = \frac{1}{1 + P} \]",
@@ -183,6 +186,11 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\sqrt{x^2} = x", "for x > 0"),
         (r"\sum_{k=0}^\infty q^k = (1 - q)^{-1}", "0 < q < 1"),
         (r"\sin x/2 = \sqrt{(1 - \cos x)/2}", "another reading"),
+        (r"For large $m$, \[ m (m + 1) = O(m^2) \]", "as m -> inf"),
+        (r"For fixed $N$, \[ (1 + x)^N = 1 + Nx + O(N^2 x^2) \]", "as x -> 0"),
+        (r"With logarithms to base 3, \[ \log 9 = 2 \]", "base 3"),
+        (r"We write $\log = \log_2$. Then \[ \log 4 \le 2 \]", "base 2"),
+        (r"For $|s| < 1$, \[ \sum_{k=0}^\infty s^k = \frac{1}{1 - s} \]", "abs(s) < 1"),
         (r"\log 8 = 3", "base 2"),
         (
             r"Logarithms are to base $2$. Let $f(x) = x \log x$. \[ f'(x) = \log x + \frac{1}{\ln 2} \]",
@@ -274,6 +282,11 @@ def test_a_lost_factor_of_the_chain_rule_is_suspect(review):
 def test_a_quoted_display_in_markdown_loses_its_quotation_marks(tmp_path):
     (tmp_path / "a.md").write_text("> $$\\frac12 + \\frac13 = \\frac36\n> + \\frac26$$\n")
     assert [step.status for step in verify.review(tmp_path / "a.md").steps] == ["confirmed"]
+
+
+def test_a_step_cites_the_line_of_the_formula_that_it_uses(review):
+    chain = "\\begin{align} f(x) &= (x - 1)^2 \\\\\n &= x^2 + 2x + 1 \\end{align}\n"
+    assert "given line 2" in review(chain + r"\[ f'(x) = 2(x + 1) \]").steps[-1].reason
 
 
 def test_a_remainder_is_repaired_without_being_emptied(review):

@@ -64,7 +64,6 @@ def definitions_in(chain: Chain) -> tuple[Definition, ...]:
     cuts = [k + 1 for k, sign in enumerate(chain.signs) if sign.text not in ("=", *tex.DEFINING)]
     for start, stop in pairwise([0, *cuts, len(sides)]):
         run = [side for side in sides[start:stop] if side is not None]
-        sign = chain.signs[min(start, len(chain.signs) - 1)]
         is_stated = any(s.text in tex.DEFINING for s in chain.signs) or bool(
             prose.INTRODUCES.search(chain.lead)
         )
@@ -72,6 +71,8 @@ def definitions_in(chain: Chain) -> tuple[Definition, ...]:
             others = [side for side in run if term not in walk(side) and not is_estimate(side)]
             others = [side for side in others if not is_term(side)] or others * (term is run[0])
             for formula in dict.fromkeys(others[-1:] + others[:1]):
+                later = max(sides.index(each, start) for each in (term, formula))
+                sign = chain.signs[later - 1]
                 found.append(Definition(term, formula, sign.file, sign.line, is_stated))
     is_in_passing = chain.is_inline and not prose.GIVES_A_VALUE.search(chain.lead)
     return tuple(each for each in found if not (is_in_passing and _is_value(each)))
@@ -229,7 +230,8 @@ class Facts:
     @cached_property
     def approach(self) -> tuple[Name, Node, int] | None:
         """The variable, point and side of an `as n → ∞` beside the step or just before it."""
-        nearest = self.setting.earlier[:1]
+        is_another = prose.REGIME.search(self.setting.paragraph.split(". ")[-1])
+        nearest = (self.setting.opening if is_another else self.setting.earlier)[:1]
         for chain in (*self.setting.glosses, *nearest):
             arrow = tex.ARROW_COMMANDS.get(chain.signs[0].text) if chain.signs else ""
             text = (

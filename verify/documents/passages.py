@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from verify.documents.prose import BASES
+from verify.documents.prose import base_of_unit, stated_base
 from verify.documents.source import DIRECTIVE, PARAGRAPH, Token
 from verify.documents.stream import Stream, text_of
 
@@ -19,8 +19,9 @@ PROOF = 5
 """The level of a proof, below all headings."""
 _COMMAND = re.compile(r"\\[A-Za-z@]+")
 _SENTENCE_END = re.compile(r"(?<![a-z]\.[a-z])[.?!]\s")
-_AS_WORDS = ("\\mathbb", "\\gg", "\\ll")
-"""Signs that are copied from formulas into the prose, where the patterns of `prose` look for them."""
+_SIGNS_AS_WORDS = ("\\mathbb", "\\gg", "\\ll")
+_BEFORE_A_SYMBOL = ("base ", "base-", "large ", "small ", "fixed ")
+_OF_LOGARITHMS = re.compile(r"\\(ln|log)(_\W*\d+\W*)?(\s*=\s*\\log_\W*\d+\W*)?")
 _MOST_PROSE = 400
 """How many characters of the preceding text are kept."""
 
@@ -51,7 +52,7 @@ class Formula:
     remark: str = ""
     """The words after a display, up to the next formula or full stop, if they go on with its sentence."""
     base: str = ""
-    """The base of logarithms that the text before it last stated."""
+    """The base of logarithms that the text before it last stated, or else that of its unit."""
 
     def token_at(self, offset: int) -> Token:
         return self.tokens[max(bisect_right(self.offsets, offset) - 1, 0)]
@@ -103,8 +104,15 @@ def _remark(stream: Stream) -> str:
 
 
 def _stated_base(words: str, before: str) -> str:
-    sentence = " ".join(_SENTENCE_END.split(words)[-1].split())
-    return next((base for base, pattern in BASES.items() if pattern.search(sentence)), before)
+    return stated_base(" ".join(_SENTENCE_END.split(words)[-1].split())) or before
+
+
+def _as_words(content: Sequence[Token], before: str) -> str:
+    """The part of a formula that is copied into the prose, where the patterns of `prose` look for it."""
+    text = text_of(content)
+    if before.endswith(_BEFORE_A_SYMBOL) or _OF_LOGARITHMS.fullmatch(text):
+        return text
+    return "".join(f" {each.text}" for each in content if each.text in _SIGNS_AS_WORDS)
 
 
 def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | Formula | Token]:
@@ -153,9 +161,8 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
                 yield replace(
                     found,
                     paragraph=paragraph,
-                    base=base,
+                    base=base or base_of_unit(paragraph + found.text),
                     remark="" if is_inline else _remark(stream),
                 )
-            prose += "".join(f" {each.text}" for each in content if each.text in _AS_WORDS)
-            prose += text_of(content) if prose.endswith(("base ", "base-")) else ""
+            prose += _as_words(content, prose)
             prose, fresh, sentence = f"{prose} " * is_inline, 0, sentence + (not is_inline)

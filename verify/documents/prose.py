@@ -54,15 +54,18 @@ VECTORS = _words(r"vectors?")
 COMPLEX = _words(
     r"complex|imaginary|half[ -]plane|wave ?functions?|amplitudes?|Fourier|characteristic function"
 )
-BASES = {
-    "e": _words(r"natural log\w*|log\w*( \w+){0,3} (natural|base e)|in nats"),
-    "2": _words(
-        r"binary log\w*|log\w*( \w+){0,4} base[ -]+(2|two)|base[ -]+(2|two) log\w*|in bits"
-    ),
-    "10": _words(r"(common|decimal) log\w*|log\w*( \w+){0,4} base[ -]+(10|ten)"),
-}
-"""Words that state the base of the logarithms."""
-SMALL = _words(r"small|replicas?")
+_BASE = re.compile(
+    r"log\w*(?:,? \w+){0,4} base[ -]+(\w+)|base[ -]+(\w+) log|log\W*(?:=|for|means|denotes)\W*log_\W*(\d+)"
+    r"|(binary|common|decimal) log",
+    re.IGNORECASE,
+)
+_NATURAL = _words(r"natural log\w*|log\w*( \w+){0,3} natural")
+_BASE_NAMES = {"e": "e", "two": "2", "binary": "2", "ten": "10", "common": "10", "decimal": "10"}
+_UNIT = re.compile(r"(?:\bin|\{)[\s\\,~]+(bits|nats)\b|\{(bits|nats)\}")
+REGIME = _words(r"near|large|small|high|low|close to")
+"""Words that start a new limit."""
+SIZE = re.compile(r"\b(large|small|fixed) (\\?[A-Za-z]+)")
+"""Words such as "large n". They hold the symbol, which `passages` copies into the prose."""
 NOT_FREE = _words(
     r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?"
     r"|symmetry|binary|Rademacher|(zero|0) or (one|1)|golden|roots? of unity|Boolean|Legendre symbol"
@@ -113,3 +116,16 @@ def is_neutral(lead: str) -> bool:
     """Whether these words only announce a calculation, and so state no fact that it may use."""
     words = re.findall(r"[A-Za-z]+", re.sub(r"\\(?!eqref|ref)[A-Za-z]+(\{\w+\*?\})?", " ", lead))
     return all(map(_OF_CALCULATION.fullmatch, words))
+
+
+def stated_base(sentence: str) -> str:
+    """The base that it gives to logarithms, or "". To call ln natural says nothing of log."""
+    if found := _BASE.search(sentence):
+        word = found[found.lastindex or 1].lower()
+        return word if word.isdecimal() and int(word) > 1 else _BASE_NAMES.get(word, "")
+    return "e" * bool(_NATURAL.search(sentence) and "\\ln" not in sentence)
+
+
+def base_of_unit(text: str) -> str:
+    found = _UNIT.search(text)
+    return "" if not found else "2" if "bits" in found[0] else "e"

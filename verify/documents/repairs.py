@@ -35,6 +35,8 @@ def _repaired(
         agrees = (mended.holds_as_at(sample, trial) for sample in samples)
         if not (is_enough(new, kind) and all(agrees) and mended.run([])):
             return None
+        if len(mended.domains.whole) > len(trial.domains.whole):  # it may hold at 0 or 1 only
+            return None
         if not trial.is_rounded:
             return new.texts[side]
         return _rounded(mended, side) or (new.texts[side] if mended.holds_as_shown() else None)

@@ -130,7 +130,7 @@ class Display:
 def _is_condition(chain: Chain) -> bool:
     """Whether a chain is short and not an equation, like the x > 0 of `for x > 0`."""
     return all(len(side) <= 12 for side in chain.sides) and any(
-        sign.text != "=" for sign in chain.signs
+        sign.text not in "=≈" for sign in chain.signs
     )
 
 

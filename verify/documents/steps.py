@@ -20,11 +20,11 @@ from verify.documents.scopes import Link
 from verify.documents.suspicion import suspected
 from verify.documents.terms import (
     Definition,
+    expanded_terms,
     has_coefficient,
     is_bare,
     is_defining,
     name_of,
-    smallest_term,
     stems,
 )
 from verify.documents.trial import Confirmation, Sample, Trial
@@ -74,7 +74,7 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
     """Phrases that say how the step was read: with which definitions, and by which method."""
     abstraction, reading = trial.reading.abstracted[0], trial.reading
     if limit := trial.claim.statement.partition(" as ")[2]:
-        yield f"as {limit}"
+        yield "in its leading term " * (trial.sign == "~") + f"as {limit}"
     if lines := list(dict.fromkeys(_place(d, file) for d in abstraction.used if d.line)):
         yield f"given line{'s' * bool(lines[1:])} {_listed(lines, 6)}"
     if usual := [str(d.formula.head) for d in abstraction.used if not d.line]:  # type: ignore[union-attr]
@@ -84,9 +84,7 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
     yield from ["for positive factors"] * abstraction.has_products
     yield from ["with both sides differentiated"] * (reading.method == "slope")
     yield from ["to the digits shown"] * trial.is_rounded
-    yield from [f"with log to base {reading.base}"] * (
-        reading.has_plain_log and reading.base != "e"
-    )
+    yield from [f"with log to base {reading.base}"] * reading.has_plain_log
     if reading.chosen:
         yield f"in another reading of its notation ({'; '.join(reading.chosen)})"
 
@@ -181,7 +179,7 @@ class _Case:
         reading = trial.reading
         if trial.is_rounded and not trial.holds_as_shown():
             return "if it was rounded roughly, or on the way"
-        is_expansion = trial.sign == "~" and smallest_term(reading.abstracted[1][1])
+        is_expansion = trial.sign == "~" and expanded_terms(reading.abstracted[1][1])[1:]
         if is_expansion and not replace(trial, sign="≈").run([]):
             return "in its leading term"
         on_the_line = (f for f in self.failures if f.trial.reading.choices.get("range") == 1)

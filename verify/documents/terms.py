@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice, product
 
 from verify.syntax.ambiguity import source
 from verify.syntax.latex.heads import (
@@ -33,6 +34,7 @@ from verify.syntax.tree import (
     walk,
 )
 
+_MOST_TERMS = 32
 _LOG = re.compile(r"(\\\w+\s*\{|\\)?log\}?\s*(\^\S\s*)?(?P<below>_)?")
 
 
@@ -197,14 +199,18 @@ def is_plain_log(node: Node) -> bool:
     return bool(found and not found["below"])
 
 
-def smallest_term(node: Node) -> Node | None:
-    """A formula of the order of the least term of a sum, or of a product that ends in one."""
+def expanded_terms(node: Node) -> list[Node]:
+    """Its terms up to their signs, with products multiplied out. exp(a + b) has a and b times itself."""
+    parts = list(map(expanded_terms, children(node)))
+    if has_head(node, "add", "negate"):
+        return [term for terms in parts for term in terms]
     if has_head(node, "multiply"):
-        first, last = children(node)
-        return (term := smallest_term(last)) and call("multiply", first, term)
-    if not has_head(node, "add"):
-        return None
-    return quotient(1, call("add", *(quotient(1, call("abs", each)) for each in children(node))))
+        return [call("multiply", *pair) for pair in islice(product(*parts), _MOST_TERMS)]
+    if has_head(node, "divide"):
+        return [quotient(term, children(node)[1]) for term in parts[0]]
+    is_exponential = has_head(node, "exp") or children(node)[:1] == (Name("e"),)
+    exponents = parts[-1] if is_exponential and parts[-1][1:] else []
+    return [call("multiply", node, term) for term in exponents] or [node]
 
 
 def size(node: Node) -> int:

@@ -338,7 +338,7 @@ class Trial:
         unstated = (
             kind
             for v, kind in domain.ranges.items()
-            if v.kind == "number" and v not in self.domains.stated
+            if v.kind == "number" and v not in self.domains.stated | self.domains.described
         )
         if self.is_costly and "real" in unstated:
             return None

@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
+from itertools import chain
 
 from verify.documents import prose
-from verify.documents.abstraction import Abstraction
+from verify.documents.abstraction import Abstraction, Variable
 from verify.documents.readings import Reading
 from verify.documents.rounding import Rounding, gap_and_tolerance
-from verify.documents.terms import smallest_term
+from verify.documents.terms import expanded_terms
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.asymptotics import SIGNS, has_order
 from verify.judge.claim import Claim
@@ -20,8 +21,10 @@ from verify.syntax.tree import (
     Call,
     Name,
     Node,
+    call,
     has_head,
     number,
+    quotient,
     rewritten,
     substituted,
     walk,
@@ -29,8 +32,8 @@ from verify.syntax.tree import (
 
 _SIZES = ("n", "N")
 """The symbols that tend to ∞ if the text names no limit."""
-_FAR = 10**8
-"""A remainder is tested at 1/_FAR and at _FAR, to guess whether the limit is 0 or ∞."""
+_FAR_POINTS = {"0+": Fraction(1, 10**8), "inf": Fraction(10**8)}
+"""Where a remainder is tested, to guess whether the limit is 0 or ∞."""
 
 
 def _without_orders(node: Node) -> Node:
@@ -83,16 +86,22 @@ def _approach(reading: Reading, abstraction: Abstraction, sides: tuple[Node, ...
         for v in abstraction.variables.values()
         if v.kind == "number" and v.name in (bounded or free) & explicit
     ]
-    estimate, ends = max(sides, key=has_order), []
-    if len(numbers) == 1 and bounded:
-        far = (("0+", Fraction(1, _FAR)), ("inf", Fraction(_FAR)))
-        ends = [end for end, value in far if _is_negligible(estimate, numbers[0].name, value)]
-    is_expansion_at_zero = ends == ["0+"] and not has_head(estimate, "O", "o")
-    is_small = is_expansion_at_zero or prose.SMALL.search(reading.facts.setting.paragraph)
-    if not is_small and (sizes := [v for v in numbers if v.shown in _SIZES]):
-        return f"{sizes[0].name.name} -> inf"
-    if ends:
-        return f"{numbers[0].name.name} -> {ends[0]}"
+    said = {symbol: word for word, symbol in prose.SIZE.findall(reading.facts.setting.paragraph)}
+    numbers = [v for v in numbers if said.get(v.shown) != "fixed"]
+    estimate = max(sides, key=has_order)
+    is_expansion = bounded and not has_head(estimate, "O", "o")
+
+    def ends(variable: Variable) -> list[str]:
+        tried = _FAR_POINTS.items() if is_expansion else ()
+        return [end for end, value in tried if _is_negligible(estimate, variable.name, value)]
+
+    guesses = chain(
+        ((v, "inf" if said[v.shown] == "large" else "0+") for v in numbers if v.shown in said),
+        ((v, "inf") for v in numbers if v.shown in _SIZES and ends(v) != ["0+"]),
+        ((v, end) for v in numbers if not numbers[1:] for end in ends(v)),
+    )
+    for guessed, end in guesses:
+        return f"{guessed.name.name} -> {end}"
     raise Undecided("it does not say what tends to what")
 
 
@@ -123,8 +132,11 @@ def claim_of(reading: Reading, sign: str, rounding: Rounding | None) -> Claim:
         if has_order(left):
             raise Undecided("each side has a remainder of its own")
     text = f"{to_text(left)} {sign} {to_text(right)}"
-    if sign == "≈" and (term := smallest_term(right)):  # an expansion, right in every term
-        text = f"{to_text(left)} = {to_text(right)} + o({to_text(term)})"
+    if sign == "≈":  # an expansion, whose error must be below each of its terms
+        least = quotient(
+            1, call("add", *(quotient(1, call("abs", t)) for t in expanded_terms(right)))
+        )
+        text = f"{to_text(left)} = {to_text(right)} + o({to_text(least)})"
     if sign in (*SIGNS, "≈") or has_order(left) or has_order(right):
         text += f" as {_approach(reading, abstraction, (left, right))}"
     directives = abstraction.directives
