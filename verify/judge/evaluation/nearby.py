@@ -276,7 +276,7 @@ def extrapolated(evaluator: "Evaluator", node: Binder, side: int) -> Enclosure:
         ladders, is_reached = _FINITE_SIZES, spread < 24
         bits, wanted = (52, 38) if evaluator.bits > 160 else (28, 6)
     else:
-        start, is_reached = 2 * spread + 40, 2 * spread < MOST_OCTAVES
+        start, is_reached = min(2 * spread, MOST_OCTAVES) + 40, 2 * spread < MOST_OCTAVES
         ladders = (
             [1 << start + 12 * k for k in range(9)],
             [(30 * 2**start + 1) * 7 ** (4 * k) for k in range(9)],
