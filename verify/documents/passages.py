@@ -110,7 +110,8 @@ def _stated_base(words: str, before: str) -> str:
 def _as_words(content: Sequence[Token], before: str) -> str:
     """The part of a formula that is copied into the prose, where the patterns of `prose` look for it."""
     text = text_of(content)
-    if before.endswith(_BEFORE_A_SYMBOL) or _OF_LOGARITHMS.fullmatch(text):
+    is_symbol = before.endswith(_BEFORE_A_SYMBOL) and re.fullmatch(r"\\?\w+", text)
+    if is_symbol or _OF_LOGARITHMS.fullmatch(text):
         return text
     return "".join(f" {each.text}" for each in content if each.text in _SIGNS_AS_WORDS)
 

@@ -59,6 +59,7 @@ _BASE = re.compile(
     r"|(binary|common|decimal) log",
     re.IGNORECASE,
 )
+_ASIDE = re.compile(r"rather than|instead of|\\log_\W*\d+\W* (is|for|denotes)")
 _NATURAL = _words(r"natural log\w*|log\w*( \w+){0,3} natural")
 _BASE_NAMES = {"e": "e", "two": "2", "binary": "2", "ten": "10", "common": "10", "decimal": "10"}
 _UNIT = re.compile(r"(?:\bin|\{)[\s\\,~]+(bits|nats)\b|\{(bits|nats)\}")
@@ -120,10 +121,12 @@ def is_neutral(lead: str) -> bool:
 
 def stated_base(sentence: str) -> str:
     """The base that it gives to logarithms, or "". To call ln natural says nothing of log."""
-    if found := _BASE.search(sentence):
-        word = found[found.lastindex or 1].lower()
-        return word if word.isdecimal() and int(word) > 1 else _BASE_NAMES.get(word, "")
-    return "e" * bool(_NATURAL.search(sentence) and "\\ln" not in sentence)
+    said = _ASIDE.split(sentence)[0]
+    found = _BASE.search(said)
+    word = found[found.lastindex or 1].lower() if found else "e" * bool(_NATURAL.search(said))
+    base = word if word.isdecimal() and int(word) > 1 else _BASE_NAMES.get(word, "")
+    is_of_ln = base == "e" and "\\ln" in said and "\\log" not in said
+    return "" if is_of_ln else base
 
 
 def base_of_unit(text: str) -> str:

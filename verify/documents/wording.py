@@ -6,7 +6,6 @@ from fractions import Fraction
 from itertools import chain
 
 from verify.documents import prose
-from verify.documents.abstraction import Abstraction, Variable
 from verify.documents.readings import Reading
 from verify.documents.rounding import Rounding, gap_and_tolerance
 from verify.documents.terms import expanded_terms
@@ -22,6 +21,7 @@ from verify.syntax.tree import (
     Name,
     Node,
     call,
+    children,
     has_head,
     number,
     quotient,
@@ -45,6 +45,13 @@ def _without_terms(node: Node, terms: set[Node]) -> Node:
     if isinstance(node, Call) and has_head(node, "add", "negate"):
         return Call(node.head, tuple(_without_terms(arg, terms) for arg in node.args))
     return number(0) if node in terms else node
+
+
+def _summands(node: Node) -> Iterator[Node]:
+    if has_head(node, "add", "negate"):
+        yield from chain.from_iterable(map(_summands, children(node)))
+    else:
+        yield node
 
 
 def _orders(node: Node) -> set[Node]:
@@ -72,36 +79,45 @@ def _is_negligible(estimate: Node, variable: Name, value: Fraction) -> bool:
     return False
 
 
-def _approach(reading: Reading, abstraction: Abstraction, sides: tuple[Node, ...]) -> str:
-    """The limit of an asymptotic step: as stated, or n → ∞, or where its remainder is small."""
-    free = sides[0].free | sides[1].free
-    if stated := reading.facts.approach:
-        variable, point, side = abstraction(stated[0]), abstraction(stated[1]), stated[2]
-        if variable in free:
-            return f"{to_text(variable)} -> {to_text(point)}{('', '+', '-')[side]}"
+def _small_ends(estimate: Node, variable: Node) -> list[str]:
+    """At which of 0 and ∞ the remainder of an expansion is small. At neither for a mere O(…)."""
+    if not (isinstance(variable, Name) and has_order(estimate)) or has_head(estimate, "O", "o"):
+        return []
+    return [end for end, value in _FAR_POINTS.items() if _is_negligible(estimate, variable, value)]
+
+
+def _limits(reading: Reading, sides: tuple[Node, ...]) -> Iterator[tuple[Node, str]]:
+    """What may tend to what, the likeliest first: as stated, or n → ∞, or where the remainder is small."""
+    abstraction, paragraph = reading.abstracted[0], reading.facts.setting.paragraph
+    free, estimate = sides[0].free | sides[1].free, max(sides, key=has_order)
+    if (stated := reading.facts.approach) and (variable := abstraction(stated[0])) in free:
+        yield variable, to_text(abstraction(stated[1])) + ("", "+", "-")[stated[2]]
     bounded = {name for side in sides for order in _orders(side) for name in order.free}
     explicit = {name for side in sides for name in _without_orders(side).free}
-    numbers = [
-        v
+    said = {symbol: word for word, symbol in prose.SIZE.findall(paragraph)}
+    numbers = {
+        v.name: v.shown
         for v in abstraction.variables.values()
         if v.kind == "number" and v.name in (bounded or free) & explicit
-    ]
-    said = {symbol: word for word, symbol in prose.SIZE.findall(reading.facts.setting.paragraph)}
-    numbers = [v for v in numbers if said.get(v.shown) != "fixed"]
-    estimate = max(sides, key=has_order)
-    is_expansion = bounded and not has_head(estimate, "O", "o")
+        if said.get(v.shown) != "fixed"
+    }
+    for name, shown in numbers.items():
+        if shown in said:
+            yield name, "inf" if said[shown] == "large" else "0+"
+    regimes = {word.lower() for word in prose.REGIME.findall(paragraph.split(". ")[-1])}
+    for name, shown in numbers.items():
+        if shown in _SIZES and regimes <= {"large"} and _small_ends(estimate, name) != ["0+"]:
+            yield name, "inf"
+    if len(numbers) == 1:
+        yield from ((name, end) for name in numbers for end in _small_ends(estimate, name))
 
-    def ends(variable: Variable) -> list[str]:
-        tried = _FAR_POINTS.items() if is_expansion else ()
-        return [end for end, value in tried if _is_negligible(estimate, variable.name, value)]
 
-    guesses = chain(
-        ((v, "inf" if said[v.shown] == "large" else "0+") for v in numbers if v.shown in said),
-        ((v, "inf") for v in numbers if v.shown in _SIZES and ends(v) != ["0+"]),
-        ((v, end) for v in numbers if not numbers[1:] for end in ends(v)),
-    )
-    for guessed, end in guesses:
-        return f"{guessed.name.name} -> {end}"
+def _approach(reading: Reading, sides: tuple[Node, ...]) -> str:
+    for variable, end in _limits(reading, sides):
+        small = _small_ends(max(sides, key=has_order), variable)
+        if (small, end.rstrip("+-")) in ((["0+"], "inf"), (["inf"], "0")):
+            raise Undecided("its remainder is not small in the limit that the text seems to take")
+        return f"{to_text(variable)} -> {end}"
     raise Undecided("it does not say what tends to what")
 
 
@@ -128,7 +144,7 @@ def claim_of(reading: Reading, sign: str, rounding: Rounding | None) -> Claim:
     if rounding:
         (left, right), sign = gap_and_tolerance(left, right, rounding), "<"
     if has_order(right):
-        left = _without_terms(left, _orders(right))
+        left = _without_terms(left, {*_summands(right)} & _orders(right))
         if has_order(left):
             raise Undecided("each side has a remainder of its own")
     text = f"{to_text(left)} {sign} {to_text(right)}"
@@ -138,7 +154,7 @@ def claim_of(reading: Reading, sign: str, rounding: Rounding | None) -> Claim:
         )
         text = f"{to_text(left)} = {to_text(right)} + o({to_text(least)})"
     if sign in (*SIGNS, "≈") or has_order(left) or has_order(right):
-        text += f" as {_approach(reading, abstraction, (left, right))}"
+        text += f" as {_approach(reading, (left, right))}"
     directives = abstraction.directives
     is_of_model = (
         any(not name.name.startswith(("v_", "b_")) and name.name not in CONSTANTS for name in free)
