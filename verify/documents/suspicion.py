@@ -18,10 +18,11 @@ from verify.syntax.tree import Name, Node, Number, children, has_head
 
 _NOT_AS_READ = re.compile(
     r"\\cancel|\}_\{?\s*=\s*[01]\s*\}?|\^\{\s*(\\(mu|nu|rho|sigma|alpha|beta)\s*){2,}\}|\de[-+]\d"
-    r"|\.\d+\(\d+\)|\\(Theta|Omega)\s*(\\left)?\(|(\\sum|\{\})\s*'|\\int.*d\}?\s*(\\left)?\("
+    r"|\.\d+\(\d+\)|\\(Theta|Omega)\s*(\\left)?\(|(\\sum|\{\})\s*'"
+    r"|\\int.*d\}?\s*(\\left)?\([^()]*(\^|\\(cos|sin|tan|ln|log|exp))"
 )
 """A term marked as gone, upper indices, a power of ten as programs print it, an uncertainty as in
-0.511(2), an order of growth, a primed sum, or the differential of a formula.
+0.511(2), an order of growth, a primed sum, or the differential of a nonlinear formula.
 """
 _MOST_REPAIRED = 4
 """The most readings of a step for which a repair is sought."""

@@ -16,6 +16,8 @@ from verify.judge.evaluation.tails import fraction_of
 from verify.judge.inequalities.region import Constraint, Region
 
 _ALGEBRAIC = ("root", "abs", "sign")
+_MOST_BITS = 14_000
+"""Z3 takes numbers as text, and Python writes at most 4300 digits."""
 _HIGHEST_DEGREE = 40
 _WORK = 400_000
 """Z3's resource limit. Unlike a time limit, it does not depend on the machine."""
@@ -35,6 +37,8 @@ class _Encoding:
                 self._orders[atom] = lcm(self._orders.get(atom, 1), exponent.denominator)
 
     def _number(self, value: Fraction) -> Any:
+        if max(abs(value.numerator), value.denominator).bit_length() > _MOST_BITS:
+            raise Undecided("a number is too long for Z3")
         return self.z3.RealVal(str(value), self.context)
 
     def _power(self, base: Any, exponent: int) -> Any:
