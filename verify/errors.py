@@ -1,6 +1,7 @@
 """The ways in which spinverify declines to answer."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 
 
 class InputError(ValueError):
@@ -31,3 +32,14 @@ def pointing_at(
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if value not in choices:
         raise InputError(f"{name} must be one of {', '.join(choices)}, not {value!r}")
+
+
+@contextmanager
+def undecided_if_too_large() -> Iterator[None]:
+    """Turn Python's own limits on the size of a number into Undecided."""
+    try:
+        yield
+    except (OverflowError, ValueError) as failure:
+        if isinstance(failure, ValueError) and "int_max_str_digits" not in str(failure):
+            raise
+        raise Undecided("a number is too large to go on with") from None

@@ -77,10 +77,7 @@ def symbol(name: str, *, is_whole: bool = False) -> Atom:
 
 
 def _digest(*parts: object) -> bytes:
-    try:
-        return hashlib.blake2b(repr(parts).encode(), digest_size=12).digest()
-    except ValueError:  # Python's limit on the digits of an integer
-        raise Undecided("a number is too long to write out") from None
+    return hashlib.blake2b(repr(parts).encode(), digest_size=12).digest()
 
 
 def _plain(exponent: Rational) -> Rational:

@@ -25,7 +25,7 @@ from verify.syntax.latex.atoms import split
 from verify.syntax.latex.context import spelling
 from verify.syntax.latex.heads import PLUS_OR_MINUS, plain_name
 from verify.syntax.latex.parser import lenient_parser
-from verify.syntax.tree import Call, Name, Node, has_head, walk
+from verify.syntax.tree import Call, Name, Node, Number, has_head, walk
 
 _MOST_FOR_A_TERM = 3
 """How many of the paper's definitions of one term are tried."""
@@ -82,6 +82,8 @@ def definitions_in(chain: Chain) -> tuple[Definition, ...]:
 def _condition(chain: Chain) -> Node | None:
     """The chain as a condition, if it is an inequality or puts a variable in an interval."""
     signs, sides = [sign.text for sign in chain.signs], _sides(chain)
+    if chain.is_listing and signs == ["="] and sides[0] and isinstance(sides[1], Number):
+        return Call("relations", (sides[0], Call("≥"), sides[1]))  # as in k = 1, 2, …
     if signs == ["∈"] and sides[0]:
         try:
             parser = lenient_parser(chain.sides[1])
@@ -103,6 +105,11 @@ def _condition(chain: Chain) -> Node | None:
 @dataclass(frozen=True)
 class Facts:
     setting: Setting
+
+    @property
+    def sentence(self) -> str:
+        """The words of the sentence that leads to the step's display."""
+        return re.split(r"\.\s", self.setting.paragraph.strip())[-1]
 
     @cached_property
     def _chains(self) -> tuple[Chain, ...]:
@@ -230,7 +237,7 @@ class Facts:
     @cached_property
     def approach(self) -> tuple[Name, Node, int] | None:
         """The variable, point and side of an `as n → ∞` beside the step or just before it."""
-        is_another = prose.REGIME.search(self.setting.paragraph.split(". ")[-1])
+        is_another = prose.REGIME.search(self.sentence)
         nearest = (self.setting.opening if is_another else self.setting.earlier)[:1]
         for chain in (*self.setting.glosses, *nearest):
             arrow = tex.ARROW_COMMANDS.get(chain.signs[0].text) if chain.signs else ""

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from verify.documents.ranges import may_leave_a_range
 from verify.documents.terms import Definition, computes
 from verify.documents.trial import Sample, Trial
 from verify.syntax.tree import children, has_head, walk
@@ -45,7 +46,7 @@ class Failure:
         left, right = self.trial.symbols
         # A symbol on one side of an expansion is a constant, such as Euler's, and not a variable.
         has_constant = " as " in self.trial.claim.statement and left != right
-        is_open = self.at("undecided") or has_constant
+        is_open = self.at("undecided") or has_constant or may_leave_a_range(reading)
         return not (is_open or is_far_fetched) and self.trial.is_balanced
 
     @property

@@ -26,7 +26,7 @@ from verify.documents.terms import (
     symbol_of,
 )
 from verify.syntax.edits import KINDS
-from verify.syntax.tree import Name, Node, children, has_head, number, walk
+from verify.syntax.tree import Node, children, has_head, number, walk
 
 ENOUGH = 14
 """The total weight from which a step is suspect."""
@@ -152,7 +152,6 @@ class Marks:
         yield Mark(-10, "it holds at most points", is_usual)
         yield Mark(-2, "it has unknown functions", any(v.kind == "opaque" for v in left | right))
         yield Mark(-9, "it may be a second case of a symbol", self._may_be_a_second_case(failure))
-        yield Mark(-30, "it may leave the range of a formula", self._may_leave_a_range(failure))
 
     def of_a_repair(self, old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
         """The marks of an edit, should the step hold after it."""
@@ -185,22 +184,6 @@ class Marks:
         follows = not is_value and (prose.is_neutral(lead) or prose.CARRIES_ON.search(lead))
         used = failure.trial.reading.abstracted[0].used
         return any(each.line and each.term == left for each in used) and not follows
-
-    def _may_leave_a_range(self, failure: Failure) -> bool:
-        """Whether a sum or an integral uses a formula that holds on a range with other ends."""
-        binders = [n for n in _nodes(self.first.sides) if has_head(n, "integral", "sum")]
-        return any(
-            not {*_bounds(condition, definition.parameters)} <= {*children(binder)[2:], Name("inf")}
-            for definition in failure.lines_used
-            for binder in binders
-            if any(definition.match(node) is not None for node in walk(children(binder)[0]))
-            for condition in self.first.facts.conditions
-            if definition.parameters & condition.free
-        )
-
-
-def _bounds(condition: Node, variables: frozenset[Name]) -> Iterator[Node]:
-    return (side for side in children(condition)[::2] if variables.isdisjoint(side.free))
 
 
 def _parts(side: Node) -> Counter[object]:

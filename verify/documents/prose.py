@@ -54,12 +54,15 @@ VECTORS = _words(r"vectors?")
 COMPLEX = _words(
     r"complex|imaginary|half[ -]plane|wave ?functions?|amplitudes?|Fourier|characteristic function"
 )
+_LOG = r"(?:\blog(?:arithm|arithms|s)\b|\\log\b)"
 _BASE = re.compile(
-    r"log\w*(?:,? \w+){0,4} base[ -]+(\w+)|base[ -]+(\w+) log|log\W*(?:=|for|means|denotes)\W*log_\W*(\d+)"
-    r"|(binary|common|decimal) log",
+    rf"{_LOG}(?:,? \w+){{0,4}} base[ -]+(\w+)|base[ -]+(\w+) {_LOG}|(binary|common|decimal) {_LOG}"
+    r"|log\W*(?:=|for|means|denotes)\W*log_\W*(\d+)",
     re.IGNORECASE,
 )
-_ASIDE = re.compile(r"rather than|instead of|\\log_\W*\d+\W* (is|for|denotes)")
+_ASIDE = re.compile(
+    r"rather than|instead of|\bnot\b|convert|\blg\b|\\log_\W*\d+\W* (is|for|denotes)"
+)
 _NATURAL = _words(r"natural log\w*|log\w*( \w+){0,3} natural")
 _BASE_NAMES = {"e": "e", "two": "2", "binary": "2", "ten": "10", "common": "10", "decimal": "10"}
 _UNIT = re.compile(r"(?:\bin|\{)[\s\\,~]+(bits|nats)\b|\{(bits|nats)\}")

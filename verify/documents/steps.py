@@ -14,6 +14,7 @@ from verify.documents.failures import Failure
 from verify.documents.marks import Marks
 from verify.documents.misprints import with_orders_agreed
 from verify.documents.notation import why_not_numbers
+from verify.documents.ranges import leaves_a_range
 from verify.documents.readings import SIGNS_APART, Reading, decimals, readings
 from verify.documents.rounding import LENIENT
 from verify.documents.scopes import Link
@@ -185,6 +186,8 @@ class _Case:
         on_the_line = (f for f in self.failures if f.trial.reading.choices.get("range") == 1)
         if reading.choices.get("range", 0) > 1 and any(f.at("fails") for f in on_the_line):
             return "over a part of the line"
+        if leaves_a_range(reading):
+            return "if a formula is used beyond its stated range"
         if "argument" in reading.unusual:
             return "if a function's argument is cut short"
         if "percent" in reading.unusual and "100" not in reading.text:
@@ -269,7 +272,7 @@ class _Case:
         ]
         if unknowns:
             return f"too little is known of a term: {unknowns[0]}"
-        if not self.failures:
+        if all(each.trial.reading.unusual for each in self.failures) and self.obstacle:
             return self.obstacle.partition("\n")[0]
         failure = self.failures[
             min(1, len(self.failures) - 1)

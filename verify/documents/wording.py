@@ -88,13 +88,13 @@ def _small_ends(estimate: Node, variable: Node) -> list[str]:
 
 def _limits(reading: Reading, sides: tuple[Node, ...]) -> Iterator[tuple[Node, str]]:
     """What may tend to what, the likeliest first: as stated, or n → ∞, or where the remainder is small."""
-    abstraction, paragraph = reading.abstracted[0], reading.facts.setting.paragraph
+    abstraction, sentence = reading.abstracted[0], reading.facts.sentence
     free, estimate = sides[0].free | sides[1].free, max(sides, key=has_order)
     if (stated := reading.facts.approach) and (variable := abstraction(stated[0])) in free:
         yield variable, to_text(abstraction(stated[1])) + ("", "+", "-")[stated[2]]
     bounded = {name for side in sides for order in _orders(side) for name in order.free}
     explicit = {name for side in sides for name in _without_orders(side).free}
-    said = {symbol: word for word, symbol in prose.SIZE.findall(paragraph)}
+    said = {symbol: word for word, symbol in prose.SIZE.findall(sentence)}
     numbers = {
         v.name: v.shown
         for v in abstraction.variables.values()
@@ -104,7 +104,7 @@ def _limits(reading: Reading, sides: tuple[Node, ...]) -> Iterator[tuple[Node, s
     for name, shown in numbers.items():
         if shown in said:
             yield name, "inf" if said[shown] == "large" else "0+"
-    regimes = {word.lower() for word in prose.REGIME.findall(paragraph.split(". ")[-1])}
+    regimes = {word.lower() for word in prose.REGIME.findall(sentence)}
     for name, shown in numbers.items():
         if shown in _SIZES and regimes <= {"large"} and _small_ends(estimate, name) != ["0+"]:
             yield name, "inf"

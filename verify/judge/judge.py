@@ -9,7 +9,7 @@ from time import monotonic
 from typing import Literal
 
 from verify.deadline import OutOfTime, within
-from verify.errors import InputError, NoValue, Undecided
+from verify.errors import InputError, NoValue, Undecided, undecided_if_too_large
 from verify.judge import routes
 from verify.judge.claim import Judgement, Verdict, Witness
 from verify.judge.evaluation.evaluator import Evaluator
@@ -252,7 +252,8 @@ def judge(statement: Statement, options: Options, *, spent: float = 0) -> Judgem
         monotonic() + options.seconds - spent,
     )
     try:
-        found, place = within(options.seconds - spent, trial.run)
+        with undecided_if_too_large():
+            found, place = within(options.seconds - spent, trial.run)
     except OutOfTime:
         return trial.verdict(
             "inconclusive",

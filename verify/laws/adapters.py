@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import sympy as sp
 
 from verify.deadline import OutOfTime, within
-from verify.errors import InputError, Undecided
+from verify.errors import InputError, Undecided, undecided_if_too_large
 from verify.formulas.effort import when_sympy_fails
 from verify.formulas.values import Settings, read_settings
 from verify.laws.law import Atom, Law, checked_law
@@ -23,6 +23,7 @@ _MOST_SECONDS = 20
 """The processor time for reading and checking a typed law."""
 
 
+@undecided_if_too_large()
 def as_law(source: LawLike, settings: Settings = None) -> Law:
     """The law that this stands for, with `settings` as the values of its parameters."""
     names = read_settings(settings)
