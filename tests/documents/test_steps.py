@@ -133,6 +133,8 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"For $z \in \mathbb{C}$, \[ |z|^2 = z^2 \]",
         r"The Pauli matrices obey \[ \sigma_x \sigma_y = \sigma_y \sigma_x \]",
         r"d(uv) = u\,dv",
+        r"Let $p(k) = k/10$ for $k = 1, 2, 3, 4$. Then \[ \sum_{k=3}^5 p(k) = \frac{12}{10} \]",
+        r"Let $f(x) = \frac34 (1 - x^2)$ for $|x| \le 1$. Then \[ \int_0^2 f(x)\,dx = \frac12 \]",
         r"Let $f(x) = 3x^2$ for $0 \le x \le 1$. Then \[ \int_0^2 f(x)\,dx = 8 \]",
         r"Let $F(x) = 1 - e^{-x}$ for $x \ge 0$. Then \[ F(1) - F(-1) = 1 - e^{-1} \]",
         r"Let $f(x) = e^{-x}$ for $x \ge 0$. Then \[ \int_0^\infty x f(x - 1)\,dx = 2 \]",

@@ -226,7 +226,7 @@ class Abstraction:
                     values={**place.values, **values},
                     expanding=(*place.expanding, definition),
                 )
-                return self._of(definition.formula, inner)
+                return self._of(definition.guarded, inner)
         self.met += [node] * (not is_of_model)
         return None
 

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from verify.documents import prose
 from verify.documents.passages import Formula
@@ -10,6 +10,7 @@ from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import Atom, Row
 from verify.syntax.latex.layout import layout
 
+_MOST_LISTED = 40
 MAX_LENGTH = 20_000
 _OPERATORS = ("+", "-", "±", "∓", "*", "/")
 _BREAKS = (",", ";", ".", ":", "⇒", "\\forall", "\\exists", "\\land", "\\wedge", "\\Leftarrow")
@@ -40,8 +41,8 @@ class Chain:
     """The words before it."""
     sentence: int
     is_inline: bool
-    is_listing: bool
-    """Whether more values follow, as in i = 1, …, n."""
+    last_listed: str
+    """The last of further values, as the n of i = 1, …, n, or "" if none follow."""
     doubtful: frozenset[int]
     """The indices of the sides whose start or end is only a guess."""
 
@@ -230,7 +231,7 @@ def chains(formula: Formula) -> list[Chain]:
             before.doubt()
             after.doubtful |= set() if before.has_relation else {0}
     found = []
-    for draft, following in zip(drafts, [*drafts[1:], None], strict=False):
+    for place, draft in enumerate(drafts):
         places = [k for k, atom in enumerate(draft.atoms) if atom.is_relation]
         pieces = (draft.atoms[a + 1 : b] for a, b in pairwise([-1, *places, len(draft.atoms)]))
         sides = tuple(_joined(formula.text, piece) for piece in pieces)
@@ -244,12 +245,8 @@ def chains(formula: Formula) -> list[Chain]:
             )
             for atom in map(draft.atoms.__getitem__, places)
         )
-        is_listing = bool(
-            following
-            and following.lead.strip() == ","
-            and following.atoms
-            and not following.has_relation
-        )
+        following = (drafts[k] for k in range(place + 1, min(place + _MOST_LISTED, len(drafts))))
+        listed = list(takewhile(_is_listed, following))
         starts_with_sign = (
             draft is not drafts[0] and draft.atoms and draft.atoms[0].is_sign("+", "*", "/")
         )
@@ -261,11 +258,15 @@ def chains(formula: Formula) -> list[Chain]:
                 draft.lead,
                 formula.sentence,
                 not formula.environment,
-                is_listing,
+                _joined(formula.text, listed[-1].atoms) if listed else "",
                 doubtful,
             )
         )
     return found
+
+
+def _is_listed(draft: _Draft) -> bool:
+    return draft.lead.strip() == "," and bool(draft.atoms) and not draft.has_relation
 
 
 def _joined(text: str, atoms: Row) -> str:

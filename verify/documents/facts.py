@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise, takewhile
 
@@ -13,6 +13,7 @@ from verify.documents.terms import (
     USUAL,
     Definition,
     is_estimate,
+    is_over,
     is_term,
     normalised,
     stems,
@@ -27,6 +28,7 @@ from verify.syntax.latex.heads import PLUS_OR_MINUS, plain_name
 from verify.syntax.latex.parser import lenient_parser
 from verify.syntax.tree import Call, Name, Node, Number, has_head, walk
 
+_MOST_RANGES = 4
 _MOST_FOR_A_TERM = 3
 """How many of the paper's definitions of one term are tried."""
 _MATRICES = re.compile(r"\^\s*\{[^}]*\\times|(?<![A-Za-z])(M|Mat|GL|SL|SO|SU)\}?\s*[_(]")
@@ -50,6 +52,11 @@ def _sides(chain: Chain) -> tuple[Node | None, ...]:
     return tuple(found)
 
 
+def _has_imaginary_unit(formula: Node) -> bool:
+    is_counted = any(has_head(part, "sum", "product") or is_over(part) for part in walk(formula))
+    return "i" in stems(formula) and not is_counted
+
+
 def _is_value(definition: Definition) -> bool:
     """Whether a definition only gives a symbol a number, as in n = 3."""
     return definition.name is not None and not any(stems(definition.formula))
@@ -58,7 +65,7 @@ def _is_value(definition: Definition) -> bool:
 @lru_cache(maxsize=4096)
 def definitions_in(chain: Chain) -> tuple[Definition, ...]:
     """The definitions in a chain: in a = b = c, a term is defined by the last or first formula."""
-    if chain.is_listing or chain.doubtful or not chain.signs:
+    if chain.last_listed or chain.doubtful or not chain.signs:
         return ()
     sides, found = _sides(chain), []
     cuts = [k + 1 for k, sign in enumerate(chain.signs) if sign.text not in ("=", *tex.DEFINING)]
@@ -82,8 +89,12 @@ def definitions_in(chain: Chain) -> tuple[Definition, ...]:
 def _condition(chain: Chain) -> Node | None:
     """The chain as a condition, if it is an inequality or puts a variable in an interval."""
     signs, sides = [sign.text for sign in chain.signs], _sides(chain)
-    if chain.is_listing and signs == ["="] and sides[0] and isinstance(sides[1], Number):
-        return Call("relations", (sides[0], Call("≥"), sides[1]))  # as in k = 1, 2, …
+    if chain.last_listed and signs == ["="] and sides[0] and isinstance(sides[1], Number):
+        (last,) = _sides(replace(chain, sides=(chain.last_listed,)))
+        if last is None or "dots" in chain.last_listed:
+            return Call("relations", (sides[1], Call("≤"), sides[0]))
+        is_falling = isinstance(last, Number) and last.value < sides[1].value
+        sides, signs = (sides[1], sides[0], last), ["≥" if is_falling else "≤"] * 2
     if signs == ["∈"] and sides[0]:
         try:
             parser = lenient_parser(chain.sides[1])
@@ -122,7 +133,26 @@ class Facts:
 
     @cached_property
     def _definitions(self) -> list[Definition]:
-        return [each for chain in self._chains for each in definitions_in(chain)]
+        return [
+            replace(each, ranges=self._ranges(each, place))
+            for place, chain in enumerate(self._chains)
+            for each in definitions_in(chain)
+        ]
+
+    def _ranges(self, definition: Definition, place: int) -> tuple[Node, ...]:
+        """The conditions on a function's arguments, in the chains beside the one that defines it."""
+        own, found = self._chains[place], []
+        arguments = definition.term.free if symbol_of(definition.term) else frozenset()
+        for chain in (
+            self._chains[max(place - _MOST_RANGES, 0) : place + _MOST_RANGES + 1]
+            if arguments
+            else ()
+        ):
+            condition = _condition(chain)
+            is_beside = chain.sentence - own.sentence in (0, not own.is_inline)
+            if is_beside and condition and arguments & condition.free:
+                found.append(condition)
+        return tuple(found)
 
     def explaining(self, term: Node) -> list[Definition]:
         """The definitions that match a term: the paper's, nearest first, then conventions."""
@@ -133,7 +163,7 @@ class Facts:
     def is_in_force(self, definition: Definition) -> bool:
         """Whether a definition still applies. A value such as n = 3 lasts for one sentence."""
         return not _is_value(definition) or any(
-            definition in definitions_in(c) for c in self._beside
+            replace(definition, ranges=()) in definitions_in(c) for c in self._beside
         )
 
     @cached_property
@@ -181,7 +211,7 @@ class Facts:
 
     @cached_property
     def complex(self) -> set[str]:
-        defined = (d.term for d in self._definitions if "i" in stems(d.formula))
+        defined = (d.term for d in self._definitions if _has_imaginary_unit(d.formula))
         listed = {stem for stem, of in self._left_of("∈") if re.search(r"mathbb\W*C", of)}
         sides = (side for chain in self._chains for side in chain.sides)
         parts = {found["z"] for side in sides for found in _PART.finditer(side)}

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from verify.documents.ranges import may_leave_a_range
 from verify.documents.terms import Definition, computes
 from verify.documents.trial import Sample, Trial
 from verify.syntax.tree import children, has_head, walk
@@ -28,7 +27,8 @@ class Failure:
         """Not so for 0 log 0, a limit from one side or a real cube root, which conventions cover."""
         parts = [part for side in self.trial.reading.sides for part in walk(side)]
         exponents = (children(part)[1] for part in parts if has_head(part, "power"))
-        if any(has_head(part, "limit", "sum") for part in parts):
+        is_guarded = any(definition.ranges for definition in self.lines_used)
+        if is_guarded or any(has_head(part, "limit", "sum") for part in parts):
             return False
         is_integral = any(has_head(part, "integral") for part in parts)
         has_roots = any(has_head(each, "divide") and not each.free for each in exponents)
@@ -46,7 +46,7 @@ class Failure:
         left, right = self.trial.symbols
         # A symbol on one side of an expansion is a constant, such as Euler's, and not a variable.
         has_constant = " as " in self.trial.claim.statement and left != right
-        is_open = self.at("undecided") or has_constant or may_leave_a_range(reading)
+        is_open = self.at("undecided") or has_constant
         return not (is_open or is_far_fetched) and self.trial.is_balanced
 
     @property

@@ -14,7 +14,6 @@ from verify.documents.failures import Failure
 from verify.documents.marks import Marks
 from verify.documents.misprints import with_orders_agreed
 from verify.documents.notation import why_not_numbers
-from verify.documents.ranges import leaves_a_range
 from verify.documents.readings import SIGNS_APART, Reading, decimals, readings
 from verify.documents.rounding import LENIENT
 from verify.documents.scopes import Link
@@ -78,6 +77,7 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
         yield "in its leading term " * (trial.sign == "~") + f"as {limit}"
     if lines := list(dict.fromkeys(_place(d, file) for d in abstraction.used if d.line)):
         yield f"given line{'s' * bool(lines[1:])} {_listed(lines, 6)}"
+    yield from ["within the stated ranges"] * any(d.ranges for d in abstraction.used)
     if usual := [str(d.formula.head) for d in abstraction.used if not d.line]:  # type: ignore[union-attr]
         yield f"with the function {_listed(usual)}"
     if abstraction.has_operators:
@@ -186,8 +186,6 @@ class _Case:
         on_the_line = (f for f in self.failures if f.trial.reading.choices.get("range") == 1)
         if reading.choices.get("range", 0) > 1 and any(f.at("fails") for f in on_the_line):
             return "over a part of the line"
-        if leaves_a_range(reading):
-            return "if a formula is used beyond its stated range"
         if "argument" in reading.unusual:
             return "if a function's argument is cut short"
         if "percent" in reading.unusual and "100" not in reading.text:
