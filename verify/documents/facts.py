@@ -8,6 +8,7 @@ from itertools import pairwise, takewhile
 
 from verify.documents import prose
 from verify.documents.chains import Chain
+from verify.documents.ranges import with_ranges
 from verify.documents.scopes import Setting
 from verify.documents.terms import (
     USUAL,
@@ -15,6 +16,7 @@ from verify.documents.terms import (
     is_estimate,
     is_over,
     is_term,
+    name_of,
     normalised,
     stems,
     symbol_of,
@@ -28,7 +30,6 @@ from verify.syntax.latex.heads import PLUS_OR_MINUS, plain_name
 from verify.syntax.latex.parser import lenient_parser
 from verify.syntax.tree import Call, Name, Node, Number, has_head, walk
 
-_MOST_RANGES = 4
 _MOST_FOR_A_TERM = 3
 """How many of the paper's definitions of one term are tried."""
 _MATRICES = re.compile(r"\^\s*\{[^}]*\\times|(?<![A-Za-z])(M|Mat|GL|SL|SO|SU)\}?\s*[_(]")
@@ -133,26 +134,23 @@ class Facts:
 
     @cached_property
     def _definitions(self) -> list[Definition]:
-        return [
-            replace(each, ranges=self._ranges(each, place))
+        ranged = (
+            with_ranges(each, self._chains, place, _condition)
             for place, chain in enumerate(self._chains)
             for each in definitions_in(chain)
+        )
+        found = list(filter(None, ranged))
+        if not prose.OTHERWISE.search(self.setting.paragraph):
+            return found
+        # The text gives a function in pieces, so a piece without a range of its own is unsafe.
+        firsts = {each.term: each for each in found}
+        return [
+            each
+            for each in found
+            if not isinstance(each.term, Call)
+            or name_of(each.term)
+            or (each.ranges and each is firsts[each.term])
         ]
-
-    def _ranges(self, definition: Definition, place: int) -> tuple[Node, ...]:
-        """The conditions on a function's arguments, in the chains beside the one that defines it."""
-        own, found = self._chains[place], []
-        arguments = definition.term.free if symbol_of(definition.term) else frozenset()
-        for chain in (
-            self._chains[max(place - _MOST_RANGES, 0) : place + _MOST_RANGES + 1]
-            if arguments
-            else ()
-        ):
-            condition = _condition(chain)
-            is_beside = chain.sentence - own.sentence in (0, not own.is_inline)
-            if is_beside and condition and arguments & condition.free:
-                found.append(condition)
-        return tuple(found)
 
     def explaining(self, term: Node) -> list[Definition]:
         """The definitions that match a term: the paper's, nearest first, then conventions."""

@@ -207,6 +207,10 @@ def _symbols(reading: Reading) -> Counter[str]:
     return Counter(stem for side in reading.sides for stem in stems(side))
 
 
+def _means(reading: Reading) -> int:
+    return len(reading.within("E", "Var"))
+
+
 def _powers(reading: Reading) -> int:
     powers = (part for part in _nodes(reading.sides) if has_head(part, "power", "sqrt"))
     return sum(children(power)[1:] != (number(1),) for power in powers)
@@ -233,6 +237,7 @@ def _of_an_edit(old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
     yield Mark(-10, "it makes the sides the same text", is_copy)
     yield Mark(-2, "it makes the step repeat an earlier line", not difference and new.definitions)
     yield Mark(-7, "it drops a symbol", _symbols(old).keys() != _symbols(new).keys())
+    yield Mark(-14, "it drops a mean, whose value may be known", _means(new) < _means(old))
     yield Mark(-10, "it leaves one symbol of a side", becomes_bare)
     yield Mark(-14, "it changes a remainder, which can absorb anything", widens)
     yield Mark(-4, "it makes terms cancel", _has_cancelling_terms(new) > _has_cancelling_terms(old))

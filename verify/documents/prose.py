@@ -66,6 +66,7 @@ _ASIDE = re.compile(
 _NATURAL = _words(r"natural log\w*|log\w*( \w+){0,3} natural")
 _BASE_NAMES = {"e": "e", "two": "2", "binary": "2", "ten": "10", "common": "10", "decimal": "10"}
 _UNIT = re.compile(r"(?:\bin|\{)[\s\\,~]+(bits|nats)\b|\{(bits|nats)\}")
+OTHERWISE = _words(r"otherwise|elsewhere|extended|on the (unit |open |closed )?interval")
 REGIME = _words(r"near|large|small|high|low|close to|\\ll")
 """Words that start a new limit."""
 SIZE = re.compile(r"\b(large|small|fixed) (\\?[A-Za-z]+)")

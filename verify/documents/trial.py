@@ -389,6 +389,11 @@ class Trial:
             likely = (d for d in (*wider, narrowest) if d is narrowest or self.seems_to_hold(d, []))
             if found := next(filter(None, map(self.confirmed, likely)), None):
                 return found
+        # An m or a k that has no value as a whole number is a fraction, as a magnetisation is.
+        fractions = self.domains.of("unit")
+        is_valueless = all(sample.finding == "no value" for sample in seen)
+        if is_valueless and fractions != narrowest and self.seems_to_hold(fractions, seen):
+            return self.confirmed(fractions)
         findings = {sample.finding for sample in seen}
         has_begun = "holds" in findings
         if "undecided" in findings or ("fails" in findings and not self.is_balanced):
