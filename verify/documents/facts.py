@@ -133,6 +133,11 @@ class Facts:
         return (*self.setting.glosses, *self.setting.opening)
 
     @cached_property
+    def _in_paragraph(self) -> tuple[Chain, ...]:
+        """The inline chains since the display before."""
+        return tuple(takewhile(lambda chain: chain.is_inline, self.setting.earlier))
+
+    @cached_property
     def _definitions(self) -> list[Definition]:
         ranged = (
             with_ranges(each, self._chains, place, _condition)
@@ -175,8 +180,7 @@ class Facts:
 
     @cached_property
     def own_conditions(self) -> list[Node]:
-        in_paragraph = takewhile(lambda chain: chain.is_inline, self.setting.earlier)
-        assumed = [chain for chain in in_paragraph if prose.ASSUMES.search(chain.lead)][:1]
+        assumed = [chain for chain in self._in_paragraph if prose.ASSUMES.search(chain.lead)][:1]
         return list(filter(None, map(_condition, dict.fromkeys((*self._beside, *assumed)))))
 
     @cached_property
@@ -228,8 +232,9 @@ class Facts:
     @cached_property
     def states_a_law(self) -> bool:
         """Whether the paragraph before the step, or a remark on it, has an X ∼ …."""
-        in_paragraph = takewhile(lambda chain: chain.is_inline, self.setting.earlier)
-        return any(sign.text == "~" for c in (*self._beside, *in_paragraph) for sign in c.signs)
+        return any(
+            sign.text == "~" for c in (*self._beside, *self._in_paragraph) for sign in c.signs
+        )
 
     @cached_property
     def vectors(self) -> set[str]:

@@ -45,7 +45,7 @@ class Failure:
             return False
         left, right = self.trial.symbols
         # A symbol on one side of an expansion is a constant, such as Euler's, and not a variable.
-        has_constant = " as " in self.trial.claim.statement and left != right
+        has_constant = self.trial.limit and left != right
         is_open = self.at("undecided") or has_constant
         return not (is_open or is_far_fetched) and self.trial.is_balanced
 

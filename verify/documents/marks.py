@@ -65,10 +65,6 @@ class Marks:
     failures: Sequence[Failure]
 
     @cached_property
-    def symbols(self) -> set[str]:
-        return {stem for side in self.first.sides for stem in stems(side)}
-
-    @cached_property
     def has_stated_domain(self) -> bool:
         """Whether directives give the domain of all the step's symbols, or its model."""
         tried = (failure.trial for failure in self.failures if failure.seen)
@@ -101,10 +97,10 @@ class Marks:
         yield Mark(3, "it is a link of a calculation", self._is_calculation)
         yield Mark(2, "it works out an integral or the like", computes(left) != computes(right))
         yield Mark(1, "it is long as written", size(left) + size(right) > _MEDIUM + 1)
-        yield Mark(2, "it is arithmetic", not self.symbols)
+        yield Mark(2, "it is arithmetic", not self.first.symbols)
         yield Mark(5, "directives state its domain", self.has_stated_domain)
         yield Mark(-2, "something stands over its sign", link.sign.is_noted)
-        is_solved = not link.index and facts.is_solved_later(self.symbols)
+        is_solved = not link.index and facts.is_solved_later(self.first.symbols)
         yield Mark(-5, "one of its symbols is then solved for", is_solved)
 
     def _of_the_words(self) -> Iterator[Mark]:
@@ -166,10 +162,10 @@ class Marks:
         trial, sides = failure.trial, self.first.sides
         (left, right), abstraction = trial.symbols, trial.reading.abstracted[0]
         has_unknowns = abstraction.has_operators or any(v.kind != "number" for v in left)
-        is_tied = trial.reading.definitions or self.first.facts.ties(self.symbols)
+        is_tied = trial.reading.definitions or self.first.facts.ties(self.first.symbols)
         if left != right or has_unknowns or is_tied or (left and any(map(is_bare, sides))):
             return False
-        if self._is_inexact or " as " in trial.claim.statement or failure.at("holds"):
+        if self._is_inexact or trial.limit or failure.at("holds"):
             return False
         is_plain = self._is_announced or sum(map(size, sides)) >= _LONG
         return computes(sides[0]) != computes(sides[1]) or (self._is_calculation and is_plain)

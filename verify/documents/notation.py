@@ -25,10 +25,9 @@ _DIFFERENCE = re.compile(
 
 def operands(reading: Reading) -> list[str]:
     """What follows each letter that may be an operator, if that is never a mere factor."""
-    symbols = {stem for side in reading.sides for stem in stems(side)}
     uses = [(found[1] or found[2], found[3]) for found in _DIFFERENCE.finditer(reading.text)]
     factors = {letter for letter, operand in uses if not operand}
-    return [operand for letter, operand in uses if letter in symbols - factors]
+    return [operand for letter, operand in uses if letter in reading.symbols - factors]
 
 
 def _may_not_commute(product: Node) -> bool:

@@ -210,6 +210,10 @@ class Reading:
         return tuple(_with_functions([left, right]))
 
     @cached_property
+    def symbols(self) -> set[str]:
+        return {stem for side in self.sides for stem in stems(side)}
+
+    @cached_property
     def counters(self) -> set[str]:
         """The letters that its sums and products run over."""
         sums = (
@@ -279,12 +283,7 @@ class Reading:
             self.method == "termwise",
             self.base,
         )
-        variables = (
-            children(n)[1]
-            for side in self.sides
-            for n in walk(side)
-            if has_head(n, heads.ANTIDERIVATIVE)
-        )
+        variables = (children(n)[1] for n in self.within(heads.ANTIDERIVATIVE))
         variable = next(variables, None) if self.method == "slope" else None
         formulas, terms = [], []
         for side in self.sides:
@@ -303,7 +302,7 @@ class Reading:
         if sum(counts) > 1:
             yield self._varied(method="termwise")
         yield self._varied(method="explicit")
-        if any(has_head(node, heads.ANTIDERIVATIVE) for side in self.sides for node in walk(side)):
+        if self.within(heads.ANTIDERIVATIVE):
             yield self._varied(method="slope")
 
     def in_each_base(self) -> Iterator["Reading"]:

@@ -81,14 +81,18 @@ def _unlikely(reading: Reading, side: int) -> list[Span]:
     """
     trees = (reading.sides[1 - side], *(definition.formula for definition in reading.definitions))
     elsewhere = {part for tree in trees for part in walk(tree) if size(part) > 1}
-    parts = list(walk(reading.sides[side]))
-    return [span_of(p) for p in parts if p in elsewhere or (symbol_of(p) and is_estimate(p))]
+    recurring = [span_of(part) for part in walk(reading.sides[side]) if part in elsewhere]
+    return [*recurring, *_remainders(reading.sides[side])]
 
 
-def _widens_without_bound(side: Node, edit: Edit) -> bool:
+def _remainders(side: Node) -> list[Span]:
+    return [span_of(part) for part in walk(side) if symbol_of(part) and is_estimate(part)]
+
+
+def _widens_without_bound(remainders: list[Span], edit: Edit) -> bool:
     """Whether it changes a sign within a remainder, after which that says nothing."""
-    spans = (span_of(part) for part in walk(side) if symbol_of(part) and is_estimate(part))
-    return edit.kind == "sign" and any(s.start < edit.start and edit.stop < s.stop for s in spans)
+    is_within = (s.start < edit.start and edit.stop < s.stop for s in remainders)
+    return edit.kind == "sign" and any(is_within)
 
 
 def repairs(failure: Failure, is_enough: Sufficiency, found: list[str | None]) -> None:
@@ -103,9 +107,9 @@ def repairs(failure: Failure, is_enough: Sufficiency, found: list[str | None]) -
     # An edit of an input could hit a rounded result by chance.
     results = [side for side in (1, 0) if trial.is_rounded and is_bare(trial.reading.sides[side])]
     for side in results or (1, 0):
-        unlikely = _unlikely(trial.reading, side)
+        unlikely, remainders = _unlikely(trial.reading, side), _remainders(typed[side])
         edits = [*of_a_side(typed[side], typed[1 - side]), *_rescaled(typed[side], sample)]
-        for edit in (each for each in edits if not _widens_without_bound(typed[side], each)):
+        for edit in (each for each in edits if not _widens_without_bound(remainders, each)):
             is_unlikely = any(
                 s.start <= edit.start
                 and edit.stop <= s.stop

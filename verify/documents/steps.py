@@ -73,8 +73,8 @@ def _place(definition: Definition, file: str) -> str:
 def _circumstances(trial: Trial, file: str) -> Iterator[str]:
     """Phrases that say how the step was read: with which definitions, and by which method."""
     abstraction, reading = trial.reading.abstracted[0], trial.reading
-    if limit := trial.claim.statement.partition(" as ")[2]:
-        yield "in its leading term " * (trial.sign == "~") + f"as {limit}"
+    if trial.limit:
+        yield "in its leading term " * (trial.sign == "~") + f"as {trial.limit}"
     if lines := list(dict.fromkeys(_place(d, file) for d in abstraction.used if d.line)):
         yield f"given line{'s' * bool(lines[1:])} {_listed(lines, 6)}"
     yield from ["within the stated ranges"] * any(d.ranges for d in abstraction.used)

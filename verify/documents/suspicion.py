@@ -53,9 +53,9 @@ def _may_not_be_real(marks: Marks) -> bool:
     return bool(
         setting.is_modular
         or (prose.MODULAR.search(setting.paragraph) and not marks.has_stated_domain)
-        or {"i", "j"} & (marks.symbols - first.counters)
-        or marks.symbols & facts.special
-        or facts.ties(marks.symbols, is_near=True)
+        or {"i", "j"} & (marks.first.symbols - first.counters)
+        or marks.first.symbols & facts.special
+        or facts.ties(marks.first.symbols, is_near=True)
         or has_own_e
         or Name("e") in first.sides
     )
@@ -67,7 +67,7 @@ def _is_asserted(marks: Marks) -> bool:
     if sign == "≈":
         # Only a decimal that stands alone says to how many digits it is meant.
         shown = [side for side in sides if decimals(side) and size(side) == 1]
-        return not marks.symbols and len(shown) == 1
+        return not marks.first.symbols and len(shown) == 1
     is_conversion = all(isinstance(side, Number) for side in sides)
     has_constants = all(map(prose.CONSTANT_OF_INTEGRATION.search, marks.link.sides))
     return not (

@@ -149,6 +149,11 @@ class Trial:
         return claim_of(self.reading, self.sign, self.rounding)
 
     @property
+    def limit(self) -> str:
+        """Such as "v_0 -> inf", or "" if it is not asymptotic."""
+        return self.claim.statement.partition(" as ")[2]
+
+    @property
     def is_of_model(self) -> bool:
         return bool(self.claim.field or self.claim.noise)
 
