@@ -270,7 +270,8 @@ class _Case:
         ]
         if unknowns:
             return f"too little is known of a term: {unknowns[0]}"
-        if all(each.trial.reading.unusual for each in self.failures) and self.obstacle:
+        are_unusual = all(each.trial.reading.unusual for each in self.failures)
+        if not self.failures or (are_unusual and self.obstacle):
             return self.obstacle.partition("\n")[0]
         failure = self.failures[
             min(1, len(self.failures) - 1)
