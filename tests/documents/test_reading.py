@@ -108,6 +108,14 @@ def test_markdown_has_directives_but_no_formulas_in_code_or_prices(review):
     assert (step.line, step.status) == (9, "confirmed")
 
 
+def test_an_indented_block_is_code_unless_it_is_in_a_list(review):
+    found = review(
+        "Code:\n\n    $$ a = b $$\n\n1.  Item\n\n    ```math\n    c = d\n    ```\n", "a.md"
+    )
+    assert [(step.left, step.line) for step in found.steps] == [("c", 8)]
+    assert found.notes[0].endswith("a.md:3: this block was not read: its indent makes it code")
+
+
 def test_nothing_outside_the_folder_is_read(review, tmp_path):
     (secret := tmp_path / "secret.tex").write_text(r"\[ a = b \]", encoding="utf-8")
     (tmp_path / "paper").mkdir()

@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from markdown_it import MarkdownIt
+
 from verify.errors import InputError
 
 MAX_BYTES = 20_000_000
@@ -32,8 +34,7 @@ _TOKEN = re.compile(
 )
 _MARKDOWN_PART = re.compile(
     r"""
-    ^[ ]*(?P<fence>```+|~~~+)(?P<language>[^\n]*)(?P<code>.*?)(?:^[ ]*(?P=fence)|\Z)
-    | (?:<!--[ ]*|^[ ]*%[ ]*)spinverify[ ]*:(?P<directive>[^\n]*?)(?:-->|$)
+    (?:<!--[ ]*|^[ ]*%[ ]*)spinverify[ ]*:(?P<directive>[^\n]*?)(?:-->|$)
     | <!--.*?(?:-->|\Z) | `[^`\n]+` | (?P<display>\$\$.*?\$\$)
     | \\(?:input|include|usepackage|endinput|if[a-z]{2,}|end\{document\})
     | ^(?P<level>\#+)[ ][^\n]*
@@ -65,12 +66,26 @@ def tokens(text: str, file: str) -> list[Token]:
     return found
 
 
+def _without_code(text: str, file: str, notes: list[str]) -> str:
+    """Markdown with its blocks of code blanked, and a block of `math` as a display."""
+    lines = text.split("\n")
+    # A lone = within a display would underline a heading.
+    for block in MarkdownIt().disable(["inline", "lheading"]).parse(text):
+        if block.type in ("fence", "code_block") and block.map:
+            start, stop = block.map
+            new = f"$$\n{block.content}$$" * (block.info.strip(" {}") == "math")
+            lines[start:stop] = (new.split("\n") + [""] * (stop - start))[: stop - start]
+            if block.type == "code_block" and "$$" in block.content:
+                notes.append(
+                    f"{file}:{start + 1}: this block was not read: its indent makes it code"
+                )
+    return "\n".join(lines)
+
+
 def _as_latex(part: re.Match[str]) -> str:
     """The LaTeX for a piece of Markdown, with as many lines, so that line numbers stay right."""
     if part["directive"] is not None:
         return DIRECTIVE + part["directive"]
-    if part["language"] and part["language"].strip(" {}") == "math":
-        return rf"\[{part['code']}\]"
     if part["display"]:
         text = part["display"].replace("\\_", "_")
         is_quoted = _QUOTE.match(part.string, part.string.rfind("\n", 0, part.start()) + 1)
@@ -102,8 +117,9 @@ class Folder:
             raise InputError(f"{path} cannot be read: {error.strerror}") from None
         if "\0" in text:
             raise InputError(f"{path} is not UTF-8 text")
-        is_markdown = path == self.main and path.suffix.lower() in _MARKDOWN
-        return tokens(_MARKDOWN_PART.sub(_as_latex, text) if is_markdown else text, str(path))
+        if path == self.main and path.suffix.lower() in _MARKDOWN:
+            text = _MARKDOWN_PART.sub(_as_latex, _without_code(text, str(path), self.notes))
+        return tokens(text, str(path))
 
     def start(self) -> list[Token]:
         if self.main.suffix.lower() not in (*_LATEX, *_MARKDOWN):
