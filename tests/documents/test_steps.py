@@ -197,6 +197,11 @@ def test_what_is_no_identity_is_unchecked(review, text):
     ("text", "reason"),
     [
         (r"\sqrt{x^2} = x", "for x > 0"),
+        (r"(A + B)^2 = A^2 + 2AB + B^2", "for real A, B"),
+        (r"\ln xy = \ln x + \ln y", "for x, y > 0"),
+        (r"\ln(-x) + \ln(-y) = \ln(xy)", "wherever both sides have values"),
+        (r"Let $f(x) = 2x$ on $[0, 1]$. \[ \int_0^1 f(x)\,dx = 1 \]", "within the stated ranges"),
+        (r"Let $f(x) = x^3$ for $0 < x < 1$. \[ f'(x) = 3x^2 \]", "for 0 < x < 1"),
         (r"\sum_{k=0}^\infty q^k = (1 - q)^{-1}", "0 < q < 1"),
         (r"\sin x/2 = \sqrt{(1 - \cos x)/2}", "another reading"),
         (r"For large $m$, \[ m (m + 1) = O(m^2) \]", "as m -> inf"),
@@ -267,6 +272,12 @@ def test_a_confirmation_says_what_it_rests_on(review, text, reason):
         r"Let $f(x) = 2x$ for $0 \le x \le 1$ and $f(x) = 0$ otherwise. \[ \int_0^1 f(x)\,dx = 0 \]",
         r"E[\log \langle e^{-V} \rangle] = \log E[\langle e^{-V} \rangle]",
         r"For $\rho \in (-1, 1)$, \[ \sqrt{\rho^2 (1 - \rho^2)} = \rho \sqrt{1 - \rho^2} \]",
+        r"Let $a > 0$. Put $f(x) = e^{a - x}$, $x > a$. \[ \int_0^\infty x f(x) dx = e^a \]",
+        r"Let $f = 2x$, $0 \le x \le 1$. Then \[ \int_0^2 f\,dx = 4 \]",
+        r"Let $0 < x < 1$. Put $f(x) = 2x$. Then \[ \int_0^2 f(x)\,dx = 4 \]",
+        r"Let $f(x) = 2x$ on $[0, 1]$. Then \[ y = 1 \] and \[ \int_0^2 f(x)\,dx = 4 \]",
+        r"Let $f(x) = x^2$. Now let $f(x) = x^3$. Then \[ f'(x) = 2x \]",
+        r"For $n = 0, 1, \dots$ \[ \sum_{k=0}^n (-1)^k \binom{n}{k} = 0 \]",
         r"For $0 \le x \le 1$, \[ \lim_{n \to \infty} x^n = 0 \]",
     ],
 )
@@ -347,6 +358,16 @@ def test_an_expansion_is_repaired_in_its_terms_before_its_remainder(review):
     (step,) = review(r"\frac{e^x - 1}{x} = 1 + x + O(x^2)").steps
     assert step.repair == r"\frac{e^x - 1}{x} = 1 + \frac{x}{2} + O(x^2)"
     assert "order x" in step.witness.left
+
+
+def test_no_repair_empties_a_range(review):
+    _, step = review(r"I = \int_1^2 \frac{dx}{x} = 0").steps
+    assert (step.status, step.repair) == ("suspect", None)
+
+
+def test_a_witness_meets_a_condition_that_follows_a_definition(review):
+    (step,) = review(r"With $r = a/b < 1$, \[ (a + b)^2 = a^2 + 3ab + b^2 \]").steps
+    assert float(step.witness.at["a"]) / float(step.witness.at["b"]) < 1
 
 
 def test_words_do_not_excuse_a_wrong_integral(review):

@@ -12,6 +12,7 @@ from math import factorial
 from typing import Literal
 
 from verify.documents.directives import Directives
+from verify.documents.ranges import guarded
 from verify.documents.terms import Definition, is_plain_log, is_term, name_of, stems, symbol_of
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.definitions import read_definitions
@@ -146,6 +147,8 @@ class Abstraction:
     has_operators: bool = False
     has_products: bool = False
     """Whether a product became generic powers, which have values only for positive factors."""
+    is_guarded: bool = False
+    """Whether a definition was put in that has no value beyond a stated range."""
     _labels: dict[Node, Node] = field(default_factory=dict)
     """For each variable made from a letter in an index, that letter."""
     _work: int = 0
@@ -226,7 +229,10 @@ class Abstraction:
                     values={**place.values, **values},
                     expanding=(*place.expanding, definition),
                 )
-                return self._of(definition.guarded, inner)
+                # The range of x in q = 1 − x only matters under an operator that moves x.
+                ranges = [r for r in definition.ranges if not r.free.isdisjoint(inner.values)]
+                self.is_guarded |= bool(ranges)
+                return self._of(guarded(definition.formula, ranges), inner)
         self.met += [node] * (not is_of_model)
         return None
 

@@ -11,6 +11,7 @@ from verify.syntax.latex.atoms import Atom, Row
 from verify.syntax.latex.layout import layout
 
 _MOST_LISTED = 40
+_MOST_TRAILING = 200
 MAX_LENGTH = 20_000
 _OPERATORS = ("+", "-", "±", "∓", "*", "/")
 _BREAKS = (",", ";", ".", ":", "⇒", "\\forall", "\\exists", "\\land", "\\wedge", "\\Leftarrow")
@@ -39,6 +40,8 @@ class Chain:
     signs: tuple[Sign, ...]
     lead: str
     """The words before it."""
+    trail: str
+    """The source of the rest of its formula and of its sentence."""
     sentence: int
     is_inline: bool
     last_listed: str
@@ -250,12 +253,14 @@ def chains(formula: Formula) -> list[Chain]:
         starts_with_sign = (
             draft is not drafts[0] and draft.atoms and draft.atoms[0].is_sign("+", "*", "/")
         )
+        end = draft.atoms[-1].stop if draft.atoms else len(formula.text)
         doubtful = frozenset(draft.doubtful | ({0} if starts_with_sign else set()))
         found.append(
             Chain(
                 sides,
                 signs,
                 draft.lead,
+                f"{formula.text[end : end + _MOST_TRAILING]} {formula.trail}",
                 formula.sentence,
                 not formula.environment,
                 _joined(formula.text, listed[-1].atoms) if listed else "",

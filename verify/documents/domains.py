@@ -67,10 +67,10 @@ class Domain:
         """The conditions on the paper's own symbols, written in the claim's variables."""
         groups: dict[Range, list[str]] = {}
         for variable, kind in self.ranges.items():
-            if variable.kind in ("number", "opaque") and kind != "real":
+            if variable.kind in ("number", "opaque"):
                 groups.setdefault(kind, []).append(variable.name.name)
         texts = (
-            "whole " * (kind in _WHOLE) + _CONDITIONS[kind].format(", ".join(names))
+            "whole " * (kind in _WHOLE) + _CONDITIONS.get(kind, "real {}").format(", ".join(names))
             for kind, names in groups.items()
         )
         return [*texts, *(each for each in self.conditions if not self.implies(each))]
@@ -140,7 +140,8 @@ class Domain:
         self, values: Values, constants: Sequence[Fraction], reach: int
     ) -> Iterator[Values]:
         """Each whole variable in turn at 1 to `reach`, and beside the step's larger constants."""
-        whole = [v.name for v, kind in self.ranges.items() if kind == "whole" and v.name in values]
+        own_kinds = ((v, kind) for v, kind in self.ranges.items() if v.kind != kind)
+        whole = [v.name for v, kind in own_kinds if kind in _WHOLE and v.name in values]
         own = sorted(int(c) for c in constants if c.denominator == 1 and reach <= c < _MOST_FAR)
         beside = (c + step for c in own[-_MOST_MOVED:] for step in (-1, 0, 1))
         numbers = sorted({*range(1, reach + 1), *beside})
@@ -166,6 +167,8 @@ class Domains:
     """
     real: frozenset[Variable]
     """The variables for which the text rules out that only positive numbers are meant."""
+    from_zero: frozenset[Variable]
+    """The variables whose stated range starts at 0, so that it must be tried if they are whole."""
     may_be_whole: bool
     """Whether any letter may be whole, and not only the usual counters. That hides most slips in sin πx."""
 
@@ -186,7 +189,7 @@ class Domains:
             if variable in self.whole or (
                 counts and variable.kind == "number" and variable.stem in _COUNTERS
             ):
-                return "whole"
+                return "count" if variable in self.from_zero else "whole"
             if kind == "whole" and variable.kind != "number":
                 return "positive"
             is_free = (

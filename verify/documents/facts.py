@@ -16,7 +16,6 @@ from verify.documents.terms import (
     is_estimate,
     is_over,
     is_term,
-    name_of,
     normalised,
     stems,
     symbol_of,
@@ -106,6 +105,8 @@ def _condition(chain: Chain) -> Node | None:
             return None
         sides = (normalised(found.start), sides[0], normalised(found.stop))
         signs = ["<" if is_strict else "≤" for is_strict in found.strict]
+    while chain.is_inline and signs[1:] and signs[0] == "=":  # as in ρ = λ/μ < 1
+        signs, sides = signs[1:], sides[1:]
     if not signs or None in sides or not {*signs} <= {*"<>≤≥"}:
         return None
     parts = [
@@ -121,7 +122,7 @@ class Facts:
     @property
     def sentence(self) -> str:
         """The words of the sentence that leads to the step's display."""
-        return re.split(r"\.\s", self.setting.paragraph.strip())[-1]
+        return prose.SENTENCE_END.split(self.setting.paragraph.strip())[-1]
 
     @cached_property
     def _chains(self) -> tuple[Chain, ...]:
@@ -139,23 +140,14 @@ class Facts:
 
     @cached_property
     def _definitions(self) -> list[Definition]:
-        ranged = (
-            with_ranges(each, self._chains, place, _condition)
-            for place, chain in enumerate(self._chains)
-            for each in definitions_in(chain)
-        )
-        found = list(filter(None, ranged))
-        if not prose.OTHERWISE.search(self.setting.paragraph):
-            return found
-        # The text gives a function in pieces, so a piece without a range of its own is unsafe.
-        firsts = {each.term: each for each in found}
-        return [
-            each
-            for each in found
-            if not isinstance(each.term, Call)
-            or name_of(each.term)
-            or (each.ranges and each is firsts[each.term])
-        ]
+        """The definitions in scope, the latest first. A "let" ends the earlier ones of its term."""
+        found, replacing = [], list[Definition]()
+        for place, chain in enumerate(self._chains):
+            own = definitions_in(chain)
+            kept = (d for d in own if all(new.match(d.term) is None for new in replacing))
+            found += [with_ranges(each, self._chains, place, _condition) for each in kept]
+            replacing += own if prose.REPLACES.search(chain.lead) else ()
+        return list(filter(None, found))
 
     def explaining(self, term: Node) -> list[Definition]:
         """The definitions that match a term: the paper's, nearest first, then conventions."""

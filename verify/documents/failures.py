@@ -27,7 +27,7 @@ class Failure:
         """Not so for 0 log 0, a limit from one side or a real cube root, which conventions cover."""
         parts = [part for side in self.trial.reading.sides for part in walk(side)]
         exponents = (children(part)[1] for part in parts if has_head(part, "power"))
-        is_guarded = any(definition.ranges for definition in self.lines_used)
+        is_guarded = self.trial.reading.abstracted[0].is_guarded
         if is_guarded or any(has_head(part, "limit", "sum") for part in parts):
             return False
         is_integral = any(has_head(part, "integral") for part in parts)

@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from verify.documents.prose import base_of_unit, stated_base
+from verify.documents.bases import base_of_unit, stated_base
+from verify.documents.prose import SENTENCE_END
 from verify.documents.source import DIRECTIVE, PARAGRAPH, Token
 from verify.documents.stream import Stream, text_of
 
@@ -18,7 +19,6 @@ _LEVELS |= {"\\subsection": 3, "\\subsubsection": 4}
 PROOF = 5
 """The level of a proof, below all headings."""
 _COMMAND = re.compile(r"\\[A-Za-z@]+")
-_SENTENCE_END = re.compile(r"(?<![a-z]\.[a-z])[.?!]\s")
 _SIGNS_AS_WORDS = ("\\mathbb", "\\gg", "\\ll")
 _BEFORE_A_SYMBOL = ("base ", "base-", "large ", "small ", "fixed ")
 _OF_LOGARITHMS = re.compile(r"\\(ln|log)(_\W*\d+\W*)?(\s*=\s*\\log_\W*\d+\W*)?")
@@ -49,10 +49,16 @@ class Formula:
     """The last words since the previous display; if there are none, those before that one."""
     sentence: int
     """The number of its sentence, which goes up at each full stop and each display."""
-    remark: str = ""
-    """The words after a display, up to the next formula or full stop, if they go on with its sentence."""
+    trail: str = ""
+    """The source of the rest of its sentence, with any inline formulas."""
     base: str = ""
     """The base of logarithms that the text before it last stated, or else that of its unit."""
+
+    @property
+    def remark(self) -> str:
+        """The words after it, up to the next formula, if they go on with its sentence."""
+        words = re.split(r"\$|\\\(", self.trail)[0].lstrip(" ,\n")
+        return words if words[:1].islower() else ""
 
     def token_at(self, offset: int) -> Token:
         return self.tokens[max(bisect_right(self.offsets, offset) - 1, 0)]
@@ -65,7 +71,7 @@ def _formula(tokens: Sequence[Token], environment: str, words: str, sentence: in
         offsets.append(len(text))
         text += " " if token.text.isspace() or token.text == PARAGRAPH else token.text
     return Formula(
-        text, offsets, tokens, environment, _SENTENCE_END.split(words)[-1], words, sentence
+        text, offsets, tokens, environment, SENTENCE_END.split(words)[-1], words, sentence
     )
 
 
@@ -91,20 +97,20 @@ def _content(stream: Stream, closing: str) -> list[Token] | None:
     return None
 
 
-def _remark(stream: Stream) -> str:
-    """The words ahead, if they start in lower case. They are left in the stream."""
-    taken: list[Token] = []
-    while stream and len(taken) < _MOST_PROSE:
-        taken.append(stream.take())
-        if taken[-1].text in (*_DELIMITERS, PARAGRAPH) or taken[-1].text.startswith("\\begin"):
+def _trail(stream: Stream) -> str:
+    """The source ahead, up to the end of a sentence or the next display. It is left in the stream."""
+    taken, text = [], ""
+    while stream and len(text) < _MOST_PROSE and not SENTENCE_END.search(text[-8:]):
+        taken.append(token := stream.take())
+        if token.text in ("$$", "\\[", PARAGRAPH) or token.text.startswith("\\begin"):
             break
+        text += token.text
     stream.put_back(taken)
-    words = _SENTENCE_END.split("".join(token.text for token in taken))[0].lstrip(" ,\n")
-    return words if words[:1].islower() else ""
+    return "" if text.lstrip()[:1].isupper() else SENTENCE_END.split(text)[0]
 
 
 def _stated_base(words: str, before: str) -> str:
-    return stated_base(" ".join(_SENTENCE_END.split(words)[-1].split())) or before
+    return stated_base(" ".join(SENTENCE_END.split(words)[-1].split())) or before
 
 
 def _as_words(content: Sequence[Token], before: str) -> str:
@@ -152,7 +158,7 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
                 continue
             yield from (each for each in content if each.text.startswith(DIRECTIVE))
             content = [each for each in content if not each.text.startswith(DIRECTIVE)]
-            sentence += len(_SENTENCE_END.findall(prose[max(0, len(prose) - fresh) :]))
+            sentence += len(SENTENCE_END.findall(prose[max(0, len(prose) - fresh) :]))
             if content:
                 base = _stated_base(prose, base)
                 found = _formula(
@@ -163,7 +169,7 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
                     found,
                     paragraph=paragraph,
                     base=base or base_of_unit(paragraph + found.text),
-                    remark="" if is_inline else _remark(stream),
+                    trail=_trail(stream),
                 )
             prose += _as_words(content, prose)
             prose, fresh, sentence = f"{prose} " * is_inline, 0, sentence + (not is_inline)

@@ -7,6 +7,7 @@ def _words(pattern: str) -> re.Pattern[str]:
     return re.compile(rf"(?<![\\\w])(?:{pattern})\b", re.IGNORECASE)
 
 
+SENTENCE_END = re.compile(r"(?<![a-z]\.[a-z])[.?!]\s")
 GLOSS = re.compile(
     r"\W*(where|with|for|if|when|whenever|at|as|since|because|provided|forall|valid)\b|\s*,\s*$"
 )
@@ -18,6 +19,8 @@ INTRODUCES = _words(
     r"|assume|example|case|if|when"
 )
 """Words after which an equation is a definition."""
+REPLACES = _words(r"let|(re)?define|instead|consider|now,? (we )?(set|put|take|suppose|assume)")
+"""Words after which a definition ends the earlier ones of its symbol."""
 GIVES_A_VALUE = _words(
     r"let|set\w*|put\w*|substitut\w*|plug\w*|insert\w*|with|where|tak\w*|choos\w*"
 )
@@ -54,19 +57,6 @@ VECTORS = _words(r"vectors?")
 COMPLEX = _words(
     r"complex|imaginary|half[ -]plane|wave ?functions?|amplitudes?|Fourier|characteristic function"
 )
-_LOG = r"(?:\blog(?:arithm|arithms|s)\b|\\log\b)"
-_BASE = re.compile(
-    rf"{_LOG}(?:,? \w+){{0,4}} base[ -]+(\w+)|base[ -]+(\w+) {_LOG}|(binary|common|decimal) {_LOG}"
-    r"|log\W*(?:=|for|means|denotes)\W*log_\W*(\d+)",
-    re.IGNORECASE,
-)
-_ASIDE = re.compile(
-    r"rather than|instead of|\bnot\b|convert|\blg\b|\\log_\W*\d+\W* (is|for|denotes)"
-)
-_NATURAL = _words(r"natural log\w*|log\w*( \w+){0,3} natural")
-_BASE_NAMES = {"e": "e", "two": "2", "binary": "2", "ten": "10", "common": "10", "decimal": "10"}
-_UNIT = re.compile(r"(?:\bin|\{)[\s\\,~]+(bits|nats)\b|\{(bits|nats)\}")
-OTHERWISE = _words(r"otherwise|elsewhere|extended|on the (unit |open |closed )?interval")
 REGIME = _words(r"near|large|small|high|low|close to|\\ll")
 """Words that start a new limit."""
 SIZE = re.compile(r"\b(large|small|fixed) (\\?[A-Za-z]+)")
@@ -121,18 +111,3 @@ def is_neutral(lead: str) -> bool:
     """Whether these words only announce a calculation, and so state no fact that it may use."""
     words = re.findall(r"[A-Za-z]+", re.sub(r"\\(?!eqref|ref)[A-Za-z]+(\{\w+\*?\})?", " ", lead))
     return all(map(_OF_CALCULATION.fullmatch, words))
-
-
-def stated_base(sentence: str) -> str:
-    """The base that it gives to logarithms, or "". To call ln natural says nothing of log."""
-    said = _ASIDE.split(sentence)[0]
-    found = _BASE.search(said)
-    word = found[found.lastindex or 1].lower() if found else "e" * bool(_NATURAL.search(said))
-    base = word if word.isdecimal() and int(word) > 1 else _BASE_NAMES.get(word, "")
-    is_of_ln = base == "e" and "\\ln" in said and "\\log" not in said
-    return "" if is_of_ln else base
-
-
-def base_of_unit(text: str) -> str:
-    found = _UNIT.search(text)
-    return "" if not found else "2" if "bits" in found[0] else "e"

@@ -15,7 +15,7 @@ from verify.errors import InputError, NoValue, Undecided
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.resolution import Scope
 from verify.syntax.edits import KINDS, Edit, of_a_side, replacing, span_of
-from verify.syntax.tree import Node, Number, Span, walk
+from verify.syntax.tree import Node, Number, Span, children, walk
 
 _LEEWAY = 2
 """Once one side is repaired, the other's edit may be at most this much later in `KINDS`."""
@@ -23,6 +23,15 @@ _LEEWAY = 2
 
 Sufficiency = Callable[[Reading, str], bool]
 """Whether the step would be suspect, should it hold in this new reading after an edit of this kind."""
+
+
+def _symbols(trial: Trial) -> set[str]:
+    """Its free symbols. A repair adds one if it takes an x_i out of its sum."""
+    return {v.shown for side in trial.symbols for v in side if v.kind == "number"}
+
+
+def _empty_ranges(reading: Reading) -> int:
+    return sum(len({*children(each)[2:]}) == 1 for each in reading.within("integral", "sum"))
 
 
 def _repaired(
@@ -36,6 +45,8 @@ def _repaired(
         if not (is_enough(new, kind) and all(agrees) and mended.run([])):
             return None
         if len(mended.domains.whole) > len(trial.domains.whole):  # it may hold at 0 or 1 only
+            return None
+        if _symbols(mended) - _symbols(trial) or _empty_ranges(new) > _empty_ranges(trial.reading):
             return None
         if not trial.is_rounded:
             return new.texts[side]

@@ -77,7 +77,7 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
         yield "in its leading term " * (trial.sign == "~") + f"as {trial.limit}"
     if lines := list(dict.fromkeys(_place(d, file) for d in abstraction.used if d.line)):
         yield f"given line{'s' * bool(lines[1:])} {_listed(lines, 6)}"
-    yield from ["within the stated ranges"] * any(d.ranges for d in abstraction.used)
+    yield from ["within the stated ranges"] * abstraction.is_guarded
     if usual := [str(d.formula.head) for d in abstraction.used if not d.line]:  # type: ignore[union-attr]
         yield f"with the function {_listed(usual)}"
     if abstraction.has_operators:
@@ -90,10 +90,12 @@ def _circumstances(trial: Trial, file: str) -> Iterator[str]:
         yield f"in another reading of its notation ({'; '.join(reading.chosen)})"
 
 
-def _proviso(trial: Trial) -> str:
-    """What generic terms take for granted of the means, sums and integrals that they stand for."""
-    may_be_empty = trial.sign in "<>≠" or bool(trial.reading.abstracted[0].ends)
-    return "each has a value" + " and is not empty" * may_be_empty
+def _proviso(trial: Trial, found: Confirmation) -> str:
+    """What is taken for granted. Generic terms do not show whether a mean or a sum has a value."""
+    abstraction = trial.reading.abstracted[0]
+    if abstraction.has_operators and (trial.sign in "<>≠" or abstraction.ends):
+        return "wherever both sides have values and no range is empty"
+    return "wherever both sides have values" * (found.is_partial or abstraction.has_operators)
 
 
 def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
@@ -105,9 +107,9 @@ def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
         *[f"except at {found.exceptions}"] * bool(found.exceptions),
         *[f"with {_listed(constants, 6)} constant"] * bool(constants),
         *_circumstances(trial, file),
-        *[f"where {_proviso(trial)}"] * trial.reading.abstracted[0].has_operators,
+        _proviso(trial, found),
     ]
-    return trial.in_words(", ".join(parts))
+    return trial.in_words(", ".join(filter(None, parts)))
 
 
 @dataclass

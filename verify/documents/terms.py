@@ -27,7 +27,6 @@ from verify.syntax.tree import (
     Number,
     call,
     children,
-    difference,
     has_head,
     number,
     quotient,
@@ -128,21 +127,6 @@ class Definition:
     """The conditions on its arguments that are stated beside it, as a density's x > 0 is."""
 
     @property
-    def guarded(self) -> Node:
-        """Its formula, plus zeros that have no value beyond its ranges: 0·√g for g ≥ 0, 0·log g for g > 0."""
-        zeros = []
-        for parts in map(children, self.ranges):
-            for left, sign, right in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
-                gap = (
-                    difference(right, left) if has_head(sign, "<", "≤") else difference(left, right)
-                )
-                guard = call(
-                    "multiply", 0, call("log" if has_head(sign, "<", ">") else "sqrt", gap)
-                )
-                zeros += [guard] * (Name("inf") not in walk(gap))
-        return call("add", self.formula, *zeros) if zeros else self.formula
-
-    @property
     def name(self) -> str | None:
         return name_of(self.term)
 
@@ -158,9 +142,8 @@ class Definition:
             name for index in indices for name in index.free if name.name in (*COUNTERS, "s", "nu")
         }
         arguments = {name for each in children(term)[len(indices) :] for name in each.free}
-        return frozenset(
-            n for n in (counters | arguments) & self.guarded.free if n.name not in CONSTANTS
-        )
+        used = self.formula.free.union(*(each.free for each in self.ranges))
+        return frozenset(n for n in (counters | arguments) & used if n.name not in CONSTANTS)
 
     def match(self, node: Node) -> Mapping[Node, Node] | None:
         """What each parameter stands for, if the node is an instance of the term."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import Literal
 
 from verify.claims.models import statement_of
@@ -27,11 +27,11 @@ from verify.judge.lowering import is_plain
 from verify.judge.relation import Relation
 from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem
-from verify.judge.tactics.proof import by_normal_form
+from verify.judge.tactics.proof import by_normal_form, where_it_holds
 from verify.judge.witness import shown, witness
 from verify.syntax.latex.heads import PLUS_OR_MINUS
 from verify.syntax.printer import to_text
-from verify.syntax.tree import Binder, Name, Node, Number, children, has_head, number, walk
+from verify.syntax.tree import Binder, Call, Name, Node, Number, children, has_head, number, walk
 
 PointOutcome = Literal["holds", "fails", "vanishes", "diverges", "no value", "undecided"]
 """A point at which both sides vanish, or one is infinite, says little about the formula."""
@@ -72,6 +72,8 @@ class Sample:
 class Confirmation:
     how: str
     domain: list[str]
+    is_partial: bool
+    """Whether a side may lack a value somewhere in the domain."""
     exceptions: str = ""
     """The isolated whole values at which it fails, in words."""
 
@@ -224,6 +226,10 @@ class Trial:
         negative = {
             n for c, n in ranges if any(has_head(end, "negate", "abs") for end in children(c))
         }
+        zero = (number(0), Call("≤")), (Call("≥"), number(0))
+        from_zero = {
+            n for c, n in ranges if children(c)[:2] == zero[0] or children(c)[-2:] == zero[1]
+        }
         allows_any_sign = self.reading.facts.allows_any_sign
         stated = (
             v for v in variables if any(re.search(rf"\b{v.name.name}\b", text) for text in own)
@@ -236,6 +242,7 @@ class Trial:
             frozenset(v for v in variables if v.name in signed),
             self.sign != "=" or self.is_rounded or self._has("min", "max", "floor"),
             frozenset(v for v in variables if allows_any_sign or v.name in negative),
+            frozenset(v for v in variables if v.name in from_zero),
             "(-1)^" in self.claim.statement
             or bool(
                 self._has(*_PERIODIC) and prose.WHOLE.search(self.reading.facts.setting.paragraph)
@@ -311,11 +318,19 @@ class Trial:
         if domain.ranges and has_range and not domain.conditions:
             yield from _in_stated_range(problems[0], count)
 
-    def seems_to_hold(self, domain: Domain, seen: list[Sample]) -> bool:
+    @property
+    def _is_guarded(self) -> bool:
+        """Whether it uses a formula with a stated range. Where it has no value, it left that range."""
+        return self.reading.abstracted[0].is_guarded
+
+    def seems_to_hold(
+        self, domain: Domain, seen: list[Sample], *, needs_values: bool = False
+    ) -> bool:
         start = len(seen)
         for sample in self.samples(domain):
             seen.append(sample)
-            if sample.finding in ("fails", "diverges", "undecided"):
+            lacks_value = sample.finding == "no value" and (needs_values or self._is_guarded)
+            if lacks_value or sample.finding in ("fails", "diverges", "undecided"):
                 return False
         is_erased = any(definition.formula == number(0) for definition in self.reading.definitions)
         telling = (
@@ -333,11 +348,14 @@ class Trial:
         with suppress(OutOfTime, NoValue, Undecided):
             proofs = (by_normal_form(problem) for problem in statement.whole())
             if within(self.seconds / 5, lambda: all(proof is not None for proof in proofs)):
-                return Confirmation("proved", self._described(domain))
+                conditions = (where_it_holds(p, is_proved=True) for p in statement.whole())
+                return Confirmation("proved", self._described(domain), any(conditions))
         if is_equation and (self.is_costly or not self._has_kinks):
             return self._compared(domain)
         found = judge(statement, Options(seconds=self.seconds / 2))
-        return Confirmation(found.verdict, self._described(domain)) if found else None
+        if not found:
+            return None
+        return Confirmation(found.verdict, self._described(domain), bool(found.where))
 
     def _compared(self, domain: Domain) -> Confirmation | None:
         unstated = (
@@ -347,20 +365,19 @@ class Trial:
         )
         if self.is_costly and "real" in unstated:
             return None
-        valued = [
-            s
-            for s in self.samples(domain, _POINTS_TO_CONFIRM[self.is_costly])
-            if s.finding != "no value"
-        ]
+        samples = list(self.samples(domain, _POINTS_TO_CONFIRM[self.is_costly]))
+        valued = [sample for sample in samples if sample.finding != "no value"]
+        if self._is_guarded and len(valued) < len(samples):
+            return None
         with suppress(NoValue, Undecided):
             relations = (relation for sample in valued for relation in sample.relations)
             holds = valued and all(compare(each, is_thorough=False).holds for each in relations)
             if holds and (exceptions := self._exceptions(domain, valued[0])) is not None:
                 places = f" at {len(valued)} point{'s' * bool(valued[1:])}" * bool(domain.ranges)
                 # So few points say nothing of where a sum or an integral converges.
-                proviso = ["where it converges"] * bool(self.is_costly and domain.ranges)
+                is_partial = (self.is_costly and bool(domain.ranges)) or len(valued) < len(samples)
                 how = f"it holds to 25 digits{places}"
-                return Confirmation(how, [*self._described(domain), *proviso], exceptions)
+                return Confirmation(how, self._described(domain), is_partial, exceptions)
         return None
 
     def _fails_at(self, values: Values, problem: Problem) -> bool:
@@ -391,8 +408,9 @@ class Trial:
         """Confirm the step on the widest domain found. The points tried are appended to `seen`."""
         *wider, narrowest = self.domains.widest_first()
         if self.seems_to_hold(narrowest, seen):
-            likely = (d for d in (*wider, narrowest) if d is narrowest or self.seems_to_hold(d, []))
-            if found := next(filter(None, map(self.confirmed, likely)), None):
+            has_values = all(sample.finding != "no value" for sample in seen)
+            likely = (d for d in wider if self.seems_to_hold(d, [], needs_values=has_values))
+            if found := next(filter(None, map(self.confirmed, chain(likely, [narrowest]))), None):
                 return found
         # An m or a k that has no value as a whole number is a fraction, as a magnetisation is.
         fractions = self.domains.of("unit")
@@ -410,6 +428,7 @@ class Trial:
         if "holds" not in findings:
             return None
         is_anywhere = findings.isdisjoint(("fails", "diverges")) and not has_begun
+        is_anywhere &= not self._is_guarded
         found = next(filter(None, map(self.confirmed, wider)), None) if is_anywhere else None
         return found or self._on_subdomain(seen)
 
