@@ -25,7 +25,7 @@ SLIPS = {
     ),
     "lost minus": (r"(?<=[\[({])\s*-", lambda _: ""),
     "digit": (r"(?<![_\d.])(?<!_\{)[1-8](?![\d.])", lambda digit: str(int(digit) + 1)),
-    "lost square": (r"\^2|\^\{2\}", lambda _: ""),
+    "lost square": (r"\^2|\^\{2\}", lambda _: " "),
     "lost factor": (r"(?<=[{( ])2 ?(?=\\(?:pi|sigma|mu|lambda|alpha|gamma)|[a-z])", lambda _: ""),
 }
 

@@ -1,11 +1,11 @@
 """Exact finite-size values that tend to the model's limits. They are for fields with two atoms."""
 
-from functools import cache, lru_cache, partial
+from functools import lru_cache, partial
 
 import sympy as sp
 from flint import arb
 
-from verify.curie_weiss.finite.averaged import finite_field
+from verify.curie_weiss.finite.averaged import AveragedMagnetisation, finite_field
 from verify.curie_weiss.finite.averaging import fields_of_blocks
 from verify.curie_weiss.finite.given import Question, by_enumeration
 from verify.formulas.values import Value
@@ -16,18 +16,25 @@ from verify.numerics.pieces import x
 from verify.numerics.quantity import Quantity, derived
 
 _HUGE_SIZES = [10 ** (12 + 2 * k) for k in range(6)]
+_SIGNED_SIZES = [10 ** (8 + 2 * k) for k in range(6)]
 _CRITICAL_SIZES = [10**k for k in range(8, 17)]
 _CRITICAL_DIGITS = 14
 
 kept_finite_field = lru_cache(maxsize=256)(finite_field)
 
 
-def variance(law: Law, theta: Value, *, is_signed: bool = False) -> SizeSequence:
-    def value(n: int) -> Quantity:
-        found = kept_finite_field(law, theta, n, sign="joint" if is_signed else None, digits=16)
-        return derived(n * LIMIT, {LIMIT: found.variance}, 16)
+def _given_sign(law: Law, theta: Value, n: int) -> AveragedMagnetisation:
+    """The mean and the variance of a well share these sums, which are costly."""
+    return kept_finite_field(law, theta, n, sign="joint", digits=20)
 
-    return SizeSequence("n Var m", value, _HUGE_SIZES, sp.S.Half)
+
+def variance(law: Law, theta: Value, *, is_signed: bool = False) -> SizeSequence:
+    found = _given_sign if is_signed else partial(kept_finite_field, sign=None, digits=16)
+
+    def value(n: int) -> Quantity:
+        return derived(n * LIMIT, {LIMIT: found(law, theta, n).variance}, 16)
+
+    return SizeSequence("n Var m", value, _SIGNED_SIZES if is_signed else _HUGE_SIZES, sp.S.Half)
 
 
 def magnetisation(law: Law, theta: Value) -> SizeSequence:
@@ -43,12 +50,9 @@ def well_mean(law: Law, theta: Value, centre: sp.Expr) -> SizeSequence:
     """The limit of √n·(E m − centre), given m > 0. With a wrong centre it would not converge."""
 
     def value(n: int) -> Quantity:
-        mean = finite_field(law, theta, n, sign="joint", digits=20).mean
-        return derived(sp.sqrt(n) * (LIMIT - centre), {LIMIT: mean}, 12)
+        return derived(sp.sqrt(n) * (LIMIT - centre), {LIMIT: _given_sign(law, theta, n).mean}, 12)
 
-    return SizeSequence(
-        "√n (E m − centre)", cache(value), [10 ** (8 + 2 * k) for k in range(6)], sp.S.Half
-    )
+    return SizeSequence("√n (E m − centre)", value, _SIGNED_SIZES, sp.S.Half)
 
 
 def critical_variance(law: Law, flatness: int) -> SizeSequence:
