@@ -116,6 +116,21 @@ def test_an_indented_block_is_code_unless_it_is_in_a_list(review):
     assert found.notes[0].endswith("a.md:3: this block was not read: its indent makes it code")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```{math}\n:label: sum\nx + 1 > x\n```",
+        "> $$\n> x + 1\n> > x\n> $$",
+        "Use ``$$`` to open one.\n\n$$ x + 1 > x $$",
+        "$$ 50% $$\n\n$$ x + 1 > x $$",
+        "~~$$ a = b $$~~ <pre>$$ a = b $$</pre>\n\n$$ x + 1 > x $$",
+    ],
+)
+def test_markdown_has_the_displays_that_it_shows(review, text):
+    (step,) = review(text, "a.md").steps
+    assert (step.left, step.relation, step.right) == ("x + 1", ">", "x")
+
+
 def test_nothing_outside_the_folder_is_read(review, tmp_path):
     (secret := tmp_path / "secret.tex").write_text(r"\[ a = b \]", encoding="utf-8")
     (tmp_path / "paper").mkdir()

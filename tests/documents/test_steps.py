@@ -5,19 +5,6 @@ import pytest
 import verify
 from helpers import slow
 
-
-@pytest.fixture
-def review(tmp_path):
-    def run(body):
-        path = tmp_path / "paper.tex"
-        path.write_text(
-            body if "$" in body or "\\[" in body else f"\\[ {body} \\]", encoding="utf-8"
-        )
-        return verify.review(path, time=120)
-
-    return run
-
-
 # A step that holds; and a slip in its right side, as the text to replace and its replacement.
 SLIPS = [
     (r"(a + b)^2 = a^2 + 2ab + b^2", "+ 2", "- 2"),
@@ -94,7 +81,6 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"A common mistake is to write \[ \frac{d}{dx} \sin 2x = \cos 2x \]",
         r"Cases: \[ \nu = \frac12 \] \[ \nu = \frac52 \]",
         r"\frac{1}{1 + j \omega} = \frac{1 - j \omega}{1 + \omega^2}",
-        r"Let $x$ be negative. Then \[ \sqrt{x^2 + x^4} = x \sqrt{1 + x^2} \]",
         r"\max(x - 1000, 0) + x = \min(x, 1000)",
         r"Dropping constants, \[ \ell = \log \frac{e^{-x^2/2s^2}}{\sqrt{2\pi} s}"
         r"= -\log s - \frac{x^2}{2s^2} \]",
@@ -358,6 +344,15 @@ def test_an_expansion_is_repaired_in_its_terms_before_its_remainder(review):
     (step,) = review(r"\frac{e^x - 1}{x} = 1 + x + O(x^2)").steps
     assert step.repair == r"\frac{e^x - 1}{x} = 1 + \frac{x}{2} + O(x^2)"
     assert "order x" in step.witness.left
+
+
+def test_a_percentage_is_repaired_by_rounding(review):
+    assert review(r"\frac{2}{3} = 66.8\%").steps[0].repair == r"\frac{2}{3} = 66.7\%"
+
+
+def test_a_repair_holds_on_all_of_its_domain(review):
+    (step,) = review(r"Expanding, \[ \sqrt{(a - b)^2 + 4ab} = a - b \]").steps
+    assert step.repair in (None, r"\sqrt{(a - b)^2 + 4ab} = a + b")
 
 
 def test_no_repair_empties_a_range(review):

@@ -139,7 +139,7 @@ def test_a_law_is_the_same_in_both(latex, plain):
     [
         (r"1/2\pi = 1", "two readings"),
         (r"\log n/n = 1", "two readings"),
-        (r"\cos 2\pi(x - y) = x - y", "two readings"),
+        (r"\cos 2(x - y) = x - y", "two readings"),
         (r"\ln 2\cosh x > 0", "two readings"),
         (r"\sin \omega t e^{-t} = 0", "two readings"),
         (r"\sin^{-1} x = 1", "two readings"),

@@ -1,7 +1,8 @@
 """Cut a display into chains: formulas with relation signs between them."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 
 from verify.documents import prose
@@ -10,6 +11,7 @@ from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import Atom, Row
 from verify.syntax.latex.layout import layout
 
+SYMBOL = r"\s*\\?[A-Za-z]+(?:_\w|_\{\w+\})?\s*"
 _MOST_LISTED = 40
 _MOST_TRAILING = 200
 MAX_LENGTH = 20_000
@@ -42,6 +44,8 @@ class Chain:
     """The words before it."""
     trail: str
     """The source of the rest of its formula and of its sentence."""
+    opening: str
+    """The source of its sentence before its formula."""
     sentence: int
     is_inline: bool
     last_listed: str
@@ -105,6 +109,13 @@ def _is_number_of_display(atom: Atom, after: Row, is_apart: bool) -> bool:
     is_last = not after or after[0].is_sign("\\\\")
     is_number = atom.is_fence("()") and [each.kind for each in atom.parts[0]] == ["number"]
     return is_last and is_number and (atom.space == tex.WIDE or is_apart)
+
+
+def _is_remark(atom: Atom, after: Row) -> bool:
+    """Whether it is a condition in brackets, as (x > 0) is after a formula."""
+    is_plain = atom.is_fence("()") and not atom.has_scripts
+    is_last = not any(each.is_relation for each in after)
+    return is_plain and is_last and any(each.is_relation for each in atom.parts[0])
 
 
 class _Cutter:
@@ -201,16 +212,22 @@ class _Cutter:
             elif is_new_column and atom.is_sign("-") and not self._current.is_open:
                 self._begin()
             is_first = False
-            self._add(atom)
+            is_apart = self.drafts[1:] and not self._current.atoms
+            if is_apart and _is_remark(atom, line[index + 1 :]):
+                self._current.lead = ","
+                self._add(*atom.parts[0])
+            else:
+                self._add(atom)
             if follows_mark and marks % self._stride == 1 and self._current.atoms:
                 self._columns[column] = self._current
 
-    def _add(self, atom: Atom) -> None:
-        if atom.kind == "text" or (atom.is_sign(*_BREAKS) and not atom.side):
-            self._current.is_ended |= atom.kind == "sign"
-            self._begin(atom.text)
-        else:
-            self._current.atoms.append(atom)
+    def _add(self, *atoms: Atom) -> None:
+        for atom in atoms:
+            if atom.kind == "text" or (atom.is_sign(*_BREAKS) and not atom.side):
+                self._current.is_ended |= atom.kind == "sign"
+                self._begin(atom.text)
+            else:
+                self._current.atoms.append(atom)
 
 
 def _is_cut(before: _Draft, after: _Draft) -> bool:
@@ -261,13 +278,33 @@ def chains(formula: Formula) -> list[Chain]:
                 signs,
                 draft.lead,
                 f"{formula.text[end : end + _MOST_TRAILING]} {formula.trail}",
+                formula.opening,
                 formula.sentence,
                 not formula.environment,
                 _joined(formula.text, listed[-1].atoms) if listed else "",
                 doubtful,
             )
         )
-    return found
+    return list(_distributed(found))
+
+
+def _distributed(found: list[Chain]) -> Iterator[Chain]:
+    """The chains, with a condition such as that of a, b > 0 given to each of its symbols."""
+    for place, chain in enumerate(found):
+        run = takewhile(
+            lambda other: other.lead.strip() == ",", found[place + 1 : place + _MOST_LISTED]
+        )
+        last = next((other for other in run if other.signs), None)
+        is_shared = (
+            last
+            and not chain.signs
+            and [sign.text in "<>≤≥∈" for sign in last.signs] == [True]
+            and all(re.fullmatch(SYMBOL, each.sides[0]) for each in (chain, last))
+        )
+        if last and is_shared:
+            yield replace(last, sides=(*chain.sides, last.sides[1]), lead=chain.lead or ",")
+        else:
+            yield chain
 
 
 def _is_listed(draft: _Draft) -> bool:

@@ -10,7 +10,7 @@ from typing import Literal
 from verify.documents.abstraction import Variable
 from verify.syntax.tree import Name
 
-Range = Literal["real", "positive", "unit", "large", "count", "whole"]
+Range = Literal["real", "positive", "unit", "large", "count", "whole", "integer"]
 Values = Mapping[Name, Fraction]
 
 _CONDITIONS = {
@@ -24,7 +24,7 @@ _HUNDREDTHS = {"unit": (11, 89), "large": (111, 389), "negative": (-289, -11)}
 """The interval from which each real range is sampled, in hundredths."""
 _PARTS = {"real": ("negative", "unit", "large"), "positive": ("large", "unit")}
 """The sampling intervals that make up each wider range."""
-_WHOLE = {"count": (0, 5), "whole": (2, 8)}
+_WHOLE = {"count": (0, 5), "whole": (2, 8), "integer": (-8, -2)}
 """The least and the greatest sample of each integer range."""
 _LEAST_FAR, _MOST_FAR = Fraction(7), Fraction(200)
 """A far point lies beyond 2π, but not so far that a sum up to it is slow."""
@@ -36,7 +36,6 @@ _EDGES = (
 )
 """The gaps between those intervals: the ranges that reach into each, its centre and its side."""
 _MOST_MOVED, _MOST_CORNERS = 3, 4
-_COUNTERS = ("i", "j", "k", "l", "m", "n", "N", "ell")
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,9 @@ class Domain:
 
     @property
     def assumptions(self) -> tuple[str, ...]:
-        own = (_CONDITIONS[r].format(v.name.name) for v, r in self.ranges.items() if r != "real")
+        own = (
+            _CONDITIONS[r].format(v.name.name) for v, r in self.ranges.items() if r in _CONDITIONS
+        )
         return (*own, *self.conditions)
 
     @property
@@ -59,18 +60,19 @@ class Domain:
         return any(
             condition == _CONDITIONS[each].format(variable.name.name)
             for variable, kind in self.ranges.items()
-            if kind != "real"
+            if kind in _CONDITIONS
             for each in (kind, "count", *["positive"] * (kind != "count"))
         )
 
     def described(self) -> list[str]:
         """The conditions on the paper's own symbols, written in the claim's variables."""
         groups: dict[Range, list[str]] = {}
-        for variable, kind in self.ranges.items():
+        for variable, kind in sorted(self.ranges.items(), key=lambda pair: pair[0].shown):
             if variable.kind in ("number", "opaque"):
                 groups.setdefault(kind, []).append(variable.name.name)
         texts = (
-            "whole " * (kind in _WHOLE) + _CONDITIONS.get(kind, "real {}").format(", ".join(names))
+            ("whole " if kind in _WHOLE else "real " * (kind == "real"))
+            + _CONDITIONS.get(kind, "{}").format(", ".join(names))
             for kind, names in groups.items()
         )
         return [*texts, *(each for each in self.conditions if not self.implies(each))]
@@ -169,8 +171,10 @@ class Domains:
     """The variables for which the text rules out that only positive numbers are meant."""
     from_zero: frozenset[Variable]
     """The variables whose stated range starts at 0, so that it must be tried if they are whole."""
-    may_be_whole: bool
-    """Whether any letter may be whole, and not only the usual counters. That hides most slips in sin πx."""
+    counters: frozenset[Variable]
+    """The variables that may be whole."""
+    integers: frozenset[Variable]
+    """The variables that are said to range over ℤ."""
 
     @property
     def is_stated(self) -> bool:
@@ -180,18 +184,16 @@ class Domains:
     def of(self, kind: Range, *conditions: str, counts: bool = False, **others: Range) -> Domain:
         """The domain with this range for each variable that is neither fixed nor in `others`.
 
-        With `counts`, the usual indices such as i, k and n are integers.
+        With `counts`, the `counters` are whole.
         """
 
         def range_of(variable: Variable) -> Range:
             if variable.kind not in ("number", "opaque", "vector"):
                 return variable.kind
-            if variable in self.whole or (
-                counts and variable.kind == "number" and variable.stem in _COUNTERS
-            ):
+            if variable in self.integers:
+                return "integer"
+            if variable in self.whole or (counts and variable in self.counters):
                 return "count" if variable in self.from_zero else "whole"
-            if kind == "whole" and variable.kind != "number":
-                return "positive"
             is_free = (
                 variable in self.stated
                 or (variable in self.real and variable.kind == "number")
@@ -221,7 +223,6 @@ class Domains:
         ]
         for each in ([conditions] if conditions[1:] else []) + [[c] for c in conditions]:
             yield from (self.of(kind, *each, counts=True) for kind in ("real", "positive", "unit"))
-        yield from [self.of("whole")] * self.may_be_whole
         if self.is_piecewise:
             return
         yield self.of("large", counts=True)

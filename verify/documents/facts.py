@@ -8,6 +8,7 @@ from itertools import pairwise, takewhile
 
 from verify.documents import prose
 from verify.documents.chains import Chain
+from verify.documents.conditions import condition_of, parts_of, sides_of
 from verify.documents.ranges import with_ranges
 from verify.documents.scopes import Setting
 from verify.documents.terms import (
@@ -21,35 +22,25 @@ from verify.documents.terms import (
     symbol_of,
 )
 from verify.errors import InputError
-from verify.syntax.latex import operators, ranges
+from verify.syntax.latex import operators
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import split
 from verify.syntax.latex.context import spelling
 from verify.syntax.latex.heads import PLUS_OR_MINUS, plain_name
 from verify.syntax.latex.parser import lenient_parser
-from verify.syntax.tree import Call, Name, Node, Number, has_head, walk
+from verify.syntax.tree import Call, Name, Node, has_head, walk
 
 _MOST_FOR_A_TERM = 3
 """How many of the paper's definitions of one term are tried."""
 _MATRICES = re.compile(r"\^\s*\{[^}]*\\times|(?<![A-Za-z])(M|Mat|GL|SL|SO|SU)\}?\s*[_(]")
 _PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)")
 """A real or an imaginary part."""
-_REALS = r"\{?\s*\\mathbb\s*\{?R\}*\s*"
+_REALS, _INTEGERS = (rf"\{{?\s*\\mathbb\s*\{{?{letter}\}}*\s*" for letter in "RZ")
 
 
-@lru_cache(maxsize=4096)
-def _sides(chain: Chain) -> tuple[Node | None, ...]:
-    """The tree of each side of the chain, or None for a side that cannot be read."""
-    found: list[Node | None] = []
-    for side in chain.sides:
-        try:
-            parser = lenient_parser(f"{side} = {chain.sides[0] if found else chain.sides[-1]}")
-            found.append(
-                normalised(parser.formula([a for a in parser.context.row if a.start < len(side)]))
-            )
-        except InputError:
-            found.append(None)
-    return tuple(found)
+def _is_in(chain: Chain, pattern: str) -> bool:
+    signs = [sign.text for sign in chain.signs]
+    return signs[-1:] == ["∈"] and bool(re.fullmatch(pattern, chain.sides[-1]))
 
 
 def _has_imaginary_unit(formula: Node) -> bool:
@@ -67,7 +58,7 @@ def definitions_in(chain: Chain) -> tuple[Definition, ...]:
     """The definitions in a chain: in a = b = c, a term is defined by the last or first formula."""
     if chain.last_listed or chain.doubtful or not chain.signs:
         return ()
-    sides, found = _sides(chain), []
+    sides, found = sides_of(chain), []
     cuts = [k + 1 for k, sign in enumerate(chain.signs) if sign.text not in ("=", *tex.DEFINING)]
     for start, stop in pairwise([0, *cuts, len(sides)]):
         run = [side for side in sides[start:stop] if side is not None]
@@ -83,36 +74,6 @@ def definitions_in(chain: Chain) -> tuple[Definition, ...]:
                 found.append(Definition(term, formula, sign.file, sign.line, is_stated))
     is_in_passing = chain.is_inline and not prose.GIVES_A_VALUE.search(chain.lead)
     return tuple(each for each in found if not (is_in_passing and _is_value(each)))
-
-
-@lru_cache(maxsize=4096)
-def _condition(chain: Chain) -> Node | None:
-    """The chain as a condition, if it is an inequality or puts a variable in an interval."""
-    signs, sides = [sign.text for sign in chain.signs], _sides(chain)
-    if chain.last_listed and signs == ["="] and sides[0] and isinstance(sides[1], Number):
-        (last,) = _sides(replace(chain, sides=(chain.last_listed,)))
-        if last is None or "dots" in chain.last_listed:
-            return Call("relations", (sides[1], Call("≤"), sides[0]))
-        is_falling = isinstance(last, Number) and last.value < sides[1].value
-        sides, signs = (sides[1], sides[0], last), ["≥" if is_falling else "≤"] * 2
-    if signs == ["∈"] and sides[0]:
-        try:
-            parser = lenient_parser(chain.sides[1])
-            found = ranges.of_a_set(parser, parser.context.row)
-        except InputError:
-            return None
-        if not found or found.is_whole:
-            return None
-        sides = (normalised(found.start), sides[0], normalised(found.stop))
-        signs = ["<" if is_strict else "≤" for is_strict in found.strict]
-    while chain.is_inline and signs[1:] and signs[0] == "=":  # as in ρ = λ/μ < 1
-        signs, sides = signs[1:], sides[1:]
-    if not signs or None in sides or not {*signs} <= {*"<>≤≥"}:
-        return None
-    parts = [
-        part for sign, side in zip(signs, sides[1:], strict=True) for part in (Call(sign), side)
-    ]
-    return Call("relations", tuple(filter(None, (sides[0], *parts))))
 
 
 @dataclass(frozen=True)
@@ -145,7 +106,7 @@ class Facts:
         for place, chain in enumerate(self._chains):
             own = definitions_in(chain)
             kept = (d for d in own if all(new.match(d.term) is None for new in replacing))
-            found += [with_ranges(each, self._chains, place, _condition) for each in kept]
+            found += [with_ranges(each, self._chains, place) for each in kept]
             replacing += own if prose.REPLACES.search(chain.lead) else ()
         return list(filter(None, found))
 
@@ -168,12 +129,77 @@ class Facts:
 
     @cached_property
     def conditions(self) -> list[Node]:
-        return list(dict.fromkeys(filter(None, map(_condition, self._chains))))
+        return list(dict.fromkeys(filter(None, map(condition_of, self._chains))))
+
+    @cached_property
+    def latest_conditions(self) -> list[list[Node]]:
+        """For each set of symbols, the conditions in the last sentence that has any on it."""
+        found: dict[frozenset[str], tuple[int, list[Node]]] = {}
+        for chain in self._chains:
+            if condition := condition_of(chain):
+                sentence, cases = found.setdefault(
+                    frozenset(stems(condition)), (chain.sentence, [])
+                )
+                cases += [condition] * (chain.sentence == sentence)
+        return [cases for _, cases in found.values()]
+
+    @cached_property
+    def _assumed(self) -> list[Chain]:
+        """The conditions in the step's own sentence, and in the last "let" of its paragraph."""
+        lets = [c.sentence for c in self._in_paragraph if prose.ASSUMES.search(c.lead)][:1]
+        earlier = (chain for chain in self._in_paragraph if chain.sentence in lets)
+        return list(filter(condition_of, dict.fromkeys((*self._beside, *earlier))))
 
     @cached_property
     def own_conditions(self) -> list[Node]:
-        assumed = [chain for chain in self._in_paragraph if prose.ASSUMES.search(chain.lead)][:1]
-        return list(filter(None, map(_condition, dict.fromkeys((*self._beside, *assumed)))))
+        found = filter(None, map(condition_of, self._assumed))
+        return list(dict.fromkeys(part for each in found for part in parts_of(each)))
+
+    @property
+    def may_mean_another_case(self) -> bool:
+        """Whether words go with its conditions that might turn them round, as "excluded" does."""
+        is_near = all(chain in self._beside for chain in self._assumed)
+        words = [self.sentence if is_near else self.setting.paragraph]
+        words += (f"{c.lead} {c.trail}" for c in self._assumed if c in self.setting.glosses)
+        return bool(self._assumed) and not prose.only_conditions(" ".join(words))
+
+    @property
+    def without_conditions(self) -> Setting:
+        def kept(chains: tuple[Chain, ...]) -> tuple[Chain, ...]:
+            return tuple(chain for chain in chains if chain not in self._assumed)
+
+        old = self.setting
+        return replace(
+            old, earlier=kept(old.earlier), glosses=kept(old.glosses), opening=kept(old.opening)
+        )
+
+    @cached_property
+    def continuous(self) -> set[str]:
+        reals = {stem for stem, of in self._left_of("∈") if re.match(_REALS, of)}
+        return reals | {stem for stem, of in self._left_of("\\notin") if re.match(_INTEGERS, of)}
+
+    @cached_property
+    def whole(self) -> set[str]:
+        sets = self._left_of("∈")
+        return {stem for stem, of in sets if re.search(r"mathbb\W*[ZN]\b(?!.*\^)|dots", of)}
+
+    @cached_property
+    def nonzero(self) -> set[str]:
+        """The symbols of which the step's own sentence only says that they are not 0."""
+        chains = (c for c in self._beside if c.sides[1:] == ("0",) and c.signs[0].text == "≠")
+        return {stem for c in chains if (side := sides_of(c)[0]) for stem in stems(side)}
+
+    @cached_property
+    def integers(self) -> set[str]:
+        """The symbols that the step's own sentence puts in ℤ, with no further condition."""
+        sets = (c for c in self._beside if _is_in(c, _INTEGERS))
+        bounded = {stem for each in self.own_conditions for stem in stems(each)}
+        return {stem for c in sets if (side := sides_of(c)[0]) for stem in stems(side)} - bounded
+
+    @cached_property
+    def fixed(self) -> set[str]:
+        """The symbols that the step's own sentence gives a value, as in "for n = 1"."""
+        return {d.name for chain in self._beside for d in definitions_in(chain) if d.name}
 
     @cached_property
     def redefined(self) -> set[str]:
@@ -182,7 +208,7 @@ class Facts:
     def _left_of(self, *signs: str) -> Iterator[tuple[str, str]]:
         for chain in self._chains:
             for index, sign in enumerate(chain.signs):
-                if sign.text in signs and (side := _sides(chain)[index]):
+                if sign.text in signs and (side := sides_of(chain)[index]):
                     yield from ((stem, chain.sides[index + 1]) for stem in stems(side))
 
     @cached_property
@@ -192,7 +218,7 @@ class Facts:
     @cached_property
     def special(self) -> set[str]:
         """The symbols that are not real variables: discrete ones, complex numbers and matrices."""
-        few = re.compile(r"\\\{|lbrace|\\pm|\{C\}|\\times|\{F\}|SO|GL")
+        few = re.compile(r"\\\{(?!.*dots)|lbrace|\\pm|\{C\}|\\times|\{F\}|SO|GL")
         listed = {stem for stem, of in self._left_of("∈") if few.search(of)}
         numbers = (d for d in self._definitions if not any(stems(d.formula)))
         # s = ±1 says what s is, but x = 1 ± √2 only solves an equation.
@@ -237,9 +263,8 @@ class Facts:
     @cached_property
     def allows_any_sign(self) -> bool:
         """Whether the text says that the symbols range over all real numbers, or negative ones."""
-        sets = (c.sides[-1] for c in self._beside if c.signs and c.signs[-1].text == "∈")
         is_said = prose.ANY_SIGN.search(". ".join(self.setting.paragraph.split(". ")[-2:]))
-        return bool(is_said) or any(re.fullmatch(_REALS, each) for each in sets)
+        return bool(is_said) or any(_is_in(chain, _REALS) for chain in self._beside)
 
     def ties(self, symbols: set[str], *, is_near: bool = False) -> bool:
         """Whether a nearby equation, such as p + q = 1, constrains these symbols and no others.
@@ -250,7 +275,8 @@ class Facts:
         single = (c for c in chains if [sign.text for sign in c.signs] == ["="])
         equations = (c for c in single if not definitions_in(c))
         named = (
-            {stem for side in _sides(chain) if side for stem in stems(side)} for chain in equations
+            {stem for side in sides_of(chain) if side for stem in stems(side)}
+            for chain in equations
         )
         return any(each and each <= symbols for each in named)
 

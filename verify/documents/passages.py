@@ -51,6 +51,8 @@ class Formula:
     """The number of its sentence, which goes up at each full stop and each display."""
     trail: str = ""
     """The source of the rest of its sentence, with any inline formulas."""
+    opening: str = ""
+    """The source of its sentence before it, since the last display."""
     base: str = ""
     """The base of logarithms that the text before it last stated, or else that of its unit."""
 
@@ -131,7 +133,7 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
     start = texts.index("\\begin{document}") if "\\begin{document}" in texts else 0
     yield from (token for token in tokens[:start] if token.text.startswith(DIRECTIVE))
     stream, prose, paragraph, fresh, sentence = Stream(tokens[start:]), "", "", 0, 0
-    base = ""
+    base, opening = "", ""
     while stream and (token := stream.take()).text != "\\end{document}":
         name = token.text[7:-1].rstrip("*") if token.text.startswith("\\begin{") else ""
         closing = (
@@ -141,12 +143,13 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
         )
         if token.text in _LEVELS or token.text in ("\\begin{proof}", "\\end{proof}"):
             yield Boundary(_LEVELS.get(token.text, PROOF), token.text != "\\end{proof}")
-            prose, paragraph, sentence = "", "", sentence + 1
+            prose, paragraph, opening, sentence = "", "", "", sentence + 1
         elif token.text.startswith(DIRECTIVE):
             yield token
         elif not closing:
             word = " " if token.text == PARAGRAPH else token.text
             prose, fresh = prose[-_MOST_PROSE:] + word, fresh + len(word)
+            opening = opening[-_MOST_PROSE:] + word
             base = _stated_base(prose, base) if word in ".,:" else base
         else:
             if name in _WITH_ARGUMENT:
@@ -170,6 +173,8 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
                     paragraph=paragraph,
                     base=base or base_of_unit(paragraph + found.text),
                     trail=_trail(stream),
+                    opening=SENTENCE_END.split(opening)[-1],
                 )
             prose += _as_words(content, prose)
+            opening = f"{opening}${text_of(content)}$" * is_inline
             prose, fresh, sentence = f"{prose} " * is_inline, 0, sentence + (not is_inline)

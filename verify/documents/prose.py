@@ -70,7 +70,7 @@ MODULAR = _words(
     r"modulo|in (binary|base)|(finite|binary) fields?|characteristic (two|p)|(^|\. )\s*(over|in) +\\mathbb"
 )
 """Words for another arithmetic, in which a sign or a number may differ by right."""
-PARITY = _words(r"(for|if|when\w*|let|with|suppose|assume)\b.{0,24}\b(odd|even)")
+PARITY = _words(r"odd|even(?! (though|if|more|so)\b)")
 """Words that restrict a whole number to every other value."""
 NOT_EXACT = _words(
     r"(first|second|leading|lowest)[ -]order|(neglect|drop|ignor|discard|omit|approximat|regulari[sz])\w*"
@@ -92,9 +92,10 @@ DENIES = _words(
 )
 """Words after which the author may not believe the formula."""
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
-ANY_SIGN = _words(r"(all|any|every|each) reals?|(for( all| any)?|be|is|are) negative")
-WHOLE = re.compile(r"integer|integral (value|multiple)|whole|natural number|mathbb\W*[ZN]")
-"""Words after which any letter may be a whole number."""
+ANY_SIGN = _words(
+    r"(for|all|any|every|each) reals?|(any|either|arbitrary) sign|(be|is|are) real"
+    r"|(for( all| any)?|be|is|are) negative"
+)
 ASSUMES = _words(r"(let|assume|suppose|fix|take)( that)?(?=\W*$)")
 """Words before a condition that holds for the rest of its paragraph."""
 _OF_CALCULATION = re.compile(
@@ -107,7 +108,24 @@ _OF_CALCULATION = re.compile(
 )
 
 
+_OF_CONDITIONS = re.compile(
+    r"where|with|each|if|when|whenever|provided|valid|let|be|are|suppose|assume|fix|take|since|as|because"
+    r"|case|in|consider|here|negative|non|constants?",
+    re.IGNORECASE,
+)
+
+
+def _plain_words(text: str) -> list[str]:
+    markup = r"\$[^$]*\$|\\\(.*?\\\)|\\(?!eqref|ref)[A-Za-z]+(\{\w+\*?\})?"
+    return re.findall(r"[A-Za-z]+", re.sub(markup, " ", text))
+
+
 def is_neutral(lead: str) -> bool:
     """Whether these words only announce a calculation, and so state no fact that it may use."""
-    words = re.findall(r"[A-Za-z]+", re.sub(r"\\(?!eqref|ref)[A-Za-z]+(\{\w+\*?\})?", " ", lead))
-    return all(map(_OF_CALCULATION.fullmatch, words))
+    return all(map(_OF_CALCULATION.fullmatch, _plain_words(lead)))
+
+
+def only_conditions(text: str) -> bool:
+    """Whether these words only assume conditions and announce a calculation."""
+    words = (word for word in _plain_words(text) if word[1:])
+    return all(_OF_CALCULATION.fullmatch(w) or _OF_CONDITIONS.fullmatch(w) for w in words)

@@ -1,27 +1,50 @@
 """The ranges that the text states beside a formula, as a density's x > 0."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from verify.documents.chains import Chain
+from verify.documents.conditions import condition_of
 from verify.documents.terms import Definition, computes, name_of, stems, symbol_of
+from verify.errors import InputError, NoValue, Undecided
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.resolution import Scope
 from verify.syntax.ambiguity import source
-from verify.syntax.tree import Call, Name, Node, call, children, difference, has_head, walk
+from verify.syntax.names import CONSTANTS
+from verify.syntax.tree import (
+    Call,
+    Name,
+    Node,
+    Number,
+    call,
+    children,
+    difference,
+    has_head,
+    number,
+    substituted,
+    walk,
+)
 
 _REACH = 4
 """How many chains on each side of a definition may hold its range."""
 _ELSEWHERE = re.compile(r"\W*(\\\w+\W*)*(otherwise|elsewhere|else)\b")
 """Words after the last piece of a function, whose range is only what the others leave."""
 _RESTRICTS = re.compile(
-    r"\b(otherwise|elsewhere|outside|extended|periodic\w*|support\w*|interval|half-line"
-    r"|(for|if|when|defined|valid)\b.{0,24}between"
+    r"\b(otherwise|elsewhere|outside|inside|extended|periodic\w*|support\w*|interval|half-line"
+    r"|(for|if|when|defined|valid)\b.{0,24}between|from \$[^$]*\$ to"
     r"|on\W*[$(\[]|on the (\w+ )?(axis|line|square|dis[ck]|circle|range|set)"
     r"|for (non-?)?(positive|negative))"
 )
 """Words that give a function a range."""
-_INTERVAL = re.compile(r"\b(?:on|over|support|interval)[\s}$]*(?:\\left)?([\[(][^$]*?,[^$]*?[\])])")
+_INTERVAL = re.compile(
+    r"(?:\b(?:[oO]n|over|in|support|interval|range)|\\colon|:)[\s}$]*(?:\\left)?([\[(][^$]*?,[^$]*?[\])])"
+)
+_SKIPS_VALUES = re.compile(r"\b(odd|even) +\$|\$ *(is )?(odd|even)\b|\\neq?(?![a-z])")
+_DENSITY = re.compile(r"density|\bp\.?d\.?f\b", re.IGNORECASE)
+_ELEMENTARY = ("add", "negate", "multiply", "divide", "power", "exp", "sqrt", "log")
+_FAR = 50
 _LOOKS_BACK = re.compile(r"\W*(here|this|it)\b", re.IGNORECASE)
 
 
@@ -46,7 +69,8 @@ def _is_beside(other: Chain, own: Chain) -> bool:
 def _on_intervals(own: Chain, argument: Node) -> list[Chain]:
     """The chains x ∈ [0, 1] that words such as "on [0, 1]" stand for."""
     sign = replace(own.signs[0], text="∈")
-    intervals = (found[1].replace("\\right", "") for found in _INTERVAL.finditer(own.trail))
+    found = _INTERVAL.findall(f"{own.opening} {own.trail}")
+    intervals = (each.replace("\\right", "") for each in found)
     return [replace(own, sides=(source(argument), each), signs=(sign,)) for each in intervals]
 
 
@@ -59,12 +83,23 @@ def _shared(first: Node, second: Node, arguments: frozenset[Name]) -> list[Node]
     return []
 
 
-def with_ranges(
-    definition: Definition,
-    chains: Sequence[Chain],
-    place: int,
-    condition_of: Callable[[Chain], Node | None],
-) -> Definition | None:
+def _may_be_a_density(formula: Node, argument: Name) -> bool:
+    """Whether it is small and not negative far to the left, as a density on the whole line is."""
+    if not all(
+        isinstance(part, Name | Number) or has_head(part, *_ELEMENTARY) for part in walk(formula)
+    ):
+        return True
+    others = {name: number(1) for name in formula.free if name.name not in CONSTANTS}
+    far = substituted(formula, others | {argument: number(-_FAR)})
+    try:
+        return 0 <= float(Evaluator(64)(Scope().resolved(far)).ball) < 1
+    except NoValue:
+        return False
+    except (InputError, Undecided):
+        return True
+
+
+def with_ranges(definition: Definition, chains: Sequence[Chain], place: int) -> Definition | None:
     """The definition in `chains[place]`, with its ranges. None if one of them cannot be read."""
     own, term = chains[place], definition.term
     is_function = bool(symbol_of(term) or has_head(term, "P")) and not name_of(term)
@@ -79,7 +114,13 @@ def with_ranges(
     conditions = filter(None, map(condition_of, reversed(beside)))
     found = [each for each in conditions if arguments & each.free and not computes(each)]
     halves = [half for pair in pairwise(found) for half in _shared(*pair, arguments)]
-    is_unread = not found and _RESTRICTS.search(f"{own.lead} {own.trail}")
-    if _ELSEWHERE.match(own.trail) or (is_function and is_unread):
+    is_unread = not found and _RESTRICTS.search(f"{own.lead} {own.trail}".lower())
+    skips_values = definition.parameters and _SKIPS_VALUES.search(own.trail)
+    if _ELSEWHERE.match(own.trail) or skips_values or (is_function and is_unread):
         return None
+    if not found and _DENSITY.search(own.lead):  # its support goes without saying
+        one_sided = (
+            x for x in definition.parameters if not _may_be_a_density(definition.formula, x)
+        )
+        found = [call("relations", x, Call(">"), 0) for x in one_sided]
     return replace(definition, ranges=(*found, *halves))

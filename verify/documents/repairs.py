@@ -8,8 +8,8 @@ from fractions import Fraction
 
 from verify.documents.failures import Failure
 from verify.documents.readings import Reading
-from verify.documents.rounding import places
-from verify.documents.terms import is_bare, is_estimate, size, symbol_of
+from verify.documents.rounding import lone_number, places
+from verify.documents.terms import is_estimate, size, symbol_of
 from verify.documents.trial import Sample, Trial
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.evaluation.evaluator import Evaluator
@@ -42,7 +42,9 @@ def _repaired(
     with suppress(InputError, NoValue, Undecided):
         mended = replace(trial, reading=new)
         agrees = (mended.holds_as_at(sample, trial) for sample in samples)
-        if not (is_enough(new, kind) and all(agrees) and mended.run([])):
+        seen: list[Sample] = []
+        found = is_enough(new, kind) and all(agrees) and mended.run(seen)
+        if not found or found.exceptions or any(each.finding == "fails" for each in seen):
             return None
         if len(mended.domains.whole) > len(trial.domains.whole):  # it may hold at 0 or 1 only
             return None
@@ -71,12 +73,14 @@ def _rescaled(side: Node, failure: Sample) -> Iterator[Edit]:
 
 def _rounded(trial: Trial, side: int) -> str | None:
     """A side that is one decimal within a unit of the other side's value, with its last digit right."""
-    with suppress(InputError, NoValue, Undecided, OverflowError, ValueError):
-        if not is_bare(trial.reading.sides[side]):
+    with suppress(InputError, NoValue, Undecided, OverflowError, ValueError, ZeroDivisionError):
+        if not (old := lone_number(trial.reading.sides[side])):
             return None
-        (old,) = (part for part in walk(trial.reading.typed[side]) if isinstance(part, Number))
-        other = Scope().resolved(trial.reading.abstracted[1][1 - side])
-        value = math.nan if other.free else abs(float(Evaluator(64)(other).ball))
+        formulas = [Scope().resolved(each) for each in trial.reading.abstracted[1]]
+        if any(each.free for each in formulas):
+            return None
+        sizes = [abs(float(Evaluator(64)(each).ball)) for each in formulas]
+        value = sizes[1 - side] * (float(old.value) / sizes[side] if old.value else 1)
         shown = max(places(old), -math.floor(math.log10(2 * value)))  # so that it is not 0
         edit = replacing("number", old, f"{value:.{shown}f}")
         is_within_floats = value * 10**shown < 1e13
@@ -116,7 +120,9 @@ def repairs(failure: Failure, is_enough: Sufficiency, found: list[str | None]) -
     most = len(KINDS) if trial.symbols[0] == trial.symbols[1] else KINDS.index("term")
     most = KINDS.index("number") if trial.is_rounded else most
     # An edit of an input could hit a rounded result by chance.
-    results = [side for side in (1, 0) if trial.is_rounded and is_bare(trial.reading.sides[side])]
+    results = [
+        side for side in (1, 0) if trial.is_rounded and lone_number(trial.reading.sides[side])
+    ]
     for side in results or (1, 0):
         unlikely, remainders = _unlikely(trial.reading, side), _remainders(typed[side])
         edits = [*of_a_side(typed[side], typed[1 - side]), *_rescaled(typed[side], sample)]

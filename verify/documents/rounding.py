@@ -53,17 +53,17 @@ def _significant_digits(decimal: Number) -> int:
     return len(str(decimal.value * 10 ** places(decimal)))
 
 
-def _lone_number(result: Node) -> Number | None:
+def lone_number(result: Node) -> Number | None:
     """The number of a result such as 3, −0.25, 25% or 1.2 × 10⁵. The 1 of 1/2 is not one."""
     first, *rest = children(result) or (result,)
     if has_head(result, "negate"):
-        return _lone_number(first)
+        return lone_number(first)
     is_percentage = has_head(result, "divide") and rest == [number(100)]
     is_scaled = has_head(result, "multiply") and all(
         has_head(each, "power") and children(each)[0] == number(10) for each in rest
     )
     if is_percentage or is_scaled:
-        return _lone_number(first)
+        return lone_number(first)
     return result if isinstance(result, Number) else None
 
 
@@ -76,7 +76,7 @@ def gap_and_tolerance(left: Node, right: Node, rounding: Rounding) -> tuple[Node
         moved = _with_number(side, decimal, decimal.value + units / 10 ** places(decimal))
         return difference(moved, side)
 
-    lone, is_lenient = _lone_number(result), rounding == LENIENT
+    lone, is_lenient = lone_number(result), rounding == LENIENT
     shown = [d for d in ([lone] if lone else decimals(result)) if d not in decimals(given)]
     if not is_lenient:  # a short decimal beside longer ones is exact
         longest = max(map(_significant_digits, shown), default=0)

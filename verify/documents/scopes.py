@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from verify.documents import prose
 from verify.documents.chains import MAX_LENGTH, Chain, Sign, chains
+from verify.documents.conditions import spelled_out
 from verify.documents.directives import Directives
 from verify.documents.passages import PROOF, Boundary, Formula
 from verify.documents.source import Token
@@ -14,8 +15,11 @@ from verify.syntax.latex import vocabulary as tex
 
 _MOST_KNOWN = 80
 """The most chains that are kept in each list of a step's context."""
-_MAY_RELATE = re.compile(r"[=<>≤≥∈∼]|\\(?:[lgn]eq?|in|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])")
+_MAY_RELATE = re.compile(
+    r"[=<>≤≥∈∼]|\\(?:[lgn]eq?|(?:not)?in|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])"
+)
 """An inline formula is cut into chains only if this finds a relation sign in it."""
+_MODULO = re.compile(r"mod(?![a-z])|\b(odd|even)\b")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _TAG = re.compile(r"\\tag\*?\s*\{([^{}]*)\}|\\q?quad\s*\((\d+)\)\s*$")
 _VARIABLE = re.compile(r"(?:\\mathrm\s*\{d\}|(?<![A-Za-z\\])d)\s*\\?([A-Za-z]+)")
@@ -41,7 +45,9 @@ class Setting:
     remark: str
     """The words after its display that end the sentence."""
     is_modular: bool
-    """Whether "mod", "odd" or "even" may make = a congruence, or restrict a whole number."""
+    """Whether its display has a "mod", an "odd" or an "even"."""
+    has_parity: bool
+    """Whether an "odd" or an "even" in the words around it may restrict a whole number."""
     base: str
     """The stated base of logarithms, or ""."""
 
@@ -96,10 +102,6 @@ class Display:
 
     def links(self, number: int) -> Iterator[Link]:
         formula = self.formula
-        is_modular = bool(
-            re.search(r"mod(?![a-z])|\b(odd|even)\b", formula.text)
-            or prose.PARITY.search(f"{formula.lead} {formula.remark}")
-        )
         for place, chain in enumerate(self.chains):
             before, after = self.chains[:place], self.chains[place + 1 :]
             glosses = [other for other in after if prose.GLOSS.match(other.lead) or not other.signs]
@@ -119,7 +121,8 @@ class Display:
                 ),
                 self.formula.paragraph,
                 self.formula.remark,
-                is_modular,
+                bool(_MODULO.search(formula.text)),
+                bool(prose.PARITY.search(f"{formula.paragraph} {formula.trail}")),
                 formula.base,
             )
             for index, sign in enumerate(chain.signs):
@@ -194,7 +197,8 @@ def displays(passages: Iterable[Boundary | Formula | Token]) -> list[Display]:
             scope.directives, is_glossing = replace(scope.directives, skips=False), True
         else:
             is_glossing = is_glossing and bool(prose.GLOSS.match(passage.lead))
-            cut = _cut(passage)[0] if _MAY_RELATE.search(passage.text) else []
+            inline = spelled_out(passage)
+            cut = _cut(inline)[0] if _MAY_RELATE.search(inline.text) else []
             if last and is_glossing:
                 last.glosses += cut
             scope.remember(cut)

@@ -35,13 +35,18 @@ _TOKEN = re.compile(
 _MARKDOWN_PART = re.compile(
     r"""
     (?:<!--[ ]*|^[ ]*%[ ]*)spinverify[ ]*:(?P<directive>[^\n]*?)(?:-->|$)
-    | <!--.*?(?:-->|\Z) | `[^`\n]+` | (?P<display>\$\$.*?\$\$)
+    | <!--.*?(?:-->|\Z) | <pre\b.*?</pre> | ~~[^\n]+?~~
+    | (?<!\$)\$`(?P<inline>[^`\n]+)`\$ | (?P<ticks>`+)[^\n]+?(?P=ticks) | (?P<display>\$\$.*?\$\$)
     | \\(?:input|include|usepackage|endinput|if[a-z]{2,}|end\{document\})
     | ^(?P<level>\#+)[ ][^\n]*
     | (?P<quote>^>) | (?P<kept>\\.) | (?P<percent>%)
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
+_LAST_COMMENT = re.compile(r"(?<!\\)%.*\$\$\Z")
+"""In LaTeX it would hide the end of its display."""
+_OPTIONS = re.compile(r"\A(:\w+:.*\n)+")
+"""The lines such as `:label: name` at the top of a MyST block."""
 _QUOTE = re.compile(r"^[ ]*(>[ ]?)+", re.MULTILINE)
 
 
@@ -73,7 +78,8 @@ def _without_code(text: str, file: str, notes: list[str]) -> str:
     for block in MarkdownIt().disable(["inline", "lheading"]).parse(text):
         if block.type in ("fence", "code_block") and block.map:
             start, stop = block.map
-            new = f"$$\n{block.content}$$" * (block.info.strip(" {}") == "math")
+            content = _OPTIONS.sub(lambda found: "\n" * found[0].count("\n"), block.content)
+            new = f"$$\n{content}$$" * (block.info.strip(" {}") == "math")
             lines[start:stop] = (new.split("\n") + [""] * (stop - start))[: stop - start]
             if block.type == "code_block" and "$$" in block.content:
                 notes.append(
@@ -87,9 +93,12 @@ def _as_latex(part: re.Match[str]) -> str:
     if part["directive"] is not None:
         return DIRECTIVE + part["directive"]
     if part["display"]:
-        text = part["display"].replace("\\_", "_")
-        is_quoted = _QUOTE.match(part.string, part.string.rfind("\n", 0, part.start()) + 1)
-        return _QUOTE.sub(" ", text) if is_quoted else text
+        text = _LAST_COMMENT.sub("$$", part["display"].replace("\\_", "_"))
+        quote = _QUOTE.match(part.string, part.string.rfind("\n", 0, part.start()) + 1)
+        depth = quote[0].count(">") if quote else 0
+        return re.sub(rf"(?m)^( *>){{0,{depth}}}", "", text)
+    if part["inline"]:
+        return f"${part['inline']}$"
     if part["level"]:
         return f"\\{_HEADINGS[min(len(part['level']), len(_HEADINGS)) - 1]}{{}}"
     return part["kept"] or ("\\%" if part["percent"] else " " + "\n" * part[0].count("\n"))

@@ -100,7 +100,8 @@ def _proviso(trial: Trial, found: Confirmation) -> str:
 
 def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
     word = "with" if found.how.endswith(("point", "points")) else "for"
-    where = f"{word} {' and '.join(found.domain)}" if found.domain else ""
+    domain = " and ".join(trial.described(found.domain))
+    where = f"{word} {domain}" if domain else ""
     constants = dependence.constants(trial.reading)
     parts = [
         f"{found.how} {where}".strip(),
@@ -201,7 +202,7 @@ class _Case:
         return None
 
     def _as_found(self, trial: Trial, found: Confirmation) -> Step | None:
-        """The verdict on a trial that holds. None if it only holds as sums without a value do."""
+        """The verdict on a trial that holds. None if it does so vacuously, or not in the case at hand."""
         if proviso := self._stretch(trial):
             return self.step("unchecked", f"it holds only {proviso}")
         if trial.reading.method == "termwise":
@@ -209,7 +210,16 @@ class _Case:
             with suppress(InputError, NoValue, Undecided, OutOfTime):
                 if within(self.seconds / 10, lambda: explicit.is_void):
                     return None
-        return self.step("confirmed", _confirming(trial, found, self.link.sign.file))
+        if found.exceptions and self.facts.fixed & self.first.symbols:
+            return None
+        reason, domain = (
+            _confirming(trial, found, self.link.sign.file),
+            trial.described(found.domain),
+        )
+        if condition := trial.contradicted(found.domain):
+            reason = f"it holds for {' and '.join(domain)}, but the text has {condition}"
+            return self.step("unchecked", trial.in_words(reason))
+        return self.step("confirmed", reason)
 
     def confirmation(self) -> Step | None:
         tried: set[object] = set()
@@ -249,7 +259,10 @@ class _Case:
         trial, witness = failure.trial, failure.trial.witness_at(failure.counterexamples[0])
         is_everywhere = trial.domains.variables and not failure.at("holds")
         where = "it fails" + " wherever it was tried" * bool(is_everywhere)
-        reason = trial.in_words(", ".join([where, *_circumstances(trial, self.link.sign.file)]))
+        assumed = [f"for {' and '.join(trial.assumed)}"] * bool(trial.assumed)
+        reason = trial.in_words(
+            ", ".join([where, *assumed, *_circumstances(trial, self.link.sign.file)])
+        )
         step = replace(self.step("suspect", reason), witness=witness, repairs=tuple(repairs))
         return step if witness else None
 
@@ -268,7 +281,7 @@ class _Case:
         unknowns = [
             text
             for text, side in zip(self.link.sides, (left, right), strict=True)
-            if is_defining(side)
+            if is_defining(side) and all(side not in walk(o) for o in (left, right) if o != side)
         ]
         if unknowns:
             return f"too little is known of a term: {unknowns[0]}"
@@ -341,6 +354,12 @@ def judged(link: Link, seconds: float) -> Step:
     step = _verdict(link, seconds)
     if step.status == "suspect" and _follows_unrounded(link, seconds):
         return _Case(link, seconds).step("unchecked", "it holds only before its inputs are rounded")
+    facts = Facts(link.setting)
+    if step.status == "suspect" and facts.may_mean_another_case:
+        unconditional = _verdict(replace(link, setting=facts.without_conditions), seconds)
+        if unconditional.status != "suspect":
+            reason = "it fails only under a condition that may be meant for another case"
+            return _Case(link, seconds).step("unchecked", reason)
     if step.status == "confirmed" or any(step.repairs):
         return step
     for side in (1, 0):

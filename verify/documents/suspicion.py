@@ -13,6 +13,7 @@ from verify.documents.notation import operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
 from verify.documents.terms import normalised, size
+from verify.documents.variables import counters
 from verify.syntax.ambiguity import source
 from verify.syntax.tree import Name, Node, Number, children, has_head
 
@@ -52,6 +53,7 @@ def _may_not_be_real(marks: Marks) -> bool:
     has_own_e = "e" in facts.redefined and any(Name("e") in side.free for side in first.sides)
     return bool(
         setting.is_modular
+        or (setting.has_parity and first.symbols & counters(first))
         or (prose.MODULAR.search(setting.paragraph) and not marks.has_stated_domain)
         or {"i", "j"} & (marks.first.symbols - first.counters)
         or marks.first.symbols & facts.special

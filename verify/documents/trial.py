@@ -11,11 +11,12 @@ from typing import Literal
 
 from verify.claims.models import statement_of
 from verify.deadline import OutOfTime, within
-from verify.documents import prose
 from verify.documents.abstraction import Variable
 from verify.documents.domains import Domain, Domains, Range, Values
 from verify.documents.readings import Reading
 from verify.documents.rounding import STRICT, Rounding
+from verify.documents.terms import stems
+from verify.documents.variables import domains_of
 from verify.documents.wording import claim_of
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Claim, Witness
@@ -31,7 +32,7 @@ from verify.judge.tactics.proof import by_normal_form, where_it_holds
 from verify.judge.witness import shown, witness
 from verify.syntax.latex.heads import PLUS_OR_MINUS
 from verify.syntax.printer import to_text
-from verify.syntax.tree import Binder, Call, Name, Node, Number, children, has_head, number, walk
+from verify.syntax.tree import Binder, Name, Node, Number, children, has_head, number, walk
 
 PointOutcome = Literal["holds", "fails", "vanishes", "diverges", "no value", "undecided"]
 """A point at which both sides vanish, or one is infinite, says little about the formula."""
@@ -71,7 +72,7 @@ class Sample:
 @dataclass(frozen=True)
 class Confirmation:
     how: str
-    domain: list[str]
+    domain: Domain
     is_partial: bool
     """Whether a side may lack a value somewhere in the domain."""
     exceptions: str = ""
@@ -82,6 +83,12 @@ def _problems_of(claim: Claim) -> list[Problem]:
     """The claim as a problem for the judge; for a class of laws, one for each of two members."""
     statement = statement_of(claim)
     return [statement.problem(*laws) for laws in statement.members()[:2]]
+
+
+def _has_points(claim: Claim) -> bool:
+    with suppress(InputError):
+        return next(Sampler(_problems_of(claim)[0], 0, False).points({}), None) is not None
+    return False
 
 
 def _finding(relation: Relation) -> PointOutcome:
@@ -98,7 +105,7 @@ def _finding(relation: Relation) -> PointOutcome:
                 is_same = first.infinity == second.infinity
                 return "holds" if is_same and is_meant else "no value" if is_same else "diverges"
             gap = first - second
-            is_zero = first.sign == second.sign == 0 and number(0) not in (left, right)
+            is_zero = not (first.sign or second.sign) and number(0) not in (left, right)
             if gap.sign is None and not gap.ball.rad() < 1e-9 * (abs(first.ball).upper() + 1e-3):
                 return "holds" if compare(relation, is_thorough=False).holds else "fails"
     except NoValue:
@@ -196,58 +203,8 @@ class Trial:
 
     @cached_property
     def domains(self) -> Domains:
-        abstraction, domain = self.reading.abstracted[0], self._problems[0].domain
-        directives = abstraction.directives
-        known = {variable.name: variable for variable in abstraction.variables.values()}
-        variables = [
-            known.get(name) or Variable(name, name.name, "number", name.name)
-            for name in domain.variables
-        ]
-        names = {
-            variable.name: key[0]
-            for key, variable in abstraction.variables.items()
-            if isinstance(key, tuple)
-        }
-        whole = (
-            v
-            for v in variables
-            if domain.is_whole(v.name)
-            or v.name in abstraction.whole
-            or names.get(v.name, v.stem) in directives.integers
-        )
-        own = [to_text(abstraction(each)) for each in directives.assumptions]
-        own = [text for text in own if text in self.claim.assume]
-        signed = {
-            n for part in self._problems[0].nodes() if has_head(part, "abs") for n in part.free
-        }
-        conditions = map(abstraction, self.reading.facts.own_conditions)
-        ranges = [(c, *free) for c in conditions if len(free := c.free - {Name("inf")}) == 1]
-        described = {name for _, name in ranges}
-        negative = {
-            n for c, n in ranges if any(has_head(end, "negate", "abs") for end in children(c))
-        }
-        zero = (number(0), Call("≤")), (Call("≥"), number(0))
-        from_zero = {
-            n for c, n in ranges if children(c)[:2] == zero[0] or children(c)[-2:] == zero[1]
-        }
-        allows_any_sign = self.reading.facts.allows_any_sign
-        stated = (
-            v for v in variables if any(re.search(rf"\b{v.name.name}\b", text) for text in own)
-        )
-        return Domains(
-            variables,
-            frozenset(whole),
-            frozenset(stated),
-            frozenset(v for v in variables if v.name in described),
-            frozenset(v for v in variables if v.name in signed),
-            self.sign != "=" or self.is_rounded or self._has("min", "max", "floor"),
-            frozenset(v for v in variables if allows_any_sign or v.name in negative),
-            frozenset(v for v in variables if v.name in from_zero),
-            "(-1)^" in self.claim.statement
-            or bool(
-                self._has(*_PERIODIC) and prose.WHOLE.search(self.reading.facts.setting.paragraph)
-            ),
-        )
+        is_piecewise = self.sign != "=" or self.is_rounded or self._has("min", "max", "floor")
+        return domains_of(self.reading, self.claim, self._problems[0], is_piecewise)
 
     def _has(self, *heads: str) -> bool:
         return any(has_head(node, *heads) for node in self._problems[0].nodes())
@@ -271,12 +228,36 @@ class Trial:
             self.claim, assume=(*self.claim.assume, *domain.assumptions), integers=domain.integers
         )
 
-    def _described(self, domain: Domain) -> list[str]:
+    @property
+    def assumed(self) -> list[str]:
+        """The conditions of the author's that it assumes."""
         given = self.claim.assume[len(self.reading.abstracted[0].conditions) :]
-        further = (text for text in given if "inf" not in text and not domain.implies(text))
+        return [text for text in given if not re.fullmatch(r"-inf . \w+ . inf", text)]
+
+    def described(self, domain: Domain) -> list[str]:
+        further = (text for text in self.assumed if not domain.implies(text))
         ends = (end for end in self.reading.abstracted[0].ends if end.free)
         halves = (f"{to_text(end)} whole" for end in ends if _may_be_fractional(end))
-        return list(dict.fromkeys([*domain.described(), *further, *halves]))
+        given = self.domains.stated | self.domains.described
+        ranges = {v: kind for v, kind in domain.ranges.items() if kind != "real" or v not in given}
+        return list(dict.fromkeys([*replace(domain, ranges=ranges).described(), *further, *halves]))
+
+    def contradicted(self, domain: Domain) -> str | None:
+        """A condition of the text that no point of the domain meets."""
+        abstraction, claim = self.reading.abstracted[0], self._on(domain)
+        symbols = {variable.stem for variable in domain.ranges}
+
+        def is_met(condition: Node) -> bool:
+            with suppress(InputError, Undecided):
+                found = abstraction(condition)
+                if found.free - {Name("inf")} <= {variable.name for variable in domain.ranges}:
+                    return _has_points(replace(claim, assume=(*claim.assume, to_text(found))))
+            return True
+
+        for cases in self.reading.facts.latest_conditions if domain.assumptions else ():
+            if {*stems(cases[0])} <= symbols and not any(map(is_met, cases)):
+                return to_text(abstraction(cases[0]))
+        return None
 
     def at(self, values: Values, problem: Problem) -> Sample | None:
         """The sample at these values, or None if they do not meet the assumptions."""
@@ -349,13 +330,13 @@ class Trial:
             proofs = (by_normal_form(problem) for problem in statement.whole())
             if within(self.seconds / 5, lambda: all(proof is not None for proof in proofs)):
                 conditions = (where_it_holds(p, is_proved=True) for p in statement.whole())
-                return Confirmation("proved", self._described(domain), any(conditions))
+                return Confirmation("proved", domain, any(conditions))
         if is_equation and (self.is_costly or not self._has_kinks):
             return self._compared(domain)
         found = judge(statement, Options(seconds=self.seconds / 2))
         if not found:
             return None
-        return Confirmation(found.verdict, self._described(domain), bool(found.where))
+        return Confirmation(found.verdict, domain, bool(found.where))
 
     def _compared(self, domain: Domain) -> Confirmation | None:
         unstated = (
@@ -377,7 +358,7 @@ class Trial:
                 # So few points say nothing of where a sum or an integral converges.
                 is_partial = (self.is_costly and bool(domain.ranges)) or len(valued) < len(samples)
                 how = f"it holds to 25 digits{places}"
-                return Confirmation(how, self._described(domain), is_partial, exceptions)
+                return Confirmation(how, domain, is_partial, exceptions)
         return None
 
     def _fails_at(self, values: Values, problem: Problem) -> bool:
@@ -421,8 +402,8 @@ class Trial:
         has_begun = "holds" in findings
         if "undecided" in findings or ("fails" in findings and not self.is_balanced):
             return None
-        kinds: list[Range] = ["large", "positive", "real", "whole"]
-        for kind in kinds[: 3 + self.domains.may_be_whole] if narrowest.ranges else ():
+        kinds: list[Range] = ["large", "positive", "real"]
+        for kind in kinds if narrowest.ranges else ():
             seen += self.samples(self.domains.of(kind, counts=True))
         findings = {sample.finding for sample in seen}
         if "holds" not in findings:

@@ -19,6 +19,7 @@ _MARKS = {"*": "star", "\\star": "star", "+": "plus", "-": "minus", "±": "pm", 
 """Signs that, as scripts, are part of a name: x^* is x_star."""
 _ALSO_NUMBERS = ("E", "P", "beta", "gamma", "zeta", "Gamma", "Phi", "O", "o")
 """These name functions, and often numbers too."""
+_CIRCULAR = ("sin", "cos", "tan", "cot")
 _LOGARITHMS = ("log", "ln")
 _MEANS = ("E_bb", "E_bf", "E")
 _PROBABILITIES = ("Pr", "P_bb", "P_bf", "P", "Prob")
@@ -129,6 +130,9 @@ def _argument_continues(parser: "Parser", function: Atom, taken: Row, after: Ato
     first = taken[0]
     if not parser.starts_factor(after) or after.space >= tex.THIN:
         return False
+    is_angle = function.text in _CIRCULAR and taken[-1].text == "pi"
+    if is_angle and (after.is_fence("()") or (after.kind == "letter" and after.text != "e")):
+        return True  # nobody writes cos 2π(x − y) for x − y
     if after.kind == "word":
         if function.text not in _LOGARITHMS or after.text in _LOGARITHMS:
             return False

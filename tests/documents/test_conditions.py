@@ -1,0 +1,69 @@
+"""What the conditions in a text, in signs or in words, do to the steps beside them."""
+
+import pytest
+
+ROOT = r"\[ \sqrt{x^2 + x^4} = x \sqrt{1 + x^2} \]"  # true for x ≥ 0 only
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"For $x < 0$, {ROOT}",
+        rf"For $x, y < 0$, {ROOT}",
+        rf"Let $y > 0$ and $x < 0$. Then {ROOT}",
+        rf"Let $x$ be negative. Then {ROOT}",
+        rf"For a negative $x$ we have {ROOT}",
+        rf"As $x \to -\infty$, {ROOT}",
+        ROOT.replace(r"\]", r"\qquad (x < 0) \]"),
+    ],
+)
+def test_a_step_that_fails_under_its_own_condition_is_suspect(review, text):
+    (step,) = review(text).steps
+    assert step.status == "suspect"
+    assert "x < 0" in step.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"Case 2: $x < 0$. Then {ROOT}",
+        rf"Suppose $x < 0$. Then \[ u = 1 \] and so {ROOT}",
+        rf"The density vanishes for $x < 0$, so {ROOT}",
+        rf"{ROOT} with the opposite sign for $x < 0$.",
+        r"For $x \ne 0$, \[ x + 1/x \ge 2 \]",
+        r"For all $n \in \mathbb{Z}$, \[ n^3 \ge n \]",
+        r"For $n \in \{0, 1, \dots, N\}$, \[ \int_0^{2\pi} \cos nx\,dx = 0 \]",
+        r"For a real wave number $k > 0$, \[ \int_0^\pi \cos kx\,dx = 0 \]",
+        r"For non-integer $\nu$, \[ \int_0^\pi \cos \nu x\,dx = 0 \]",
+        r"\[ \frac{1 - (-1)^n}{n^2 \pi} = \frac{2}{n^2 \pi} \] when $n$ is odd.",
+        r"Let $c_n = 1/n^2$ for odd $n$. Then \[ \sum_{n=1}^\infty c_n = \frac{\pi^2}{6} \]",
+        r"On $[0, 1]$ let $f(x) = 3x^2$. Then \[ \int_0^2 f(x)\,dx = 8 \]",
+        r"Take the density $f(x) = e^{-x}$. Then \[ \int_{-1}^1 f(x)\,dx = 1 - e^{-1} \]",
+    ],
+)
+def test_a_step_is_unchecked_if_the_text_leaves_its_domain_in_doubt(review, text):
+    assert review(text).steps[-1].status == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        (r"\[ \sqrt{x^2 y^2} = xy \qquad (x, y < 0) \]", "for x < 0 and y < 0"),
+        (r"Let $p$ and $q$ be positive integers. \[ \sin \pi(p + q) = 0 \]", "whole p, q"),
+        (r"For $n \in \mathbb{Z}$, \[ \sin(x + 2\pi n) = \sin x \]", "whole n and real x"),
+        (r"\frac{d}{dk} k^a = a k^{a - 1}", "a, k > 0"),
+    ],
+)
+def test_a_confirmation_names_the_domain_that_the_text_gives(review, text, reason):
+    (step,) = review(text).steps
+    assert step.status == "confirmed"
+    assert reason in step.reason
+
+
+def test_only_the_exponent_of_minus_one_becomes_whole(review):
+    (step,) = review(r"\sin \pi(x - n) = -(-1)^n \sin \pi x").steps
+    assert step.status == "suspect"
+
+
+def test_a_condition_in_brackets_is_not_the_argument_of_a_word(review):
+    assert not review(r"\text{Chance}(X > x) = e^{-x}").counts["suspect"]
