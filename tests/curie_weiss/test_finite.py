@@ -243,6 +243,18 @@ def test_rare_fields_that_swap_the_wells_are_not_missed(options, key):
     )
 
 
+def test_counts_twelve_deviations_out_add_to_a_variance_of_one_over_n():
+    n, theta = 10**30, 3
+    with mpmath.workdps(40):
+        m = mpmath.findroot(lambda m: (mpmath.tanh(3 * m + 1) + mpmath.tanh(3 * m - 1)) / 2 - m, 1)
+        up, down = mpmath.tanh(theta * m + 1), mpmath.tanh(theta * m - 1)
+        slope = 1 - (up**2 + down**2) / 2
+        within = (slope * (1 - theta * slope) + (up - down) ** 2 / 4) / (1 - theta * slope) ** 2
+        expected = float(within / n + 4 * m**2 * mpmath.ncdf(-12))  # the wells swap at the tie
+    found = finite_field("atoms(1: 1/2 + 6e-15, -1: 1/2 - 6e-15)", theta, n, digits=6).variance
+    assert float(found) == pytest.approx(expected, rel=1e-6, abs=0)
+
+
 @pytest.mark.parametrize("digits", [3, 15])
 @pytest.mark.parametrize("h", ["1.45e-7", "3e-7"])
 def test_a_rare_well_adds_to_the_small_variance_of_the_likely_one(h, digits):

@@ -11,7 +11,14 @@ from flint import arb
 from verify.curie_weiss.finite import averaging, batched
 from verify.curie_weiss.finite.auxiliary import Groups, NoBarrier
 from verify.curie_weiss.finite.drawn import FieldSampler, Sums, drawn_groups, jackknife, rounds_for
-from verify.curie_weiss.finite.given import MAX_ENUMERATED, Question, about, answer, of_random_block
+from verify.curie_weiss.finite.given import (
+    MAX_ENUMERATED,
+    MOMENTS,
+    Question,
+    about,
+    answer,
+    of_random_block,
+)
 from verify.curie_weiss.finite.magnetisation import Magnetisation, Setting, Sign, read_setting
 from verify.curie_weiss.finite.tilts import SpinBlock, log_cosh
 from verify.errors import InputError
@@ -98,7 +105,8 @@ class AveragedMagnetisation(Magnetisation):
         if self._has_two_atoms:
             is_even = self._is_even and question.tilt is None
             try:
-                gain = arb(0) if question.tilt is None else 2 * abs(question.tilt)
+                tilt = arb(0) if question.tilt is None else abs(question.tilt)
+                gain = 2 * tilt
                 if question.is_positive:
                     gain -= answer(question, *self._typical_field())[0].log()
                 return averaging.over_two_atoms(
@@ -107,6 +115,7 @@ class AveragedMagnetisation(Magnetisation):
                     values,
                     weights,
                     question.bits,
+                    log_most=tilt + MOMENTS * arb.const_log2(),
                     gain=gain,
                     is_even=is_even,
                 )

@@ -50,12 +50,14 @@ def over_two_atoms(
     weights: Sequence[arb],
     bits: int,
     *,
+    log_most: arb,
     gain: arb,
     is_even: bool,
 ) -> list[arb]:
     """The mean of functions of the count k of the first atom, at a cost that hardly grows with n.
 
-    They may exceed their values at the likeliest k by a factor exp(gain).
+    They are at most exp(log_most), and may exceed their values at the likeliest k by a factor
+    n²·exp(gain): a fourth moment is 1/n² within a well, but about 1 at counts that favour another.
     If `is_even`, they and the law are symmetric under k → n − k, and half of the sum is enough.
     """
     log_first, log_second, log_all = weights[0].log(), weights[1].log(), arb(n + 1).lgamma()
@@ -66,7 +68,8 @@ def over_two_atoms(
         )
         return [log_chance.exp() * value for value in given([(values[0], k), (values[1], n - k)])]
 
-    variance, cut = _whole(n * weights[0] * weights[1]) + 1, bits + 16 + _whole(gain)
+    variance = _whole(n * weights[0] * weights[1]) + 1
+    cut = _whole(arb.const_log2() * (bits + 2 * n.bit_length()) + gain) + 16
     radius = isqrt(2 * cut * variance) + cut  # by Bernstein's inequality
     middle, totals = n * weights[0], None
     is_central = gain < bits  # otherwise rare counts may carry the mean, in a narrow peak
@@ -78,7 +81,8 @@ def over_two_atoms(
         )
         totals = next(filter(None, tries), None)
     totals = totals or _by_panels(summand, n, _whole(middle), variance, radius, bits, is_even)
-    return [total * (1 + give_or_take(power_of_two(-bits))) for total in totals]
+    left_out = give_or_take(2 * (log_most - cut).exp() * (radius < n))
+    return [total * (1 + give_or_take(power_of_two(-bits))) + left_out for total in totals]
 
 
 def _by_panels(
