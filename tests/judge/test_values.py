@@ -80,3 +80,8 @@ def test_mean_matches_quadrature(slope, sd):
             method="gauss-legendre",
         )
     assert agrees(found, expected, 20)
+
+
+def test_a_witness_shows_a_side_at_the_precision_that_tells_it_from_the_other():
+    found = verify.check("sum((zeta(k) - 1)*(3/2)^k, k, 2, inf) = 5", time=120)
+    assert float(found.witness.left) == pytest.approx(1.5 + 3 * float(mpmath.log(2)), rel=1e-9)

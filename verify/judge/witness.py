@@ -82,7 +82,7 @@ def witness(relation: Relation, at: Mapping[str, str], digits: int, typed: Chain
             found = Witness(
                 at, shown(left, digits), shown(right, digits), pattern, restated, relation.labels
             )
-            if not is_plain(relation.left) or (
+            if (is_apart and not is_plain(relation.left)) or (
                 (found.left != found.right or pattern) and "±" not in found.left + found.right
             ):
                 break
