@@ -44,7 +44,9 @@ def _repaired(
         agrees = (mended.holds_as_at(sample, trial) for sample in samples)
         seen: list[Sample] = []
         found = is_enough(new, kind) and all(agrees) and mended.run(seen)
-        if not found or found.exceptions or any(each.finding == "fails" for each in seen):
+        if not found or found.exceptions:
+            return None
+        if found.domain.conditions and any(each.finding == "fails" for each in seen):
             return None
         if len(mended.domains.whole) > len(trial.domains.whole):  # it may hold at 0 or 1 only
             return None
