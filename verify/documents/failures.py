@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from verify.documents.samples import Sample
 from verify.documents.terms import Definition, computes
-from verify.documents.trial import Sample, Trial
+from verify.documents.trial import Trial
 from verify.syntax.tree import children, has_head, walk
 
 

@@ -9,8 +9,9 @@ from fractions import Fraction
 from verify.documents.failures import Failure
 from verify.documents.readings import Reading
 from verify.documents.rounding import lone_number, places
+from verify.documents.samples import Sample
 from verify.documents.terms import is_estimate, size, symbol_of
-from verify.documents.trial import Sample, Trial
+from verify.documents.trial import Trial
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.resolution import Scope

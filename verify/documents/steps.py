@@ -16,6 +16,7 @@ from verify.documents.misprints import with_orders_agreed
 from verify.documents.notation import why_not_numbers
 from verify.documents.readings import SIGNS_APART, Reading, decimals, readings
 from verify.documents.rounding import LENIENT
+from verify.documents.samples import Sample
 from verify.documents.scopes import Link
 from verify.documents.suspicion import suspected
 from verify.documents.terms import (
@@ -27,7 +28,8 @@ from verify.documents.terms import (
     name_of,
     stems,
 )
-from verify.documents.trial import Confirmation, Sample, Trial
+from verify.documents.trial import Confirmation, Trial
+from verify.documents.witnesses import witness_at
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Witness
 from verify.judge.resolution import words_of
@@ -256,7 +258,7 @@ class _Case:
         if not found:
             return None
         failure, repairs = found
-        trial, witness = failure.trial, failure.trial.witness_at(failure.counterexamples[0])
+        trial, witness = failure.trial, witness_at(failure.trial, failure.counterexamples[0])
         is_everywhere = trial.domains.variables and not failure.at("holds")
         where = "it fails" + " wherever it was tried" * bool(is_everywhere)
         assumed = [f"for {' and '.join(trial.assumed)}"] * bool(trial.assumed)

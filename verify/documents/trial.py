@@ -7,7 +7,6 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain, islice
-from typing import Literal
 
 from verify.claims.models import statement_of
 from verify.deadline import OutOfTime, within
@@ -15,32 +14,26 @@ from verify.documents.abstraction import Variable
 from verify.documents.domains import Domain, Domains, Range, Values
 from verify.documents.readings import Reading
 from verify.documents.rounding import STRICT, Rounding
+from verify.documents.samples import (
+    Sample,
+    has_points,
+    in_stated_range,
+    outcome_of,
+    problems_of,
+)
 from verify.documents.terms import stems
 from verify.documents.variables import domains_of
 from verify.documents.wording import claim_of
 from verify.errors import InputError, NoValue, Undecided
-from verify.judge.claim import Claim, Witness
+from verify.judge.claim import Claim
 from verify.judge.comparison import compare
-from verify.judge.domain import Point
-from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.judge import Options, judge
-from verify.judge.lowering import is_plain
-from verify.judge.relation import Relation
 from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem
 from verify.judge.tactics.proof import by_normal_form, where_it_holds
-from verify.judge.witness import shown, witness
-from verify.syntax.latex.heads import PLUS_OR_MINUS
 from verify.syntax.printer import to_text
 from verify.syntax.tree import Binder, Name, Node, Number, children, has_head, number, walk
 
-PointOutcome = Literal["holds", "fails", "vanishes", "diverges", "no value", "undecided"]
-"""A point at which both sides vanish, or one is infinite, says little about the formula."""
-
-_BITS = {False: 56, True: 1500}
-"""Keyed by whether the sides are plain formulas, which cheaply show even an exponentially small gap."""
-_DIGITS = (6, 15, 40)
-"""A witness shows the first of these numbers of digits at which the sides differ."""
 _TRIES_FOR_A_POINT = 60
 _POINTS = {True: 2, False: 6}
 """How many points are first tried in a domain, keyed by `Trial.is_costly`."""
@@ -58,18 +51,6 @@ _WHOLE_REACH = {False: 8, True: 24}
 
 
 @dataclass(frozen=True)
-class Sample:
-    problem: Problem
-    values: Values
-    point: Point
-    finding: PointOutcome
-
-    @property
-    def relations(self) -> list[Relation]:
-        return [relation.at(self.point) for relation in self.problem.relations]
-
-
-@dataclass(frozen=True)
 class Confirmation:
     how: str
     domain: Domain
@@ -79,66 +60,10 @@ class Confirmation:
     """The isolated whole values at which it fails, in words."""
 
 
-def _problems_of(claim: Claim) -> list[Problem]:
-    """The claim as a problem for the judge; for a class of laws, one for each of two members."""
-    statement = statement_of(claim)
-    return [statement.problem(*laws) for laws in statement.members()[:2]]
-
-
-def _has_points(claim: Claim) -> bool:
-    with suppress(InputError):
-        return next(Sampler(_problems_of(claim)[0], 0, False).points({}), None) is not None
-    return False
-
-
-def _finding(relation: Relation) -> PointOutcome:
-    """Compare the sides at one point. An undecided sign counts as 0 if the gap's ball is small."""
-    left, right, signs = relation.compared
-    evaluator = Evaluator(_BITS[is_plain(left) and is_plain(right)])
-    try:
-        with evaluator.precision():
-            first, second = evaluator(left), evaluator(right)
-            is_meant = any(
-                not side.free and to_text(side) in ("inf", "-inf") for side in (left, right)
-            )
-            if first.infinity or second.infinity:
-                is_same = first.infinity == second.infinity
-                return "holds" if is_same and is_meant else "no value" if is_same else "diverges"
-            gap = first - second
-            is_zero = not (first.sign or second.sign) and number(0) not in (left, right)
-            if gap.sign is None and not gap.ball.rad() < 1e-9 * (abs(first.ball).upper() + 1e-3):
-                return "holds" if compare(relation, is_thorough=False).holds else "fails"
-    except NoValue:
-        return "no value"
-    except Undecided:
-        return "undecided"
-    return "fails" if (gap.sign or 0) not in signs else "vanishes" if is_zero else "holds"
-
-
-def _in_stated_range(problem: Problem, count: int) -> Iterator[Sample]:
-    """Samples of a range that may lie where no generic point does, and the ends at which it fails."""
-
-    def at(point: Point) -> Sample:
-        return Sample(problem, {}, point, _finding(problem.relations[0].at(point)))
-
-    sampler = Sampler(problem, 0, False)
-    points = list(islice(sampler.points({}), 1, 2 * count, 2))
-    yield from map(at, points)
-    ends = (at(end) for point in points[:1] for end in sampler.ends(point))
-    yield from (sample for sample in ends if sample.finding == "fails")
-
-
 def _may_be_fractional(end: Node) -> bool:
     return not has_head(end, "floor", "ceil", "factorial", "binomial") and (
         has_head(end, "divide", "sqrt") or any(map(_may_be_fractional, children(end)))
     )
-
-
-def _shown(side: Node) -> str:
-    try:
-        return shown(Evaluator(_BITS[is_plain(side)])(side).ball, _DIGITS[0])
-    except NoValue:
-        return "undefined"
 
 
 @dataclass(frozen=True)
@@ -167,13 +92,13 @@ class Trial:
         return bool(self.claim.field or self.claim.noise)
 
     @cached_property
-    def _problems(self) -> list[Problem]:
-        return _problems_of(self.claim)
+    def problems(self) -> list[Problem]:
+        return problems_of(self.claim)
 
     @cached_property
     def is_costly(self) -> bool:
         """Whether evaluating it takes an integral, a limit, an infinite sum or the like."""
-        binders = (node for node in self._problems[0].nodes() if isinstance(node, Binder))
+        binders = (node for node in self.problems[0].nodes() if isinstance(node, Binder))
         return any(
             b.head != "diff"
             and (
@@ -204,14 +129,14 @@ class Trial:
     @cached_property
     def domains(self) -> Domains:
         is_piecewise = self.sign != "=" or self.is_rounded or self._has("min", "max", "floor")
-        return domains_of(self.reading, self.claim, self._problems[0], is_piecewise)
+        return domains_of(self.reading, self.claim, self.problems[0], is_piecewise)
 
     def _has(self, *heads: str) -> bool:
-        return any(has_head(node, *heads) for node in self._problems[0].nodes())
+        return any(has_head(node, *heads) for node in self.problems[0].nodes())
 
     @property
     def _has_kinks(self) -> bool:
-        roots = (children(node)[0] for node in self._problems[0].nodes() if has_head(node, "sqrt"))
+        roots = (children(node)[0] for node in self.problems[0].nodes() if has_head(node, "sqrt"))
         is_folded = self._has(*_PERIODIC) and self._has(*_BRANCHED)
         return self._has(*_KINKED) or is_folded or any(has_head(each, "power") for each in roots)
 
@@ -251,7 +176,7 @@ class Trial:
             with suppress(InputError, Undecided):
                 found = abstraction(condition)
                 if found.free - {Name("inf")} <= {variable.name for variable in domain.ranges}:
-                    return _has_points(replace(claim, assume=(*claim.assume, to_text(found))))
+                    return has_points(replace(claim, assume=(*claim.assume, to_text(found))))
             return True
 
         for cases in self.reading.facts.latest_conditions if domain.assumptions else ():
@@ -270,7 +195,7 @@ class Trial:
         point = next(Sampler(problem, 0, False).points(fixed), None)
         if point is None:
             return None
-        findings = [_finding(relation.at(point)) for relation in problem.relations]
+        findings = [outcome_of(relation.at(point)) for relation in problem.relations]
         return Sample(problem, values, point, max(findings, key=lambda finding: finding != "holds"))
 
     def holds_as_at(self, sample: Sample, other: "Trial") -> bool:
@@ -282,22 +207,22 @@ class Trial:
         values = dict(self.domains.of("unit", counts=True).point(random.Random(0), 0))
         for name in values:
             values[name] = sample.values.get(renamed.get(name) or name, values[name])
-        found = self.at(values, self._problems[0])
+        found = self.at(values, self.problems[0])
         return found is None or found.finding == "holds"
 
     def samples(self, domain: Domain, count: int | None = None) -> Iterator[Sample]:
         rng, count = random.Random(repr(domain.assumptions)), count or _POINTS[self.is_costly]
-        problems = self._problems
+        problems = self.problems
         if domain.conditions:
             assume = (*self.claim.assume, *domain.conditions)
-            problems = _problems_of(replace(self.claim, assume=assume))
+            problems = problems_of(replace(self.claim, assume=assume))
         count = count if domain.ranges else len(problems)
         tries = range(_TRIES_FOR_A_POINT * count if domain.ranges else count)
         found = (self.at(domain.point(rng, k), problems[k % len(problems)]) for k in tries)
         yield from islice(filter(None, found), count)
         has_range = self.domains.stated or self.reading.facts.own_conditions
         if domain.ranges and has_range and not domain.conditions:
-            yield from _in_stated_range(problems[0], count)
+            yield from in_stated_range(problems[0], count)
 
     @property
     def _is_guarded(self) -> bool:
@@ -325,7 +250,7 @@ class Trial:
         Generic points are used only for an equation that has no kinks or is costly.
         """
         statement = statement_of(self._on(domain))
-        is_equation = all(r.sign == "=" and not r.labels for r in self._problems[0].relations)
+        is_equation = all(r.sign == "=" and not r.labels for r in self.problems[0].relations)
         with suppress(OutOfTime, NoValue, Undecided):
             proofs = (by_normal_form(problem) for problem in statement.whole())
             if within(self.seconds / 5, lambda: all(proof is not None for proof in proofs)):
@@ -449,34 +374,6 @@ class Trial:
                     s.finding == "holds" for s in within_it
                 )
         return False
-
-    def witness_at(self, sample: Sample) -> Witness | None:
-        """The witness at this sample, if the judge's thorough comparison also fails there."""
-        names = {variable.name: variable.shown for variable in self.domains.variables}
-        at = {**sample.problem.laws}
-        for name, value in sample.point.items():
-            key = names[name] + "′" * sum(each.rstrip("′") == names[name] for each in at)
-            at[key] = (
-                f"{float(value.value):g}"
-                if name in sample.values and isinstance(value, Number)
-                else to_text(value)
-            )
-        if PLUS_OR_MINUS in at:  # it stands for (−1)^k
-            at[PLUS_OR_MINUS] = "+−"[int(at[PLUS_OR_MINUS]) % 2]
-        exact = replace(self, sign="=", rounding=None) if self.is_rounded else None
-        typed = exact and [relation.at(sample.point) for relation in exact._problems[0].relations]
-        if sample.finding == "no value":
-            left, right, _ = (typed or sample.relations)[0].compared
-            return Witness(at, _shown(left), _shown(right))
-        failed = [relation for relation in sample.relations if not compare(relation).holds]
-        if not failed:
-            return None
-        for digits in _DIGITS:
-            found = witness((typed or failed)[0], at, digits, statement_of(self.claim).chain)
-            if found.left != found.right:
-                break
-        first, second = map(self.in_words, (found.left, found.right))
-        return replace(found, left=first, right=second, pattern=None, restated=None)
 
     def in_words(self, text: str) -> str:
         """The text with the paper's symbols in place of v_0, v_1, …."""
