@@ -12,6 +12,8 @@ ROOT = r"\[ \sqrt{x^2 + x^4} = x \sqrt{1 + x^2} \]"  # true for x ≥ 0 only
         rf"For $x, y < 0$, {ROOT}",
         rf"Let $y > 0$ and $x < 0$. Then {ROOT}",
         rf"Let $x$ be negative. Then {ROOT}",
+        rf"Case 2: $x < 0$. Then {ROOT}",
+        rf"For $x$ negative, {ROOT}",
         rf"For a negative $x$ we have {ROOT}",
         rf"As $x \to -\infty$, {ROOT}",
         ROOT.replace(r"\]", r"\qquad (x < 0) \]"),
@@ -26,12 +28,19 @@ def test_a_step_that_fails_under_its_own_condition_is_suspect(review, text):
 @pytest.mark.parametrize(
     "text",
     [
-        rf"Case 2: $x < 0$. Then {ROOT}",
+        rf"If $x \ge 0$ there is nothing to prove. Otherwise {ROOT}",
+        rf"Unless $x \ge 0$, {ROOT}",
+        rf"Suppose that $x$ is not positive but arbitrary, as before. {ROOT}",
+        rf"It moves in the negative $x$ direction, so {ROOT}",
+        r"For $-N \le k \le N$ in the lattice, \[ e^{-|k|} = e^{-k} \]",
+        r"Here $k$ need not be an integer. Then \[ \int_0^{2\pi} \cos kx\,dx = 0 \]",
+        r"For $x \gg 1$, \[ \sqrt{(1 - x)^2} = 1 - x \]",
+        r"If $n \equiv 1 \pmod 4$, \[ \int_0^{\pi/2} \cos nx\,dx = \frac1n \]",
+        r"For bosons $n = 1/(e^x - 1)$. For fermions $n = 1/(e^x + 1)$, so \[ \frac1n = e^x - 1 \]",
         rf"Suppose $x < 0$. Then \[ u = 1 \] and so {ROOT}",
         rf"The density vanishes for $x < 0$, so {ROOT}",
         rf"{ROOT} with the opposite sign for $x < 0$.",
         r"For $x \ne 0$, \[ x + 1/x \ge 2 \]",
-        r"For all $n \in \mathbb{Z}$, \[ n^3 \ge n \]",
         r"For $n \in \{0, 1, \dots, N\}$, \[ \int_0^{2\pi} \cos nx\,dx = 0 \]",
         r"For a real wave number $k > 0$, \[ \int_0^\pi \cos kx\,dx = 0 \]",
         r"For non-integer $\nu$, \[ \int_0^\pi \cos \nu x\,dx = 0 \]",
@@ -58,6 +67,31 @@ def test_a_confirmation_names_the_domain_that_the_text_gives(review, text, reaso
     (step,) = review(text).steps
     assert step.status == "confirmed"
     assert reason in step.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For all $n \in \mathbb{Z}$, \[ n^3 \ge n \]",
+        r"For $a, b \in \mathbb{R}$, \[ (a - b)^2 \le a^2 + b^2 \]",
+        r"Let $x$ be a real number. Then \[ e^x \ge 1 + x + x^2/2 \]",
+        r"For $x \leqslant 0$ we have \[ e^x \ge 1 + x + x^2/2 \]",
+    ],
+)
+def test_an_inequality_is_suspect_if_it_fails_where_it_is_plainly_claimed(review, text):
+    assert review(text).steps[0].status == "suspect"
+
+
+def test_the_case_of_equality_is_no_definition(review):
+    found = review(r"For $x > 0$, \[ \ln x \ge x - 1, \] with equality if and only if $x = 1$.")
+    assert not found.counts["confirmed"]
+
+
+def test_sinc_means_what_the_text_says(review):
+    step = r"\[ \int_{-1/2}^{1/2} \cos(2\pi f t)\,dt = \operatorname{sinc}(%s) \]"
+    own = r"Here $\operatorname{sinc}(x) = \frac{\sin \pi x}{\pi x}$. Then "
+    assert all(review(text) for text in (step % "f", step % r"\pi f", own + step % "f"))
+    assert not review(own + step % r"\pi f").counts["confirmed"]
 
 
 def test_only_the_exponent_of_minus_one_becomes_whole(review):

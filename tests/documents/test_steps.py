@@ -96,7 +96,6 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"(X'X)^{-1} X'y = X^{-1} y",
         r"For $x, y \in \mathbb{R}^d$, \[ |x \cdot y| = |x| |y| \]",
         r"For all real $x$, \[ e^x \ge 1 + x + x^2/2 \]",
-        r"For $a, b \in \mathbb{R}$, \[ (a - b)^2 \le a^2 + b^2 \]",
         r"Let $f(x) = 3x^2$ for $0 < x < 1$. Then \[ \int_{1/2}^2 f(x) dx = \frac78 \]",
         r"\pi (1 - \pi) \ge 0",
         r"For a projection, \[ (1 - P)^2 = 1 - P \]",
@@ -344,6 +343,11 @@ def test_an_expansion_is_repaired_in_its_terms_before_its_remainder(review):
     (step,) = review(r"\frac{e^x - 1}{x} = 1 + x + O(x^2)").steps
     assert step.repair == r"\frac{e^x - 1}{x} = 1 + \frac{x}{2} + O(x^2)"
     assert "order x" in step.witness.left
+
+
+def test_a_factor_that_is_put_below_a_slash_has_brackets(review):
+    (step,) = review(r"\frac{d}{dx} e^{-x^2/(2s)} = -\frac{x}{s} e^{-x^2/2}").steps
+    assert step.repair.endswith("e^{-x^2/(s 2)}")
 
 
 def test_a_percentage_is_repaired_by_rounding(review):

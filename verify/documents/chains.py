@@ -53,6 +53,11 @@ class Chain:
     doubtful: frozenset[int]
     """The indices of the sides whose start or end is only a guess."""
 
+    @property
+    def text(self) -> str:
+        signs = ["", *(sign.text for sign in self.signs)]
+        return " ".join(f"{sign} {side}" for sign, side in zip(signs, self.sides, strict=True))
+
 
 @dataclass
 class _Draft:
@@ -278,7 +283,7 @@ def chains(formula: Formula) -> list[Chain]:
                 signs,
                 draft.lead,
                 f"{formula.text[end : end + _MOST_TRAILING]} {formula.trail}",
-                formula.opening,
+                formula.sentences[-1],
                 formula.sentence,
                 not formula.environment,
                 _joined(formula.text, listed[-1].atoms) if listed else "",

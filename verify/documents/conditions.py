@@ -11,25 +11,26 @@ from verify.documents.terms import normalised, stems
 from verify.errors import InputError
 from verify.syntax.latex import ranges
 from verify.syntax.latex.parser import lenient_parser
-from verify.syntax.tree import Call, Node, Number, children, number
+from verify.syntax.tree import Call, Name, Node, Number, children, number, walk
 
 _SUBJECTS = re.compile(
-    rf"((?:{SYMBOL}(?:,|\\neq?(?![a-z])))*{SYMBOL})(?:$|[<>≤≥∈]|\\(?:[lgn]eq?|in)(?![a-z]))"
+    rf"((?:{SYMBOL}(?:,|\\neq?(?![a-z])))*{SYMBOL})(?:$|[<>≤≥∈]|\\(?:[lg]e|in(?![a-z])))"
 )
 """The symbols that an adjective is about, as a and b are in "integers a, b > 0"."""
 _SIGNS = {
-    r"positive (and|or) negative|negative (and|or) positive": r"\in \mathbb{R}",
-    r"non-? ?negative( real)?": r"\ge 0",
-    r"positive( real)?|real and positive": "> 0",
-    r"negative( real)?|real and negative": "< 0",
+    r"non-? ?negative": r"\ge 0",
+    r"non-? ?positive": r"\le 0",
+    r"(real and )?positive": "> 0",
+    r"(real and )?negative": "< 0",
 }
-_KINDS = {
-    r"(\w+ )?real(?! part)( [a-z]+){0,2}?|(non-?|half-)integers?|wave ?numbers?": r"\notin \mathbb{Z}",
-    r"([\w-]+ )?(integers?|(whole|natural) numbers?|odd|even)": r"\in \mathbb{N}",
-}
-"""Here ∉ ℤ stands for "not only whole", and ∈ ℕ for "whole"."""
+_KINDS = {r"((?!not)[\w-]+ )?(integers?|(whole|natural) numbers?|odd|even)": r"\in \mathbb{N}"}
+"""Here ∈ ℕ stands for "whole"."""
+_NOUNS = r"(numbers?|integers?|constants?|values of)"
+_NOT_PART_OF_A_PAIR = r"(?<![-\w])(?<!positive or )(?<!positive and )(?<!negative or )"
+_NOT_OF_ITS_VALUE = re.compile(r"\W*(direction|axis|half|plane)")
 _OPENS_A_CLAUSE = re.compile(
-    r"(^|,|\b(let|if|when|since|as|because|where|that|suppose|assume|and|here))\s*$", re.IGNORECASE
+    r"(^|,|\b(let|if|for|when|since|as|because|where|that|suppose|assume|and|here))\s*$",
+    re.IGNORECASE,
 )
 _LISTED = re.compile(r"(?:\\left)?\\\{\s*(\d+)\s*,.*?,\s*([^,]+?)\s*(?:\\right)?\\\}")
 """A set such as {0, 1, …, n}, with its first and its last entry."""
@@ -38,10 +39,18 @@ _LISTED = re.compile(r"(?:\\left)?\\\{\s*(\d+)\s*,.*?,\s*([^,]+?)\s*(?:\\right)?
 def _said(formula: Formula, adjectives: Mapping[str, str]) -> str | None:
     """The relation that the first of these adjectives beside the formula stands for."""
     is_subject = _OPENS_A_CLAUSE.search(formula.lead)
+    is_bare = _SUBJECTS.fullmatch(formula.text)
+    others = r"(\$[^$<>\\]*\$|\$\\\w+\$|\s|,|and)*"  # as in "positive a, b and c"
     for adjective, relation in adjectives.items():
-        before = rf"(?<![-\w])({adjective})( (numbers?|integers?|constants?|values of))?(\s|and)*$"
-        after = rf"(\$[^$]*\$|\s|,|and)*(is|are|be)( an?)? ({adjective})\b(?! (or|semi|def))"
-        if re.search(before, formula.lead) or (is_subject and re.match(after, formula.trail)):
+        before = rf"{_NOT_PART_OF_A_PAIR}({adjective})( real)?( {_NOUNS})? *"
+        before += rf"(\$[^$]*\${others})?$" if is_bare else "$"
+        after = (
+            rf"{others}((is|are|be) (an? )?)?(strictly )?({adjective})\b(?! (or|and neg|semi|def))"
+        )
+        is_said = re.search(before, formula.sentences[-1]) or (
+            is_subject and re.match(after, formula.trail)
+        )
+        if is_said and not _NOT_OF_ITS_VALUE.match(formula.trail):
             return relation
     return None
 
@@ -88,7 +97,7 @@ def _of_a_set(variable: Node, chain: Chain) -> Node | None:
         found = ranges.of_a_set(parser, parser.context.row)
     except InputError:
         return None
-    if not found or found.is_whole:
+    if not found or all(Name("inf") in walk(end) for end in (found.start, found.stop)):
         return None
     below, above = (Call("<" if is_strict else "≤") for is_strict in found.strict)
     start, stop = map(normalised, (found.start, found.stop))
@@ -100,6 +109,8 @@ def condition_of(chain: Chain) -> Node | None:
     """The chain as a condition, if it is an inequality, or gives a variable a range."""
     signs, sides = [sign.text for sign in chain.signs], sides_of(chain)
     if chain.last_listed and signs == ["="] and sides[0] and isinstance(sides[1], Number):
+        if "\\pm" in chain.trail.partition("dots")[0]:
+            return None
         return _of_a_list(sides[0], sides[1], chain)
     if signs == ["∈"] and sides[0]:
         return _of_a_set(sides[0], chain)

@@ -160,7 +160,7 @@ class Domains:
     stated: frozenset[Variable]
     """The variables that occur in the author's assumptions."""
     described: frozenset[Variable]
-    """The variables whose range the step's own sentence gives. They are at most taken as positive."""
+    """The variables whose range the text speaks of. They are at most taken as positive."""
     signed: frozenset[Variable]
     """The variables within |…|, which would be pointless if they were positive."""
     is_piecewise: bool
@@ -229,8 +229,10 @@ class Domains:
         for kind in ("unit", "large"):
             yield from (self.of("positive", counts=True, **{name: kind}) for name in free)  # type: ignore[arg-type]
         whole = self.of("real", counts=True).integers
+        described, real = ({v.name.name for v in each} for each in (self.described, self.real))
         for first, second in permutations(free, 2) if len(free) < 7 else ():
-            if (first in whole) == (second in whole):
+            is_open = not {first, second} <= described and real.isdisjoint((first, second))
+            if (first in whole) == (second in whole) and is_open:
                 order = f"{first} {'≤' if first in whole else '<'} {second}"
                 yield from (self.of(kind, order, counts=True) for kind in ("positive", "unit"))
 

@@ -1,7 +1,7 @@
 """What the chains around a step say: definitions, conditions, limits, and which symbols are special."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise, takewhile
@@ -9,6 +9,7 @@ from itertools import pairwise, takewhile
 from verify.documents import prose
 from verify.documents.chains import Chain
 from verify.documents.conditions import condition_of, parts_of, sides_of
+from verify.documents.mentions import Hint, hints
 from verify.documents.ranges import with_ranges
 from verify.documents.scopes import Setting
 from verify.documents.terms import (
@@ -35,17 +36,17 @@ _MOST_FOR_A_TERM = 3
 _MATRICES = re.compile(r"\^\s*\{[^}]*\\times|(?<![A-Za-z])(M|Mat|GL|SL|SO|SU)\}?\s*[_(]")
 _PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)")
 """A real or an imaginary part."""
-_REALS, _INTEGERS = (rf"\{{?\s*\\mathbb\s*\{{?{letter}\}}*\s*" for letter in "RZ")
-
-
-def _is_in(chain: Chain, pattern: str) -> bool:
-    signs = [sign.text for sign in chain.signs]
-    return signs[-1:] == ["∈"] and bool(re.fullmatch(pattern, chain.sides[-1]))
+_VECTORS = re.compile(r"\{?\s*\\mathbb\s*\{?R\}*\s*\^\{?[a-zA-Z2-9]")
 
 
 def _has_imaginary_unit(formula: Node) -> bool:
     is_counted = any(has_head(part, "sum", "product") or is_over(part) for part in walk(formula))
     return "i" in stems(formula) and not is_counted
+
+
+def _is_a_case(chain: Chain) -> bool:
+    """Whether it is for one of several cases, as after "for fermions"."""
+    return bool(prose.NAMES_A_CASE.search(chain.lead))
 
 
 def _is_value(definition: Definition) -> bool:
@@ -87,12 +88,17 @@ class Facts:
 
     @cached_property
     def _chains(self) -> tuple[Chain, ...]:
-        return (*self.setting.glosses, *self.setting.earlier)
+        return (*self.setting.glosses, *self._without_turned(self.setting.earlier))
+
+    def _without_turned(self, chains: Iterable[Chain]) -> Iterator[Chain]:
+        """Without the conditions that an "otherwise" before the step turns round."""
+        turned = self._in_paragraph if prose.TURNS_ROUND.search(self.sentence) else ()
+        return (chain for chain in chains if not (chain in turned and condition_of(chain)))
 
     @cached_property
     def _beside(self) -> tuple[Chain, ...]:
         """The chains in the step's own sentence."""
-        return (*self.setting.glosses, *self.setting.opening)
+        return (*self.setting.glosses, *self._without_turned(self.setting.opening))
 
     @cached_property
     def _in_paragraph(self) -> tuple[Chain, ...]:
@@ -107,7 +113,7 @@ class Facts:
             own = definitions_in(chain)
             kept = (d for d in own if all(new.match(d.term) is None for new in replacing))
             found += [with_ranges(each, self._chains, place) for each in kept]
-            replacing += own if prose.REPLACES.search(chain.lead) else ()
+            replacing += own if prose.REPLACES.search(chain.lead) or _is_a_case(chain) else ()
         return list(filter(None, found))
 
     def explaining(self, term: Node) -> list[Definition]:
@@ -115,6 +121,20 @@ class Facts:
         found = {d.formula: d for d in reversed(self._definitions) if d.match(term) is not None}
         nearest = sorted(found.values(), key=self._definitions.index)[:_MOST_FOR_A_TERM]
         return [*nearest, *(usual for usual in USUAL if usual.match(term) is not None)]
+
+    def is_one_of_several(self, definition: Definition) -> bool:
+        """Whether its term has formulas for several cases."""
+        chains = [
+            c for c in self._chains if any(d.term == definition.term for d in definitions_in(c))
+        ]
+        return bool(chains[1:]) and _is_a_case(chains[0])
+
+    def own_meaning(self, function: str) -> tuple[str, ...] | None:
+        """The sides of an equation such as sinc x = …, by which the text defines a function."""
+        left = re.compile(rf"\\\w+\s*\{{{function}\}}\s*(\\left)?\(?\\?[A-Za-z]+(\\right)?\)?")
+        stated = (c for c in self._chains if c.is_inline or prose.INTRODUCES.search(c.lead))
+        equations = (c for c in stated if c.signs and c.signs[0].text in ("=", *tex.DEFINING))
+        return next((c.sides[:2] for c in equations if left.fullmatch(c.sides[0])), None)
 
     def is_in_force(self, definition: Definition) -> bool:
         """Whether a definition still applies. A value such as n = 3 lasts for one sentence."""
@@ -151,50 +171,47 @@ class Facts:
         return list(filter(condition_of, dict.fromkeys((*self._beside, *earlier))))
 
     @cached_property
+    def other_conditions(self) -> list[Node]:
+        """Those since the last display that are not assumed."""
+        others = (chain for chain in self._in_paragraph if chain not in self._assumed)
+        return list(filter(None, map(condition_of, others)))
+
+    @cached_property
     def own_conditions(self) -> list[Node]:
         found = filter(None, map(condition_of, self._assumed))
         return list(dict.fromkeys(part for each in found for part in parts_of(each)))
 
     @property
-    def may_mean_another_case(self) -> bool:
-        """Whether words go with its conditions that might turn them round, as "excluded" does."""
+    def states_a_domain(self) -> bool:
+        """Whether the words only say where the step holds."""
+        *past, own = self.setting.sentences
         is_near = all(chain in self._beside for chain in self._assumed)
-        words = [self.sentence if is_near else self.setting.paragraph]
-        words += (f"{c.lead} {c.trail}" for c in self._assumed if c in self.setting.glosses)
-        return bool(self._assumed) and not prose.only_conditions(" ".join(words))
+        return prose.only_quantifies(own if is_near else " ".join([*past[-1:], own]))
 
-    @property
-    def without_conditions(self) -> Setting:
-        def kept(chains: tuple[Chain, ...]) -> tuple[Chain, ...]:
-            return tuple(chain for chain in chains if chain not in self._assumed)
-
+    def without_doubtful_conditions(self) -> "Facts":
+        """Without those that have words beside them which might turn them round, as "excluded" does."""
         old = self.setting
-        return replace(
-            old, earlier=kept(old.earlier), glosses=kept(old.glosses), opening=kept(old.opening)
+        plain = tuple(takewhile(prose.only_conditions, reversed(old.sentences)))[::-1]
+        sure = self._assumed if plain[1:] else self._beside if plain else ()
+
+        def kept(chains: tuple[Chain, ...]) -> tuple[Chain, ...]:
+            return tuple(chain for chain in chains if chain in sure or chain not in self._assumed)
+
+        earlier, glosses, opening = map(kept, (old.earlier, old.glosses, old.opening))
+        return Facts(
+            replace(
+                old, earlier=earlier, glosses=glosses, opening=opening, sentences=plain or ("",)
+            )
         )
 
     @cached_property
-    def continuous(self) -> set[str]:
-        reals = {stem for stem, of in self._left_of("∈") if re.match(_REALS, of)}
-        return reals | {stem for stem, of in self._left_of("\\notin") if re.match(_INTEGERS, of)}
+    def hints(self) -> dict[str, Hint]:
+        return hints(self.setting.sentences)
 
     @cached_property
     def whole(self) -> set[str]:
         sets = self._left_of("∈")
-        return {stem for stem, of in sets if re.search(r"mathbb\W*[ZN]\b(?!.*\^)|dots", of)}
-
-    @cached_property
-    def nonzero(self) -> set[str]:
-        """The symbols of which the step's own sentence only says that they are not 0."""
-        chains = (c for c in self._beside if c.sides[1:] == ("0",) and c.signs[0].text == "≠")
-        return {stem for c in chains if (side := sides_of(c)[0]) for stem in stems(side)}
-
-    @cached_property
-    def integers(self) -> set[str]:
-        """The symbols that the step's own sentence puts in ℤ, with no further condition."""
-        sets = (c for c in self._beside if _is_in(c, _INTEGERS))
-        bounded = {stem for each in self.own_conditions for stem in stems(each)}
-        return {stem for c in sets if (side := sides_of(c)[0]) for stem in stems(side)} - bounded
+        return {stem for stem, of in sets if re.match(r"\W*mathbb\W*[ZN](?!.*\^)|.*dots", of)}
 
     @cached_property
     def fixed(self) -> set[str]:
@@ -256,15 +273,7 @@ class Facts:
 
     @cached_property
     def vectors(self) -> set[str]:
-        return {
-            stem for stem, of in self._left_of("∈") if re.match(_REALS + r"\^\{?[a-zA-Z2-9]", of)
-        }
-
-    @cached_property
-    def allows_any_sign(self) -> bool:
-        """Whether the text says that the symbols range over all real numbers, or negative ones."""
-        is_said = prose.ANY_SIGN.search(". ".join(self.setting.paragraph.split(". ")[-2:]))
-        return bool(is_said) or any(_is_in(chain, _REALS) for chain in self._beside)
+        return {stem for stem, of in self._left_of("∈") if _VECTORS.match(of)}
 
     def ties(self, symbols: set[str], *, is_near: bool = False) -> bool:
         """Whether a nearby equation, such as p + q = 1, constrains these symbols and no others.

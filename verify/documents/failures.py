@@ -20,6 +20,8 @@ class Failure:
     @property
     def counterexamples(self) -> list[Sample]:
         """The points where it fails; else those where a side is infinite; else undefined."""
+        if self.trial.reading.abstracted[0].is_guarded:  # its range may only be a guess
+            return self.at("fails")
         found = self.at("fails") or self.at("diverges")
         return found or self.at("no value") * self._may_lack_a_value_by_mistake
 
@@ -28,8 +30,7 @@ class Failure:
         """Not so for 0 log 0, a limit from one side or a real cube root, which conventions cover."""
         parts = [part for side in self.trial.reading.sides for part in walk(side)]
         exponents = (children(part)[1] for part in parts if has_head(part, "power"))
-        is_guarded = self.trial.reading.abstracted[0].is_guarded
-        if is_guarded or any(has_head(part, "limit", "sum") for part in parts):
+        if any(has_head(part, "limit", "sum") for part in parts):
             return False
         is_integral = any(has_head(part, "integral") for part in parts)
         has_roots = any(has_head(each, "divide") and not each.free for each in exponents)

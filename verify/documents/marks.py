@@ -133,7 +133,8 @@ class Marks:
         trial, (left, right) = failure.trial, failure.trial.symbols
         abstraction, formulas, _ = trial.reading.abstracted
         extent = 0 if abstraction.has_operators else sum(map(size, formulas))
-        holds = failure.at("holds") and not trial.domains.is_stated
+        is_universal = self._is_universal(failure)
+        holds = failure.at("holds") and not (trial.domains.is_stated or is_universal)
         yield from self._shared
         yield Mark(4, "its sides have the same symbols", left == right)
         yield Mark(2, "it is not linear", any(has_head(n, *_NONLINEAR) for n in _nodes(formulas)))
@@ -142,12 +143,15 @@ class Marks:
         yield Mark(6, "no unstated fact could make it hold", self._is_self_contained(failure))
         yield Mark(2, "it evaluates a defined term", failure.is_evaluation)
         yield Mark(4, "it is an inequality that holds nowhere", trial.sign in "<>≤≥" and not holds)
+        yield Mark(5, "its sentence says where it holds, and no more", is_universal)
         yield Mark(-2, "it holds at some points", holds)
         yield Mark(-5, "it does so as it stands", holds and not failure.lines_used)
         is_usual = holds and len(failure.at("holds")) > len(failure.at("fails"))
         yield Mark(-10, "it holds at most points", is_usual)
         yield Mark(-2, "it has unknown functions", any(v.kind == "opaque" for v in left | right))
         yield Mark(-9, "it may be a second case of a symbol", self._may_be_a_second_case(failure))
+        has_cases = any(map(self.first.facts.is_one_of_several, failure.lines_used))
+        yield Mark(-14, "it uses a term that has formulas for several cases", has_cases)
 
     def of_a_repair(self, old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
         """The marks of an edit, should the step hold after it."""
@@ -156,6 +160,16 @@ class Marks:
         may_be_chain_rule = kind == "term" and dependence.may_use_the_chain_rule(old)
         yield Mark(-14, "it changes a term that the chain rule may give", may_be_chain_rule)
         yield from _of_an_edit(old, new, kind)
+
+    def _is_universal(self, failure: Failure) -> bool:
+        """Whether it is an inequality for all values in a range that its sentence gives each symbol."""
+        trial, facts = failure.trial, self.first.facts
+        is_given = all(v in trial.domains.described for v in trial.domains.variables)
+        others = ({*stems(each)} for each in facts.other_conditions)
+        is_tied = facts.ties(self.first.symbols) or any(
+            each & self.first.symbols for each in others
+        )
+        return trial.sign in "<>≤≥" and is_given and facts.states_a_domain and not is_tied
 
     def _is_self_contained(self, failure: Failure) -> bool:
         """Whether it is calculus, or a plain or long calculation, in known functions of the same numbers."""

@@ -23,6 +23,7 @@ _SIGNS_AS_WORDS = ("\\mathbb", "\\gg", "\\ll")
 _BEFORE_A_SYMBOL = ("base ", "base-", "large ", "small ", "fixed ")
 _OF_LOGARITHMS = re.compile(r"\\(ln|log)(_\W*\d+\W*)?(\s*=\s*\\log_\W*\d+\W*)?")
 _MOST_PROSE = 400
+_MOST_SENTENCES = 4
 """How many characters of the preceding text are kept."""
 
 
@@ -51,8 +52,8 @@ class Formula:
     """The number of its sentence, which goes up at each full stop and each display."""
     trail: str = ""
     """The source of the rest of its sentence, with any inline formulas."""
-    opening: str = ""
-    """The source of its sentence before it, since the last display."""
+    sentences: tuple[str, ...] = ("",)
+    """The source of the last few sentences, up to it, with their inline formulas."""
     base: str = ""
     """The base of logarithms that the text before it last stated, or else that of its unit."""
 
@@ -133,7 +134,7 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
     start = texts.index("\\begin{document}") if "\\begin{document}" in texts else 0
     yield from (token for token in tokens[:start] if token.text.startswith(DIRECTIVE))
     stream, prose, paragraph, fresh, sentence = Stream(tokens[start:]), "", "", 0, 0
-    base, opening = "", ""
+    base, source = "", ""
     while stream and (token := stream.take()).text != "\\end{document}":
         name = token.text[7:-1].rstrip("*") if token.text.startswith("\\begin{") else ""
         closing = (
@@ -143,13 +144,14 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
         )
         if token.text in _LEVELS or token.text in ("\\begin{proof}", "\\end{proof}"):
             yield Boundary(_LEVELS.get(token.text, PROOF), token.text != "\\end{proof}")
-            prose, paragraph, opening, sentence = "", "", "", sentence + 1
+            prose, paragraph, sentence = "", "", sentence + 1
+            source = f"{source}. " * (token.text == "\\begin{proof}")  # its theorem still speaks
         elif token.text.startswith(DIRECTIVE):
             yield token
         elif not closing:
             word = " " if token.text == PARAGRAPH else token.text
             prose, fresh = prose[-_MOST_PROSE:] + word, fresh + len(word)
-            opening = opening[-_MOST_PROSE:] + word
+            source = source[-_MOST_SENTENCES * _MOST_PROSE :] + word
             base = _stated_base(prose, base) if word in ".,:" else base
         else:
             if name in _WITH_ARGUMENT:
@@ -173,8 +175,8 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
                     paragraph=paragraph,
                     base=base or base_of_unit(paragraph + found.text),
                     trail=_trail(stream),
-                    opening=SENTENCE_END.split(opening)[-1],
+                    sentences=tuple(SENTENCE_END.split(source)[-_MOST_SENTENCES:]),
                 )
             prose += _as_words(content, prose)
-            opening = f"{opening}${text_of(content)}$" * is_inline
+            source += f"${text_of(content)}$" if is_inline else ". "
             prose, fresh, sentence = f"{prose} " * is_inline, 0, sentence + (not is_inline)

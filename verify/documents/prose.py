@@ -21,6 +21,11 @@ INTRODUCES = _words(
 """Words after which an equation is a definition."""
 REPLACES = _words(r"let|(re)?define|instead|consider|now,? (we )?(set|put|take|suppose|assume)")
 """Words after which a definition ends the earlier ones of its symbol."""
+NAMES_A_CASE = re.compile(
+    r"^\W*((and|but|while|whereas) )?(for|in|before|after\w*)( the)?( [a-z]+){0,2} *\W*$",
+    re.IGNORECASE,
+)
+"""Words such as "and in the second region", after which a symbol has a formula for one case only."""
 GIVES_A_VALUE = _words(
     r"let|set\w*|put\w*|substitut\w*|plug\w*|insert\w*|with|where|tak\w*|choos\w*"
 )
@@ -63,14 +68,14 @@ SIZE = re.compile(r"\b(large|small|fixed) (\\?[A-Za-z]+)")
 """Words such as "large n". They hold the symbol, which `passages` copies into the prose."""
 NOT_FREE = _words(
     r"project\w*|idempotent|spins?|orthogonal|orthonormal|unit (circle|vector|sphere)|vectors?"
-    r"|symmetry|binary|Rademacher|(zero|0) or (one|1)|golden|roots? of unity|Boolean|Legendre symbol"
+    r"|symmetry|binary|a bit|Rademacher|(zero|0) or (one|1)|golden|roots? of unity|Boolean|Legendre symbol"
 )
 """Words for symbols that obey unstated relations, such as s² = 1."""
 MODULAR = _words(
     r"modulo|in (binary|base)|(finite|binary) fields?|characteristic (two|p)|(^|\. )\s*(over|in) +\\mathbb"
 )
 """Words for another arithmetic, in which a sign or a number may differ by right."""
-PARITY = _words(r"odd|even(?! (though|if|more|so)\b)")
+PARITY = _words(r"odd|even(?! (though|if|more|so)\b)|(\\[bp]?)?mod(ulo)?")
 """Words that restrict a whole number to every other value."""
 NOT_EXACT = _words(
     r"(first|second|leading|lowest)[ -]order|(neglect|drop|ignor|discard|omit|approximat|regulari[sz])\w*"
@@ -89,14 +94,19 @@ DESCRIBES_UNKNOWNS = _words(
 """Words that give unknown functions or random variables a property that a step may use."""
 DENIES = _words(
     r"contradict\w*|false|wrong\w*|incorrect\w*|erroneous\w*|mistakes?|fallac\w+|tempt\w+|not (true|hold)"
+    r"|which should|misprint\w*|typo"
 )
 """Words after which the author may not believe the formula."""
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
-ANY_SIGN = _words(
-    r"(for|all|any|every|each) reals?|(any|either|arbitrary) sign|(be|is|are) real"
-    r"|(for( all| any)?|be|is|are) negative"
+SETS_APART = _words(
+    r"(with|and) (strict in)?equality|equality (holds|if|iff|when|at)|unless|outside the|except"
 )
-ASSUMES = _words(r"(let|assume|suppose|fix|take)( that)?(?=\W*$)")
+"""Words before a case that the formula beside it is not about."""
+TURNS_ROUND = _words(r"otherwise|else")
+"""Words after which a sentence is about the opposite of its conditions."""
+ASSUMES = _words(
+    r"(let|assume|suppose|fix|take|consider|case( \w{1,3})?)( first| now)?( that)?(?=\W*$)"
+)
 """Words before a condition that holds for the rest of its paragraph."""
 _OF_CALCULATION = re.compile(
     r"then|hence|thus|so|therefore|now|and|but|finally|first|next|also|moreover|indeed|we|one|it|this|that"
@@ -115,6 +125,13 @@ _OF_CONDITIONS = re.compile(
 )
 
 
+_QUANTIFIES = re.compile(
+    r"((for|let|if|all|any|every|each|and|be|an?|real|positive|integers?|numbers?) )*?"
+    r"(for|all|any|every|each|integers?|numbers?|then|we have|one has|it holds that)",
+    re.IGNORECASE,
+)
+
+
 def _plain_words(text: str) -> list[str]:
     markup = r"\$[^$]*\$|\\\(.*?\\\)|\\(?!eqref|ref)[A-Za-z]+(\{\w+\*?\})?"
     return re.findall(r"[A-Za-z]+", re.sub(markup, " ", text))
@@ -129,3 +146,8 @@ def only_conditions(text: str) -> bool:
     """Whether these words only assume conditions and announce a calculation."""
     words = (word for word in _plain_words(text) if word[1:])
     return all(_OF_CALCULATION.fullmatch(w) or _OF_CONDITIONS.fullmatch(w) for w in words)
+
+
+def only_quantifies(text: str) -> bool:
+    """Whether these words say of the formula that follows only that it holds on a domain."""
+    return bool(_QUANTIFIES.fullmatch(" ".join(_plain_words(text))))

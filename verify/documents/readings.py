@@ -10,6 +10,7 @@ from verify.documents.abstraction import Abstraction
 from verify.documents.facts import Facts
 from verify.documents.terms import (
     Definition,
+    function_of,
     is_over,
     is_plain_log,
     name_of,
@@ -47,6 +48,8 @@ SIGNS_APART = "±"
 """The kind of a doubt that a step with ± on both sides has: whether the upper signs go together."""
 _ORDER = "differentials"
 """The kind of a doubt that a multiple integral has: which differential goes with which sign."""
+_SINC = "sinc"
+"""The kind of a doubt that engineers raise, whose sinc x is sin(πx)/πx."""
 _BASES = ("e", "2", "10")
 _RANDOM = ("X", "Y", "Z")
 """Letters that are random variables wherever they occur in a mean."""
@@ -92,6 +95,12 @@ def _left_to_right(node: Node) -> Node:
     for own, other in zip(reversed(nest), nest, strict=True):
         body = replace(node, args=(body, children(other)[1], *children(own)[2:]))
     return body
+
+
+def _with_pi(node: Call) -> Node:
+    if function_of(node) != _SINC:
+        return node
+    return replace(node, args=(call("multiply", Name("pi"), *node.args),))
 
 
 def _degree(node: Node, definitions: Sequence[Definition]) -> int:
@@ -162,6 +171,8 @@ class Reading:
             choose(Doubt(SIGNS_APART, whole, ("together", "opposite"), is_settled=True))
         if any(_nested_integrals(node)[1:] for tree in trees for node in walk(tree)):
             choose(Doubt(_ORDER, whole, ("inside out", "left to right"), is_settled=True))
+        if any(function_of(node) == _SINC for tree in trees for node in walk(tree)):
+            choose(Doubt(_SINC, whole, ("sin(x)/x", "sin(πx)/(πx)")))
         return trees, doubts
 
     @property
@@ -205,6 +216,8 @@ class Reading:
         left, right = map(normalised, self.typed)
         if self.choices.get(_ORDER):
             left, right = map(_left_to_right, (left, right))
+        if self.choices.get(_SINC):
+            left, right = (rewritten(side, _with_pi) for side in (left, right))
         if self.choices.get(SIGNS_APART):
             right = rewritten(right, lambda n: call("negate", n) if n == _PLUS_OR_MINUS else n)
         return tuple(_with_functions([left, right]))

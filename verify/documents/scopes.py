@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from verify.documents import prose
 from verify.documents.chains import MAX_LENGTH, Chain, Sign, chains
@@ -16,7 +17,7 @@ from verify.syntax.latex import vocabulary as tex
 _MOST_KNOWN = 80
 """The most chains that are kept in each list of a step's context."""
 _MAY_RELATE = re.compile(
-    r"[=<>≤≥∈∼]|\\(?:[lgn]eq?|(?:not)?in|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])"
+    r"[=<>≤≥∈∼]|\\(?:[lgn]e(?:q|qq|qslant)?|in|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])"
 )
 """An inline formula is cut into chains only if this finds a relation sign in it."""
 _MODULO = re.compile(r"mod(?![a-z])|\b(odd|even)\b")
@@ -44,10 +45,12 @@ class Setting:
     """The words since the display before."""
     remark: str
     """The words after its display that end the sentence."""
+    sentences: tuple[str, ...]
+    """The source of the last few sentences. Its own has the remarks in its display, and its end."""
     is_modular: bool
     """Whether its display has a "mod", an "odd" or an "even"."""
     has_parity: bool
-    """Whether an "odd" or an "even" in the words around it may restrict a whole number."""
+    """Whether an "odd", an "even" or a "mod" in the words around it may restrict a whole number."""
     base: str
     """The stated base of logarithms, or ""."""
 
@@ -102,6 +105,10 @@ class Display:
 
     def links(self, number: int) -> Iterator[Link]:
         formula = self.formula
+        asides = (c for c in self.chains if not c.signs or _is_condition(c))
+        remarks = " ".join(f"{c.lead} ${c.text}$" for c in islice(asides, _MOST_KNOWN))
+        *past, own = formula.sentences
+        sentences = (*past, f"{own} {remarks} {formula.trail}")
         for place, chain in enumerate(self.chains):
             before, after = self.chains[:place], self.chains[place + 1 :]
             glosses = [other for other in after if prose.GLOSS.match(other.lead) or not other.signs]
@@ -121,8 +128,9 @@ class Display:
                 ),
                 self.formula.paragraph,
                 self.formula.remark,
+                sentences,
                 bool(_MODULO.search(formula.text)),
-                bool(prose.PARITY.search(f"{formula.paragraph} {formula.trail}")),
+                bool(prose.PARITY.search(" ".join(sentences[-3:]))),
                 formula.base,
             )
             for index, sign in enumerate(chain.signs):
@@ -197,6 +205,8 @@ def displays(passages: Iterable[Boundary | Formula | Token]) -> list[Display]:
             scope.directives, is_glossing = replace(scope.directives, skips=False), True
         else:
             is_glossing = is_glossing and bool(prose.GLOSS.match(passage.lead))
+            if prose.SETS_APART.search(passage.lead):
+                continue
             inline = spelled_out(passage)
             cut = _cut(inline)[0] if _MAY_RELATE.search(inline.text) else []
             if last and is_glossing:

@@ -22,6 +22,7 @@ from verify.documents.suspicion import suspected
 from verify.documents.terms import (
     Definition,
     expanded_terms,
+    function_of,
     has_coefficient,
     is_bare,
     is_defining,
@@ -34,11 +35,13 @@ from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Witness
 from verify.judge.resolution import words_of
 from verify.syntax.latex import vocabulary as tex
+from verify.syntax.rules import CLAIM_FUNCTIONS
 from verify.syntax.tree import Name, walk
 
 Status = Literal["confirmed", "suspect", "unchecked"]
 
 FAULT = "a fault in spinverify"
+_DEFINABLE = CLAIM_FUNCTIONS.keys() - {"E", "Var", "P"}
 
 
 @dataclass(frozen=True)
@@ -158,9 +161,22 @@ class _Case:
             return "a condition"
         return why_not_numbers(self.first)
 
+    def _keeps_own_meanings(self, reading: Reading) -> bool:
+        """Whether each of its special functions, such as erf, is the one that the text defines."""
+        used = {function_of(node) for side in reading.sides for node in walk(side)} & _DEFINABLE
+        put_in = {function_of(definition.term) for definition in reading.definitions}
+        for sides in filter(None, map(self.facts.own_meaning, used - put_in)):
+            with suppress(InputError, NoValue, Undecided):
+                trial = Trial(Reading(sides, self.facts, reading.choices), "=", self.seconds)
+                if trial.seems_to_hold(trial.domains.of("unit", counts=True), []):
+                    continue
+            self.obstacle = f"the text has a meaning of its own for {sides[0]}"
+            return False
+        return True
+
     def _trials(self) -> Iterator[Trial]:
         has_decimals = any(map(decimals, self.first.sides)) or "%" in self.first.text
-        for reading in readings(self.link.sides, self.facts):
+        for reading in filter(self._keeps_own_meanings, readings(self.link.sides, self.facts)):
             yield Trial(reading, "=" if self.sign == "≈" else self.sign, self.seconds)
             if has_decimals and self.sign in "=≈":
                 yield Trial(reading, "=", self.seconds, LENIENT)
@@ -193,6 +209,8 @@ class _Case:
             return "over a part of the line"
         if "argument" in reading.unusual:
             return "if a function's argument is cut short"
+        if "angle" in reading.choices and "radian" in self.link.setting.paragraph:
+            return "in degrees"
         if "percent" in reading.unusual and "100" not in reading.text:
             return "without its % sign"
         if trial.sign == "≍" != self.sign:
@@ -283,7 +301,8 @@ class _Case:
         unknowns = [
             text
             for text, side in zip(self.link.sides, (left, right), strict=True)
-            if is_defining(side) and all(side not in walk(o) for o in (left, right) if o != side)
+            if is_defining(side)
+            and not {*stems(side)} <= {*stems(left)} & {*stems(right)} - self.first.averaged
         ]
         if unknowns:
             return f"too little is known of a term: {unknowns[0]}"
@@ -296,8 +315,8 @@ class _Case:
             else 0
         ]
         first, second = failure.trial.symbols
-        if any(v.shown == "i" and v.kind == "number" for v in first | second):
-            return "i may be imaginary, and only real numbers are tried"
+        if any(v.shown in ("i", "j") and v.kind == "number" for v in first | second):
+            return "i or j may be imaginary, and only real numbers are tried"
         one_sided = sorted({v.shown for v in first ^ second if v.kind in ("number", "opaque")})
         if one_sided and not (failure.at("holds") and failure.at("fails")):
             return f"a substitution or an equation: only one side has {_listed(one_sided)}"
@@ -305,7 +324,9 @@ class _Case:
             return "the judge could not settle it"
         if failure.at("holds"):
             return "a condition: it holds for some values only"
-        if first ^ second or not failure.seen:
+        if (first ^ second or not failure.seen) and failure.trial.reading.abstracted[
+            0
+        ].has_operators:
             return "it needs more than is known of its means, sums or integrals"
         if not failure.at("fails"):
             return "no point was found at which both sides have values"
@@ -352,16 +373,21 @@ def _follows_unrounded(link: Link, seconds: float) -> bool:
     )
 
 
+def _rests_on_doubtful_conditions(link: Link, seconds: float) -> bool:
+    facts = Facts(link.setting)
+    sure = facts.without_doubtful_conditions()
+    if (sure.own_conditions, sure.hints) == (facts.own_conditions, facts.hints):
+        return False
+    return _verdict(replace(link, setting=sure.setting), seconds).status != "suspect"
+
+
 def judged(link: Link, seconds: float) -> Step:
     step = _verdict(link, seconds)
     if step.status == "suspect" and _follows_unrounded(link, seconds):
         return _Case(link, seconds).step("unchecked", "it holds only before its inputs are rounded")
-    facts = Facts(link.setting)
-    if step.status == "suspect" and facts.may_mean_another_case:
-        unconditional = _verdict(replace(link, setting=facts.without_conditions), seconds)
-        if unconditional.status != "suspect":
-            reason = "it fails only under a condition that may be meant for another case"
-            return _Case(link, seconds).step("unchecked", reason)
+    if step.status == "suspect" and _rests_on_doubtful_conditions(link, seconds):
+        reason = "it fails only under a condition that may be meant for another case"
+        return _Case(link, seconds).step("unchecked", reason)
     if step.status == "confirmed" or any(step.repairs):
         return step
     for side in (1, 0):

@@ -73,7 +73,10 @@ def _is_asserted(marks: Marks) -> bool:
     is_conversion = all(isinstance(side, Number) for side in sides)
     has_constants = all(map(prose.CONSTANT_OF_INTEGRATION.search, marks.link.sides))
     return not (
-        sign == "≠" or is_conversion or has_constants or prose.DENIES.search(marks.link.chain.lead)
+        sign == "≠"
+        or is_conversion
+        or has_constants
+        or prose.DENIES.search(f"{marks.link.chain.lead} {marks.link.setting.remark}")
     )
 
 

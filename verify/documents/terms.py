@@ -58,6 +58,13 @@ def symbol_of(node: Node) -> Symbol | None:
     return node.head if isinstance(node, Call) and isinstance(node.head, Symbol) else None
 
 
+def function_of(node: Node) -> str:
+    """The name of the function that it applies, be that known or not. Otherwise empty."""
+    if symbol := symbol_of(node):
+        return symbol.stem * symbol.is_applied
+    return node.head if isinstance(node, Call) and isinstance(node.head, str) else ""
+
+
 def is_over(node: Node) -> bool:
     """Whether it is a sum, a mean or the like over a range that is only named."""
     return isinstance(node, Call) and isinstance(node.head, Over)

@@ -156,15 +156,14 @@ class Trial:
     @property
     def assumed(self) -> list[str]:
         """The conditions of the author's that it assumes."""
-        given = self.claim.assume[len(self.reading.abstracted[0].conditions) :]
-        return [text for text in given if not re.fullmatch(r"-inf . \w+ . inf", text)]
+        return list(self.claim.assume[len(self.reading.abstracted[0].conditions) :])
 
     def described(self, domain: Domain) -> list[str]:
         further = (text for text in self.assumed if not domain.implies(text))
         ends = (end for end in self.reading.abstracted[0].ends if end.free)
         halves = (f"{to_text(end)} whole" for end in ends if _may_be_fractional(end))
-        given = self.domains.stated | self.domains.described
-        ranges = {v: kind for v, kind in domain.ranges.items() if kind != "real" or v not in given}
+        given = set(re.findall(r"\w+", " ".join(self.assumed)))
+        ranges = {v: k for v, k in domain.ranges.items() if k != "real" or v.name.name not in given}
         return list(dict.fromkeys([*replace(domain, ranges=ranges).described(), *further, *halves]))
 
     def contradicted(self, domain: Domain) -> str | None:

@@ -24,18 +24,13 @@ def counters(reading: Reading) -> set[str]:
     powers = map(children, reading.within("power"))
     exponents = _stems(exponent for base, exponent in powers if base == call("negate", 1))
     continuous = _stems(children(each)[1] for each in reading.within("diff"))
-    return (
-        {*USUAL_COUNTERS, *exponents, *reading.facts.whole} - continuous - reading.facts.continuous
-    )
+    fractional = {stem for stem, hint in reading.facts.hints.items() if hint.may_be_fractional}
+    return ({*USUAL_COUNTERS, *exponents} - fractional | reading.facts.whole) - continuous
 
 
 def _starts_at_zero(condition: Node) -> bool:
     args = children(condition)
     return args[:2] == (number(0), Call("≤")) or args[-2:] == (Call("≥"), number(0))
-
-
-def _reaches_below_zero(condition: Node) -> bool:
-    return any(has_head(end, "negate", "abs") for end in children(condition))
 
 
 def domains_of(reading: Reading, claim: Claim, problem: Problem, is_piecewise: bool) -> Domains:
@@ -65,16 +60,17 @@ def domains_of(reading: Reading, claim: Claim, problem: Problem, is_piecewise: b
     words = {word for text in directed if text in claim.assume for word in re.findall(r"\w+", text)}
     conditions = map(abstraction, facts.own_conditions)
     ranges = [(c, *free) for c in conditions if len(free := c.free - {Name("inf")}) == 1]
-    real = named(name for c, name in ranges if _reaches_below_zero(c)) | lettered(facts.nonzero)
+    real = lettered({stem for stem, hint in facts.hints.items() if hint.may_be_negative})
+    two_sided = {stem for stem, hint in facts.hints.items() if hint.counts_both_ways}
     return Domains(
         variables,
         whole=frozenset(whole),
         stated=named(map(Name, words)),
-        described=named(name for _, name in ranges),
+        described=named(name for _, name in ranges) | lettered(facts.hints),
         signed=named(n for part in problem.nodes() if has_head(part, "abs") for n in part.free),
         is_piecewise=is_piecewise,
-        real=frozenset(variables) if facts.allows_any_sign else real,
+        real=real,
         from_zero=named(name for c, name in ranges if _starts_at_zero(c)),
         counters=lettered(counters(reading)),
-        integers=lettered(facts.integers),
+        integers=lettered(two_sided & counters(reading)),
     )

@@ -152,8 +152,10 @@ def _of_side(side: Node) -> list[Edit]:
 
 
 def _braced(old: Node, new: str) -> str:
-    """The new text, in braces if TeX would read only part of it or join it to a neighbour."""
+    """The new text, in brackets after a slash, or in braces if TeX would cut it or join it to a neighbour."""
     span = span_of(old)
+    if " " in new and span.text[: span.start].rstrip().endswith("/"):
+        return f"({new})"
     if len(new) == 1 and not re.search(r"\\[A-Za-z]+$", span.text[: span.start]):
         return new
     neighbours = span.text[span.start - 1 : span.start] + span.text[span.stop : span.stop + 1]
