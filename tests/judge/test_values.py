@@ -85,3 +85,7 @@ def test_mean_matches_quadrature(slope, sd):
 def test_a_witness_shows_a_side_at_the_precision_that_tells_it_from_the_other():
     found = verify.check("sum((zeta(k) - 1)*(3/2)^k, k, 2, inf) = 5", time=120)
     assert float(found.witness.left) == pytest.approx(1.5 + 3 * float(mpmath.log(2)), rel=1e-9)
+
+
+def test_a_tiny_side_is_not_taken_for_zero_in_a_pattern():
+    assert verify.check("sum(1/k!, k, 30, inf) = 1/2").witness.pattern is None

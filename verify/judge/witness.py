@@ -123,7 +123,8 @@ def _pattern(left: arb, right: arb, typed: Chain) -> tuple[str | None, str | Non
         )
         return f"the right side is {text} times the left", restated(change, is_factor=True)
     gap = right - left
-    if (difference := _simple(gap)) is not None and not (left.is_zero() or right.is_zero()):
+    are_seen = all(abs(side) > abs(gap) / 10**9 for side in (left, right))
+    if are_seen and (difference := _simple(gap)) is not None:
         word, sign, size = *(("plus", "-") if gap > 0 else ("minus", "+")), to_text(abs(difference))
         return f"the right side is the left {word} {size}", restated(f" {sign} {size}")
     is_slight = abs(gap) < abs(left) / 10**9
