@@ -243,6 +243,14 @@ def test_rare_fields_that_swap_the_wells_are_not_missed(options, key):
     )
 
 
+def test_a_sum_whose_terms_are_lost_in_cancellation_still_ends():
+    n, theta = 10**9, 12
+    found = finite_field("atoms(-2: 0.7, 1: 0.3)", theta, n, digits=4).variance
+    # So cold a system has few spins against the rest, and they are nearly independent.
+    expected = (0.7 / np.cosh(theta + 2) ** 2 + 0.3 / np.cosh(theta - 1) ** 2) / n
+    assert float(found) == pytest.approx(expected, rel=1e-4, abs=0)
+
+
 def test_counts_twelve_deviations_out_add_to_a_variance_of_one_over_n():
     n, theta = 10**30, 3
     with mpmath.workdps(40):

@@ -92,6 +92,11 @@ def _hidden(values: Sequence[arb]) -> arb:
     return max((peak.mid() for peak in peaks), default=arb(0))
 
 
+def _is_noise(gap: arb, total: arb) -> bool:
+    """Whether the radii of the terms explain the gap between two rules, so that no finer rule helps."""
+    return gap <= 2 * total.rad()
+
+
 def _panel(summand: Summand, start: int, length: int, degree: int) -> _Panel:
     """Sum a short range directly, and a long one by two rules, whose gap is the error estimate.
 
@@ -131,7 +136,8 @@ def summed(summand: Summand, edges: list[int], bits: int) -> list[arb]:
         limits = [(size * power_of_two(-bits)).abs_upper() for size in sizes]
         refined = []
         for panel in panels:
-            if all(error <= limit for error, limit in zip(panel.errors, limits, strict=True)):
+            rows = zip(panel.errors, limits, panel.sums, strict=True)
+            if all(error <= limit or _is_noise(error, total) for error, limit, total in rows):
                 refined.append(panel)
             else:
                 cut = panel.lower_length(_SHORT * degree)
@@ -175,7 +181,8 @@ def summed_about(
             old, new = sum(column[:between], arb(0)), sum(column[between:], arb(0))
             size, gap = sum(map(abs, column), arb(0)), abs(old.mid() - new.mid()).abs_upper()
             totals.append(step * (old + new + give_or_take(gap + size * power_of_two(-bits))))
-            worst = max(worst, log2_size(gap) - log2_size(size)) if gap != 0 else worst
+            if not _is_noise(gap, old + new):
+                worst = max(worst, log2_size(gap) - log2_size(size))
         if worst < -bits:
             return totals
         if worst > before - _LEAST_GAIN:
