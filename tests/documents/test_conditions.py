@@ -101,3 +101,21 @@ def test_only_the_exponent_of_minus_one_becomes_whole(review):
 
 def test_a_condition_in_brackets_is_not_the_argument_of_a_word(review):
     assert not review(r"\text{Chance}(X > x) = e^{-x}").counts["suspect"]
+
+
+def test_a_text_may_define_erf_in_its_own_way(review):
+    own = r"Define \[ \operatorname{erf}(x) = \frac{1}{\sqrt\pi} \int_0^x e^{-t^2} dt \] Then "
+    step = r"\[ \int_{-x}^x e^{-t^2} dt = %s\sqrt\pi \operatorname{erf}(x) \]"
+    for factor in ("", "2"):
+        assert {each.status for each in review(own + step % factor).steps} == {"unchecked"}
+
+
+def test_the_integers_hold_zero_and_the_positive_numbers(review):
+    (mode,) = review(r"For $n \in \mathbb{Z}$, \[ \int_0^{2\pi} \cos nx\,dx = 0 \]").steps
+    assert "except at some whole values, such as n = 0" in mode.reason
+    (total,) = review(r"For $n \in \mathbb{Z}$, \[ \sum_{k=1}^n k = n(n+1)/2 \]").steps
+    assert total.status == "unchecked"
+
+
+def test_a_decimal_may_separate_its_thousands(review):
+    assert review(r"1000 \cdot 1.68289 = 1{,}682.89").counts["confirmed"] == 1

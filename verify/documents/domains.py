@@ -22,10 +22,14 @@ _CONDITIONS = {
 }
 _HUNDREDTHS = {"unit": (11, 89), "large": (111, 389), "negative": (-289, -11)}
 """The interval from which each real range is sampled, in hundredths."""
-_PARTS = {"real": ("negative", "unit", "large"), "positive": ("large", "unit")}
+_PARTS = {
+    "real": ("negative", "unit", "large"),
+    "positive": ("large", "unit"),
+    "integer": ("integer", "whole"),
+}
 """The sampling intervals that make up each wider range."""
 _WHOLE = {"count": (0, 5), "whole": (2, 8), "integer": (-8, -2)}
-"""The least and the greatest sample of each integer range."""
+"""The least and the greatest sample of each integer range; of ℤ, in its negative part."""
 _LEAST_FAR, _MOST_FAR = Fraction(7), Fraction(200)
 """A far point lies beyond 2π, but not so far that a sum up to it is slow."""
 _EDGES = (
@@ -141,13 +145,17 @@ class Domain:
     def whole_points(
         self, values: Values, constants: Sequence[Fraction], reach: int
     ) -> Iterator[Values]:
-        """Each whole variable in turn at 1 to `reach`, and beside the step's larger constants."""
+        """Each whole variable in turn at 1 to `reach`, and beside the step's larger constants.
+
+        One that ranges over ℤ starts at −1.
+        """
         own_kinds = ((v, kind) for v, kind in self.ranges.items() if v.kind != kind)
-        whole = [v.name for v, kind in own_kinds if kind in _WHOLE and v.name in values]
+        whole = [(v.name, kind) for v, kind in own_kinds if kind in _WHOLE and v.name in values]
         own = sorted(int(c) for c in constants if c.denominator == 1 and reach <= c < _MOST_FAR)
-        beside = (c + step for c in own[-_MOST_MOVED:] for step in (-1, 0, 1))
-        numbers = sorted({*range(1, reach + 1), *beside})
-        return ({**values, name: Fraction(k)} for name in whole[:_MOST_MOVED] for k in numbers)
+        beside = [c + step for c in own[-_MOST_MOVED:] for step in (-1, 0, 1)]
+        for name, kind in whole[:_MOST_MOVED]:
+            numbers = {*range(-1 if kind == "integer" else 1, reach + 1), *beside}
+            yield from ({**values, name: Fraction(k)} for k in sorted(numbers))
 
 
 @dataclass(frozen=True)

@@ -29,13 +29,18 @@ from verify.syntax.latex.atoms import split
 from verify.syntax.latex.context import spelling
 from verify.syntax.latex.heads import PLUS_OR_MINUS, plain_name
 from verify.syntax.latex.parser import lenient_parser
+from verify.syntax.names import FUNCTIONS
+from verify.syntax.rules import CLAIM_FUNCTIONS
 from verify.syntax.tree import Call, Name, Node, has_head, walk
 
+DEFINABLE = FUNCTIONS.keys() | CLAIM_FUNCTIONS.keys()
+"""The known functions, which a text may define in its own way."""
 _MOST_FOR_A_TERM = 3
 """How many of the paper's definitions of one term are tried."""
 _MATRICES = re.compile(r"\^\s*\{[^}]*\\times|(?<![A-Za-z])(M|Mat|GL|SL|SO|SU)\}?\s*[_(]")
 _PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)")
 """A real or an imaginary part."""
+_NAMED_FUNCTION = re.compile(r"\\\w+\s*\{(?P<name>\w+)\}\s*(\\left)?\(?\\?[A-Za-z]+(\\right)?\)?")
 _VECTORS = re.compile(r"\{?\s*\\mathbb\s*\{?R\}*\s*\^\{?[a-zA-Z2-9]")
 
 
@@ -47,6 +52,14 @@ def _has_imaginary_unit(formula: Node) -> bool:
 def _is_a_case(chain: Chain) -> bool:
     """Whether it is for one of several cases, as after "for fermions"."""
     return bool(prose.NAMES_A_CASE.search(chain.lead))
+
+
+def function_defined(chain: Chain) -> str | None:
+    r"""The name in a chain such as "Define \operatorname{erf}(x) = …"."""
+    is_stated = chain.is_inline or prose.INTRODUCES.search(chain.lead)
+    is_equation = chain.signs and chain.signs[0].text in ("=", *tex.DEFINING)
+    found = is_stated and is_equation and _NAMED_FUNCTION.fullmatch(chain.sides[0])
+    return found["name"] if found else None
 
 
 def _is_value(definition: Definition) -> bool:
@@ -131,10 +144,7 @@ class Facts:
 
     def own_meaning(self, function: str) -> tuple[str, ...] | None:
         """The sides of an equation such as sinc x = …, by which the text defines a function."""
-        left = re.compile(rf"\\\w+\s*\{{{function}\}}\s*(\\left)?\(?\\?[A-Za-z]+(\\right)?\)?")
-        stated = (c for c in self._chains if c.is_inline or prose.INTRODUCES.search(c.lead))
-        equations = (c for c in stated if c.signs and c.signs[0].text in ("=", *tex.DEFINING))
-        return next((c.sides[:2] for c in equations if left.fullmatch(c.sides[0])), None)
+        return next((c.sides[:2] for c in self._chains if function_defined(c) == function), None)
 
     def is_in_force(self, definition: Definition) -> bool:
         """Whether a definition still applies. A value such as n = 3 lasts for one sentence."""

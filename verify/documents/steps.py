@@ -9,7 +9,7 @@ from typing import Literal
 
 from verify.deadline import OutOfTime, within
 from verify.documents import dependence
-from verify.documents.facts import Facts
+from verify.documents.facts import DEFINABLE, Facts, function_defined
 from verify.documents.failures import Failure
 from verify.documents.marks import Marks
 from verify.documents.misprints import with_orders_agreed
@@ -35,13 +35,11 @@ from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Witness
 from verify.judge.resolution import words_of
 from verify.syntax.latex import vocabulary as tex
-from verify.syntax.rules import CLAIM_FUNCTIONS
 from verify.syntax.tree import Name, walk
 
 Status = Literal["confirmed", "suspect", "unchecked"]
 
 FAULT = "a fault in spinverify"
-_DEFINABLE = CLAIM_FUNCTIONS.keys() - {"E", "Var", "P"}
 
 
 @dataclass(frozen=True)
@@ -163,7 +161,7 @@ class _Case:
 
     def _keeps_own_meanings(self, reading: Reading) -> bool:
         """Whether each of its special functions, such as erf, is the one that the text defines."""
-        used = {function_of(node) for side in reading.sides for node in walk(side)} & _DEFINABLE
+        used = {function_of(node) for side in reading.sides for node in walk(side)} & DEFINABLE
         put_in = {function_of(definition.term) for definition in reading.definitions}
         for sides in filter(None, map(self.facts.own_meaning, used - put_in)):
             with suppress(InputError, NoValue, Undecided):
@@ -291,12 +289,8 @@ class _Case:
         left, right = self.first.sides
         if self.repeated:
             return f"it repeats an earlier statement: line {self.repeated}"
-        if (
-            self.sign == "="
-            and not self.link.index
-            and is_defining(left)
-            and left not in walk(right)
-        ):
+        may_define = is_defining(left) or function_defined(self.link.chain)
+        if self.sign == "=" and not self.link.index and may_define and left not in walk(right):
             return "a definition, or a fact from elsewhere"
         unknowns = [
             text

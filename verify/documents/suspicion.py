@@ -7,6 +7,7 @@ from functools import partial
 
 from verify.deadline import OutOfTime, within
 from verify.documents import dependence, prose
+from verify.documents.facts import DEFINABLE, function_defined
 from verify.documents.failures import Failure
 from verify.documents.marks import BEST_REPAIR, ENOUGH, Marks, weight
 from verify.documents.notation import operands
@@ -72,8 +73,10 @@ def _is_asserted(marks: Marks) -> bool:
         return not marks.first.symbols and len(shown) == 1
     is_conversion = all(isinstance(side, Number) for side in sides)
     has_constants = all(map(prose.CONSTANT_OF_INTEGRATION.search, marks.link.sides))
+    is_convention = not marks.link.index and function_defined(marks.link.chain) in DEFINABLE
     return not (
         sign == "≠"
+        or is_convention
         or is_conversion
         or has_constants
         or prose.DENIES.search(f"{marks.link.chain.lead} {marks.link.setting.remark}")

@@ -14,8 +14,11 @@ from verify.syntax.names import spelled_out
 
 _MOST_NESTING = 80
 _INFIX = {"\\over": "\\frac", "\\choose": "\\binom"}
-_NUMBER = re.compile(r"[0-9]*\.[0-9]+|[1-9][0-9]{0,2}(?:(?:\{,\}|\\,|,)[0-9]{3})+(?![0-9])|[0-9]+")
-"""A decimal, an integer with separators between its thousands, or a plain integer."""
+_NUMBER = re.compile(
+    r"[0-9]*\.[0-9]+|[1-9][0-9]{0,2}(?:(?:\{,\}|\\,)[0-9]{3})+\.[0-9]+"
+    r"|[1-9][0-9]{0,2}(?:(?:\{,\}|\\,|,)[0-9]{3})+(?![0-9])|[0-9]+"
+)
+"""A decimal or an integer, with or without separators between its thousands."""
 _RECURRING = re.compile(r"([0-9]+)\.([0-9]*)\\(?:overline|bar)\s*(?:\{([0-9]+)\}|([0-9]))")
 """A recurring decimal: its whole part, the places before its period, and the period."""
 _DEFINITION_MARK = re.compile(r"def|Delta|triangle|[?!]")
