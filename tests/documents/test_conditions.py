@@ -119,3 +119,34 @@ def test_the_integers_hold_zero_and_the_positive_numbers(review):
 
 def test_a_decimal_may_separate_its_thousands(review):
     assert review(r"1000 \cdot 1.68289 = 1{,}682.89").counts["confirmed"] == 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For $n \ge 1$, \[ 2^n \ge n + 1 \]",
+        r"For $0 \le a, b \le 1$, \[ a + b \le 1 + ab \]",
+        r"For $|x|, |y| \le 1$, \[ x + y \le 1 + xy \]",
+        r"For $x \in I$, \[ x^2 \le x \]",
+        r"For $x \notin (-1, 1)$, \[ x^2 \ge |x| \]",
+        r"For $n \ge N$, \[ 2^n \ge n^3 \]",
+        r"\begin{align} x^2 &\le x, && 0 \le x \le 1, \\ x^3 &\ge x, && x \ge 1. \end{align}",
+    ],
+)
+def test_a_true_inequality_is_not_suspect_outside_its_range(review, text):
+    assert not review(text).counts["suspect"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For every real $\hat x$, \[ \sqrt{\hat x^2 + \hat x^4} = \hat x \sqrt{1 + \hat x^2} \]",
+        rf"For real $x$ and positive $\sigma$, {ROOT}",
+        rf"On $[-1, 1]$, {ROOT}",
+        rf"For all real numbers, {ROOT}",
+        r"For $j \ge 1/2$, \[ \int_0^\pi \cos jx\,dx = 0 \]",
+        r"For every integer $n$, \[ e^{-|n|} = e^{-n} \]",
+    ],
+)
+def test_no_narrower_domain_is_guessed_than_the_words_allow(review, text):
+    assert not review(text).counts["confirmed"]

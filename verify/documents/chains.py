@@ -48,6 +48,7 @@ class Chain:
     """The source of its sentence before its formula."""
     sentence: int
     is_inline: bool
+    starts_a_line: bool
     last_listed: str
     """The last of further values, as the n of i = 1, …, n, or "" if none follow."""
     doubtful: frozenset[int]
@@ -286,6 +287,7 @@ def chains(formula: Formula) -> list[Chain]:
                 formula.sentences[-1],
                 formula.sentence,
                 not formula.environment,
+                not draft.follows_closely,
                 _joined(formula.text, listed[-1].atoms) if listed else "",
                 doubtful,
             )
@@ -293,23 +295,46 @@ def chains(formula: Formula) -> list[Chain]:
     return list(_distributed(found))
 
 
+def _is_subject(side: str) -> bool:
+    return bool(re.fullmatch(SYMBOL, re.sub(r"\||\\[lr]?vert", "", side)))
+
+
+def _shared(run: list[Chain]) -> list[Chain] | None:
+    """The conditions on each symbol in a run such as a, b > 0 or 0 ≤ a, b ≤ 1, if it is one."""
+    first, *_, last = run
+    subjects = [first.sides[-1], *(chain.sides[0] for chain in run[1:])]
+    below, above = ([sign.text for sign in each.signs] for each in (first, last))
+    if not (all(map(_is_subject, subjects)) and len(above) == 1 and above[0] in "<>≤≥∈"):
+        return None
+    is_sandwich = len(below) == 1 and {*below, *above} <= {*"<≤"}
+    is_bound = re.fullmatch(r"-?[\s\d.]*(\\pi|\\infty)?", first.sides[0])
+    if below and not (is_sandwich and is_bound and last.sides[1] not in subjects):
+        return None
+    return [
+        replace(
+            last,
+            sides=(*first.sides[:-1], subject, last.sides[1]),
+            signs=(*first.signs, *last.signs),
+            lead=chain.lead or ",",
+        )
+        for chain, subject in zip(run, subjects, strict=True)
+    ]
+
+
 def _distributed(found: list[Chain]) -> Iterator[Chain]:
-    """The chains, with a condition such as that of a, b > 0 given to each of its symbols."""
-    for place, chain in enumerate(found):
-        run = takewhile(
-            lambda other: other.lead.strip() == ",", found[place + 1 : place + _MOST_LISTED]
-        )
-        last = next((other for other in run if other.signs), None)
-        is_shared = (
-            last
-            and not chain.signs
-            and [sign.text in "<>≤≥∈" for sign in last.signs] == [True]
-            and all(re.fullmatch(SYMBOL, each.sides[0]) for each in (chain, last))
-        )
-        if last and is_shared:
-            yield replace(last, sides=(*chain.sides, last.sides[1]), lead=chain.lead or ",")
-        else:
-            yield chain
+    """The chains, with a condition that a list of symbols shares given to each."""
+    place = 0
+    while place < len(found):
+        run = [found[place]]
+        for other in takewhile(
+            lambda c: c.lead.strip() == ",", found[place + 1 : place + _MOST_LISTED]
+        ):
+            run.append(other)
+            if other.signs:
+                break
+        shared = (run[1:] and _shared(run)) or run[:1]
+        yield from shared
+        place += len(shared)
 
 
 def _is_listed(draft: _Draft) -> bool:

@@ -18,6 +18,7 @@ from verify.documents.terms import (
     is_estimate,
     is_over,
     is_term,
+    name_of,
     normalised,
     stems,
     symbol_of,
@@ -29,7 +30,7 @@ from verify.syntax.latex.atoms import split
 from verify.syntax.latex.context import spelling
 from verify.syntax.latex.heads import PLUS_OR_MINUS, plain_name
 from verify.syntax.latex.parser import lenient_parser
-from verify.syntax.names import FUNCTIONS
+from verify.syntax.names import CONSTANTS, FUNCTIONS
 from verify.syntax.rules import CLAIM_FUNCTIONS
 from verify.syntax.tree import Call, Name, Node, has_head, walk
 
@@ -41,7 +42,15 @@ _MATRICES = re.compile(r"\^\s*\{[^}]*\\times|(?<![A-Za-z])(M|Mat|GL|SL|SO|SU)\}?
 _PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)")
 """A real or an imaginary part."""
 _NAMED_FUNCTION = re.compile(r"\\\w+\s*\{(?P<name>\w+)\}\s*(\\left)?\(?\\?[A-Za-z]+(\\right)?\)?")
+_RESTRICTING = {*"<>≤≥≠∈", "\\notin", "\\gg", "\\ll"}
+_NUMBERS = re.compile(r"\{?\s*\\mathb[bf]\s*\{?[RZN]\}*")
 _VECTORS = re.compile(r"\{?\s*\\mathbb\s*\{?R\}*\s*\^\{?[a-zA-Z2-9]")
+
+
+def _names(formulas: Iterable[Node]) -> set[str]:
+    """The symbols with their indices, so that x₀ is not x."""
+    found = (name_of(part) for formula in formulas for part in walk(formula))
+    return {name for name in found if name and name not in CONSTANTS}
 
 
 def _has_imaginary_unit(formula: Node) -> bool:
@@ -190,6 +199,20 @@ class Facts:
     def own_conditions(self) -> list[Node]:
         found = filter(None, map(condition_of, self._assumed))
         return list(dict.fromkeys(part for each in found for part in parts_of(each)))
+
+    def leaves_a_range_unread(self, sides: Iterable[Node]) -> bool:
+        """Whether its paragraph restricts a symbol of the sides in a way that cannot be assumed.
+
+        Examples are x ∈ I, x ∉ (−1, 1), and n ≥ N where the sides have no N.
+        """
+        own = _names(sides)
+        for chain in {*self._beside, *self._in_paragraph}:
+            is_range = {sign.text for sign in chain.signs} & _RESTRICTING
+            if is_range and own & _names(filter(None, sides_of(chain))):
+                found = condition_of(chain)
+                if not (_names([found]) <= own if found else _NUMBERS.fullmatch(chain.sides[-1])):
+                    return True
+        return False
 
     @property
     def states_a_domain(self) -> bool:

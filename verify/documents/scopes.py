@@ -7,17 +7,20 @@ from itertools import islice
 
 from verify.documents import prose
 from verify.documents.chains import MAX_LENGTH, Chain, Sign, chains
-from verify.documents.conditions import spelled_out
+from verify.documents.conditions import sides_of, spelled_out
 from verify.documents.directives import Directives
 from verify.documents.passages import PROOF, Boundary, Formula
 from verify.documents.source import Token
+from verify.documents.terms import is_bare
 from verify.errors import InputError
 from verify.syntax.latex import vocabulary as tex
 
 _MOST_KNOWN = 80
 """The most chains that are kept in each list of a step's context."""
+_LONGEST_CONDITION = 12
+"""In characters on each side."""
 _MAY_RELATE = re.compile(
-    r"[=<>≤≥∈∼]|\\(?:[lgn]e(?:q|qq|qslant)?|in|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])"
+    r"[=<>≤≥∈∼]|\\(?:[lgn]e(?:q|qq|qslant)?|in|notin|gg|ll|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])"
 )
 """An inline formula is cut into chains only if this finds a relation sign in it."""
 _MODULO = re.compile(r"mod(?![a-z])|\b(odd|even)\b")
@@ -111,7 +114,7 @@ class Display:
         sentences = (*past, f"{own} {remarks} {formula.trail}")
         for place, chain in enumerate(self.chains):
             before, after = self.chains[:place], self.chains[place + 1 :]
-            glosses = [other for other in after if prose.GLOSS.match(other.lead) or not other.signs]
+            glosses = _glosses_among(after)
             if place and prose.GLOSS.match(chain.lead) and _is_condition(chain):
                 continue
             stop = next((other.signs[0].start for other in after if other.signs), None)
@@ -139,10 +142,25 @@ class Display:
 
 
 def _is_condition(chain: Chain) -> bool:
-    """Whether a chain is short and not an equation, like the x > 0 of `for x > 0`."""
-    return all(len(side) <= 12 for side in chain.sides) and any(
-        sign.text not in "=≈" for sign in chain.signs
-    )
+    """Whether a chain is short and not an equation, like the x > 0 of `for x > 0`.
+
+    After a mere comma, one side must be a lone symbol or number.
+    """
+    is_short = all(len(side) <= _LONGEST_CONDITION for side in chain.sides)
+    is_announced = chain.lead.strip(" ,") or any(s and is_bare(s) for s in sides_of(chain))
+    return is_short and any(sign.text not in "=≈" for sign in chain.signs) and bool(is_announced)
+
+
+def _glosses_among(after: list[Chain]) -> list[Chain]:
+    """The remarks on a chain. If it has a condition of its own, the next statement's are not its."""
+    found: list[Chain] = []
+    for chain in after:
+        is_gloss = prose.GLOSS.match(chain.lead) or not chain.signs
+        is_statement = chain.signs and not _is_condition(chain) and not chain.lead.strip(" ,.;")
+        if is_statement and chain.starts_a_line and any(map(_is_condition, found)):
+            break
+        found += [chain] * bool(is_gloss)
+    return found
 
 
 @dataclass

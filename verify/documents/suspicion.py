@@ -41,8 +41,10 @@ def _may_be_misread(marks: Marks) -> bool:
     link, first = marks.link, marks.first
     if {link.index, link.index + 1} & link.chain.doubtful or _NOT_AS_READ.search(first.text):
         return True
+    is_inequality = link.sign.text in "<>≤≥" and not marks.has_stated_domain
     return (
         bool(operands(first))
+        or (is_inequality and first.facts.leaves_a_range_unread(first.sides))
         or dependence.has_tied_variable(first)
         or any(map(_has_idle_bracket, first.typed))
     )

@@ -221,7 +221,8 @@ class Trial:
         yield from islice(filter(None, found), count)
         has_range = self.domains.stated or self.reading.facts.own_conditions
         if domain.ranges and has_range and not domain.conditions:
-            yield from in_stated_range(problems[0], count)
+            whole = replace(self.claim, integers=domain.integers)
+            yield from in_stated_range(problems_of(whole)[0], count)
 
     @property
     def _is_guarded(self) -> bool:

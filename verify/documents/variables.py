@@ -5,6 +5,7 @@ from collections.abc import Container, Iterable
 
 from verify.documents.abstraction import Variable
 from verify.documents.domains import Domains
+from verify.documents.mentions import ANY_SYMBOL, Hint
 from verify.documents.readings import Reading
 from verify.documents.terms import stems
 from verify.judge.claim import Claim
@@ -17,6 +18,13 @@ USUAL_COUNTERS = frozenset(("i", "j", "k", "l", "m", "n", "N", "ell"))
 
 def _stems(nodes: Iterable[Node]) -> set[str]:
     return {stem for node in nodes for stem in stems(node)}
+
+
+def _hints(reading: Reading) -> dict[str, Hint]:
+    """The hint for each stem. One that names no symbol is for all but the usual counters."""
+    found = reading.facts.hints
+    others = reading.symbols - USUAL_COUNTERS if ANY_SYMBOL in found else ()
+    return found | {stem: found[ANY_SYMBOL] for stem in others if not any(found.get(stem, ()))}
 
 
 def counters(reading: Reading) -> set[str]:
@@ -60,13 +68,14 @@ def domains_of(reading: Reading, claim: Claim, problem: Problem, is_piecewise: b
     words = {word for text in directed if text in claim.assume for word in re.findall(r"\w+", text)}
     conditions = map(abstraction, facts.own_conditions)
     ranges = [(c, *free) for c in conditions if len(free := c.free - {Name("inf")}) == 1]
-    real = lettered({stem for stem, hint in facts.hints.items() if hint.may_be_negative})
-    two_sided = {stem for stem, hint in facts.hints.items() if hint.counts_both_ways}
+    hints = _hints(reading)
+    real = lettered({stem for stem, hint in hints.items() if hint.may_be_negative})
+    two_sided = {stem for stem, hint in hints.items() if hint.counts_both_ways}
     return Domains(
         variables,
         whole=frozenset(whole),
         stated=named(map(Name, words)),
-        described=named(name for _, name in ranges) | lettered(facts.hints),
+        described=named(name for _, name in ranges) | lettered(hints),
         signed=named(n for part in problem.nodes() if has_head(part, "abs") for n in part.free),
         is_piecewise=is_piecewise,
         real=real,
