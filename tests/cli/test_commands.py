@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 
@@ -14,6 +15,10 @@ def test_help_does_not_load_sympy():
 def test_package_runs_as_a_module(tmp_path):
     command = [sys.executable, "-m", "verify", "field", "constant(0)"]
     assert "theta_c" in subprocess.check_output(command, cwd=tmp_path, encoding="utf-8")
+
+
+def test_version_is_shown(spinverify):
+    assert re.fullmatch(r"spinverify \d+\.\d+\.\d+\n", spinverify("--version").out)
 
 
 def test_json_quantity_has_value_closed_form_and_evidence(spinverify):

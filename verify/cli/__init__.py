@@ -9,6 +9,7 @@ import io
 import signal
 import sys
 import traceback
+from typing import Annotated
 
 import typer
 
@@ -42,6 +43,22 @@ app.add_typer(plot.app, name="plot")
 app.add_typer(finite.app, name="finite")
 app.add_typer(simulate.app, name="simulate")
 app.add_typer(detect.app, name="detect")
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        typer.echo(f"spinverify {version('spinverify')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None: ...
 
 
 _STOPS = (signal.SIGINT, signal.SIGTERM)
