@@ -42,6 +42,7 @@ def test_a_step_that_fails_under_its_own_condition_is_suspect(review, text):
         rf"{ROOT} with the opposite sign for $x < 0$.",
         r"For $x \ne 0$, \[ x + 1/x \ge 2 \]",
         r"For $n \in \{0, 1, \dots, N\}$, \[ \int_0^{2\pi} \cos nx\,dx = 0 \]",
+        r"For $n \in \mathbb{N}_0$, \[ \int_0^{2\pi} \cos nx\,dx = 0 \]",
         r"For a real wave number $k > 0$, \[ \int_0^\pi \cos kx\,dx = 0 \]",
         r"For non-integer $\nu$, \[ \int_0^\pi \cos \nu x\,dx = 0 \]",
         r"\[ \frac{1 - (-1)^n}{n^2 \pi} = \frac{2}{n^2 \pi} \] when $n$ is odd.",

@@ -307,7 +307,7 @@ def _shared(run: list[Chain]) -> list[Chain] | None:
     if not (all(map(_is_subject, subjects)) and len(above) == 1 and above[0] in "<>≤≥∈"):
         return None
     is_sandwich = len(below) == 1 and {*below, *above} <= {*"<≤"}
-    is_bound = re.fullmatch(r"-?[\s\d.]*(\\pi|\\infty)?", first.sides[0])
+    is_bound = re.fullmatch(r"-.*|[\s\d.]*(\\pi)?", first.sides[0])
     if below and not (is_sandwich and is_bound and last.sides[1] not in subjects):
         return None
     return [

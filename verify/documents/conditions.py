@@ -34,6 +34,8 @@ _OPENS_A_CLAUSE = re.compile(
 )
 _LISTED = re.compile(r"(?:\\left)?\\\{\s*(\d+)\s*,.*?,\s*([^,]+?)\s*(?:\\right)?\\\}")
 """A set such as {0, 1, …, n}, with its first and its last entry."""
+_FROM_ZERO = re.compile(r"mathb[bf]\W*[NZR]\W*(_\W*(\\geq?(slant)?\s*)?0|\\cup\W*0)\W*$")
+"""A set such as ℕ₀."""
 
 
 def _said(formula: Formula, adjectives: Mapping[str, str]) -> str | None:
@@ -92,6 +94,8 @@ def _of_a_list(variable: Node, first: Number, chain: Chain) -> Node:
 def _of_a_set(variable: Node, chain: Chain) -> Node | None:
     if "dots" in chain.sides[1] and (listed := _LISTED.fullmatch(chain.sides[1])):
         return _of_a_list(variable, number(int(listed[1])), replace(chain, last_listed=listed[2]))
+    if _FROM_ZERO.search(chain.sides[1]) and ">" not in chain.sides[1]:
+        return Call("relations", (variable, Call("≥"), number(0)))
     try:
         parser = lenient_parser(chain.sides[1])
         found = ranges.of_a_set(parser, parser.context.row)

@@ -75,7 +75,7 @@ def _on_intervals(own: Chain, argument: Node) -> list[Chain]:
 
 
 def _shared(first: Node, second: Node, arguments: frozenset[Name]) -> list[Node]:
-    """The halves that 0 ≤ x, y ≤ 1 leaves unsaid once it is cut at the comma."""
+    """The halves that a ≤ x, y ≤ b leaves unsaid. Only the arguments tell it from two conditions."""
     match children(first), children(second):
         case (low, below, x), (y, above, high) if {x, y} <= arguments and below == above:
             if arguments.isdisjoint(low.free | high.free):
