@@ -151,3 +151,33 @@ def test_a_true_inequality_is_not_suspect_outside_its_range(review, text):
 )
 def test_no_narrower_domain_is_guessed_than_the_words_allow(review, text):
     assert not review(text).counts["confirmed"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"If $x > 0$ the claim is trivial; if not, {ROOT}",
+        rf"Suppose $x > 0$. This case is done. In the other case, {ROOT}",
+        rf"Let $T < T_c$ and $x = (T - T_c)/T_c$. Then {ROOT}",
+        rf"Let $0 < p < 1$ and $x = \ln p$. Then {ROOT}",
+        rf"Let $x = -13.6$ be the energy. Then {ROOT}",
+        rf"Let $x < 0$. Note \[ x^2 \ge 0. \] Go on. It is easy. Take roots. We are done. {ROOT}",
+        r"For $x \gg 1$, \[ \sqrt{1 + x^2} = 1 + x^2/2 + O(x^4) \]",
+    ],
+)
+def test_a_step_is_not_confirmed_for_the_opposite_case(review, text):
+    step = review(text).steps[-1]
+    assert step.status == "unchecked"
+    assert "fault" not in step.reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        rf"Let $T > T_c$ and $x = (T - T_c)/T_c$. Then {ROOT}",
+        rf"Let $0 < p < 1$ and $x = 1 - p$. Then {ROOT}",
+        r"For all $d \ge 1$, \[ 2^d \ge 2d \]",
+    ],
+)
+def test_a_guessed_domain_stands_if_the_text_allows_it(review, text):
+    assert review(text).steps[-1].status == "confirmed"

@@ -80,6 +80,12 @@ class _Draft:
         return any(atom.is_relation for atom in self.atoms)
 
     @property
+    def remark(self) -> str:
+        """Its words, were it a remark. A bare condition counts as a "for"."""
+        words = " ".join(atom.text for atom in self.atoms)
+        return self.lead.strip(" ,.;") or ("for" if self.has_relation else words)
+
+    @property
     def is_open(self) -> bool:
         """Whether it ends in a sign that needs something after it."""
         last = self.atoms[-1] if self.atoms else None
@@ -137,6 +143,8 @@ class _Cutter:
         self._stride = 3 if "eqnarray" in environments else 2
         self._columns: dict[int, _Draft] = {}
         """The chain that stands at each point of alignment."""
+        self._remark = ""
+        """The words at the end of the line before."""
 
     def _begin(self, lead: str = "", *, is_on_line: bool = True) -> None:
         if self._current.atoms or self._current is not self.drafts[-1]:
@@ -194,7 +202,19 @@ class _Cutter:
             current.atoms.pop()  # some repeat a sign after a line's end
 
     def add_line(self, line: Row) -> None:
-        marks, is_first, last = 0, True, None
+        """Add a line. If it and the line before are two cases, doubt the side between them."""
+        known = len(self.drafts)
+        self._add_cells(line)
+        remark = " ".join(d.remark for d in self.drafts[known:] if d.follows_closely)
+        first = next((atom for atom in line if not atom.is_sign("&")), None)
+        if first and first.is_relation and prose.are_cases(self._remark, remark):
+            for draft in self.drafts:
+                signs = [atom for atom in draft.atoms if atom.is_relation]
+                draft.doubtful.update(k + 1 for k, each in enumerate(signs[1:]) if each is first)
+        self._remark = remark
+
+    def _add_cells(self, line: Row) -> None:
+        marks, column, is_first, last = 0, 0, True, None
         for index, atom in enumerate(line):
             if atom.is_sign("&"):
                 marks += 1
@@ -205,8 +225,7 @@ class _Cutter:
                 atom, line[index + 1 :], follows_mark and marks > 1 and not is_first
             ):
                 continue
-            column = marks // self._stride
-            is_new_column = follows_mark and not is_first and marks % self._stride == 0
+            is_new_column, column = marks // self._stride > column, marks // self._stride
             is_late_sign = follows_mark and marks > self._stride and line[index - 2].is_sign("&")
             if is_first or (is_late_sign and atom.is_relation):
                 self._start_cell(line[index:], line, column, is_first)
@@ -216,7 +235,9 @@ class _Cutter:
                 if is_new_column or atom.space == tex.WIDE:
                     self._begin()
             elif is_new_column and atom.is_sign("-") and not self._current.is_open:
-                self._begin()
+                is_statement = any(each.is_relation for each in line[index:])
+                if marks % self._stride == 0 or is_statement:
+                    self._begin()
             is_first = False
             is_apart = self.drafts[1:] and not self._current.atoms
             if is_apart and _is_remark(atom, line[index + 1 :]):

@@ -15,6 +15,7 @@ from verify.documents.scopes import Setting
 from verify.documents.terms import (
     USUAL,
     Definition,
+    computes,
     is_estimate,
     is_over,
     is_term,
@@ -42,6 +43,8 @@ _MATRICES = re.compile(r"\^\s*\{[^}]*\\times|(?<![A-Za-z])(M|Mat|GL|SL|SO|SU)\}?
 _PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)")
 """A real or an imaginary part."""
 _NAMED_FUNCTION = re.compile(r"\\\w+\s*\{(?P<name>\w+)\}\s*(\\left)?\(?\\?[A-Za-z]+(\\right)?\)?")
+_IN_WORDS = re.compile(r"\$\\?([A-Za-z]+)(?:\(\w\))?\$ (?:is|be|becomes|equals)(?: now)? \$")
+"""A formula given in words, as in "here $f$ is $x^2$"."""
 _RESTRICTING = {*"<>≤≥≠∈", "\\notin", "\\gg", "\\ll"}
 _NUMBERS = re.compile(r"\{?\s*\\mathb[bf]\s*\{?[RZN]\}*")
 _VECTORS = re.compile(r"\{?\s*\\mathbb\s*\{?R\}*\s*\^\{?[a-zA-Z2-9]")
@@ -149,7 +152,9 @@ class Facts:
         chains = [
             c for c in self._chains if any(d.term == definition.term for d in definitions_in(c))
         ]
-        return bool(chains[1:]) and _is_a_case(chains[0])
+        said = _IN_WORDS.findall(" ".join(self.setting.sentences))
+        is_reworded = not {*said}.isdisjoint(stems(definition.term))
+        return is_reworded or (bool(chains[1:]) and _is_a_case(chains[0]))
 
     def own_meaning(self, function: str) -> tuple[str, ...] | None:
         """The sides of an equation such as sinc x = …, by which the text defines a function."""
@@ -173,20 +178,27 @@ class Facts:
     @cached_property
     def latest_conditions(self) -> list[list[Node]]:
         """For each set of symbols, the conditions in the last sentence that has any on it."""
-        found: dict[frozenset[str], tuple[int, list[Node]]] = {}
+        found: dict[object, tuple[int, list[Node]]] = {}
         for chain in self._chains:
             if condition := condition_of(chain):
-                sentence, cases = found.setdefault(
-                    frozenset(stems(condition)), (chain.sentence, [])
-                )
+                # A displayed inequality is a result, which ends no assumption.
+                key = frozenset(stems(condition)), chain.is_inline or not chain.starts_a_line
+                sentence, cases = found.setdefault(key, (chain.sentence, []))
                 cases += [condition] * (chain.sentence == sentence)
         return [cases for _, cases in found.values()]
+
+    def formula_of(self, stem: str) -> Definition | None:
+        """The latest definition of a symbol, unless it computes, or is a value from further back."""
+        near = [d for chain in (*self._beside, *self._in_paragraph) for d in definitions_in(chain)]
+        found = next((d for d in self._definitions if d.term == Name(stem)), None)
+        is_stale = found and _is_value(found) and replace(found, ranges=()) not in near
+        return None if not found or is_stale or computes(found.formula) else found
 
     @cached_property
     def _assumed(self) -> list[Chain]:
         """The conditions in the step's own sentence, and in the last "let" of its paragraph."""
         lets = [c.sentence for c in self._in_paragraph if prose.ASSUMES.search(c.lead)][:1]
-        earlier = (chain for chain in self._in_paragraph if chain.sentence in lets)
+        earlier = self._without_turned(c for c in self._in_paragraph if c.sentence in lets)
         return list(filter(condition_of, dict.fromkeys((*self._beside, *earlier))))
 
     @cached_property

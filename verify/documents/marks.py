@@ -35,6 +35,8 @@ BEST_REPAIR = 13
 
 _SHORT, _MEDIUM, _LONG = 6, 8, 16
 """Sizes, in numbers and names. The longer two formulas are, the less they agree by chance."""
+_ALIKE = 3
+"""The distance between formulas that differ by a sign, a number or a short term."""
 _NONLINEAR = ("power", "sqrt", "exp", "log", "sin", "cos")
 
 
@@ -149,7 +151,10 @@ class Marks:
         is_usual = holds and len(failure.at("holds")) > len(failure.at("fails"))
         yield Mark(-10, "it holds at most points", is_usual)
         yield Mark(-2, "it has unknown functions", any(v.kind == "opaque" for v in left | right))
-        yield Mark(-9, "it may be a second case of a symbol", self._may_be_a_second_case(failure))
+        earlier = self._earlier_formulas(failure)
+        is_variant = any(_distance(each, self.first.sides[1]) <= _ALIKE for each in earlier)
+        yield Mark(-9, "it may be a second case of a symbol", earlier and not self._follows)
+        yield Mark(-14, "it varies an earlier formula", is_variant and not self._concludes)
         has_cases = any(map(self.first.facts.is_one_of_several, failure.lines_used))
         yield Mark(-14, "it uses a term that has formulas for several cases", has_cases)
 
@@ -184,21 +189,46 @@ class Marks:
         is_plain = self._is_announced or sum(map(size, sides)) >= _LONG
         return computes(sides[0]) != computes(sides[1]) or (self._is_calculation and is_plain)
 
-    def _may_be_a_second_case(self, failure: Failure) -> bool:
-        """Whether a symbol that has a formula may get another here, as for fermions after bosons."""
-        lead, (left, right) = self.link.chain.lead, self.first.sides
-        is_value = not any(stems(right)) and size(right) <= 2
-        may_recur = self._may_define or (is_value and not self.link.index)
+    @property
+    def _gives_a_value(self) -> bool:
+        right = self.first.sides[1]
+        return not self.link.index and not any(stems(right)) and size(right) <= 2
+
+    def _earlier_formulas(self, failure: Failure) -> list[Node]:
+        """Those of a term that may get another here, as for fermions after bosons."""
+        may_recur = self._may_define or self._gives_a_value
         if not may_recur or self.has_stated_domain or failure.is_evaluation:
-            return False
-        follows = not is_value and (prose.is_neutral(lead) or prose.CARRIES_ON.search(lead))
+            return []
         used = failure.trial.reading.abstracted[0].used
-        return any(each.line and each.term == left for each in used) and not follows
+        return [each.formula for each in used if each.line and each.term == self.first.sides[0]]
+
+    @property
+    def _follows(self) -> bool:
+        """Whether the words say that it follows from what came before, and is not listed beside it."""
+        chain = self.link.chain
+        is_listed = prose.LISTS.fullmatch(chain.lead) and (
+            "and" in chain.lead or not chain.starts_a_line
+        )
+        goes_on = prose.is_neutral(chain.lead) or prose.CARRIES_ON.search(chain.lead)
+        return bool(goes_on) and not (is_listed or self._gives_a_value)
+
+    @property
+    def _concludes(self) -> bool:
+        """Whether the words draw a conclusion, and name no change such as a doubled mass."""
+        lead = self.link.chain.lead
+        is_plain = prose.is_neutral(lead) and not prose.LISTS.fullmatch(lead)
+        return is_plain or bool(prose.CONCLUDES.search(lead))
 
 
 def _parts(side: Node) -> Counter[object]:
     """The multiset of heads and leaves, which reordering a formula leaves unchanged."""
     return Counter(getattr(part, "head", part) for part in walk(side))
+
+
+def _distance(first: Node, second: Node) -> int:
+    """How many heads and leaves are in only one of two formulas."""
+    own, other = _parts(first), _parts(second)
+    return (own - other).total() + (other - own).total()
 
 
 def _are_mirrored_means(sides: Sequence[Node]) -> bool:
@@ -234,8 +264,7 @@ def _remainders(reading: Reading) -> list[Node]:
 def _of_an_edit(old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
     """A sign or a number is seldom changed on purpose. But a fact may make a term vanish."""
     left, right = new.sides
-    first, second = map(_parts, new.abstracted[1])
-    difference = (first - second).total() + (second - first).total()
+    difference = _distance(*new.abstracted[1])
     is_small = _symbols(old) == _symbols(new) and _powers(old) == _powers(new)
     is_copy = left == right or (_parts(left) == _parts(right) and size(left) < _SHORT)
     becomes_bare = sum(map(is_bare, new.sides)) > sum(map(is_bare, old.sides))

@@ -6,9 +6,9 @@ A hint is never assumed. It only keeps the review from guessing a narrower domai
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import zip_longest
 from typing import NamedTuple
 
+from verify.documents.prose import TURNS_ROUND
 from verify.documents.terms import is_bare, parsed, stems
 from verify.errors import InputError
 from verify.syntax.latex import vocabulary as tex
@@ -34,7 +34,7 @@ _ANY_SIGN = re.compile(
 )
 _EVERY_INTEGER = re.compile(r"\b(all|any|every|each) integer")
 _OF_ALL_SYMBOLS = re.compile(r"\b(all|any|every|arbitrary) real")
-_OPPOSITE = re.compile(r"\b(otherwise|unless|outside|except)\b", re.IGNORECASE)
+_OPPOSITE = re.compile(rf"{TURNS_ROUND.pattern}|\b(unless|outside|except)\b", re.IGNORECASE)
 _POSITIVE = re.compile(
     r"(?<!non-)(?<!non )(?<!not )\bpositive(?! (or|and) negative)|non-? ?negative"
 )
@@ -135,9 +135,12 @@ def _of_a_sentence(sentence: str, turn: str) -> Iterator[tuple[str, Hint]]:
 def hints(sentences: Sequence[str]) -> dict[str, Hint]:
     """For each stem whose range these sentences speak of, what the last word on each symbol allows."""
     latest: dict[str, list[Hint]] = {}
-    for sentence, following in zip_longest(sentences, sentences[1:], fillvalue=""):
+    for place, sentence in enumerate(sentences):
         own: dict[str, list[Hint]] = {}
-        turn = " otherwise" * bool(_OPPOSITE.match(following.lstrip()))
+        later = (
+            TURNS_ROUND.search(s) or _OPPOSITE.match(s.lstrip()) for s in sentences[place + 1 :]
+        )
+        turn = " otherwise" * any(later)
         for subject, hint in _of_a_sentence(sentence, turn):
             own.setdefault(subject.strip("()| "), []).append(hint)
         latest.pop(ANY_SYMBOL, None)

@@ -41,6 +41,10 @@ CARRIES_ON = _words(
     r"|we (can )?(have|get|obtain|find|write)|it follows|yields|such that"
 )
 """Words after which a formula for a known symbol follows from its earlier one, and is no second case."""
+CONCLUDES = re.compile(r"\\(eq)?ref\b|^\W*(therefore|thus|hence|finally)\b", re.IGNORECASE)
+"""Words that derive a formula from earlier lines alone, in the same situation."""
+LISTS = re.compile(r"[\s,;]*(and[\s,]*)?")
+"""All that stands between two members of a list."""
 POSES_AN_EQUATION = _words(
     r"solv\w*|solutions?|satisf\w*|roots?|zeros?|conditions?|constraints?|such that|if|iff|unless|when"
     r"|whenever|provided|setting|equat(e|ing)|equations?(?!\W*\\(eq)?ref)|requir\w*|impos\w*|fixed|equals"
@@ -94,7 +98,7 @@ DESCRIBES_UNKNOWNS = _words(
 """Words that give unknown functions or random variables a property that a step may use."""
 DENIES = _words(
     r"contradict\w*|false|wrong\w*|incorrect\w*|erroneous\w*|mistakes?|fallac\w+|tempt\w+|not (true|hold)"
-    r"|which should|misprint\w*|typo"
+    r"|not the case|disprove|(find|spot|locate) the (error|flaw)|which should|misprint\w*|typo"
 )
 """Words after which the author may not believe the formula."""
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
@@ -102,7 +106,9 @@ SETS_APART = _words(
     r"(with|and) (strict in)?equality|equality (holds|if|iff|when|at)|unless|outside the|except"
 )
 """Words before a case that the formula beside it is not about."""
-TURNS_ROUND = _words(r"otherwise|else")
+TURNS_ROUND = _words(
+    r"otherwise|else|if not|failing (this|that)|(other|remaining|opposite|contrary|complementary) case"
+)
 """Words after which a sentence is about the opposite of its conditions."""
 ASSUMES = _words(
     r"(let|assume|suppose|fix|take|consider|case( \w{1,3})?)( first| now)?( that)?(?=\W*$)"
@@ -130,6 +136,18 @@ _QUANTIFIES = re.compile(
     r"(for|all|any|every|each|integers?|numbers?|then|we have|one has|it holds that)",
     re.IGNORECASE,
 )
+
+
+_LAST_CASE = re.compile(r"\W*(otherwise|elsewhere|else)\b")
+_CASE = re.compile(r"\W*((for|if|when|at|in|on)\b|\w+\b(?<!ity|nce|try|ing)(?<![ts]ion)\W*$)")
+"""A remark such as "for" or "(bosons)". One such as "(linearity)" is a reason."""
+_REASON = re.compile(r"\W*(by|since|as|because|using|from|where|with)\b")
+
+
+def are_cases(first: str, second: str) -> bool:
+    """Whether the remarks on two lines name two cases, so that the second line does not follow."""
+    are_named = all(_CASE.match(each) and not _REASON.match(each) for each in (first, second))
+    return are_named or bool(_LAST_CASE.match(second))
 
 
 def _plain_words(text: str) -> list[str]:

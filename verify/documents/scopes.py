@@ -95,6 +95,13 @@ class Display:
     glosses: list[Chain] = field(default_factory=list)
     following: list[Chain] = field(default_factory=list)
 
+    @property
+    def end(self) -> str:
+        """The last side outside its remarks, from which the next display may go on."""
+        related = [chain for chain in self.chains if chain.signs]
+        statements = [c for c in related if c is related[0] or not _is_remark(c)]
+        return statements[-1].sides[-1] if statements else ""
+
     def label(self, offset: int = 0, stop: int | None = None) -> str | None:
         r"""The \label or \tag; of several, the first between the lines at `offset` and `stop`."""
         text = self.formula.text
@@ -115,7 +122,7 @@ class Display:
         for place, chain in enumerate(self.chains):
             before, after = self.chains[:place], self.chains[place + 1 :]
             glosses = _glosses_among(after)
-            if place and prose.GLOSS.match(chain.lead) and _is_condition(chain):
+            if place and _is_remark(chain) and _is_condition(chain):
                 continue
             stop = next((other.signs[0].start for other in after if other.signs), None)
             earlier = (*reversed(before), *self.earlier)[:_MOST_KNOWN]
@@ -151,15 +158,20 @@ def _is_condition(chain: Chain) -> bool:
     return is_short and any(sign.text not in "=≈" for sign in chain.signs) and bool(is_announced)
 
 
+def _is_remark(chain: Chain) -> bool:
+    """Whether it follows a word such as "where", or is a condition set apart on the same line."""
+    is_apart = not (chain.starts_a_line or chain.lead.strip()) and _is_condition(chain)
+    return is_apart or bool(prose.GLOSS.match(chain.lead))
+
+
 def _glosses_among(after: list[Chain]) -> list[Chain]:
     """The remarks on a chain. If it has a condition of its own, the next statement's are not its."""
     found: list[Chain] = []
     for chain in after:
-        is_gloss = prose.GLOSS.match(chain.lead) or not chain.signs
         is_statement = chain.signs and not _is_condition(chain) and not chain.lead.strip(" ,.;")
         if is_statement and chain.starts_a_line and any(map(_is_condition, found)):
             break
-        found += [chain] * bool(is_gloss)
+        found += [chain] * (_is_remark(chain) or not chain.signs)
     return found
 
 
@@ -202,13 +214,8 @@ def displays(passages: Iterable[Boundary | Formula | Token]) -> list[Display]:
             scope.directives = scope.directives.with_one(passage)
         elif passage.environment:
             cut, problem = _cut(passage)
-            if (
-                last
-                and cut
-                and not cut[0].sides[0]
-                and (ends := [c for c in last.chains if c.signs])
-            ):
-                cut[0] = replace(cut[0], sides=(ends[-1].sides[-1], *cut[0].sides[1:]))
+            if last and cut and not cut[0].sides[0]:
+                cut[0] = replace(cut[0], sides=(last.end, *cut[0].sides[1:]))
             if "\\int" in passage.text:
                 scope.variables = frozenset(_VARIABLE.findall(passage.text))
             if last:

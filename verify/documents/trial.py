@@ -181,7 +181,36 @@ class Trial:
         for cases in self.reading.facts.latest_conditions if domain.assumptions else ():
             if {*stems(cases[0])} <= symbols and not any(map(is_met, cases)):
                 return to_text(abstraction(cases[0]))
-        return None
+        return next(self._contradicted_definitions(domain), None)
+
+    def _contradicted_definitions(self, domain: Domain) -> Iterator[str]:
+        """Those such as t = T − T_c that leave a guessed range, given the conditions on their symbols.
+
+        Symbols without a condition are taken to be positive.
+        """
+        abstraction, facts = self.reading.abstracted[0], self.reading.facts
+        for variable, kind in domain.ranges.items():
+            definition = facts.formula_of(variable.stem)
+            if not definition or variable.shown != variable.stem or kind in ("real", "integer"):
+                continue
+            with suppress(InputError, Undecided):
+                formula = abstraction(definition.formula)
+                own = {*stems(definition.formula)}
+                stated = (
+                    c[0] for c in facts.latest_conditions if not c[1:] and {*stems(c[0])} <= own
+                )
+                conditions = [abstraction(condition) for condition in stated]
+                ranged = {name for each in conditions if len(each.free) == 1 for name in each.free}
+                others = (v.name for v in abstraction.variables.values() if v.name not in ranged)
+                equation = f"{variable.name.name} = {to_text(formula)}"
+                assume = (
+                    equation,
+                    *map(to_text, conditions),
+                    *(f"{name.name} > 0" for name in others if name in formula.free),
+                    *Domain({variable: kind}).assumptions,
+                )
+                if not has_points(Claim("definition", "0 = 0", assume=assume)):
+                    yield equation
 
     def at(self, values: Values, problem: Problem) -> Sample | None:
         """The sample at these values, or None if they do not meet the assumptions."""

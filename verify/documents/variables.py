@@ -11,9 +11,11 @@ from verify.documents.terms import stems
 from verify.judge.claim import Claim
 from verify.judge.statement import Problem
 from verify.syntax.printer import to_text
-from verify.syntax.tree import Call, Name, Node, call, children, has_head, number
+from verify.syntax.tree import Call, Name, Node, Number, call, children, has_head, number
 
 USUAL_COUNTERS = frozenset(("i", "j", "k", "l", "m", "n", "N", "ell"))
+_SIZES = frozenset("dDKM")
+"""The letters that count something if their range starts at a whole number, as in d ≥ 2."""
 
 
 def _stems(nodes: Iterable[Node]) -> set[str]:
@@ -27,13 +29,19 @@ def _hints(reading: Reading) -> dict[str, Hint]:
     return found | {stem: found[ANY_SYMBOL] for stem in others if not any(found.get(stem, ()))}
 
 
+def _starts_at_a_count(condition: Node) -> bool:
+    *_, sign, least = children(condition)
+    return sign == Call("≥") and isinstance(least, Number) and least.value in range(1, 10)
+
+
 def counters(reading: Reading) -> set[str]:
     """The letters that may be whole: by custom, by the text's word, or as the exponent of −1."""
     powers = map(children, reading.within("power"))
     exponents = _stems(exponent for base, exponent in powers if base == call("negate", 1))
     continuous = _stems(children(each)[1] for each in reading.within("diff"))
     fractional = {stem for stem, hint in reading.facts.hints.items() if hint.may_be_fractional}
-    return ({*USUAL_COUNTERS, *exponents} - fractional | reading.facts.whole) - continuous
+    sizes = _SIZES & _stems(filter(_starts_at_a_count, reading.facts.own_conditions))
+    return ({*USUAL_COUNTERS, *exponents, *sizes} - fractional | reading.facts.whole) - continuous
 
 
 def _starts_at_zero(condition: Node) -> bool:

@@ -1,5 +1,6 @@
 """Write a reading of a step as a claim, with its roundings, its limit and the author's assumptions."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
@@ -32,6 +33,7 @@ from verify.syntax.tree import (
 
 _SIZES = ("n", "N")
 """The symbols that tend to ∞ if the text names no limit."""
+_FAR_FROM_ONE = re.compile(r"\$\|?(\\?[A-Za-z]+)\|?\s*\\(gg|ll)\s*1\s*\$")
 _FAR_POINTS = {"0+": Fraction(1, 10**8), "inf": Fraction(10**8)}
 """Where a remainder is tested, to guess whether the limit is 0 or ∞."""
 
@@ -95,6 +97,8 @@ def _limits(reading: Reading, sides: tuple[Node, ...]) -> Iterator[tuple[Node, s
     bounded = {name for side in sides for order in _orders(side) for name in order.free}
     explicit = {name for side in sides for name in _without_orders(side).free}
     said = {symbol: word for word, symbol in prose.SIZE.findall(sentence)}
+    for symbol, sign in _FAR_FROM_ONE.findall(reading.facts.setting.sentences[-1]):
+        said[symbol] = "large" if sign == "gg" else "small"
     numbers = {
         v.name: v.shown
         for v in abstraction.variables.values()

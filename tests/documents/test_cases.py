@@ -1,0 +1,60 @@
+"""Cases and conditions that are laid out beside a calculation, and are no part of it."""
+
+import pytest
+
+
+def align(body):
+    return rf"With $c$ fixed. \begin{{align}} {body} \end{{align}}"
+
+
+@pytest.mark.parametrize("remark", ["&& a > 0", "&& (a > 0)", r"&\qquad& a > 0", "&& -1 < -a < 0"])
+def test_a_condition_in_its_own_column_is_no_factor(review, remark):
+    step = r"\int_0^\infty e^{-ax}\,dx &= \frac{1}{%s} "
+    assert review(align(step % "a" + remark)).steps[0].status == "confirmed"
+    assert review(align(step % "a^2" + remark)).steps[0].status == "suspect"
+
+
+def test_a_term_in_its_own_column_stays_in_its_formula(review):
+    (step,) = review(align("(x - 1)^2 &= x^2 + 1 && - 2x")).steps
+    assert step.status == "confirmed"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r"g(x) &= e^x/2 \quad \text{for } x < 0, \\ &= e^{-x}/2 \quad \text{elsewhere}",
+        r"n &= \frac{1}{e^x + 1} && \text{(fermions)} \\ &= \frac{1}{e^x - 1} && \text{(bosons)}",
+        r"S &= (x^2 + 1)/2x \quad \text{for } k = 1, \\ &= (x^2 - 1)/2x \quad \text{for } k = 2",
+        r"\int_0^\pi \cos mx \cos nx\,dx &= 0 && (m \ne n) \\ &= \frac\pi2 && (m = n)",
+    ],
+)
+def test_cases_on_continued_lines_are_no_chain(review, body):
+    assert not review(align(body)).counts["suspect"]
+
+
+def test_a_line_with_a_reason_is_still_a_step(review):
+    body = r"y &= (x + 1)^2 && \text{(definition)} \\ &= x^2 - 2x + 1 && \text{(expanding)}"
+    assert review(align(body)).steps[1].status == "suspect"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The eigenvalues are \[ x = a + \sqrt{b^2 + c^2}, \qquad x = a - \sqrt{b^2 + c^2} \]",
+        r"The roots are \[ x = \frac{1 + \sqrt5}{2} \] and \[ x = \frac{1 - \sqrt5}{2} \]",
+        r"Let \[ E = \frac{p^2}{2m}. \] Doubling the mass, we get \[ E = \frac{p^2}{4m} \]",
+        r"Let $f(x) = x^2 + x$. Next, $f$ is $x^2 - x$, so \[ f'(x) = 2x - 1 \]",
+    ],
+)
+def test_a_second_formula_for_a_symbol_is_not_suspect(review, text):
+    assert not review(text).counts["suspect"]
+
+
+def test_a_conclusion_that_misquotes_a_result_is_suspect(review):
+    text = r"Let \[ E = \frac{p^2}{2m} + V. \] Hence we have \[ E = \frac{p^2}{4m} + V \]"
+    assert review(text).steps[1].status == "suspect"
+
+
+def test_a_display_goes_on_from_the_formula_and_not_from_its_remark(review):
+    found = review(r"\[ (x + 1)^2 = x^2 + 2x + 1, \quad x > 0 \] \[ = x(x + 2) + 1 \]")
+    assert found.steps[-1].left == "x^2 + 2x + 1"
