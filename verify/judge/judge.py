@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import chain
@@ -21,7 +22,7 @@ from verify.judge.tactics.hunt import Hunt
 from verify.judge.tactics.inequality import Attempt
 from verify.judge.tactics.proof import by_normal_form, where_it_holds
 from verify.judge.tactics.search import Search
-from verify.judge.witness import witness
+from verify.judge.witness import MATCHED_DIGITS, witness
 from verify.numerics.enclosure import Rigour
 from verify.numerics.quantity import DEFAULT_DIGITS, check_digits
 from verify.syntax.printer import chain_to_latex
@@ -164,27 +165,36 @@ class _Trial:
             latex=chain_to_latex(self.statement.chain),
         )
 
-    def _is_everywhere(self, shown: Witness) -> bool:
-        """Whether the pattern seen at the witness, such as a factor, holds at other points too."""
-        if len(self.statement.members()) == 1 and not self.statement.whole()[0].domain.variables:
-            return True
+    def _with_earned_pattern(self, shown: Witness) -> Witness:
+        """Keep a pattern seen at the witness only if it holds elsewhere, and say if it is unproved."""
+        unearned = replace(shown, pattern=None, restated=None)
         if shown.restated is None:
-            return False
+            is_only_point = len(self.statement.members()) == 1
+            return (
+                shown
+                if is_only_point and not self.statement.whole()[0].domain.variables
+                else unearned
+            )
         restated = replace(
             self.statement, claim=replace(self.statement.claim, statement=shown.restated)
         )
         search = Search(restated, self.options.seed, self.options.seconds / 4)
+        trial = replace(self, statement=restated, search=search, proof=None)
         try:
-            return not within(self._time_left / 3, search.to_the_end) and bool(search.support(0))
-        except OutOfTime:
-            return False
+            if within(self._time_left / 3, search.to_the_end) or not search.support(0):
+                return unearned
+        except (OutOfTime, InputError):  # LaTeX with a plain-text ending may not read back
+            return unearned
+        with suppress(OutOfTime, Undecided):
+            if within(self._time_left / 4, lambda: trial.by_evaluation() or trial.by_normal_form()):
+                return shown
+        return replace(shown, pattern=f"{shown.pattern}, to {MATCHED_DIGITS} digits")
 
     def _refutation(self, found: Counterexample) -> Judgement:
         shown = witness(
             found.relation, found.place.described(), self.options.digits, self.statement.chain
         )
-        if shown.pattern and not self._is_everywhere(shown):
-            shown = replace(shown, pattern=None, restated=None)
+        shown = self._with_earned_pattern(shown) if shown.pattern else shown
         if self.proof and not fails_for_want_of_a_bound(Evaluator(160), found.relation.left):
             reason = "a proof and a counterexample conflict, which is a fault in spinverify"
             return replace(self.verdict("inconclusive", reason), witness=shown)

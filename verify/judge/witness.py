@@ -33,6 +33,7 @@ _UNITS = (
     sp.sqrt(2 * sp.pi),
 )
 """`_simple` recognises short rational multiples of these."""
+MATCHED_DIGITS = 25
 
 
 def _value(evaluator: Evaluator, side: Node) -> arb:
@@ -76,14 +77,15 @@ def witness(relation: Relation, at: Mapping[str, str], digits: int, typed: Chain
             is_apart = (left - right).is_finite() and not left.overlaps(right)
             pattern, restated = (
                 _pattern(left, right, typed)
-                if relation.sign == "=" and is_apart and not relation.labels
+                if relation.sign == "=" and is_apart and not relation.labels and not typed.sides[2:]
                 else (None, None)
             )
             found = Witness(
                 at, shown(left, digits), shown(right, digits), pattern, restated, relation.labels
             )
+            is_whole = all(not s.is_finite() or rounded_text(s, digits) for s in (left, right))
             if (is_apart and not is_plain(relation.left)) or (
-                (found.left != found.right or pattern) and "±" not in found.left + found.right
+                (found.left != found.right or pattern) and is_whole
             ):
                 break
     if found is None:
@@ -98,7 +100,7 @@ def shown(value: arb, digits: int) -> str:
     if text := next(filter(None, texts), None):
         return text
     if (size := log2_size(value)) > MOST_EXPONENT:
-        return "too large to show"
+        return "not resolved" if value.contains(0) else "too large to show"
     # Only the order of the radius is shown, since the rest is rounding noise.
     return f"0 ± 1e{10 * (int(max(size, -MOST_EXPONENT) / BITS_PER_DIGIT) // 10 + 1)}"
 
@@ -106,10 +108,10 @@ def shown(value: arb, digits: int) -> str:
 def _pattern(left: arb, right: arb, typed: Chain) -> tuple[str | None, str | None]:
     """A simple factor or difference between the sides, in words, and the claim corrected by it."""
 
-    def restated(change: str, *, is_factor: bool = False) -> str | None:
-        first, second, *more = map(source, typed.sides)
+    def restated(change: str, *, is_factor: bool = False) -> str:
+        first, second = map(source, typed.sides)
         second = f"({second})" if is_factor and has_head(typed.sides[1], "add") else second
-        return None if more else f"{first} = {second}{change}"
+        return f"{first} = {second}{change}"
 
     factor = None if left.contains(0) or right.contains(0) else _simple(right / left)
     if factor is not None and factor != 1:
@@ -132,11 +134,12 @@ def _pattern(left: arb, right: arb, typed: Chain) -> tuple[str | None, str | Non
 
 
 def _simple(value: arb) -> sp.Expr | None:
-    """A short fraction, perhaps times a root or a power of π, that matches 25 digits."""
+    """A short fraction, perhaps times a root or a power of π, that the value matches."""
     if value.rel_accuracy_bits() < 90 or not 1e-9 < abs(value) < 1e9:
         return None
     for unit in _UNITS:
         fraction = to_rational(value / ball(unit)).limit_denominator(10**4)
-        if abs(ball(fraction * unit) / value - 1) < 1e-25:
+        ratio = ball(fraction * unit) / value
+        if ratio.contains(1) and abs(ratio - 1) < 10**-MATCHED_DIGITS:
             return fraction * unit
     return None

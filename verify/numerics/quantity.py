@@ -283,8 +283,12 @@ def _written(rounded: Decimal, scale: int, digits: int) -> str:
 def rounded_text(value: arb, digits: int) -> str | None:
     """The digits to which the whole ball rounds, if there are such.
 
+    A narrow ball around a tie gets one more digit, since either rounding might be wrong.
+
     >>> rounded_text(arb("[2.7183 +/- 1e-4]"), 3), rounded_text(arb("[2.715 +/- 1e-4]"), 3)
     ('2.72', None)
+    >>> rounded_text(arb(1) / 8 + arb("[0 +/- 1e-30]"), 2), rounded_text(arb(1) / 8, 2)
+    ('0.125', '0.12')
     """
     if value.is_zero():
         return "0"
@@ -293,8 +297,9 @@ def rounded_text(value: arb, digits: int) -> str | None:
     middle, radius, scale = map(int, value.mid_rad_10exp(digits + 2 * _TIE_DIGITS))
     context = Context(prec=digits, Emax=10**9)
     low, high = (context.create_decimal(middle + side * radius) for side in (-1, 1))
-    if low != high and radius * 10 ** (digits + _TIE_DIGITS) > abs(middle):
-        return None
+    if low != high:
+        is_narrow = radius * 10 ** (digits + _TIE_DIGITS) <= abs(middle)
+        return rounded_text(value, digits + 1) if is_narrow else None
     return _written(context.create_decimal(middle), scale, digits)
 
 

@@ -1,0 +1,32 @@
+"""Every word and digit of a witness is true, also where the sides nearly have a simple form."""
+
+import pytest
+
+import verify
+
+
+@pytest.mark.parametrize(
+    "claim", ["2^100 - 1 = 2^101", "erf(10) = 2", "x erf(12) = 2x", "pi + 1 = pi + erfc(9)"]
+)
+def test_a_near_pattern_is_not_stated(claim):
+    assert verify.check(claim).witness.pattern is None
+
+
+def test_a_pattern_that_is_not_proved_says_so():
+    claim = "integral(x^(-x), x, 0, 1) = 2 sum(n^(-n), n, 1, inf)"
+    assert verify.check(claim).witness.pattern.endswith("2 times the left, to 25 digits")
+
+
+def test_a_wide_ball_is_refined_and_not_called_large():
+    witness = verify.check("cosh(10^60 pi) exp(-10^60 pi) < 0", digits=3).witness
+    assert witness.left == "0.500"
+
+
+def test_a_side_that_cancels_still_has_all_its_digits():
+    witness = verify.check("log(1 + 10^(-47)) = 10^(-47)", digits=15).witness
+    assert witness.left == "1.00000000000000e-47"
+
+
+@pytest.mark.parametrize("side", ["1/8 + erfc(10)", "1/8 - erfc(10)"])
+def test_a_value_at_a_tie_gets_one_more_digit(side):
+    assert verify.check(f"{side} = sqrt(3)", digits=2).witness.left == "0.125"
