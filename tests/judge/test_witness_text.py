@@ -1,5 +1,7 @@
 """Every word and digit of a witness is true, also where the sides nearly have a simple form."""
 
+from fractions import Fraction
+
 import pytest
 
 import verify
@@ -30,3 +32,25 @@ def test_a_side_that_cancels_still_has_all_its_digits():
 @pytest.mark.parametrize("side", ["1/8 + erfc(10)", "1/8 - erfc(10)"])
 def test_a_value_at_a_tie_gets_one_more_digit(side):
     assert verify.check(f"{side} = sqrt(3)", digits=2).witness.left == "0.125"
+
+
+def test_a_leading_coefficient_is_not_guessed_from_its_digits():
+    witness = verify.check("erf(12) x/2 ~ x/2 as x -> 0").witness
+    assert witness.left != witness.right
+
+
+@pytest.mark.parametrize("branch", ["abs(g) = g", "max(g, 0) = g", "sqrt(g^2) = g", "abs(g) <= g"])
+def test_a_branch_that_changes_on_a_short_interval_is_found(branch):
+    # exp(x) − 7x + 6.62 is negative between 1.926 and 1.966 only.
+    found = verify.check(branch.replace("g", "(exp(x) - 7x + 6.62)"))
+    assert 1.926 < Fraction(found.witness.at["x"]) < 1.966
+
+
+def test_a_pattern_must_survive_the_hunt():
+    found = verify.check("2 abs(exp(x) - 7x + 6.62) = exp(x) - 7x + 6.62")
+    assert found.witness.pattern is None
+
+
+def test_formatting_rounds_once():
+    found = verify.laplace_integral("x - 1/4 - 10^(-30)", 1, over=(0, "inf"), digits=1).log_value
+    assert f"{found:.1f}" == "0.3"

@@ -63,6 +63,12 @@ class _Trial:
     proof: Proof | None = None
     is_proof_cut_short: bool = False
 
+    @classmethod
+    def of(cls, statement: Statement, options: Options, seconds: float) -> "_Trial":
+        search = Search(statement, options.seed, options.seconds)
+        hunt = Hunt(statement, search, options.seed, options.family_seconds or options.seconds / 10)
+        return cls(statement, options, search, hunt, monotonic() + seconds)
+
     @property
     def _time_left(self) -> float:
         return self.deadline - monotonic()
@@ -178,17 +184,17 @@ class _Trial:
         restated = replace(
             self.statement, claim=replace(self.statement.claim, statement=shown.restated)
         )
-        search = Search(restated, self.options.seed, self.options.seconds / 4)
-        trial = replace(self, statement=restated, search=search, proof=None)
-        try:
-            if within(self._time_left / 3, search.to_the_end) or not search.support(0):
+        options = replace(self.options, seconds=self.options.seconds / 4)
+        trial = _Trial.of(restated, options, self._time_left / 2)
+        # LaTeX with a plain-text ending may not read back.
+        with suppress(OutOfTime, InputError, Undecided):
+            if within(trial._time_left, trial.search.to_the_end) or not trial.search.support(0):
                 return unearned
-        except (OutOfTime, InputError):  # LaTeX with a plain-text ending may not read back
-            return unearned
-        with suppress(OutOfTime, Undecided):
-            if within(self._time_left / 4, lambda: trial.by_evaluation() or trial.by_normal_form()):
+            if within(trial._time_left, lambda: trial.by_evaluation() or trial.by_normal_form()):
                 return shown
-        return replace(shown, pattern=f"{shown.pattern}, to {MATCHED_DIGITS} digits")
+            if not trial.by_hunting():
+                return replace(shown, pattern=f"{shown.pattern}, to {MATCHED_DIGITS} digits")
+        return unearned
 
     def _refutation(self, found: Counterexample) -> Judgement:
         shown = witness(
@@ -253,14 +259,7 @@ def _evidence(rigour: Rigour, is_exact: bool) -> Literal["exact", "certified", "
 
 def judge(statement: Statement, options: Options, *, spent: float = 0) -> Judgement:
     """`spent` is how much of its time went on reading it."""
-    search = Search(statement, options.seed, options.seconds)
-    trial = _Trial(
-        statement,
-        options,
-        search,
-        Hunt(statement, search, options.seed, options.family_seconds or options.seconds / 10),
-        monotonic() + options.seconds - spent,
-    )
+    trial = _Trial.of(statement, options, options.seconds - spent)
     try:
         with undecided_if_too_large():
             found, place = within(options.seconds - spent, trial.run)

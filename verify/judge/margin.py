@@ -1,8 +1,9 @@
 """By how much a claim holds at a point, as a number to minimise."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import reduce
+from itertools import chain, combinations, starmap
 from operator import add
 
 from flint import arb
@@ -12,8 +13,8 @@ from verify.errors import NoValue, Undecided
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import is_plain
 from verify.judge.relation import Relation
-from verify.numerics.enclosure import Imprecise, exactly
-from verify.syntax.tree import Node, children, has_head
+from verify.numerics.enclosure import Enclosure, Imprecise, exactly
+from verify.syntax.tree import Node, children, difference, has_head, walk
 
 FAILS = -math.inf
 _LEAST = -6000
@@ -30,21 +31,46 @@ def _terms(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
         yield node, sign
 
 
+def _kinks(node: Node) -> Iterator[Node]:
+    """The formulas at whose zeros it changes branch."""
+    for part in walk(node):
+        args = children(part)
+        if has_head(part, "abs", "sign"):
+            yield args[0]
+        elif has_head(part, "min", "max"):
+            yield from starmap(difference, combinations(args, 2))
+        elif has_head(part, "sqrt") and has_head(args[0], "power"):
+            yield children(args[0])[0]
+
+
+def _log_share(gap: arb, terms: Iterable[Enclosure]) -> float:
+    sizes = [term.ball.abs_upper() for term in terms if term.sign != 0]
+    return float((gap.abs_upper() / sum(sizes, arb(len(sizes) < 2))).log().max(_LEAST))
+
+
+def _signed_terms(evaluator: Evaluator, node: Node) -> list[Enclosure]:
+    return [evaluator(term) if sign > 0 else -evaluator(term) for term, sign in _terms(node, 1)]
+
+
+def _log_distance_to_kinks(evaluator: Evaluator, sides: tuple[Node, Node]) -> float:
+    """Sides that agree can part only where a branch changes, so that is where to head."""
+    kinks = dict.fromkeys(kink for side in sides if is_plain(side) for kink in _kinks(side))
+    sums = [_signed_terms(evaluator, kink) for kink in kinks]
+    return sum(_log_share(reduce(add, terms).ball, terms) for terms in sums) if sums else math.inf
+
+
 def log_margin(relation: Relation) -> float:
     """log(|left − right|/Σ|terms|), over the terms of both sides.
 
-    It is `FAILS` where the relation seems to fail, and +∞ where it cannot be evaluated or is an
-    equation that holds.
+    It is `FAILS` where the relation seems to fail, and +∞ where it cannot be evaluated. Where the
+    sides agree, as those of an equation do, it is the like measure of the way to their kinks.
     """
     left, right, signs = relation.compared
     for bits in _BITS[is_plain(left) and is_plain(right)]:
         evaluator = Evaluator(bits)
         try:
             with evaluator.precision():
-                sides = [
-                    [evaluator(t) if s > 0 else -evaluator(t) for t, s in _terms(side, 1)]
-                    for side in (left, right)
-                ]
+                sides = [_signed_terms(evaluator, side) for side in (left, right)]
                 first, second = (reduce(add, terms) for terms in sides)
                 gap = (
                     exactly(0)
@@ -53,19 +79,17 @@ def log_margin(relation: Relation) -> float:
                 )
                 if gap.sign is not None and gap.sign not in signs:
                     return FAILS
-                if signs == NULL or first.infinity or second.infinity:
+                if first.infinity or second.infinity:
                     return math.inf
-                sizes = [
-                    term.ball.abs_upper() for terms in sides for term in terms if term.sign != 0
-                ]
-                margin = float(
-                    (gap.ball.abs_upper() / sum(sizes, arb(len(sizes) < 2))).log().max(_LEAST)
-                )
+                margin = math.inf if signs == NULL else _log_share(gap.ball, chain(*sides))
+                if not gap.sign and 0 in signs:
+                    distance = _log_distance_to_kinks(evaluator, (left, right))
+                    margin = distance if distance < math.inf else margin
         except Imprecise:
             margin = math.inf
             continue
         except (NoValue, Undecided):
             return math.inf
-        if gap.sign is not None:
+        if gap.sign is not None or signs == NULL:
             break
     return _LEAST if math.isnan(margin) else margin

@@ -7,6 +7,7 @@ from fractions import Fraction
 from flint import arb
 
 from verify.algebra import scales, series
+from verify.algebra.forms import Form
 from verify.errors import NoValue, Undecided
 from verify.judge import asymptotics
 from verify.judge.evaluation import nearby, orders
@@ -32,6 +33,8 @@ _SIZES = (10**8, 10**10)
 """The slope of the log–log plot between these two sizes suggests the exponent."""
 _LARGEST_DENOMINATOR = 12
 """Of that exponent."""
+_LONGEST_FORM = 40
+"""In characters. A longer coefficient is shown by its digits."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +42,8 @@ class Leading:
     order: str
     coefficient: arb | None
     """None if it oscillates."""
+    closed_form: str | None = None
+    """Of the coefficient."""
 
 
 def _distance(node: Binder, variable: Node, side: int) -> Node:
@@ -57,6 +62,13 @@ def _power(node: Binder, variable: Node, side: int, exponent: Fraction) -> Node:
     return size if exponent > 0 else quotient(1, size) if exponent else number(1)
 
 
+def _closed_form(coefficient: Form) -> str | None:
+    with suppress(Undecided):
+        text = to_text(written(coefficient))
+        return text if len(text) <= _LONGEST_FORM else None
+    return None
+
+
 def _by_expansion(node: Binder, side: int) -> Leading:
     exact, name = _EVALUATOR.exact(), Name(node.variable.name)
     body, far = exact.near(node, side, exact.top)
@@ -72,7 +84,9 @@ def _by_expansion(node: Binder, side: int) -> Leading:
             size, lambda part: part.args[0] if part.head == "abs" else part
         )  # all are positive
         order = substituted(size, {name_of(far): _power(node, name, side, Fraction(1))})
-    return Leading(to_text(order), None if coefficient.free else exact.value(coefficient).ball)
+    if coefficient.free:
+        return Leading(to_text(order), None)
+    return Leading(to_text(order), exact.value(coefficient).ball, _closed_form(coefficient))
 
 
 def _by_values(node: Binder, side: int) -> Leading:

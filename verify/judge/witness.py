@@ -48,12 +48,8 @@ def _in_words(term: Leading | None, digits: int) -> str:
     if term.coefficient is None:
         return f"of order {term.order}, and oscillates"
     with working_precision(160):
-        size = (
-            to_text(simple)
-            if (simple := _simple(term.coefficient))
-            else shown(term.coefficient, digits)
-        )
-    return f"of order {term.order}" + f", with coefficient {size}" * (size != "1")
+        size = term.closed_form or shown(term.coefficient, digits)
+    return f"of order {term.order}" + f", with coefficient {size}" * (term.closed_form != "1")
 
 
 def _of_order(relation: Relation, at: Mapping[str, str], digits: int) -> Witness:

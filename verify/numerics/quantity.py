@@ -171,7 +171,9 @@ class Quantity(Numeric):
             return context.next_toward(found, Decimal(side * math.inf)) if side else found
         if digits > self._digits and self.error is None and self.exact is None:
             raise Undecided(f"{self} is known to {self._digits} digits, not {digits}")
-        return Decimal(mpmath.nstr(self.value, max(digits, self._digits) + 6))
+        assert self.value is not None
+        # All of its bits, since a cut might land on a tie.
+        return Decimal(mpmath.nstr(self.value, max(digits, self.value.bc) + 1))
 
     @exclusive
     def __str__(self) -> str:
