@@ -25,6 +25,7 @@ def test_a_term_in_its_own_column_stays_in_its_formula(review):
         r"g(x) &= e^x/2 \quad \text{for } x < 0, \\ &= e^{-x}/2 \quad \text{elsewhere}",
         r"n &= \frac{1}{e^x + 1} && \text{(fermions)} \\ &= \frac{1}{e^x - 1} && \text{(bosons)}",
         r"S &= (x^2 + 1)/2x \quad \text{for } k = 1, \\ &= (x^2 - 1)/2x \quad \text{for } k = 2",
+        r"T &= \frac{(a - b)^2}{a^2 + b^2} \tag{left} \\ &= \frac{(a + b)^2}{a^2 + b^2} \tag{right}",
         r"\int_0^\pi \cos mx \cos nx\,dx &= 0 && (m \ne n) \\ &= \frac\pi2 && (m = n)",
     ],
 )
@@ -43,6 +44,7 @@ def test_a_line_with_a_reason_is_still_a_step(review):
         r"The eigenvalues are \[ x = a + \sqrt{b^2 + c^2}, \qquad x = a - \sqrt{b^2 + c^2} \]",
         r"The roots are \[ x = \frac{1 + \sqrt5}{2} \] and \[ x = \frac{1 - \sqrt5}{2} \]",
         r"Let \[ E = \frac{p^2}{2m}. \] Doubling the mass, we get \[ E = \frac{p^2}{4m} \]",
+        r"A cylinder has \[ I = \frac12 MR^2. \] Take a sphere. Then \[ I = \frac25 MR^2 \]",
         r"Let $f(x) = x^2 + x$. Next, $f$ is $x^2 - x$, so \[ f'(x) = 2x - 1 \]",
     ],
 )
@@ -58,3 +60,26 @@ def test_a_conclusion_that_misquotes_a_result_is_suspect(review):
 def test_a_display_goes_on_from_the_formula_and_not_from_its_remark(review):
     found = review(r"\[ (x + 1)^2 = x^2 + 2x + 1, \quad x > 0 \] \[ = x(x + 2) + 1 \]")
     assert found.steps[-1].left == "x^2 + 2x + 1"
+
+
+@pytest.mark.parametrize(
+    "display",
+    [
+        align(
+            r"u &= (a+b)^2 & v &= (a-b)^2 \\ &= a^2+2ab & &= a^2-2ab \\ &\quad +b^2 & &\quad +b^2"
+        ),
+        r"\[ \begin{array}{rclrcl} u &=& (a+b)^2 & v &=& (a-b)^2 \\"
+        r" &=& a^2+2ab+b^2 & &=& a^2-2ab+b^2 \end{array} \]",
+        r"\[ \begin{aligned} u &= (a+b)^2 \\ &= a^2+2ab+b^2, \end{aligned} \quad\text{and}\quad"
+        r" \begin{aligned} v &= (a-b)^2 \\ &= a^2-2ab+b^2 \end{aligned} \]",
+    ],
+)
+def test_calculations_side_by_side_are_kept_apart(review, display):
+    counts = review(display).counts
+    assert (counts["confirmed"], counts["suspect"]) == (2, 0)
+
+
+def test_a_coefficient_before_a_bracket_is_no_bessel_function(review):
+    step = r"\[ I_0 (1 - e^{-t}) = I_0 (e^{-t} - 1) \]"
+    assert not review(step).counts["confirmed"]
+    assert review(f"The Bessel function is even: {step}").counts["confirmed"]

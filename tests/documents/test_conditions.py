@@ -160,6 +160,8 @@ def test_no_narrower_domain_is_guessed_than_the_words_allow(review, text):
         rf"Suppose $x > 0$. This case is done. In the other case, {ROOT}",
         rf"Let $T < T_c$ and $x = (T - T_c)/T_c$. Then {ROOT}",
         rf"Let $0 < p < 1$ and $x = \ln p$. Then {ROOT}",
+        r"Let $p > 1/2$ and $q = 1 - p$. Then \[ \sqrt{(p - q)^2} = q - p \]",
+        r"Let $p > 1/2$, $q = 1 - p$ and $r = p/q$. Then \[ \sum_{k=0}^\infty r^k = \frac1{1 - r} \]",
         rf"Let $x = -13.6$ be the energy. Then {ROOT}",
         rf"Let $x < 0$. Note \[ x^2 \ge 0. \] Go on. It is easy. Take roots. We are done. {ROOT}",
         r"For $x \gg 1$, \[ \sqrt{1 + x^2} = 1 + x^2/2 + O(x^4) \]",

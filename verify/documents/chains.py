@@ -140,7 +140,9 @@ class _Cutter:
         self._is_aligned = "gather" not in environments
         self._is_one_formula = "multline" in environments
         # The cells that one column of equations takes: a &=& b has three, and a &= b two.
-        self._stride = 3 if "eqnarray" in environments else 2
+        self._stride = (
+            3 if "eqnarray" in environments or re.search(r"&\s*=\s*&", formula.text) else 2
+        )
         self._columns: dict[int, _Draft] = {}
         """The chain that stands at each point of alignment."""
         self._remark = ""
@@ -214,7 +216,7 @@ class _Cutter:
         self._remark = remark
 
     def _add_cells(self, line: Row) -> None:
-        marks, column, is_first, last = 0, 0, True, None
+        marks, column, is_first, goes_on, last = 0, 0, True, False, None
         for index, atom in enumerate(line):
             if atom.is_sign("&"):
                 marks += 1
@@ -229,6 +231,11 @@ class _Cutter:
             is_late_sign = follows_mark and marks > self._stride and line[index - 2].is_sign("&")
             if is_first or (is_late_sign and atom.is_relation):
                 self._start_cell(line[index:], line, column, is_first)
+                goes_on = atom.is_relation or atom.is_sign(*_OPERATORS)
+            elif goes_on and is_late_sign and atom.is_sign(*_OPERATORS) and column in self._columns:
+                self._resume(column)
+            elif goes_on and atom.is_relation and (follows_mark or atom.space == tex.WIDE):
+                self._current.doubt()  # it may go on with another column
             elif (
                 not self._current.is_open and not atom.is_relation and not atom.is_sign(*_OPERATORS)
             ):

@@ -33,7 +33,7 @@ from verify.syntax.latex.heads import PLUS_OR_MINUS, plain_name
 from verify.syntax.latex.parser import lenient_parser
 from verify.syntax.names import CONSTANTS, FUNCTIONS
 from verify.syntax.rules import CLAIM_FUNCTIONS
-from verify.syntax.tree import Call, Name, Node, has_head, walk
+from verify.syntax.tree import Call, Name, Node, Number, children, has_head, walk
 
 DEFINABLE = FUNCTIONS.keys() | CLAIM_FUNCTIONS.keys()
 """The known functions, which a text may define in its own way."""
@@ -59,6 +59,14 @@ def _names(formulas: Iterable[Node]) -> set[str]:
 def _has_imaginary_unit(formula: Node) -> bool:
     is_counted = any(has_head(part, "sum", "product") or is_over(part) for part in walk(formula))
     return "i" in stems(formula) and not is_counted
+
+
+def _may_be_a_product(term: Node) -> bool:
+    """Whether it is like I₀(1 − x), more often a coefficient and a bracket than a Bessel function."""
+    match children(term):
+        case Number(), bracket:
+            return has_head(bracket, "add")
+    return False
 
 
 def _is_a_case(chain: Chain) -> bool:
@@ -145,7 +153,9 @@ class Facts:
         """The definitions that match a term: the paper's, nearest first, then conventions."""
         found = {d.formula: d for d in reversed(self._definitions) if d.match(term) is not None}
         nearest = sorted(found.values(), key=self._definitions.index)[:_MOST_FOR_A_TERM]
-        return [*nearest, *(usual for usual in USUAL if usual.match(term) is not None)]
+        is_named = prose.SPECIAL_FUNCTIONS.search(" ".join(self.setting.sentences))
+        usual = USUAL if is_named or not _may_be_a_product(term) else ()
+        return [*nearest, *(each for each in usual if each.match(term) is not None)]
 
     def is_one_of_several(self, definition: Definition) -> bool:
         """Whether its term has formulas for several cases."""
@@ -187,12 +197,21 @@ class Facts:
                 cases += [condition] * (chain.sentence == sentence)
         return [cases for _, cases in found.values()]
 
-    def formula_of(self, stem: str) -> Definition | None:
-        """The latest definition of a symbol, unless it computes, or is a value from further back."""
+    def formulas_for(self, symbols: Iterable[str]) -> list[Definition]:
+        """The latest plain definitions of these symbols, and in turn of those in their formulas."""
         near = [d for chain in (*self._beside, *self._in_paragraph) for d in definitions_in(chain)]
-        found = next((d for d in self._definitions if d.term == Name(stem)), None)
-        is_stale = found and _is_value(found) and replace(found, ranges=()) not in near
-        return None if not found or is_stale or computes(found.formula) else found
+        found, wanted = [], list(dict.fromkeys(symbols))
+        for stem in wanted:
+            latest = next((d for d in self._definitions if d.term == Name(stem)), None)
+            if not latest or computes(latest.formula):
+                continue
+            is_inverse = any(
+                d.term in latest.formula.free and latest.term in d.formula.free for d in found
+            )
+            if not is_inverse and (not _is_value(latest) or replace(latest, ranges=()) in near):
+                found.append(latest)
+                wanted += sorted({*stems(latest.formula)} - {*wanted})
+        return found
 
     @cached_property
     def _assumed(self) -> list[Chain]:

@@ -4,6 +4,7 @@ Each has a weight of evidence, in half units of log odds. Most are rounded from 
 regression, whose data docs/review.md names. Those of rare marks are chosen, not fitted.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -203,6 +204,12 @@ class Marks:
         return [each.formula for each in used if each.line and each.term == self.first.sides[0]]
 
     @property
+    def _changes_subject(self) -> bool:
+        """Whether a sentence since the last display may have, and its own cites no earlier line."""
+        *earlier, own = prose.SENTENCE_END.split(self.link.setting.paragraph)
+        return not (all(map(prose.is_neutral, earlier)) or re.search(r"\\(eq)?ref", own))
+
+    @property
     def _follows(self) -> bool:
         """Whether the words say that it follows from what came before, and is not listed beside it."""
         chain = self.link.chain
@@ -210,14 +217,14 @@ class Marks:
             "and" in chain.lead or not chain.starts_a_line
         )
         goes_on = prose.is_neutral(chain.lead) or prose.CARRIES_ON.search(chain.lead)
-        return bool(goes_on) and not (is_listed or self._gives_a_value)
+        return bool(goes_on) and not (is_listed or self._gives_a_value or self._changes_subject)
 
     @property
     def _concludes(self) -> bool:
         """Whether the words draw a conclusion, and name no change such as a doubled mass."""
         lead = self.link.chain.lead
         is_plain = prose.is_neutral(lead) and not prose.LISTS.fullmatch(lead)
-        return is_plain or bool(prose.CONCLUDES.search(lead))
+        return bool(is_plain or prose.CONCLUDES.search(lead)) and not self._changes_subject
 
 
 def _parts(side: Node) -> Counter[object]:

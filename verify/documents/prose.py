@@ -37,6 +37,7 @@ STARTS_AFRESH = _words(
 """Words after which a symbol may get a new definition."""
 CARRIES_ON = _words(
     r"\\(eq)?ref|(substitut|plug|insert|apply|combin|simplif|rewrit|evaluat|expand|comput|calculat)\w*"
+    r"|(summari[sz]|collect|rearrang|factor|cancel|pull)\w*"
     r"|using|therefore|thus|hence|so|then|finally|becomes?|reads|equals|equivalently|i\.e|that is|written"
     r"|we (can )?(have|get|obtain|find|write)|it follows|yields|such that"
 )
@@ -62,6 +63,7 @@ NOT_COMMUTING = _words(
     r"anti-?commut\w*|quaternion\w*|Grassmann|Pauli|Clifford|operators|non-?abelian|elements of (a|the) group"
 )
 """Words for such objects that are written in small letters too."""
+SPECIAL_FUNCTIONS = _words(r"Bessel|Legendre|Hermite|Laguerre|Chebyshev|polynomials?")
 VECTORS = _words(r"vectors?")
 COMPLEX = _words(
     r"complex|imaginary|half[ -]plane|wave ?functions?|amplitudes?|Fourier|characteristic function"
@@ -139,9 +141,11 @@ _QUANTIFIES = re.compile(
 
 
 _LAST_CASE = re.compile(r"\W*(otherwise|elsewhere|else)\b")
-_CASE = re.compile(r"\W*((for|if|when|at|in|on)\b|\w+\b(?<!ity|nce|try|ing)(?<![ts]ion)\W*$)")
+_CASE = re.compile(
+    r"\W*((for|if|when|at|in|on|case|with prob\w*)\b|\w+\b(?<!ity|nce|try|ing)(?<![ts]ion)\W*$)"
+)
 """A remark such as "for" or "(bosons)". One such as "(linearity)" is a reason."""
-_REASON = re.compile(r"\W*(by|since|as|because|using|from|where|with)\b")
+_REASON = re.compile(r"\W*(by|since|as|because|using|from|where)\b")
 
 
 def are_cases(first: str, second: str) -> bool:

@@ -26,6 +26,7 @@ _NOT_AS_READ = re.compile(
 """A term marked as gone, upper indices, a power of ten as programs print it, an uncertainty as in
 0.511(2), an order of growth, a primed sum, or the differential of a nonlinear formula.
 """
+_PIECE = re.compile(r"\\[A-Za-z]+|\d+|\S")
 _MOST_REPAIRED = 4
 """The most readings of a step for which a repair is sought."""
 
@@ -37,6 +38,14 @@ def _has_idle_bracket(side: Node) -> bool:
     return any(has_head(each, "divide") and not each.free for each in inner)
 
 
+def _are_twins(sides: Sequence[str]) -> bool:
+    """Whether they are typed alike but for signs or one number, as two cases are and no step is."""
+    first, second = (_PIECE.findall(side) for side in sides)
+    changes = [a + b for a, b in zip(first, second, strict=False) if a != b]
+    numbers = [change for change in changes if change not in ("+-", "-+")]
+    return len(first) == len(second) and not numbers[1:] and all(map(str.isdigit, numbers))
+
+
 def _may_be_misread(marks: Marks) -> bool:
     link, first = marks.link, marks.first
     if {link.index, link.index + 1} & link.chain.doubtful or _NOT_AS_READ.search(first.text):
@@ -44,6 +53,7 @@ def _may_be_misread(marks: Marks) -> bool:
     is_inequality = link.sign.text in "<>≤≥" and not marks.has_stated_domain
     return (
         bool(operands(first))
+        or (link.sign.text == "=" and _are_twins(link.sides))
         or (is_inequality and first.facts.leaves_a_range_unread(first.sides))
         or dependence.has_tied_variable(first)
         or any(map(_has_idle_bracket, first.typed))

@@ -11,17 +11,16 @@ from itertools import chain, islice
 from verify.claims.models import statement_of
 from verify.deadline import OutOfTime, within
 from verify.documents.abstraction import Variable
+from verify.documents.contradictions import unmet_condition, unmet_definitions
 from verify.documents.domains import Domain, Domains, Range, Values
 from verify.documents.readings import Reading
 from verify.documents.rounding import STRICT, Rounding
 from verify.documents.samples import (
     Sample,
-    has_points,
     in_stated_range,
     outcome_of,
     problems_of,
 )
-from verify.documents.terms import stems
 from verify.documents.variables import domains_of
 from verify.documents.wording import claim_of
 from verify.errors import InputError, NoValue, Undecided
@@ -167,50 +166,12 @@ class Trial:
         return list(dict.fromkeys([*replace(domain, ranges=ranges).described(), *further, *halves]))
 
     def contradicted(self, domain: Domain) -> str | None:
-        """A condition of the text that no point of the domain meets."""
-        abstraction, claim = self.reading.abstracted[0], self._on(domain)
-        symbols = {variable.stem for variable in domain.ranges}
-
-        def is_met(condition: Node) -> bool:
-            with suppress(InputError, Undecided):
-                found = abstraction(condition)
-                if found.free - {Name("inf")} <= {variable.name for variable in domain.ranges}:
-                    return has_points(replace(claim, assume=(*claim.assume, to_text(found))))
-            return True
-
-        for cases in self.reading.facts.latest_conditions if domain.assumptions else ():
-            if {*stems(cases[0])} <= symbols and not any(map(is_met, cases)):
-                return to_text(abstraction(cases[0]))
-        return next(self._contradicted_definitions(domain), None)
-
-    def _contradicted_definitions(self, domain: Domain) -> Iterator[str]:
-        """Those such as t = T − T_c that leave a guessed range, given the conditions on their symbols.
-
-        Symbols without a condition are taken to be positive.
-        """
-        abstraction, facts = self.reading.abstracted[0], self.reading.facts
-        for variable, kind in domain.ranges.items():
-            definition = facts.formula_of(variable.stem)
-            if not definition or variable.shown != variable.stem or kind in ("real", "integer"):
-                continue
-            with suppress(InputError, Undecided):
-                formula = abstraction(definition.formula)
-                own = {*stems(definition.formula)}
-                stated = (
-                    c[0] for c in facts.latest_conditions if not c[1:] and {*stems(c[0])} <= own
-                )
-                conditions = [abstraction(condition) for condition in stated]
-                ranged = {name for each in conditions if len(each.free) == 1 for name in each.free}
-                others = (v.name for v in abstraction.variables.values() if v.name not in ranged)
-                equation = f"{variable.name.name} = {to_text(formula)}"
-                assume = (
-                    equation,
-                    *map(to_text, conditions),
-                    *(f"{name.name} > 0" for name in others if name in formula.free),
-                    *Domain({variable: kind}).assumptions,
-                )
-                if not has_points(Claim("definition", "0 = 0", assume=assume)):
-                    yield equation
+        """What the text says that no point of the domain meets."""
+        if not domain.assumptions:
+            return None
+        return unmet_condition(self.reading, domain, self._on(domain)) or unmet_definitions(
+            self.reading, domain
+        )
 
     def at(self, values: Values, problem: Problem) -> Sample | None:
         """The sample at these values, or None if they do not meet the assumptions."""

@@ -283,7 +283,7 @@ class _Typesetter:
         return [replace(atom, accents=("noted",)) for atom in base]
 
     def _environment(self, font: str, depth: int) -> Row:
-        name = self._raw_text().rstrip("*")
+        start, name = self.position, self._raw_text().rstrip("*")
         if name in {*tex.WITH_COLUMNS, *tex.ALIGNMENTS} and re.match(
             r"\s*\[[tbc]\]", self.text[self.position :]
         ):
@@ -292,7 +292,10 @@ class _Typesetter:
             self._raw()
         content = self.row(font, "\\end", depth + 1)
         self._raw()
-        return content if name in tex.ALIGNMENTS else [Atom("environment", name, parts=(content,))]
+        if name not in tex.ALIGNMENTS:
+            return [Atom("environment", name, parts=(content,))]
+        is_beside_another = f"\\end{{{name}}}" in self.text[:start]
+        return [Atom("sign", "\\\\", start, start)] * is_beside_another + content
 
 
 def _accented(accent: str, content: Row) -> Atom:
