@@ -1,7 +1,9 @@
 """Every word and digit of a witness is true, also where the sides nearly have a simple form."""
 
+from decimal import ROUND_DOWN, Decimal, localcontext
 from fractions import Fraction
 
+import mpmath
 import pytest
 
 import verify
@@ -39,7 +41,9 @@ def test_a_leading_coefficient_is_not_guessed_from_its_digits():
     assert witness.left != witness.right
 
 
-@pytest.mark.parametrize("branch", ["abs(g) = g", "max(g, 0) = g", "sqrt(g^2) = g", "abs(g) <= g"])
+@pytest.mark.parametrize(
+    "branch", ["abs(g) = g", "max(g, 0) = g", "sqrt(g^2) = g", "(4g^2)^(1/2) = 2g", "abs(g) <= g"]
+)
 def test_a_branch_that_changes_on_a_short_interval_is_found(branch):
     # exp(x) − 7x + 6.62 is negative between 1.926 and 1.966 only.
     found = verify.check(branch.replace("g", "(exp(x) - 7x + 6.62)"))
@@ -54,3 +58,18 @@ def test_a_pattern_must_survive_the_hunt():
 def test_formatting_rounds_once():
     found = verify.laplace_integral("x - 1/4 - 10^(-30)", 1, over=(0, "inf"), digits=1).log_value
     assert f"{found:.1f}" == "0.3"
+
+
+def test_the_kink_of_a_special_function_is_found():
+    found = verify.check("min(besselj(1, x), 0.58) = besselj(1, x)", assume=["0 < x < 10"])
+    assert mpmath.besselj(1, float(Fraction(found.witness.at["x"]))) > 0.58
+
+
+@pytest.mark.parametrize(
+    ("factor", "spec", "digits"), [(15, ".120g", 120), (15, ".998e", 999), (10**400, ".3e", 4)]
+)
+def test_long_formats_are_rounded_rightly(factor, spec, digits):
+    with mpmath.workdps(1100):
+        expected = mpmath.nstr(factor * mpmath.pi**2 / 8, digits)
+    with localcontext(rounding=ROUND_DOWN):
+        assert Decimal(format(verify.noise_constants("sech").F * factor, spec)) == Decimal(expected)

@@ -14,7 +14,7 @@ from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import is_plain
 from verify.judge.relation import Relation
 from verify.numerics.enclosure import Enclosure, Imprecise, exactly
-from verify.syntax.tree import Node, children, difference, has_head, walk
+from verify.syntax.tree import Binder, Node, Number, children, difference, has_head, walk
 
 FAILS = -math.inf
 _LEAST = -6000
@@ -31,6 +31,10 @@ def _terms(node: Node, sign: int) -> Iterator[tuple[Node, int]]:
         yield node, sign
 
 
+def _is_whole(exponent: Node) -> bool:
+    return isinstance(exponent, Number) and exponent.value.denominator == 1
+
+
 def _kinks(node: Node) -> Iterator[Node]:
     """The formulas at whose zeros it changes branch."""
     for part in walk(node):
@@ -39,8 +43,8 @@ def _kinks(node: Node) -> Iterator[Node]:
             yield args[0]
         elif has_head(part, "min", "max"):
             yield from starmap(difference, combinations(args, 2))
-        elif has_head(part, "sqrt") and has_head(args[0], "power"):
-            yield children(args[0])[0]
+        elif has_head(part, "sqrt") or (has_head(part, "power") and not _is_whole(args[1])):
+            yield from (children(each)[0] for each in walk(args[0]) if has_head(each, "power"))
 
 
 def _log_share(gap: arb, terms: Iterable[Enclosure]) -> float:
@@ -54,9 +58,14 @@ def _signed_terms(evaluator: Evaluator, node: Node) -> list[Enclosure]:
 
 def _log_distance_to_kinks(evaluator: Evaluator, sides: tuple[Node, Node]) -> float:
     """Sides that agree can part only where a branch changes, so that is where to head."""
-    kinks = dict.fromkeys(kink for side in sides if is_plain(side) for kink in _kinks(side))
-    sums = [_signed_terms(evaluator, kink) for kink in kinks]
-    return sum(_log_share(reduce(add, terms).ball, terms) for terms in sums) if sums else math.inf
+    shares = []
+    for kink in dict.fromkeys(chain(*map(_kinks, sides))):
+        if not (kink.free or any(isinstance(part, Binder) for part in walk(kink))):
+            terms = _signed_terms(evaluator, kink)
+            total = reduce(add, terms)
+            # One that vanishes throughout would hide the others.
+            shares += [_log_share(total.ball, terms)] if total.sign else []
+    return sum(shares) if shares else math.inf
 
 
 def log_margin(relation: Relation) -> float:

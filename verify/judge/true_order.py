@@ -41,7 +41,7 @@ _LONGEST_FORM = 40
 class Leading:
     order: str
     coefficient: arb | None
-    """None if it oscillates."""
+    """None if it may oscillate."""
     closed_form: str | None = None
     """Of the coefficient."""
 

@@ -46,7 +46,7 @@ def _in_words(term: Leading | None, digits: int) -> str:
     if term is None or term.order == "0":
         return "0" if term else "of an order that was not found"
     if term.coefficient is None:
-        return f"of order {term.order}, and oscillates"
+        return f"of order {term.order}, with a coefficient that may oscillate"
     with working_precision(160):
         size = term.closed_form or shown(term.coefficient, digits)
     return f"of order {term.order}" + f", with coefficient {size}" * (term.closed_form != "1")

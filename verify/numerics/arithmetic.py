@@ -5,7 +5,7 @@ import numbers
 import operator
 import re
 from collections.abc import Callable
-from decimal import Context, Decimal
+from decimal import ROUND_HALF_EVEN, Context, Decimal, localcontext
 from typing import Any
 
 from verify.errors import Undecided
@@ -143,6 +143,8 @@ class Numeric:
             r"^((?:.[<>^=])?[^.]*)([eEfFgGn%])$", r"\1.6\2", spec
         )  # the default of floats
         digits = significant_digits(_formatted(self._decimal(0), spec).lstrip("0"))
+        if general := re.search(r"\.(\d+)[gGn]?$", spec):  # it does not pad with zeros
+            digits = max(digits, int(general[1]))
         value = self._decimal(digits)
         # The Decimal is rounded first, so the float is used only for its style of exponent.
         if not value or value.is_infinite():
@@ -152,16 +154,18 @@ class Numeric:
         else:
             text = _formatted(value, spec)
         # An estimate is shown to the second digit of its standard error, and no further.
-        finest = self.error if self.evidence == "converged" else _last_place(str(self))
-        if self.error and finest and finest > _last_place(text):
-            raise Undecided(f"{self} is not known to so many places")
+        if self.error:
+            finest = self.error if self.evidence == "converged" else _last_place(str(self))
+            if finest > _last_place(text):
+                raise Undecided(f"{self} is not known to so many places")
         return text
 
 
 def _formatted(value: Decimal, spec: str) -> str:
     """Format a Decimal, emulating the options # and _ that only floats accept."""
     spec, underscores = re.subn(r"_(?![<>^=])", ",", re.sub(r"#(?![<>^=])", "", spec))
-    return format(value, spec).replace(",", "_" if underscores else ",")
+    with localcontext(rounding=ROUND_HALF_EVEN):
+        return format(value, spec).replace(",", "_" if underscores else ",")
 
 
 def _last_place(text: str) -> float:

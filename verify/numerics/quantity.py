@@ -5,7 +5,7 @@ import operator
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from decimal import Context, Decimal
+from decimal import Context, Decimal, DefaultContext
 from numbers import Integral, Real
 from typing import Literal, NoReturn, get_args
 
@@ -160,8 +160,10 @@ class Quantity(Numeric):
     @exclusive
     def _decimal(self, digits: int) -> Decimal:
         float(self)  # refuses a formula
+        if abs(int((self.text or "").partition("e")[2] or 0)) > DefaultContext.Emax:
+            raise Undecided(f"the exponent of {self} is too large to format")
         if self.exact is not None and self.exact.is_finite:
-            finer = from_exact(self.exact, min(check_digits(digits or 1) + _TIE_GUARD, MAX_DIGITS))
+            finer = from_exact(self.exact, check_digits(digits or 1) + _TIE_GUARD)
             found = Decimal(finer.text or 0)
             if not found or any(found.as_tuple().digits[-_TIE_GUARD // 2 :]):
                 return found
