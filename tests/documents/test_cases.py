@@ -7,7 +7,9 @@ def align(body):
     return rf"With $c$ fixed. \begin{{align}} {body} \end{{align}}"
 
 
-@pytest.mark.parametrize("remark", ["&& a > 0", "&& (a > 0)", r"&\qquad& a > 0", "&& -1 < -a < 0"])
+@pytest.mark.parametrize(
+    "remark", ["&& a > 0", "&& (a > 0)", r"&\qquad& a > 0", "&& -1 < -a < 0", r"\qquad -1 < -a < 0"]
+)
 def test_a_condition_in_its_own_column_is_no_factor(review, remark):
     step = r"\int_0^\infty e^{-ax}\,dx &= \frac{1}{%s} "
     assert review(align(step % "a" + remark)).steps[0].status == "confirmed"
@@ -26,6 +28,8 @@ def test_a_term_in_its_own_column_stays_in_its_formula(review):
         r"n &= \frac{1}{e^x + 1} && \text{(fermions)} \\ &= \frac{1}{e^x - 1} && \text{(bosons)}",
         r"S &= (x^2 + 1)/2x \quad \text{for } k = 1, \\ &= (x^2 - 1)/2x \quad \text{for } k = 2",
         r"T &= \frac{(a - b)^2}{a^2 + b^2} \tag{left} \\ &= \frac{(a + b)^2}{a^2 + b^2} \tag{right}",
+        r"I &= \frac{2\pi}{1 - a^2} \\ \intertext{if $|a| < 1$, and} &= \frac{2\pi}{a^2 - 1}",
+        r"x^2 + 2x &= x(x + 2) && +1 \\ x^2 + 2x + 1 &= (x + 1)^2",
         r"\int_0^\pi \cos mx \cos nx\,dx &= 0 && (m \ne n) \\ &= \frac\pi2 && (m = n)",
     ],
 )
@@ -45,6 +49,7 @@ def test_a_line_with_a_reason_is_still_a_step(review):
         r"The roots are \[ x = \frac{1 + \sqrt5}{2} \] and \[ x = \frac{1 - \sqrt5}{2} \]",
         r"Let \[ E = \frac{p^2}{2m}. \] Doubling the mass, we get \[ E = \frac{p^2}{4m} \]",
         r"A cylinder has \[ I = \frac12 MR^2. \] Take a sphere. Then \[ I = \frac25 MR^2 \]",
+        r"\item \[ y = \frac{x^2 + 1}{x + 3} \] \item \[ y = \frac{x^2 - 1}{x + 3} \]",
         r"Let $f(x) = x^2 + x$. Next, $f$ is $x^2 - x$, so \[ f'(x) = 2x - 1 \]",
     ],
 )
@@ -52,8 +57,8 @@ def test_a_second_formula_for_a_symbol_is_not_suspect(review, text):
     assert not review(text).counts["suspect"]
 
 
-def test_a_conclusion_that_misquotes_a_result_is_suspect(review):
-    text = r"Let \[ E = \frac{p^2}{2m} + V. \] Hence we have \[ E = \frac{p^2}{4m} + V \]"
+def test_a_slip_in_rewriting_a_result_is_suspect(review):
+    text = r"Let \[ E = \frac{(p + q)^2}{2m}. \] Hence \[ E = \frac{p^2 + 2pq + q^2}{4m} \]"
     assert review(text).steps[1].status == "suspect"
 
 
@@ -68,6 +73,8 @@ def test_a_display_goes_on_from_the_formula_and_not_from_its_remark(review):
         align(
             r"u &= (a+b)^2 & v &= (a-b)^2 \\ &= a^2+2ab & &= a^2-2ab \\ &\quad +b^2 & &\quad +b^2"
         ),
+        align(r"A &= (x+1)^2 &&= x^2+2x+1 \\ B &= (x+2)^2 &&= x^2+4x+4"),
+        r"\[ \begin{array}{ll} (x+1)^2 = x^2+2x+1 & (x-1)^2 = x^2-2x+1 \end{array} \]",
         r"\[ \begin{array}{rclrcl} u &=& (a+b)^2 & v &=& (a-b)^2 \\"
         r" &=& a^2+2ab+b^2 & &=& a^2-2ab+b^2 \end{array} \]",
         r"\[ \begin{aligned} u &= (a+b)^2 \\ &= a^2+2ab+b^2, \end{aligned} \quad\text{and}\quad"

@@ -22,6 +22,7 @@ _UNSHOWN = re.compile(
     r"\\(?:label|tag\*?)\s*\{[^{}]*\}|\\(?:nonumber|notag)(?![a-z])|(?<!\\)&|\\\\(?:\[[^\]]*\])?"
 )
 """Markup that is no part of a formula: labels, tags, alignment marks and line breaks."""
+_WORDY_TAG = re.compile(r"\s*\\tag\*?\s*\{([A-Za-z]{3}[^{}]*)\}")
 _BRACE = re.compile(r"\\.|[{}]")
 
 
@@ -135,7 +136,7 @@ class _Cutter:
 
     def __init__(self, formula: Formula) -> None:
         self.drafts = [_Draft(formula.lead)]
-        self._current = self.drafts[0]
+        self._current, self._text = self.drafts[0], formula.text
         environments = " ".join([formula.environment, *re.findall(r"\\begin\{(\w+)", formula.text)])
         self._is_aligned = "gather" not in environments
         self._is_one_formula = "multline" in environments
@@ -170,13 +171,12 @@ class _Cutter:
         if is_passed and not re.search("[A-Za-z]", related[-1].lead):
             self._current.doubt()
 
-    def _start_cell(self, cell: Row, line: Row, column: int, is_first: bool) -> None:
-        """Decide whether `cell`, the rest of the line, continues a chain or begins a new one."""
+    def _start_line(self, cell: Row, line: Row, column: int) -> None:
+        """Decide whether `cell`, the line without its indent, continues a chain or begins a new one."""
         first, current = cell[0], self._current
-        if first.is_relation and (is_first or not current.atoms or column):
-            if is_first or column:
-                self._resume(column)
-        elif is_first and not (current.atoms and current.is_open):
+        if first.is_relation:
+            self._resume(column)
+        elif not (current.atoms and current.is_open):
             is_indented = line[0].is_sign("&")
             has_own_sign = any(atom.is_relation for atom in cell)
             is_own_line = (
@@ -190,6 +190,8 @@ class _Cutter:
             )
             if may_be_own and not self._is_one_formula:
                 is_own_line |= written[-1].is_ended or not is_indented
+                if not (written[-1].is_ended or any(atom.is_sign("&") for atom in line)):
+                    written[-1].doubt()
             if first.is_sign(*_OPERATORS) and not is_own_line:
                 self._resume(column)
                 if may_be_own and not self._is_one_formula:
@@ -200,7 +202,7 @@ class _Cutter:
                 self._begin(is_on_line=False)
             elif first.kind != "text" and not first.is_sign(*_BREAKS):
                 current.doubt()
-        elif is_first and first.is_sign(*_OPERATORS) and current.atoms[-1].text == first.text:
+        elif first.is_sign(*_OPERATORS) and current.atoms[-1].text == first.text:
             current.atoms.pop()  # some repeat a sign after a line's end
 
     def add_line(self, line: Row) -> None:
@@ -209,51 +211,64 @@ class _Cutter:
         self._add_cells(line)
         remark = " ".join(d.remark for d in self.drafts[known:] if d.follows_closely)
         first = next((atom for atom in line if not atom.is_sign("&")), None)
+        if first and first.kind == "text":
+            remark = " ".join(atom.text for atom in line if atom.kind == "text")
+        elif line and (tag := _WORDY_TAG.match(self._text, line[-1].stop)):
+            remark = tag[1]
         if first and first.is_relation and prose.are_cases(self._remark, remark):
             for draft in self.drafts:
                 signs = [atom for atom in draft.atoms if atom.is_relation]
                 draft.doubtful.update(k + 1 for k, each in enumerate(signs[1:]) if each is first)
-        self._remark = remark
+        self._remark = remark if line else self._remark
 
     def _add_cells(self, line: Row) -> None:
-        marks, column, is_first, goes_on, last = 0, 0, True, False, None
+        marks, column, is_first, goes_on = 0, 0, True, False
         for index, atom in enumerate(line):
-            if atom.is_sign("&"):
-                marks += 1
-                last = atom
-                continue
-            follows_mark, last = last is not None and last.is_sign("&"), atom
-            if _is_number_of_display(
-                atom, line[index + 1 :], follows_mark and marks > 1 and not is_first
-            ):
+            marks += atom.is_sign("&")
+            cell, follows_mark = line[index:], index > 0 and line[index - 1].is_sign("&")
+            is_far_right = follows_mark and marks > 1 and not is_first
+            if atom.is_sign("&") or _is_number_of_display(atom, cell[1:], is_far_right):
                 continue
             is_new_column, column = marks // self._stride > column, marks // self._stride
-            is_late_sign = follows_mark and marks > self._stride and line[index - 2].is_sign("&")
-            if is_first or (is_late_sign and atom.is_relation):
-                self._start_cell(line[index:], line, column, is_first)
-                goes_on = atom.is_relation or atom.is_sign(*_OPERATORS)
-            elif goes_on and is_late_sign and atom.is_sign(*_OPERATORS) and column in self._columns:
+            is_joining = atom.is_relation or atom.is_sign(*_OPERATORS)
+            is_below_own = follows_mark and line[index - 2].is_sign("&") and column in self._columns
+            if is_first:
+                self._start_line(cell, line, column)
+                goes_on = is_joining
+            elif column and is_below_own and (atom.is_relation or (goes_on and is_joining)):
                 self._resume(column)
-            elif goes_on and atom.is_relation and (follows_mark or atom.space == tex.WIDE):
-                self._current.doubt()  # it may go on with another column
-            elif (
-                not self._current.is_open and not atom.is_relation and not atom.is_sign(*_OPERATORS)
-            ):
-                if is_new_column or atom.space == tex.WIDE:
-                    self._begin()
-            elif is_new_column and atom.is_sign("-") and not self._current.is_open:
-                is_statement = any(each.is_relation for each in line[index:])
-                if marks % self._stride == 0 or is_statement:
-                    self._begin()
+            elif follows_mark or atom.space == tex.WIDE:
+                starts_column = is_new_column and marks % self._stride == 0
+                self._after_a_gap(cell, starts_column=starts_column, goes_on=goes_on)
             is_first = False
-            is_apart = self.drafts[1:] and not self._current.atoms
-            if is_apart and _is_remark(atom, line[index + 1 :]):
+            if self.drafts[1:] and not self._current.atoms and _is_remark(atom, cell[1:]):
                 self._current.lead = ","
                 self._add(*atom.parts[0])
             else:
                 self._add(atom)
-            if follows_mark and marks % self._stride == 1 and self._current.atoms:
+            is_aligned = follows_mark and marks % self._stride == 1 and self._current.atoms
+            if is_aligned and self._columns.get(column - 1) is not self._current:
                 self._columns[column] = self._current
+
+    def _after_a_gap(self, cell: Row, *, starts_column: bool, goes_on: bool) -> None:
+        """Decide whether `cell`, after an & or a wide space within a line, begins a new chain."""
+        first, current = cell[0], self._current
+        if first.is_relation:
+            if goes_on:  # it may go on with another column
+                current.doubt()
+        elif current.is_open:
+            return
+        elif not first.is_sign(*_OPERATORS):
+            if starts_column or current.has_relation or first.space == tex.WIDE:
+                self._begin()
+        elif first.is_sign("-") and (
+            starts_column or (current.has_relation and any(atom.is_relation for atom in cell))
+        ):
+            if not starts_column and any(atom.text == "=" for atom in cell):
+                current.doubt()
+            self._begin()
+        else:
+            current.doubt()  # as "+ 1" in the margin says what is done to both sides
 
     def _add(self, *atoms: Atom) -> None:
         for atom in atoms:

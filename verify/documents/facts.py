@@ -200,7 +200,7 @@ class Facts:
     def formulas_for(self, symbols: Iterable[str]) -> list[Definition]:
         """The latest plain definitions of these symbols, and in turn of those in their formulas."""
         near = [d for chain in (*self._beside, *self._in_paragraph) for d in definitions_in(chain)]
-        found, wanted = [], list(dict.fromkeys(symbols))
+        found, wanted = list[Definition](), list(dict.fromkeys(symbols))
         for stem in wanted:
             latest = next((d for d in self._definitions if d.term == Name(stem)), None)
             if not latest or computes(latest.formula):

@@ -36,8 +36,8 @@ BEST_REPAIR = 13
 
 _SHORT, _MEDIUM, _LONG = 6, 8, 16
 """Sizes, in numbers and names. The longer two formulas are, the less they agree by chance."""
-_ALIKE = 3
-"""The distance between formulas that differ by a sign, a number or a short term."""
+_ALIKE = 4
+"""The distance between formulas that differ by a sign, a number or a factor such as ½."""
 _NONLINEAR = ("power", "sqrt", "exp", "log", "sin", "cos")
 
 
@@ -155,7 +155,7 @@ class Marks:
         earlier = self._earlier_formulas(failure)
         is_variant = any(_distance(each, self.first.sides[1]) <= _ALIKE for each in earlier)
         yield Mark(-9, "it may be a second case of a symbol", earlier and not self._follows)
-        yield Mark(-14, "it varies an earlier formula", is_variant and not self._concludes)
+        yield Mark(-14, "it varies an earlier formula", is_variant)
         has_cases = any(map(self.first.facts.is_one_of_several, failure.lines_used))
         yield Mark(-14, "it uses a term that has formulas for several cases", has_cases)
 
@@ -205,9 +205,11 @@ class Marks:
 
     @property
     def _changes_subject(self) -> bool:
-        """Whether a sentence since the last display may have, and its own cites no earlier line."""
+        """Whether the words since the last display may turn to another situation."""
         *earlier, own = prose.SENTENCE_END.split(self.link.setting.paragraph)
-        return not (all(map(prose.is_neutral, earlier)) or re.search(r"\\(eq)?ref", own))
+        is_new_item = re.search(r"\\item|\\begin\{(?!proof)", self.link.setting.paragraph)
+        goes_on = all(map(prose.is_neutral, earlier)) or re.search(r"\\(eq)?ref", own)
+        return bool(is_new_item or prose.STARTS_AFRESH.search(own)) or not goes_on
 
     @property
     def _follows(self) -> bool:
@@ -218,13 +220,6 @@ class Marks:
         )
         goes_on = prose.is_neutral(chain.lead) or prose.CARRIES_ON.search(chain.lead)
         return bool(goes_on) and not (is_listed or self._gives_a_value or self._changes_subject)
-
-    @property
-    def _concludes(self) -> bool:
-        """Whether the words draw a conclusion, and name no change such as a doubled mass."""
-        lead = self.link.chain.lead
-        is_plain = prose.is_neutral(lead) and not prose.LISTS.fullmatch(lead)
-        return bool(is_plain or prose.CONCLUDES.search(lead)) and not self._changes_subject
 
 
 def _parts(side: Node) -> Counter[object]:

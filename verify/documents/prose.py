@@ -32,7 +32,7 @@ GIVES_A_VALUE = _words(
 """Words after which an inline n = 3 is a value to put in."""
 STARTS_AFRESH = _words(
     r"let|define|redefine|denote|put|consider|take|choose|suppose|assume|example|case|if|when|instead"
-    r"|otherwise|similarly|respectively|or|for the (second|third|next|other)"
+    r"|otherwise|replac\w+|similarly|respectively|or|for the (second|third|next|other)"
 )
 """Words after which a symbol may get a new definition."""
 CARRIES_ON = _words(
@@ -42,8 +42,6 @@ CARRIES_ON = _words(
     r"|we (can )?(have|get|obtain|find|write)|it follows|yields|such that"
 )
 """Words after which a formula for a known symbol follows from its earlier one, and is no second case."""
-CONCLUDES = re.compile(r"\\(eq)?ref\b|^\W*(therefore|thus|hence|finally)\b", re.IGNORECASE)
-"""Words that derive a formula from earlier lines alone, in the same situation."""
 LISTS = re.compile(r"[\s,;]*(and[\s,]*)?")
 """All that stands between two members of a list."""
 POSES_AN_EQUATION = _words(
@@ -150,8 +148,12 @@ _REASON = re.compile(r"\W*(by|since|as|because|using|from|where)\b")
 
 def are_cases(first: str, second: str) -> bool:
     """Whether the remarks on two lines name two cases, so that the second line does not follow."""
-    are_named = all(_CASE.match(each) and not _REASON.match(each) for each in (first, second))
-    return are_named or bool(_LAST_CASE.match(second))
+    words = [re.findall(r"[A-Za-z]+", each) for each in (first, second)]
+    are_parallel = len(words[0]) == len(words[1]) > 1 and words[0][-1] == words[1][-1]
+    are_named = are_parallel or all(map(_CASE.match, (first, second)))
+    is_announced = _CASE.match(first) and re.search(r"(\b(and|but|while|whereas)|,)\W*$", first)
+    has_reason = any(map(_REASON.match, (first, second)))
+    return bool((are_named and not has_reason) or is_announced or _LAST_CASE.match(second))
 
 
 def _plain_words(text: str) -> list[str]:
