@@ -30,6 +30,9 @@ def test_a_term_in_its_own_column_stays_in_its_formula(review):
         r"T &= \frac{(a - b)^2}{a^2 + b^2} \tag{left} \\ &= \frac{(a + b)^2}{a^2 + b^2} \tag{right}",
         r"I &= \frac{2\pi}{1 - a^2} \\ \intertext{if $|a| < 1$, and} &= \frac{2\pi}{a^2 - 1}",
         r"x^2 + 2x &= x(x + 2) && +1 \\ x^2 + 2x + 1 &= (x + 1)^2",
+        r"f(x) &= x(x + 2) \tag{$x > 0$} \\ &= x^2 - 2x \tag{$x \le 0$}",
+        r"(a + b)^2 - 4ab &= a^2 + 2ab + b^2 & -4ab \\ &= a^2 - 2ab + b^2",
+        r"u &= (x + 1)^2, \text{ hence } u - 2 = (x + 1)^2 - 2 \\ &= x^2 + 2x - 1",
         r"\int_0^\pi \cos mx \cos nx\,dx &= 0 && (m \ne n) \\ &= \frac\pi2 && (m = n)",
     ],
 )

@@ -42,7 +42,15 @@ def test_a_leading_coefficient_is_not_guessed_from_its_digits():
 
 
 @pytest.mark.parametrize(
-    "branch", ["abs(g) = g", "max(g, 0) = g", "sqrt(g^2) = g", "(4g^2)^(1/2) = 2g", "abs(g) <= g"]
+    "branch",
+    [
+        "abs(g) = g",
+        "max(g, 0) = g",
+        "sqrt(g^2) = g",
+        "(4g^2)^(1/2) = 2g",
+        "abs(g) <= g",
+        "abs(x^2 + 1) + abs(g) = x^2 + 1 + g",
+    ],
 )
 def test_a_branch_that_changes_on_a_short_interval_is_found(branch):
     # exp(x) − 7x + 6.62 is negative between 1.926 and 1.966 only.

@@ -22,7 +22,9 @@ _UNSHOWN = re.compile(
     r"\\(?:label|tag\*?)\s*\{[^{}]*\}|\\(?:nonumber|notag)(?![a-z])|(?<!\\)&|\\\\(?:\[[^\]]*\])?"
 )
 """Markup that is no part of a formula: labels, tags, alignment marks and line breaks."""
-_WORDY_TAG = re.compile(r"\s*\\tag\*?\s*\{([A-Za-z]{3}[^{}]*)\}")
+_WORDY_TAG = re.compile(
+    r"\s*(?:\\label\s*\{[^{}]*\}\s*)?\\tag\*?\s*\{([^{}]*(?:[a-z]{2}|[<>=])[^{}]*)\}"
+)
 _BRACE = re.compile(r"\\.|[{}]")
 
 
@@ -72,9 +74,16 @@ class _Draft:
     follows_closely: bool = False
     """Whether it begins on the same line as the previous chain."""
 
+    cut_from: "tuple[_Draft, int] | None" = None
+    """The chain and the side that stood just before it."""
+
+    @property
+    def side(self) -> int:
+        """The index of its last side so far."""
+        return sum(atom.is_relation for atom in self.atoms)
+
     def doubt(self) -> None:
-        """Mark the current side as doubtful."""
-        self.doubtful.add(sum(atom.is_relation for atom in self.atoms))
+        self.doubtful.add(self.side)
 
     @property
     def has_relation(self) -> bool:
@@ -131,6 +140,13 @@ def _is_remark(atom: Atom, after: Row) -> bool:
     return is_plain and is_last and any(each.is_relation for each in atom.parts[0])
 
 
+def _is_aside(lead: str) -> bool:
+    """Whether these words start a remark, and not a statement that the next line may go on with."""
+    return bool(re.search("[A-Za-z]", lead)) and not re.search(
+        r"\b(so|hence|thus|then|therefore|and)\b", lead
+    )
+
+
 class _Cutter:
     """Assigns a display's atoms to chains, line by line, by its alignment and punctuation."""
 
@@ -151,7 +167,11 @@ class _Cutter:
 
     def _begin(self, lead: str = "", *, is_on_line: bool = True) -> None:
         if self._current.atoms or self._current is not self.drafts[-1]:
-            self.drafts.append(_Draft(lead, follows_closely=is_on_line))
+            self.drafts.append(
+                _Draft(
+                    lead, follows_closely=is_on_line, cut_from=(self._current, self._current.side)
+                )
+            )
         else:
             self._current.follows_closely &= is_on_line
             self._current.lead += f" {lead}"
@@ -168,7 +188,7 @@ class _Cutter:
         )
         self._current = self._columns.get(column, fallback)
         is_passed = related and related[-1] is not self._current and len(self._columns) < 2
-        if is_passed and not re.search("[A-Za-z]", related[-1].lead):
+        if is_passed and not _is_aside(related[-1].lead):
             self._current.doubt()
 
     def _start_line(self, cell: Row, line: Row, column: int) -> None:
@@ -214,7 +234,7 @@ class _Cutter:
         if first and first.kind == "text":
             remark = " ".join(atom.text for atom in line if atom.kind == "text")
         elif line and (tag := _WORDY_TAG.match(self._text, line[-1].stop)):
-            remark = tag[1]
+            remark = "for" if tag[1].startswith("$") else tag[1]
         if first and first.is_relation and prose.are_cases(self._remark, remark):
             for draft in self.drafts:
                 signs = [atom for atom in draft.atoms if atom.is_relation]
@@ -261,8 +281,10 @@ class _Cutter:
         elif not first.is_sign(*_OPERATORS):
             if starts_column or current.has_relation or first.space == tex.WIDE:
                 self._begin()
-        elif first.is_sign("-") and (
-            starts_column or (current.has_relation and any(atom.is_relation for atom in cell))
+        elif (
+            first.is_sign("-")
+            and (starts_column or current.has_relation)
+            and any(atom.is_relation for atom in cell)
         ):
             if not starts_column and any(atom.text == "=" for atom in cell):
                 current.doubt()
@@ -295,9 +317,9 @@ def chains(formula: Formula) -> list[Chain]:
     for start, stop in pairwise(breaks):
         cutter.add_line(row[start + 1 : stop])
     drafts = [draft for draft in cutter.drafts if draft.atoms or draft.lead.strip(" ,.;")]
-    for before, after in pairwise(drafts):
-        if _is_cut(before, after):
-            before.doubt()
+    for after in drafts:
+        if after.cut_from and _is_cut(before := after.cut_from[0], after):
+            before.doubtful.add(after.cut_from[1])
             after.doubtful |= set() if before.has_relation else {0}
     found = []
     for place, draft in enumerate(drafts):

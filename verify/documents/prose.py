@@ -140,7 +140,7 @@ _QUANTIFIES = re.compile(
 
 _LAST_CASE = re.compile(r"\W*(otherwise|elsewhere|else)\b")
 _CASE = re.compile(
-    r"\W*((for|if|when|at|in|on|case|with prob\w*)\b|\w+\b(?<!ity|nce|try|ing)(?<![ts]ion)\W*$)"
+    r"\W*((for|if|when|at|in|on|case|with prob\w*)\b|\w+\b(?<!ity|nce|try)(?<!definition)\W*$)"
 )
 """A remark such as "for" or "(bosons)". One such as "(linearity)" is a reason."""
 _REASON = re.compile(r"\W*(by|since|as|because|using|from|where)\b")

@@ -56,23 +56,33 @@ def _signed_terms(evaluator: Evaluator, node: Node) -> list[Enclosure]:
     return [evaluator(term) if sign > 0 else -evaluator(term) for term, sign in _terms(node, 1)]
 
 
-def _log_distance_to_kinks(evaluator: Evaluator, sides: tuple[Node, Node]) -> float:
-    """Sides that agree can part only where a branch changes, so that is where to head."""
-    shares = []
-    for kink in dict.fromkeys(chain(*map(_kinks, sides))):
-        if not (kink.free or any(isinstance(part, Binder) for part in walk(kink))):
-            terms = _signed_terms(evaluator, kink)
-            total = reduce(add, terms)
-            # One that vanishes throughout would hide the others.
-            shares += [_log_share(total.ball, terms)] if total.sign else []
-    return sum(shares) if shares else math.inf
+def kinks_of(relation: Relation) -> list[Node]:
+    """Those that are cheap to evaluate, and need no bound variable."""
+    found = dict.fromkeys(chain(*map(_kinks, relation.compared[:2])))
+    bound = {
+        part.variable
+        for side in relation.compared[:2]
+        for part in walk(side)
+        if isinstance(part, Binder)
+    }
+    return [
+        kink
+        for kink in found
+        if not any(part in bound or isinstance(part, Binder) for part in walk(kink))
+    ]
 
 
-def log_margin(relation: Relation) -> float:
+def _log_distance(evaluator: Evaluator, kink: Node) -> float:
+    terms = _signed_terms(evaluator, kink)
+    return _log_share(reduce(add, terms).ball, terms)
+
+
+def log_margin(relation: Relation, kink: int = 0) -> float:
     """log(|left − right|/Σ|terms|), over the terms of both sides.
 
     It is `FAILS` where the relation seems to fail, and +∞ where it cannot be evaluated. Where the
-    sides agree, as those of an equation do, it is the like measure of the way to their kinks.
+    sides agree, as those of an equation do, they can part only where a branch changes, so it is the like
+    measure of the way to the kink with this number.
     """
     left, right, signs = relation.compared
     for bits in _BITS[is_plain(left) and is_plain(right)]:
@@ -91,9 +101,8 @@ def log_margin(relation: Relation) -> float:
                 if first.infinity or second.infinity:
                     return math.inf
                 margin = math.inf if signs == NULL else _log_share(gap.ball, chain(*sides))
-                if not gap.sign and 0 in signs:
-                    distance = _log_distance_to_kinks(evaluator, (left, right))
-                    margin = distance if distance < math.inf else margin
+                if not gap.sign and 0 in signs and (kinks := kinks_of(relation)):
+                    margin = _log_distance(evaluator, kinks[kink % len(kinks)])
         except Imprecise:
             margin = math.inf
             continue

@@ -13,7 +13,7 @@ from verify.errors import InputError, Undecided
 from verify.judge.chart import FARTHEST, Chart, within
 from verify.judge.jumps import jumps
 from verify.judge.lowering import is_plain
-from verify.judge.margin import FAILS, log_margin
+from verify.judge.margin import FAILS, kinks_of, log_margin
 from verify.judge.model import Family, observable_of
 from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem, Statement
@@ -32,6 +32,7 @@ _LAW_DIGITS = 4
 """The significant digits of a law's parameter."""
 _SIMPLE_POINTS = 600
 """About the most points in the grid of `simple_places`."""
+_MOST_KINKS = 6
 _HALVES = [Fraction(k, 2) for k in (2, -2, 4, 1, 0, -4, -1)]
 
 
@@ -80,6 +81,12 @@ class Terrain:
     @property
     def is_equation(self) -> bool:
         return all(relation.sign == "=" for relation in self.problem.relations)
+
+    @property
+    def turns(self) -> int:
+        """How often it is scanned: once for each kink, where that is cheap."""
+        most = max(len(kinks_of(relation)) for relation in self.problem.relations)
+        return min(max(most, 1), _MOST_KINKS) if self.is_cheap else 1
 
     @property
     def is_symmetric(self) -> bool:
@@ -314,5 +321,5 @@ def terrains(statement: Statement) -> Iterator[Terrain]:
             yield terrain
 
 
-def margin_at(place: Place) -> float:
-    return min(log_margin(relation.at(place.point)) for relation in place.problem.relations)
+def margin_at(place: Place, kink: int = 0) -> float:
+    return min(log_margin(relation.at(place.point), kink) for relation in place.problem.relations)

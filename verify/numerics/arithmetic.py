@@ -137,6 +137,7 @@ class Numeric:
         """A spec without a precision or a type shows the usual digits."""
         if re.fullmatch(r"(.?[<>^])?([1-9]\d*)?", spec):
             return format(str(self), spec)
+        float(self)  # refuses a formula
         if re.fullmatch(r"(.?[<>^=])?[-+ ]?z?#?\d*[,_]?", spec):
             return _formatted(Decimal(str(self).partition(" ")[0]), spec)
         spec = re.sub(

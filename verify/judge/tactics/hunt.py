@@ -146,20 +146,22 @@ class Hunt:
                 return self.search.simplest(found)
         return None
 
-    def _margin(self, place: Place) -> float:
+    def _margin(self, place: Place, kink: int = 0) -> float:
         self.points += 1
         if all(map(is_plain, place.problem.sides)):
-            return margin_at(place)
-        return self.search.timed(lambda: margin_at(place), math.inf)
+            return margin_at(place, kink)
+        return self.search.timed(lambda: margin_at(place, kink), math.inf)
 
     def _within(self, terrain: Terrain, *, descends: bool) -> Counterexample | None:
         if found := self._first_failure(terrain.atoms_at_thresholds()):
             return found
-        for height, position in terrain.lowest(
-            self._margin, random.Random(self.seed), descends=descends
-        ):
-            if height == FAILS and (found := self._confirmed(terrain, position)):
-                return found
+        for kink in range(terrain.turns if descends else 1):
+            margin = partial(self._margin, kink=kink)
+            for height, position in terrain.lowest(
+                margin, random.Random(self.seed), descends=descends
+            ):
+                if height == FAILS and (found := self._confirmed(terrain, position)):
+                    return found
         minima = [
             (position, place) for position in terrain.minima if (place := terrain.place(position))
         ]
