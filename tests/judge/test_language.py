@@ -1,5 +1,7 @@
 """Definitions, roots and extrema, asymptotics, random variables and matrices."""
 
+import math
+
 import pytest
 
 import verify
@@ -74,7 +76,7 @@ def test_a_root_or_minimiser_that_is_missing_or_not_unique_has_no_value(statemen
 
 def test_a_wrong_order_shows_the_true_one():
     found = check("(1 + 1/n)^n = e - e/(2n) + O(1/n^3) as n -> inf")
-    assert found.witness.left == "of order 1/n^2, with coefficient 11/24*exp(1)"
+    assert found.witness.left.startswith(f"of order 1/n^2, with coefficient {11 * math.e / 24:.8f}")
 
 
 def test_laplaces_expansion_proves_an_order():

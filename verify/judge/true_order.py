@@ -7,7 +7,6 @@ from fractions import Fraction
 from flint import arb
 
 from verify.algebra import scales, series
-from verify.algebra.forms import Form
 from verify.errors import NoValue, Undecided
 from verify.judge import asymptotics
 from verify.judge.evaluation import nearby, orders
@@ -33,8 +32,6 @@ _SIZES = (10**8, 10**10)
 """The slope of the log–log plot between these two sizes suggests the exponent."""
 _LARGEST_DENOMINATOR = 12
 """Of that exponent."""
-_LONGEST_FORM = 40
-"""In characters. A longer coefficient is shown by its digits."""
 
 
 @dataclass(frozen=True)
@@ -42,8 +39,8 @@ class Leading:
     order: str
     coefficient: arb | None
     """None if it may oscillate."""
-    closed_form: str | None = None
-    """Of the coefficient."""
+    fraction: Fraction | None = None
+    """The coefficient, if it is known to be rational."""
 
 
 def _distance(node: Binder, variable: Node, side: int) -> Node:
@@ -60,13 +57,6 @@ def _power(node: Binder, variable: Node, side: int, exponent: Fraction) -> Node:
     distance = _distance(node, variable, side)
     size = distance if abs(exponent) == 1 else call("power", distance, abs(exponent))
     return size if exponent > 0 else quotient(1, size) if exponent else number(1)
-
-
-def _closed_form(coefficient: Form) -> str | None:
-    with suppress(Undecided):
-        text = to_text(written(coefficient))
-        return text if len(text) <= _LONGEST_FORM else None
-    return None
 
 
 def _by_expansion(node: Binder, side: int) -> Leading:
@@ -86,7 +76,7 @@ def _by_expansion(node: Binder, side: int) -> Leading:
         order = substituted(size, {name_of(far): _power(node, name, side, Fraction(1))})
     if coefficient.free:
         return Leading(to_text(order), None)
-    return Leading(to_text(order), exact.value(coefficient).ball, _closed_form(coefficient))
+    return Leading(to_text(order), exact.value(coefficient).ball, coefficient.rational)
 
 
 def _by_values(node: Binder, side: int) -> Leading:

@@ -48,8 +48,8 @@ def _in_words(term: Leading | None, digits: int) -> str:
     if term.coefficient is None:
         return f"of order {term.order}, with a coefficient that may oscillate"
     with working_precision(160):
-        size = term.closed_form or shown(term.coefficient, digits)
-    return f"of order {term.order}" + f", with coefficient {size}" * (term.closed_form != "1")
+        size = shown(term.coefficient, digits) if term.fraction is None else str(term.fraction)
+    return f"of order {term.order}" + f", with coefficient {size}" * (term.fraction != 1)
 
 
 def _of_order(relation: Relation, at: Mapping[str, str], digits: int) -> Witness:
