@@ -7,6 +7,7 @@ import mpmath
 import pytest
 
 import verify
+from verify.numerics.quantity import Quantity
 
 
 @pytest.mark.parametrize(
@@ -81,3 +82,8 @@ def test_long_formats_are_rounded_rightly(factor, spec, digits):
         expected = mpmath.nstr(factor * mpmath.pi**2 / 8, digits)
     with localcontext(rounding=ROUND_DOWN):
         assert Decimal(format(verify.noise_constants("sech").F * factor, spec)) == Decimal(expected)
+
+
+def test_a_value_with_a_short_mantissa_is_rounded_once():
+    found = Quantity(mpmath.mpf(2**31), "2147483648.00000", None, "certified")
+    assert f"{found:.3e}" == f"{2**31:.3e}"

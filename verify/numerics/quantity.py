@@ -175,7 +175,7 @@ class Quantity(Numeric):
             raise Undecided(f"{self} is known to {self._digits} digits, not {digits}")
         assert self.value is not None
         # All of its bits, since a cut might land on a tie.
-        return Decimal(mpmath.nstr(self.value, max(digits, self.value.bc) + 1))
+        return Decimal(mpmath.nstr(self.value, max(digits, self._digits, self.value.bc) + 6))
 
     @exclusive
     def __str__(self) -> str:
