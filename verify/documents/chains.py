@@ -140,13 +140,6 @@ def _is_remark(atom: Atom, after: Row) -> bool:
     return is_plain and is_last and any(each.is_relation for each in atom.parts[0])
 
 
-def _is_aside(lead: str) -> bool:
-    """Whether these words start a remark, and not a statement that the next line may go on with."""
-    return bool(re.search("[A-Za-z]", lead)) and not re.search(
-        r"\b(so|hence|thus|then|therefore|and)\b", lead
-    )
-
-
 class _Cutter:
     """Assigns a display's atoms to chains, line by line, by its alignment and punctuation."""
 
@@ -188,7 +181,7 @@ class _Cutter:
         )
         self._current = self._columns.get(column, fallback)
         is_passed = related and related[-1] is not self._current and len(self._columns) < 2
-        if is_passed and not _is_aside(related[-1].lead):
+        if is_passed and not prose.is_aside(related[-1].lead):
             self._current.doubt()
 
     def _start_line(self, cell: Row, line: Row, column: int) -> None:

@@ -23,8 +23,8 @@ _SIGNS_AS_WORDS = ("\\mathbb", "\\gg", "\\ll")
 _BEFORE_A_SYMBOL = ("base ", "base-", "large ", "small ", "fixed ")
 _OF_LOGARITHMS = re.compile(r"\\(ln|log)(_\W*\d+\W*)?(\s*=\s*\\log_\W*\d+\W*)?")
 _MOST_PROSE = 400
-_MOST_SENTENCES = 4
 """How many characters of the preceding text are kept."""
+_MOST_SENTENCES = 4
 
 
 @dataclass(frozen=True)

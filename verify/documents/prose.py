@@ -146,6 +146,12 @@ _CASE = re.compile(
 _REASON = re.compile(r"\W*(by|since|as|because|using|from|where)\b")
 
 
+def is_aside(lead: str) -> bool:
+    """Whether these words start a remark, and not a statement that the next line may go on with."""
+    goes_on = re.search(r"\b(so|hence|thus|then|therefore|and)\b", lead)
+    return bool(re.search("[A-Za-z]", lead)) and not goes_on
+
+
 def are_cases(first: str, second: str) -> bool:
     """Whether the remarks on two lines name two cases, so that the second line does not follow."""
     words = [re.findall(r"[A-Za-z]+", each) for each in (first, second)]

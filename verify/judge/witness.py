@@ -79,9 +79,9 @@ def witness(relation: Relation, at: Mapping[str, str], digits: int, typed: Chain
             found = Witness(
                 at, shown(left, digits), shown(right, digits), pattern, restated, relation.labels
             )
-            is_whole = all(not s.is_finite() or rounded_text(s, digits) for s in (left, right))
+            is_complete = all(not s.is_finite() or rounded_text(s, digits) for s in (left, right))
             if (is_apart and not is_plain(relation.left)) or (
-                (found.left != found.right or pattern) and is_whole
+                (found.left != found.right or pattern) and is_complete
             ):
                 break
     if found is None:
