@@ -93,3 +93,14 @@ def test_a_coefficient_before_a_bracket_is_no_bessel_function(review):
     step = r"\[ I_0 (1 - e^{-t}) = I_0 (e^{-t} - 1) \]"
     assert not review(step).counts["confirmed"]
     assert review(f"The Bessel function is even: {step}").counts["confirmed"]
+
+
+def test_each_case_is_judged_on_its_own_range(review):
+    cases = r"|x| &= x && \text{for } x \ge 0 \\ &= %s && \text{for } x \le 0"
+    first, second = review(align(cases % "-x")).steps
+    assert (first.reason, second.left, second.reason) == (
+        "proved for x ≥ 0",
+        "|x|",
+        "proved for x ≤ 0",
+    )
+    assert review(align(cases % "x^2")).steps[1].status == "unchecked"

@@ -219,7 +219,7 @@ class _Cutter:
             current.atoms.pop()  # some repeat a sign after a line's end
 
     def add_line(self, line: Row) -> None:
-        """Add a line. If it and the line before are two cases, doubt the side between them."""
+        """Add a line. If it and the line before are two cases, each gets a chain of its own."""
         known = len(self.drafts)
         self._add_cells(line)
         remark = " ".join(d.remark for d in self.drafts[known:] if d.follows_closely)
@@ -229,10 +229,19 @@ class _Cutter:
         elif line and (tag := _WORDY_TAG.match(self._text, line[-1].stop)):
             remark = "for" if tag[1].startswith("$") else tag[1]
         if first and first.is_relation and prose.are_cases(self._remark, remark):
-            for draft in self.drafts:
-                signs = [atom for atom in draft.atoms if atom.is_relation]
-                draft.doubtful.update(k + 1 for k, each in enumerate(signs[1:]) if each is first)
+            self._branch(first, known)
         self._remark = remark if line else self._remark
+
+    def _branch(self, sign: Atom, place: int) -> None:
+        """Move `sign` and what follows it to a new chain at `place`, with the same first side."""
+        for old in self.drafts[:place]:
+            signs = [k for k, atom in enumerate(old.atoms) if atom.is_relation]
+            if cut := next((k for k in signs[1:] if old.atoms[k] is sign), None):
+                new = _Draft("", [*old.atoms[: signs[0]], *old.atoms[cut:]], {0})
+                old.atoms, old.doubtful = old.atoms[:cut], {0, *old.doubtful}
+                self.drafts.insert(place, new)
+                self._columns = {k: new if d is old else d for k, d in self._columns.items()}
+                self._current = new if self._current is old else self._current
 
     def _add_cells(self, line: Row) -> None:
         marks, column, is_first, goes_on = 0, 0, True, False
@@ -247,7 +256,7 @@ class _Cutter:
             is_below_own = follows_mark and line[index - 2].is_sign("&") and column in self._columns
             if is_first:
                 self._start_line(cell, line, column)
-                goes_on = is_joining
+                goes_on = is_joining and bool(self._current.atoms or atom.is_relation)
             elif column and is_below_own and (atom.is_relation or (goes_on and is_joining)):
                 self._resume(column)
             elif follows_mark or atom.space == tex.WIDE:

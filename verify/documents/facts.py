@@ -149,6 +149,12 @@ class Facts:
             replacing += own if prose.REPLACES.search(chain.lead) or _is_a_case(chain) else ()
         return list(filter(None, found))
 
+    @property
+    def lets(self) -> list[Definition]:
+        """The definitions after a "let" since the last display."""
+        chains = (c for c in self._in_paragraph if prose.REPLACES.search(c.lead))
+        return [definition for chain in chains for definition in definitions_in(chain)]
+
     def explaining(self, term: Node) -> list[Definition]:
         """The definitions that match a term: the paper's, nearest first, then conventions."""
         found = {d.formula: d for d in reversed(self._definitions) if d.match(term) is not None}
@@ -339,19 +345,23 @@ class Facts:
     def vectors(self) -> set[str]:
         return {stem for stem, of in self._left_of("∈") if _VECTORS.match(of)}
 
-    def ties(self, symbols: set[str], *, is_near: bool = False) -> bool:
-        """Whether a nearby equation, such as p + q = 1, constrains these symbols and no others.
+    def ties(self, symbols: set[str], *, is_near: bool = False) -> list[Chain]:
+        """The nearby equations, such as p + q = 1, in these symbols and no others.
 
         With `is_near`, only the step's own sentence counts.
         """
         chains = self._beside if is_near else self._chains
         single = (c for c in chains if [sign.text for sign in c.signs] == ["="])
-        equations = (c for c in single if not definitions_in(c))
-        named = (
-            {stem for side in sides_of(chain) if side for stem in stems(side)}
-            for chain in equations
-        )
-        return any(each and each <= symbols for each in named)
+        named = {
+            chain: {stem for side in sides_of(chain) if side for stem in stems(side)}
+            for chain in single
+            if not definitions_in(chain)
+        }
+        return [chain for chain, own in named.items() if own and own <= symbols]
+
+    def is_above(self, definition: Definition) -> bool:
+        """Whether it comes from the step's own display."""
+        return any(replace(definition, ranges=()) in definitions_in(c) for c in self.setting.above)
 
     def is_solved_later(self, symbols: set[str]) -> bool:
         """Whether a later chain in this display or the next gives one of the symbols a value."""

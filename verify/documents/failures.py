@@ -41,7 +41,7 @@ class Failure:
         """Whether it has a counterexample, in a likely reading whose sides have much the same symbols."""
         reading = self.trial.reading
         is_far_fetched = reading.unusual or (
-            reading.method == "slope" and not reading.is_indefinite
+            reading.method == "slope" and not (reading.is_indefinite or reading.has_constants)
         )
         if not self.counterexamples:
             return False

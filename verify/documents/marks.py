@@ -12,6 +12,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verify.documents import dependence, prose
+from verify.documents.facts import DEFINABLE, function_defined
 from verify.documents.failures import Failure
 from verify.documents.readings import Reading
 from verify.documents.scopes import Link
@@ -38,6 +39,7 @@ _SHORT, _MEDIUM, _LONG = 6, 8, 16
 """Sizes, in numbers and names. The longer two formulas are, the less they agree by chance."""
 _ALIKE = 4
 """The distance between formulas that differ by a sign, a number or a factor such as ½."""
+_LINEAR = ("add", "negate", "multiply")
 _NONLINEAR = ("power", "sqrt", "exp", "log", "sin", "cos")
 
 
@@ -74,6 +76,11 @@ class Marks:
         return any(t.domains.is_stated and (t.domains.stated or t.is_of_model) for t in tried)
 
     @property
+    def defines_a_function(self) -> bool:
+        """Whether it defines one that the judge knows, such as erf."""
+        return not self.link.index and function_defined(self.link.chain) in DEFINABLE
+
+    @property
     def _may_define(self) -> bool:
         left = self.first.sides[0]
         return not self.link.index and is_defining(left) and not has_head(left, "E", "Var")
@@ -96,26 +103,58 @@ class Marks:
         return any(map(prose.NOT_EXACT.search, (self.link.chain.lead, self.link.setting.remark)))
 
     def _of_the_step(self) -> Iterator[Mark]:
-        link, facts, (left, right) = self.link, self.first.facts, self.first.sides
+        link, (left, right) = self.link, self.first.sides
         yield Mark(3, "it is a link of a calculation", self._is_calculation)
         yield Mark(2, "it works out an integral or the like", computes(left) != computes(right))
         yield Mark(1, "it is long as written", size(left) + size(right) > _MEDIUM + 1)
         yield Mark(2, "it is arithmetic", not self.first.symbols)
         yield Mark(5, "directives state its domain", self.has_stated_domain)
         yield Mark(-2, "something stands over its sign", link.sign.is_noted)
-        is_solved = not link.index and facts.is_solved_later(self.first.symbols)
-        yield Mark(-5, "one of its symbols is then solved for", is_solved)
+        yield Mark(-6, "it may give a function a meaning of its own", self.defines_a_function)
+
+    @property
+    def _is_posed(self) -> bool:
+        """Whether the words pose it as an equation, and it does not work something out."""
+        lead, sides = self.link.chain.lead, self.first.sides
+        lead = self.first.facts.sentence if prose.LISTS.fullmatch(lead) else lead
+        is_known = not any(map(_is_unknown, _nodes(sides)))
+        if self.link.index or self._may_define or (computes(sides[0]) and is_known):
+            return False
+        is_value = is_term(sides[0]) and not is_bare(sides[1])
+        return bool(
+            prose.POSES_AN_EQUATION.search(lead) or (prose.AT_A_POINT.search(lead) and not is_value)
+        )
+
+    @property
+    def _is_linear_equation(self) -> bool:
+        sides = self.first.sides
+        is_plain = all(has_head(n, *_LINEAR) or not children(n) for n in _nodes(sides))
+        return is_plain and not self.link.index and has_head(sides[0], "add")
+
+    def _of_an_equation(self, failure: Failure) -> Iterator[Mark]:
+        """An equation to be solved is no identity, but it is one given the equation it comes from."""
+        link, facts = self.link, self.first.facts
+        is_said = any(map(prose.REARRANGES.search, (link.chain.lead, facts.sentence)))
+        is_above = any(map(facts.is_above, failure.lines_used))
+        if is_said and is_above and not link.index:
+            yield Mark(3, "it rearranges an equation above it", True)
+        else:
+            is_solved = not link.index and facts.is_solved_later(self.first.symbols)
+            yield Mark(-5, "one of its symbols is then solved for", is_solved)
+            yield Mark(
+                -5, "it may be one of a linear system", is_above and self._is_linear_equation
+            )
+            yield Mark(
+                -8, "the words pose an equation", self._is_posed and not self.has_stated_domain
+            )
 
     def _of_the_words(self) -> Iterator[Mark]:
         lead, paragraph, sides = self.link.chain.lead, self.link.setting.paragraph, self.first.sides
         has_unknowns = any(map(_is_unknown, _nodes(sides)))
-        is_worked = self.link.index or self._may_define or (computes(sides[0]) and not has_unknowns)
         is_special = prose.NOT_NUMBERS.search(paragraph) or prose.NOT_FREE.search(paragraph)
-        is_posed = prose.POSES_AN_EQUATION.search(lead) and not is_worked
         is_described = prose.DESCRIBES_UNKNOWNS.search(lead) or self.first.facts.states_a_law
         is_afresh = prose.STARTS_AFRESH.search(lead) and self._may_define
         yield Mark(1, "they only announce a calculation", self._is_announced)
-        yield Mark(-8, "they pose an equation", is_posed)
         if not any(map(is_estimate, sides)):
             yield Mark(-6, "they speak of an approximation", self._is_inexact)
             yield Mark(
@@ -139,6 +178,7 @@ class Marks:
         is_universal = self._is_universal(failure)
         holds = failure.at("holds") and not (trial.domains.is_stated or is_universal)
         yield from self._shared
+        yield from self._of_an_equation(failure)
         yield Mark(4, "its sides have the same symbols", left == right)
         yield Mark(2, "it is not linear", any(has_head(n, *_NONLINEAR) for n in _nodes(formulas)))
         yield Mark(2, "it is of medium size, with definitions put in", extent >= _MEDIUM)
@@ -149,7 +189,7 @@ class Marks:
         yield Mark(5, "its sentence says where it holds, and no more", is_universal)
         yield Mark(-2, "it holds at some points", holds)
         yield Mark(-5, "it does so as it stands", holds and not failure.lines_used)
-        is_usual = holds and len(failure.at("holds")) > len(failure.at("fails"))
+        is_usual = holds and len(failure.at("holds")) > len(failure.at("fails", "diverges"))
         yield Mark(-10, "it holds at most points", is_usual)
         yield Mark(-2, "it has unknown functions", any(v.kind == "opaque" for v in left | right))
         earlier = self._earlier_formulas(failure)
@@ -198,10 +238,18 @@ class Marks:
     def _earlier_formulas(self, failure: Failure) -> list[Node]:
         """Those of a term that may get another here, as for fermions after bosons."""
         may_recur = self._may_define or self._gives_a_value
-        if not may_recur or self.has_stated_domain or failure.is_evaluation:
+        if not may_recur or self.has_stated_domain or failure.is_evaluation or self._restates:
             return []
         used = failure.trial.reading.abstracted[0].used
         return [each.formula for each in used if each.line and each.term == self.first.sides[0]]
+
+    @property
+    def _restates(self) -> bool:
+        """Whether it repeats the "let" of its paragraph on the way to a law, as in Z = … ∼ N(0, 1)."""
+        chain, facts = self.link.chain, self.first.facts
+        is_let = any(d.term == self.first.sides[0] for d in facts.lets)
+        is_same = not (prose.STARTS_AFRESH.search(chain.lead) or self.link.setting.above)
+        return is_let and is_same and any(sign.text == "~" for sign in chain.signs)
 
     @property
     def _changes_subject(self) -> bool:
@@ -268,7 +316,8 @@ def _of_an_edit(old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
     left, right = new.sides
     difference = _distance(*new.abstracted[1])
     is_small = _symbols(old) == _symbols(new) and _powers(old) == _powers(new)
-    is_copy = left == right or (_parts(left) == _parts(right) and size(left) < _SHORT)
+    is_reordered = _parts(left) == _parts(right) and not _means(new)
+    is_copy = left == right or (is_reordered and size(left) < _SHORT)
     becomes_bare = sum(map(is_bare, new.sides)) > sum(map(is_bare, old.sides))
     has_unknowns = new.definitions or new.abstracted[0].has_operators
     widens = has_unknowns and _remainders(old) != _remainders(new)

@@ -30,6 +30,12 @@ def operands(reading: Reading) -> list[str]:
     return [operand for letter, operand in uses if letter in reading.symbols - factors]
 
 
+def expands_an_operand(reading: Reading) -> bool:
+    """Whether it puts in a definition for the u of du, which would make the d a factor."""
+    names = {operand.lstrip("\\") for operand in operands(reading)}
+    return any(definition.name in names for definition in reading.definitions)
+
+
 def _may_not_commute(product: Node) -> bool:
     """Whether its factors have different capital or hatted symbols."""
     first, second = (

@@ -45,13 +45,17 @@ CARRIES_ON = _words(
 LISTS = re.compile(r"[\s,;]*(and[\s,]*)?")
 """All that stands between two members of a list."""
 POSES_AN_EQUATION = _words(
-    r"solv\w*|solutions?|satisf\w*|roots?|zeros?|conditions?|constraints?|such that|if|iff|unless|when"
-    r"|whenever|provided|setting|equat(e|ing)|equations?(?!\W*\\(eq)?ref)|requir\w*|impos\w*|fixed|equals"
+    r"solv\w*|solutions?|satisf\w*|roots?|(?<!non-)zeros?|conditions?|constraints?|such that|iff?|unless"
+    r"|when(ever)?|provided|setting|equat(e|ing)|equations?(?!\W*\\(eq)?ref)|requir\w*|impos\w*|fixed|equals"
     r"|suppos\w*|assum\w*|determin\w*|stationar\w*|critical|vanish\w*|find \w+:"
-    r"|at (the|a|this|equilibrium)|optimal|match\w*|for which|look\w* for|coincid\w+|meet|eigenvalue"
+    r"|optimal|match\w*|for which|look\w* for|coincid\w+|meet|eigenvalue"
     r"|locus|bisector|(line|curve|circle|plane|tangent)s? (is|are)"
 )
 """Words after which an equation may be a condition, and no identity."""
+AT_A_POINT = _words(r"at (the|a|this|equilibrium)")
+"""Words after which an equation is a condition, unless it gives the value of a function."""
+REARRANGES = re.compile(r"⇒|\b(rearrang|invert|solving for(?!.*\band\b))", re.IGNORECASE)
+"""Words after which an equation follows from the one above it."""
 NOT_NUMBERS = _words(
     r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli|Hermitian|unitary"
     r"|self-?adjoint|G[OU]E"
@@ -62,6 +66,8 @@ NOT_COMMUTING = _words(
 )
 """Words for such objects that are written in small letters too."""
 SPECIAL_FUNCTIONS = _words(r"Bessel|Legendre|Hermite|Laguerre|Chebyshev|polynomials?")
+FIXED_FUNCTION = _words(r"(error|gamma|beta|zeta|digamma) function")
+"""The names of functions that all authors now define alike."""
 VECTORS = _words(r"vectors?")
 COMPLEX = _words(
     r"complex|imaginary|half[ -]plane|wave ?functions?|amplitudes?|Fourier|characteristic function"

@@ -6,6 +6,7 @@ from functools import cached_property
 from itertools import combinations, islice
 from typing import Literal
 
+from verify.documents import prose
 from verify.documents.abstraction import Abstraction
 from verify.documents.facts import Facts
 from verify.documents.terms import (
@@ -258,6 +259,19 @@ class Reading:
         return {stem for mean in self.within("E", "Var") for stem in stems(mean)}
 
     @property
+    def has_constants(self) -> bool:
+        """Whether each side ends in a constant of integration, which need not be the same one."""
+        return all(map(prose.CONSTANT_OF_INTEGRATION.search, self.texts))
+
+    @property
+    def _variable(self) -> Node | None:
+        """The variable in which the sides are antiderivatives, if they are."""
+        if found := self.within(heads.ANTIDERIVATIVE):
+            return children(found[0])[1]
+        names = self.symbols & self.facts.setting.variables
+        return Name(names.pop()) if self.has_constants and len(names) == 1 else None
+
+    @property
     def is_indefinite(self) -> bool:
         """Whether the variable of an integral without ends also stands outside any integral."""
         variables = {
@@ -296,8 +310,7 @@ class Reading:
             self.method == "termwise",
             self.base,
         )
-        variables = (children(n)[1] for n in self.within(heads.ANTIDERIVATIVE))
-        variable = next(variables, None) if self.method == "slope" else None
+        variable = self._variable if self.method == "slope" else None
         formulas, terms = [], []
         for side in self.sides:
             formulas.append(abstraction.slope(side, variable) if variable else abstraction(side))
@@ -315,7 +328,7 @@ class Reading:
         if sum(counts) > 1:
             yield self._varied(method="termwise")
         yield self._varied(method="explicit")
-        if self.within(heads.ANTIDERIVATIVE):
+        if self._variable:
             yield self._varied(method="slope")
 
     def in_each_base(self) -> Iterator["Reading"]:

@@ -38,6 +38,8 @@ class Setting:
     """The chains before it that are still in scope, the latest first."""
     glosses: tuple[Chain, ...]
     """The remarks beside it or just after it, such as `where q = 1 - p`."""
+    above: tuple[Chain, ...]
+    """The start of its display."""
     later: tuple[Chain, ...]
     """The rest of its display, and the next."""
     variables: frozenset[str]
@@ -131,6 +133,7 @@ class Display:
                 self.directives,
                 earlier,
                 (*glosses[:_MOST_KNOWN], *self.glosses),
+                earlier[:place],
                 later,
                 self.variables,
                 tuple(

@@ -9,11 +9,12 @@ from typing import Literal
 
 from verify.deadline import OutOfTime, within
 from verify.documents import dependence
+from verify.documents.conditions import sides_of
 from verify.documents.facts import DEFINABLE, Facts, function_defined
 from verify.documents.failures import Failure
 from verify.documents.marks import Marks
 from verify.documents.misprints import with_orders_agreed
-from verify.documents.notation import why_not_numbers
+from verify.documents.notation import expands_an_operand, why_not_numbers
 from verify.documents.readings import SIGNS_APART, Reading, decimals, readings
 from verify.documents.rounding import LENIENT
 from verify.documents.samples import Sample
@@ -28,14 +29,17 @@ from verify.documents.terms import (
     is_defining,
     name_of,
     stems,
+    symbol_of,
 )
 from verify.documents.trial import Confirmation, Trial
 from verify.documents.witnesses import witness_at
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Witness
 from verify.judge.resolution import words_of
+from verify.syntax.ambiguity import source
 from verify.syntax.latex import vocabulary as tex
-from verify.syntax.tree import Name, walk
+from verify.syntax.latex.heads import ANTIDERIVATIVE
+from verify.syntax.tree import Name, children, has_head, walk
 
 Status = Literal["confirmed", "suspect", "unchecked"]
 
@@ -175,6 +179,8 @@ class _Case:
     def _trials(self) -> Iterator[Trial]:
         has_decimals = any(map(decimals, self.first.sides)) or "%" in self.first.text
         for reading in filter(self._keeps_own_meanings, readings(self.link.sides, self.facts)):
+            if expands_an_operand(reading):
+                continue
             yield Trial(reading, "=" if self.sign == "≈" else self.sign, self.seconds)
             if has_decimals and self.sign in "=≈":
                 yield Trial(reading, "=", self.seconds, LENIENT)
@@ -194,6 +200,16 @@ class _Case:
             return trial.reading.abstracted[0].terms > 1 or bool(one_sided)
         return trial.is_costly and any(is_ours)
 
+    def _pinned_argument(self, reading: Reading) -> Definition | None:
+        """The definition that it uses of x, if the chain works out f(x) and needs no new symbol."""
+        head, (left, right) = sides_of(self.link.chain)[0], self.first.sides
+        if not (head and self.link.index) or {*stems(left)} != {*stems(right)}:
+            return None
+        symbol = symbol_of(children(head)[0] if has_head(head, "prime") else head)
+        arguments = head.free if symbol and symbol.is_applied else ()
+        used = (each for each in reading.abstracted[0].used if each.term in arguments)
+        return next((d for d in used if d.line and d.name not in self.facts.fixed), None)
+
     def _stretch(self, trial: Trial) -> str | None:
         """The proviso of a trial that clears a step, but would pass too many slips to confirm one."""
         reading = trial.reading
@@ -205,6 +221,10 @@ class _Case:
         on_the_line = (f for f in self.failures if f.trial.reading.choices.get("range") == 1)
         if reading.choices.get("range", 0) > 1 and any(f.at("fails") for f in on_the_line):
             return "over a part of the line"
+        if reading.method == "slope" and not reading.within(ANTIDERIVATIVE):
+            return "up to a constant of integration"
+        if point := self._pinned_argument(reading):
+            return f"where {source(point.term)} is as in line {_place(point, self.link.sign.file)}"
         if "argument" in reading.unusual:
             return "if a function's argument is cut short"
         if "angle" in reading.choices and "radian" in self.link.setting.paragraph:

@@ -7,14 +7,17 @@ from functools import partial
 
 from verify.deadline import OutOfTime, within
 from verify.documents import dependence, prose
-from verify.documents.facts import DEFINABLE, function_defined
+from verify.documents.chains import Chain
+from verify.documents.facts import Facts
 from verify.documents.failures import Failure
 from verify.documents.marks import BEST_REPAIR, ENOUGH, Marks, weight
 from verify.documents.notation import operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
 from verify.documents.terms import normalised, size
+from verify.documents.trial import Trial
 from verify.documents.variables import counters
+from verify.errors import InputError, NoValue, Undecided
 from verify.syntax.ambiguity import source
 from verify.syntax.tree import Name, Node, Number, children, has_head
 
@@ -60,7 +63,14 @@ def _may_be_misread(marks: Marks) -> bool:
     )
 
 
-def _may_not_be_real(marks: Marks) -> bool:
+def _is_identity(chain: Chain, facts: Facts, seconds: float) -> bool:
+    with suppress(InputError, NoValue, Undecided):
+        trial = Trial(Reading(chain.sides, facts, {}), "=", seconds)
+        return trial.seems_to_hold(trial.domains.of("positive", counts=True), [])
+    return False
+
+
+def _may_not_be_real(marks: Marks, seconds: float) -> bool:
     """Whether the step may be about other things than free real numbers."""
     setting, first, facts = marks.link.setting, marks.first, marks.first.facts
     has_own_e = "e" in facts.redefined and any(Name("e") in side.free for side in first.sides)
@@ -70,7 +80,7 @@ def _may_not_be_real(marks: Marks) -> bool:
         or (prose.MODULAR.search(setting.paragraph) and not marks.has_stated_domain)
         or {"i", "j"} & (marks.first.symbols - first.counters)
         or marks.first.symbols & facts.special
-        or facts.ties(marks.first.symbols, is_near=True)
+        or not all(_is_identity(c, facts, seconds) for c in facts.ties(first.symbols, is_near=True))
         or has_own_e
         or Name("e") in first.sides
     )
@@ -84,13 +94,13 @@ def _is_asserted(marks: Marks) -> bool:
         shown = [side for side in sides if decimals(side) and size(side) == 1]
         return not marks.first.symbols and len(shown) == 1
     is_conversion = all(isinstance(side, Number) for side in sides)
-    has_constants = all(map(prose.CONSTANT_OF_INTEGRATION.search, marks.link.sides))
-    is_convention = not marks.link.index and function_defined(marks.link.chain) in DEFINABLE
+    is_convention = marks.defines_a_function and not prose.FIXED_FUNCTION.search(
+        marks.link.chain.lead
+    )
     return not (
         sign == "≠"
         or is_convention
         or is_conversion
-        or has_constants
         or prose.DENIES.search(f"{marks.link.chain.lead} {marks.link.setting.remark}")
     )
 
@@ -109,13 +119,15 @@ def _repairs(marks: Marks, failure: Failure, lacking: int, seconds: float) -> li
 
 def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | None]] | None:
     """The reading under which the step is suspect, and the repair of each side."""
-    if _may_be_misread(marks) or _may_not_be_real(marks) or not _is_asserted(marks):
+    if _may_be_misread(marks) or _may_not_be_real(marks, seconds) or not _is_asserted(marks):
         return None
     is_exact = any(each.at("holds") and not each.trial.is_rounded for each in marks.failures)
     is_rounded = not is_exact and any(each.trial.is_rounded for each in marks.failures)
     telling = (f for f in marks.failures if f.trial.is_rounded == is_rounded and f.is_telling)
     if any(each.at("holds") for each in marks.failures):
         telling = (f for f in telling if not f.trial.reading.choices)  # no stray parse counts then
+    if marks.first.has_constants:
+        telling = (f for f in telling if f.trial.reading.method == "slope")
     weighed = [
         (failure, lacking)
         for failure in sorted(telling, key=lambda failure: failure.trial.is_costly)

@@ -1,0 +1,62 @@
+"""Steps whose meaning comes from the lines and words around them."""
+
+import pytest
+
+QUANTILE = r"""%s \begin{align} p &= 1 - e^{-a x} \\
+e^{-a x} &= 1 - p \\
+-a x &= \ln(1 %s p) \\
+x &= -\frac{\ln(1 - p)}{a} \end{align} for $a$."""
+
+
+def test_a_slip_in_rearranging_an_equation_is_suspect(review):
+    assert review(QUANTILE % ("Rearranging,", "-")).counts["confirmed"] == 3
+    (slip,) = review(QUANTILE % ("Rearranging,", "+")).suspects
+    assert (slip.line, slip.repair) == (3, r"-a x = \ln(1 - p)")
+
+
+@pytest.mark.parametrize("words", ["Solving for $x$ and $y$,", "In $P$, the lines"])
+def test_the_equations_of_a_system_do_not_follow_from_each_other(review, words):
+    system = words + r" \begin{align} y &= 2x + 1 \\ 2x - y &= 1 \end{align}"
+    assert not review(system).suspects
+
+
+def test_antiderivatives_may_differ_by_a_constant_only(review):
+    steps = review(r"\int \frac{dx}{x} = \ln(2x) + C = \ln x + C = 2\ln x + C").steps
+    assert [step.status for step in steps] == ["confirmed", "unchecked", "suspect"]
+    assert "up to a constant" in steps[1].reason
+
+
+def test_the_d_of_a_differential_is_no_factor(review):
+    assert review(r"Let $u = x^2$. Then \[ du = x\,dx \]").steps[0].status == "unchecked"
+
+
+@pytest.mark.parametrize(
+    ("remark", "status"), [("p^k = p^m p^{k-m}", "suspect"), ("p^k = p^m", "unchecked")]
+)
+def test_an_identity_in_the_sentence_ties_no_symbols(review, remark, status):
+    text = rf"As ${remark}$, \[ S = (1 + p)^2 p^k = (1 + 3p + p^2) p^m p^{{k-m}} \]"
+    assert review(text).steps[1].status == status
+
+
+@pytest.mark.parametrize(
+    ("words", "status"), [("The error function is defined as", "suspect"), ("Define", "unchecked")]
+)
+def test_a_function_that_is_called_by_its_name_has_its_usual_meaning(review, words, status):
+    text = rf"{words} \[ \mathrm{{erf}}(x) = \frac{{2}}{{\sqrt\pi}} \int_0^x e^{{-t}}\,dt \]"
+    assert review(text).steps[0].status == status
+
+
+def test_the_argument_of_a_function_is_not_pinned_to_an_earlier_value(review):
+    text = r"It bends at $x = m + s$. We have \[ f(x) = x \frac{(x-m)^2}{s^2} = x \frac{x-m}{s} \]"
+    step = review(text).steps[1]
+    assert (step.status, step.reason) == ("unchecked", "it holds only where x is as in line 1")
+
+
+def test_the_value_of_a_defined_function_at_a_point_is_no_equation_to_solve(review):
+    text = r"Let $f(x) = e^{-x^2/s^2}$. At this point \[ f''(s) = \frac{%d}{s^2 e} \]"
+    assert [review(text % k).steps[0].status for k in (2, 3)] == ["confirmed", "suspect"]
+
+
+def test_a_misquoted_let_is_suspect(review):
+    text = r"Let $Z = (X - m)/s$. It is normal: \[ Z = \frac{X + m}{s} \sim N(0, 1) \]"
+    assert review(text).steps[0].repair == r"Z = \frac{X - m}{s}"
