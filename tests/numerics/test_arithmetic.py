@@ -7,9 +7,11 @@ import mpmath
 import numpy as np
 import pytest
 import sympy as sp
+from flint import arb
 
 import verify
 from helpers import agrees
+from verify.numerics.quantity import settle
 
 
 @pytest.fixture(scope="module")
@@ -128,3 +130,11 @@ def test_an_estimate_is_not_rounded_beyond_its_error():
 def test_an_exact_value_beside_a_tie_rounds_to_its_own_side():
     tiny = 1 / verify.field_constants("two_point(100)").theta_c
     assert (round(tiny + 0.5), round(1.5 - tiny), round(tiny * 0 + 0.5)) == (1, 1, 0)
+
+
+def test_a_value_that_may_lie_on_either_side_of_a_tie_is_rounded_to_neither():
+    eighth = settle(lambda bits: arb(1) / 8 + arb(0, 2.0**-bits), 15, "certified")
+    assert [format(eighth, spec) for spec in (".2f", ".0%", ".1f")] == ["0.125", "12.5%", "0.1"]
+    assert round(eighth, 1) == 0.1
+    with pytest.raises(verify.Undecided, match="tie"):
+        round(eighth, 2)

@@ -32,7 +32,7 @@ def significant_digits(text: str) -> int:
 
 @numbers.Real.register
 class Numeric:
-    """A subclass gives `_combined`, `_compared`, `_decimal`, `__neg__` and `__float__`."""
+    """A subclass gives `_combined`, `_compared`, `_decimal`, `_bounds`, `__neg__` and `__float__`."""
 
     exact: Any
     evidence: Any
@@ -44,6 +44,14 @@ class Numeric:
     def _decimal(self, digits: int) -> Decimal:
         """The value to this many digits and some guard digits. Undecided if fewer are known."""
         raise NotImplementedError
+
+    def _bounds(self, digits: int) -> tuple[Decimal, Decimal]:
+        """The least and the greatest number that `_decimal` may stand for."""
+        raise NotImplementedError
+
+    def _is_near_a_tie(self, spec: str, digits: int) -> bool:
+        low, high = (_formatted(end, spec) for end in self._bounds(digits))
+        return low != high
 
     __add__, __radd__ = _binary(operator.add)
     __sub__, __rsub__ = _binary(operator.sub)
@@ -106,11 +114,11 @@ class Numeric:
         return self
 
     def __round__(self, places: int | None = None) -> Any:
-        if places is None:
-            return self._nearest()
-        if places < 0:
+        if places is not None and places < 0:
             return float(round(self / 10**-places) * 10**-places)
-        return float(format(self, f".{places}f"))
+        if self._is_near_a_tie(f".{places or 0}f", 0):
+            raise Undecided(f"{self} is too near a tie to tell which way it rounds")
+        return self._nearest() if places is None else float(format(self, f".{places}f"))
 
     def __complex__(self) -> complex:
         return complex(float(self))
@@ -146,6 +154,8 @@ class Numeric:
         digits = significant_digits(_formatted(self._decimal(0), spec).lstrip("0"))
         if general := re.search(r"\.(\d+)[gGn]?$", spec):  # it does not pad with zeros
             digits = max(digits, int(general[1]))
+        if self._is_near_a_tie(spec, digits):  # either rounding might be wrong
+            return format(self, re.sub(r"\d+(?=\D?$)", lambda old: str(int(old[0]) + 1), spec))
         value = self._decimal(digits)
         # The Decimal is rounded first, so the float is used only for its style of exponent.
         if not value or value.is_infinite():

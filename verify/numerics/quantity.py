@@ -5,7 +5,7 @@ import operator
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from decimal import Context, Decimal, DefaultContext
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal, DefaultContext
 from numbers import Integral, Real
 from typing import Literal, NoReturn, get_args
 
@@ -57,6 +57,8 @@ class Quantity(Numeric):
     """The standard error of a statistical value, or the estimated error of an extrapolated one."""
     radius: mpmath.mpf | None = None
     """The radius of its ball, kept for results of arithmetic so that steps lose no digit."""
+    tolerance: mpmath.mpf | None = None
+    """The radius of the ball that `text` was rounded from. It tells `value` from a tie."""
 
     def __float__(self) -> float:
         if self.value is None:
@@ -176,6 +178,17 @@ class Quantity(Numeric):
         assert self.value is not None
         # All of its bits, since a cut might land on a tie.
         return Decimal(mpmath.nstr(self.value, max(digits, self._digits, self.value.bc) + 6))
+
+    @exclusive
+    def _bounds(self, digits: int) -> tuple[Decimal, Decimal]:
+        middle, radius = self._decimal(digits), self.radius or self.tolerance
+        if self.exact is not None or not radius:
+            return middle, middle
+        places, margin = max(len(middle.as_tuple().digits), self._digits) + 6, Decimal(str(radius))
+        return (
+            Context(places, ROUND_FLOOR).subtract(middle, margin),
+            Context(places, ROUND_CEILING).add(middle, margin),
+        )
 
     @exclusive
     def __str__(self) -> str:
@@ -321,7 +334,7 @@ def settle(
         with working_precision(bits + GUARD_BITS):
             value = enclose(bits)
             if text := rounded_text(value, digits):
-                return Quantity(to_mpf(value), text, exact, evidence)
+                return Quantity(to_mpf(value), text, exact, evidence, tolerance=to_mpf(value.rad()))
     if value.is_finite() and value.contains(0):
         raise Undecided(
             f"it is zero to within {value.abs_upper().str(2, radius=False)}, but no proof was found"
