@@ -69,9 +69,10 @@ def test_formatting_rounds_once():
     assert f"{found:.1f}" == "0.3"
 
 
-def test_the_kink_of_a_special_function_is_found():
-    found = verify.check("min(besselj(1, x), 0.58) = besselj(1, x)", assume=["0 < x < 10"])
-    assert mpmath.besselj(1, float(Fraction(found.witness.at["x"]))) > 0.58
+@pytest.mark.parametrize("claim", ["min({0}, 0) = 0", "sqrt({0}*{0}) = {0}"])
+def test_the_kink_of_a_special_function_is_found(claim):
+    found = verify.check(claim.format("(0.5818 - besselj(1, x))"), assume=["0 < x < 10"])
+    assert mpmath.besselj(1, float(Fraction(found.witness.at["x"]))) > 0.5818
 
 
 @pytest.mark.parametrize(

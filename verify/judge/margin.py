@@ -35,6 +35,13 @@ def _is_whole(exponent: Node) -> bool:
     return isinstance(exponent, Number) and exponent.value.denominator == 1
 
 
+def _sums_among_factors(node: Node) -> Iterator[Node]:
+    if has_head(node, "multiply", "divide"):
+        yield from chain(*map(_sums_among_factors, children(node)))
+    elif has_head(node, "add"):
+        yield node
+
+
 def _kinks(node: Node) -> Iterator[Node]:
     """The formulas at whose zeros it changes branch."""
     for part in walk(node):
@@ -45,6 +52,7 @@ def _kinks(node: Node) -> Iterator[Node]:
             yield from starmap(difference, combinations(args, 2))
         elif has_head(part, "sqrt") or (has_head(part, "power") and not _is_whole(args[1])):
             yield from (children(each)[0] for each in walk(args[0]) if has_head(each, "power"))
+            yield from _sums_among_factors(args[0])
 
 
 def _log_share(gap: arb, terms: Iterable[Enclosure]) -> float:
