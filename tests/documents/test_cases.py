@@ -104,3 +104,17 @@ def test_each_case_is_judged_on_its_own_range(review):
         "proved for x ≤ 0",
     )
     assert review(align(cases % "x^2")).steps[1].status == "unchecked"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        r"\sqrt{x^2} &= x && \text{if } x > 0 \\ &= x && \text{otherwise}",
+        r"\sqrt{x^2} &= x && \text{if } x > 0 \\ \sqrt{x^2} &= x && \text{otherwise}",
+        r"(x + a)^2 &= x^2 && \text{for } a = 0 \\ &= x^2 && \text{for } a \ne 0",
+        r"(x + a)^2 &= x^2 && \text{for } a = 0 \\ &= x^2 && \text{for } a = 1",
+    ],
+)
+def test_a_case_is_not_confirmed_on_the_range_of_another(review, body):
+    first, second = (step for step in review(align(body)).steps if "x" in step.left)
+    assert (first.status, second.status) == ("confirmed", "unchecked")

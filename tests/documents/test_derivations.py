@@ -57,6 +57,35 @@ def test_the_value_of_a_defined_function_at_a_point_is_no_equation_to_solve(revi
     assert [review(text % k).steps[0].status for k in (2, 3)] == ["confirmed", "suspect"]
 
 
-def test_a_misquoted_let_is_suspect(review):
-    text = r"Let $Z = (X - m)/s$. It is normal: \[ Z = \frac{X + m}{s} \sim N(0, 1) \]"
-    assert review(text).steps[0].repair == r"Z = \frac{X - m}{s}"
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $x = \sqrt2$. Then \[ g(x) = x^3 + x^2 + x = 3x + 2 \]",
+        r"Take $p(x)$ in \[ Z = \int p(x)\,dx. \] \[ \log q(m) = -(x-m)^2/2 + C = -m^2/2 + xm + C \]",
+        r"Rearranging the two equations in $u$, \begin{align} u &= v + 3 \\ v &= 3 - u \end{align}",
+        r"Let $X = m + s Z$. The antithetic draw is \[ X = m - s Z \sim N(m, s^2) \]",
+        r"A rescaled error function is \[ \mathrm{erf}(x) = \frac1{\sqrt{2\pi}} \int_0^x e^{-t^2/2} dt \]",
+        r"The digamma function of Jeffreys is \[ \psi(x) = \frac{d}{dx} \ln\Gamma(x+1) \]",
+        r"The zeta function of $\mathbb{Z}$ is \[ \zeta(s) = \sum_{n=1}^\infty \frac{2}{n^s} \]",
+    ],
+)
+def test_a_step_that_its_context_makes_true_is_not_suspect(review, text):
+    assert not review(text).suspects
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong"),
+    [
+        (r"y = \frac{x}{1 + x} \quad\Rightarrow\quad x = \frac{y}{%s}", "1 - y", "1 + y"),
+        (r"Let $f(x) = a x^2/2 + b x^4/4$. At the point 1, \[ f(1) = \frac{2a + b}{%s} \]", 4, 2),
+        (r"For all real $a, b$, \[ ab \le \frac{a^2 + b^2}{%s} \]", 2, 4),
+        (r"For all real $x$, \[ e^x \ge 1 + x %s \]", "", "+ x^2/2"),
+    ],
+)
+def test_the_last_step_is_suspect_only_with_a_slip(review, text, right, wrong):
+    found = [review(text % each).steps[-1].status for each in (right, wrong)]
+    assert found == ["confirmed", "suspect"]
+
+
+def test_a_premise_is_not_suspect(review):
+    assert not review(r"(x + 1)^2 = x^2 + 3x + 1 \Rightarrow x = 0").suspects

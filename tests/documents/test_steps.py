@@ -95,7 +95,6 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"\mathbb{E}[XY] = X\,\mathbb{E}[Y]",
         r"(X'X)^{-1} X'y = X^{-1} y",
         r"For $x, y \in \mathbb{R}^d$, \[ |x \cdot y| = |x| |y| \]",
-        r"For all real $x$, \[ e^x \ge 1 + x + x^2/2 \]",
         r"Let $f(x) = 3x^2$ for $0 < x < 1$. Then \[ \int_{1/2}^2 f(x) dx = \frac78 \]",
         r"\pi (1 - \pi) \ge 0",
         r"For a projection, \[ (1 - P)^2 = 1 - P \]",

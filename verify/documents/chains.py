@@ -56,6 +56,8 @@ class Chain:
     """The last of further values, as the n of i = 1, …, n, or "" if none follow."""
     doubtful: frozenset[int]
     """The indices of the sides whose start or end is only a guess."""
+    is_later_case: bool
+    """Whether it is a line that takes its first side from another case above it."""
 
     @property
     def text(self) -> str:
@@ -74,6 +76,7 @@ class _Draft:
     follows_closely: bool = False
     """Whether it begins on the same line as the previous chain."""
 
+    is_later_case: bool = False
     cut_from: "tuple[_Draft, int] | None" = None
     """The chain and the side that stood just before it."""
 
@@ -237,7 +240,9 @@ class _Cutter:
         for old in self.drafts[:place]:
             signs = [k for k, atom in enumerate(old.atoms) if atom.is_relation]
             if cut := next((k for k in signs[1:] if old.atoms[k] is sign), None):
-                new = _Draft("", [*old.atoms[: signs[0]], *old.atoms[cut:]], {0})
+                new = _Draft(
+                    "", [*old.atoms[: signs[0]], *old.atoms[cut:]], {0}, is_later_case=True
+                )
                 old.atoms, old.doubtful = old.atoms[:cut], {0, *old.doubtful}
                 self.drafts.insert(place, new)
                 self._columns = {k: new if d is old else d for k, d in self._columns.items()}
@@ -308,6 +313,8 @@ def _is_cut(before: _Draft, after: _Draft) -> bool:
     words, is_close = after.lead.strip(), after.follows_closely
     if not (is_close and before.atoms) or prose.GLOSS.match(words):
         return is_close and words == "," and bool(after.atoms) and not after.has_relation
+    if words == "⇒":
+        return not after.has_relation
     is_remark = bool(prose.CONNECTS.match(words)) and words != ":"
     return not is_remark or (bool(after.atoms) and not after.has_relation and words in ("", "."))
 
@@ -357,6 +364,7 @@ def chains(formula: Formula) -> list[Chain]:
                 not draft.follows_closely,
                 _joined(formula.text, listed[-1].atoms) if listed else "",
                 doubtful,
+                draft.is_later_case,
             )
         )
     return list(_distributed(found))

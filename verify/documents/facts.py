@@ -149,11 +149,15 @@ class Facts:
             replacing += own if prose.REPLACES.search(chain.lead) or _is_a_case(chain) else ()
         return list(filter(None, found))
 
-    @property
-    def lets(self) -> list[Definition]:
-        """The definitions after a "let" since the last display."""
-        chains = (c for c in self._in_paragraph if prose.REPLACES.search(c.lead))
-        return [definition for chain in chains for definition in definitions_in(chain)]
+    def with_values(self, symbols: set[str]) -> "Facts":
+        """With the values that these symbols were given earlier, as if its own sentence repeated them."""
+        valued = (
+            chain
+            for chain in self.setting.earlier
+            if any(_is_value(d) and d.name in symbols for d in definitions_in(chain))
+        )
+        opening = tuple(dict.fromkeys((*self.setting.opening, *valued)))
+        return Facts(replace(self.setting, opening=opening))
 
     def explaining(self, term: Node) -> list[Definition]:
         """The definitions that match a term: the paper's, nearest first, then conventions."""

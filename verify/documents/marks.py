@@ -12,17 +12,21 @@ from functools import cached_property
 from typing import NamedTuple
 
 from verify.documents import dependence, prose
+from verify.documents.conditions import sides_of
 from verify.documents.facts import DEFINABLE, function_defined
 from verify.documents.failures import Failure
 from verify.documents.readings import Reading
 from verify.documents.scopes import Link
 from verify.documents.terms import (
+    USUAL,
     computes,
+    function_of,
     is_bare,
     is_defining,
     is_estimate,
     is_over,
     is_term,
+    name_of,
     size,
     stems,
     symbol_of,
@@ -39,6 +43,7 @@ _SHORT, _MEDIUM, _LONG = 6, 8, 16
 """Sizes, in numbers and names. The longer two formulas are, the less they agree by chance."""
 _ALIKE = 4
 """The distance between formulas that differ by a sign, a number or a factor such as ½."""
+_SPECIAL = ("erf", "gamma", "beta", "zeta")
 _LINEAR = ("add", "negate", "multiply")
 _NONLINEAR = ("power", "sqrt", "exp", "log", "sin", "cos")
 
@@ -78,7 +83,10 @@ class Marks:
     @property
     def defines_a_function(self) -> bool:
         """Whether it defines one that the judge knows, such as erf."""
-        return not self.link.index and function_defined(self.link.chain) in DEFINABLE
+        chain, left = self.link.chain, self.first.sides[0]
+        is_usual = function_of(left) in _SPECIAL or any(d.match(left) for d in USUAL)
+        is_called = is_usual and all(map(name_of, children(left))) and "function" in chain.lead
+        return not self.link.index and (function_defined(chain) in DEFINABLE or is_called)
 
     @property
     def _may_define(self) -> bool:
@@ -99,8 +107,11 @@ class Marks:
 
     @cached_property
     def _is_inexact(self) -> bool:
-        """Whether its sentence speaks of an approximation, before the display or after it."""
-        return any(map(prose.NOT_EXACT.search, (self.link.chain.lead, self.link.setting.remark)))
+        """Whether its sentence speaks of an approximation, or of a point that it does not put in."""
+        lead, head = self.link.chain.lead, sides_of(self.link.chain)[0]
+        is_put_in = head and is_term(head) and not is_defining(head)
+        is_special = lead.lstrip().lower().startswith("at the") and not is_put_in
+        return is_special or any(map(prose.NOT_EXACT.search, (lead, self.link.setting.remark)))
 
     def _of_the_step(self) -> Iterator[Mark]:
         link, (left, right) = self.link, self.first.sides
@@ -129,24 +140,24 @@ class Marks:
     def _is_linear_equation(self) -> bool:
         sides = self.first.sides
         is_plain = all(has_head(n, *_LINEAR) or not children(n) for n in _nodes(sides))
-        return is_plain and not self.link.index and has_head(sides[0], "add")
+        return is_plain and has_head(sides[0], "add")
 
     def _of_an_equation(self, failure: Failure) -> Iterator[Mark]:
         """An equation to be solved is no identity, but it is one given the equation it comes from."""
         link, facts = self.link, self.first.facts
-        is_said = any(map(prose.REARRANGES.search, (link.chain.lead, facts.sentence)))
-        is_above = any(map(facts.is_above, failure.lines_used))
-        if is_said and is_above and not link.index:
+        is_system = prose.SYSTEM.search(f"{facts.sentence} {link.setting.remark}")
+        is_said = "⇒" in link.chain.lead or (
+            prose.REARRANGES.search(facts.sentence) and not is_system
+        )
+        is_above = not link.index and any(map(facts.is_above, failure.lines_used))
+        if is_said and is_above:
             yield Mark(3, "it rearranges an equation above it", True)
-        else:
-            is_solved = not link.index and facts.is_solved_later(self.first.symbols)
-            yield Mark(-5, "one of its symbols is then solved for", is_solved)
-            yield Mark(
-                -5, "it may be one of a linear system", is_above and self._is_linear_equation
-            )
-            yield Mark(
-                -8, "the words pose an equation", self._is_posed and not self.has_stated_domain
-            )
+            return
+        is_solved = not link.index and facts.is_solved_later(self.first.symbols)
+        is_member = is_above and (is_system or self._is_linear_equation)
+        yield Mark(-5, "one of its symbols is then solved for", is_solved)
+        yield Mark(-8, "it may be one of a system", is_member)
+        yield Mark(-8, "the words pose an equation", self._is_posed and not self.has_stated_domain)
 
     def _of_the_words(self) -> Iterator[Mark]:
         lead, paragraph, sides = self.link.chain.lead, self.link.setting.paragraph, self.first.sides
@@ -210,7 +221,7 @@ class Marks:
     def _is_universal(self, failure: Failure) -> bool:
         """Whether it is an inequality for all values in a range that its sentence gives each symbol."""
         trial, facts = failure.trial, self.first.facts
-        is_given = all(v in trial.domains.described for v in trial.domains.variables)
+        is_given = trial.domains.described.issuperset(trial.domains.variables)
         others = ({*stems(each)} for each in facts.other_conditions)
         is_tied = facts.ties(self.first.symbols) or any(
             each & self.first.symbols for each in others
@@ -238,18 +249,10 @@ class Marks:
     def _earlier_formulas(self, failure: Failure) -> list[Node]:
         """Those of a term that may get another here, as for fermions after bosons."""
         may_recur = self._may_define or self._gives_a_value
-        if not may_recur or self.has_stated_domain or failure.is_evaluation or self._restates:
+        if not may_recur or self.has_stated_domain or failure.is_evaluation:
             return []
         used = failure.trial.reading.abstracted[0].used
         return [each.formula for each in used if each.line and each.term == self.first.sides[0]]
-
-    @property
-    def _restates(self) -> bool:
-        """Whether it repeats the "let" of its paragraph on the way to a law, as in Z = … ∼ N(0, 1)."""
-        chain, facts = self.link.chain, self.first.facts
-        is_let = any(d.term == self.first.sides[0] for d in facts.lets)
-        is_same = not (prose.STARTS_AFRESH.search(chain.lead) or self.link.setting.above)
-        return is_let and is_same and any(sign.text == "~" for sign in chain.signs)
 
     @property
     def _changes_subject(self) -> bool:

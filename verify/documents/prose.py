@@ -54,8 +54,10 @@ POSES_AN_EQUATION = _words(
 """Words after which an equation may be a condition, and no identity."""
 AT_A_POINT = _words(r"at (the|a|this|equilibrium)")
 """Words after which an equation is a condition, unless it gives the value of a function."""
-REARRANGES = re.compile(r"⇒|\b(rearrang|invert|solving for(?!.*\band\b))", re.IGNORECASE)
+REARRANGES = _words(r"rearrang\w*|invert\w*|solving for(?=\W*(gives|yields|we|$))")
 """Words after which an equation follows from the one above it."""
+SYSTEM = _words(r"systems?|equations|both|two|simultaneous\w*|iterat\w+")
+"""Words after which it does not."""
 NOT_NUMBERS = _words(
     r"matri(x|ces)|operators?|\w*commut\w*|quaternion\w*|Grassmann|tensors?|Pauli|Hermitian|unitary"
     r"|self-?adjoint|G[OU]E"
@@ -66,8 +68,8 @@ NOT_COMMUTING = _words(
 )
 """Words for such objects that are written in small letters too."""
 SPECIAL_FUNCTIONS = _words(r"Bessel|Legendre|Hermite|Laguerre|Chebyshev|polynomials?")
-FIXED_FUNCTION = _words(r"(error|gamma|beta|zeta|digamma) function")
-"""The names of functions that all authors now define alike."""
+FIXED_FUNCTION = _words(r"the (error|gamma|beta|(Riemann )?zeta|digamma) function(?! +of)")
+"""The names of functions that all authors now define alike, with no word that announces a variant."""
 VECTORS = _words(r"vectors?")
 COMPLEX = _words(
     r"complex|imaginary|half[ -]plane|wave ?functions?|amplitudes?|Fourier|characteristic function"
@@ -94,7 +96,7 @@ NOT_EXACT = _words(
     r"|principal value|convention|analytic continuation|(from|by|in) (the|a) (\w+ )?tables?"
     r"|per ?cent\w*|in (thousands|millions)"
     r"|Stirling|leading (term|coefficient)s?|keep\w* only|apart from|replac\w+ the sum"
-    r"|(weak|strong) (field|coupling)s?|closely spaced|continuum|^\s*at the|\\gg|\\ll"
+    r"|(weak|strong) (field|coupling)s?|closely spaced|continuum|\\gg|\\ll"
 )
 """Words after which = may mean an approximation."""
 DESCRIBES_UNKNOWNS = _words(
@@ -116,6 +118,8 @@ TURNS_ROUND = _words(
     r"otherwise|else|if not|failing (this|that)|(other|remaining|opposite|contrary|complementary) case"
 )
 """Words after which a sentence is about the opposite of its conditions."""
+ELSEWHERE = re.compile(r"\W*(\\\w+\W*)*(otherwise|elsewhere|else)\b")
+"""Words after the last case, whose range is only what the others leave."""
 ASSUMES = _words(
     r"(let|assume|suppose|fix|take|consider|case( \w{1,3})?)( first| now)?( that)?(?=\W*$)"
 )
@@ -139,12 +143,11 @@ _OF_CONDITIONS = re.compile(
 
 _QUANTIFIES = re.compile(
     r"((for|let|if|all|any|every|each|and|be|an?|real|positive|integers?|numbers?) )*?"
-    r"(for|all|any|every|each|integers?|numbers?|then|we have|one has|it holds that)",
+    r"(for|all|any|every|each|real|positive|integers?|numbers?|then|we have|one has|it holds that)",
     re.IGNORECASE,
 )
 
 
-_LAST_CASE = re.compile(r"\W*(otherwise|elsewhere|else)\b")
 _CASE = re.compile(
     r"\W*((for|if|when|at|in|on|case|with prob\w*)\b|\w+\b(?<!ity|nce|try)(?<!definition)\W*$)"
 )
@@ -165,7 +168,7 @@ def are_cases(first: str, second: str) -> bool:
     are_named = are_parallel or all(map(_CASE.match, (first, second)))
     is_announced = _CASE.match(first) and re.search(r"(\b(and|but|while|whereas)|,)\W*$", first)
     has_reason = any(map(_REASON.match, (first, second)))
-    return bool((are_named and not has_reason) or is_announced or _LAST_CASE.match(second))
+    return bool((are_named and not has_reason) or is_announced or ELSEWHERE.match(second))
 
 
 def _plain_words(text: str) -> list[str]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from verify.documents import prose
 from verify.documents.chains import Chain
 from verify.documents.conditions import condition_of
 from verify.documents.terms import Definition, computes, name_of, stems, symbol_of
@@ -29,8 +30,6 @@ from verify.syntax.tree import (
 
 _REACH = 4
 """How many chains on each side of a definition may hold its range."""
-_ELSEWHERE = re.compile(r"\W*(\\\w+\W*)*(otherwise|elsewhere|else)\b")
-"""Words after the last piece of a function, whose range is only what the others leave."""
 _RESTRICTS = re.compile(
     r"\b(otherwise|elsewhere|outside|inside|extended|periodic\w*|support\w*|interval|half-line"
     r"|(for|if|when|defined|valid)\b.{0,24}between|from \$[^$]*\$ to"
@@ -116,7 +115,7 @@ def with_ranges(definition: Definition, chains: Sequence[Chain], place: int) -> 
     halves = [half for pair in pairwise(found) for half in _shared(*pair, arguments)]
     is_unread = not found and _RESTRICTS.search(f"{own.lead} {own.trail}".lower())
     skips_values = definition.parameters and _SKIPS_VALUES.search(own.trail)
-    if _ELSEWHERE.match(own.trail) or skips_values or (is_function and is_unread):
+    if prose.ELSEWHERE.match(own.trail) or skips_values or (is_function and is_unread):
         return None
     if not found and _DENSITY.search(own.lead):  # its support goes without saying
         one_sided = (

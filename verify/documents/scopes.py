@@ -122,7 +122,8 @@ class Display:
         *past, own = formula.sentences
         sentences = (*past, f"{own} {remarks} {formula.trail}")
         for place, chain in enumerate(self.chains):
-            before, after = self.chains[:place], self.chains[place + 1 :]
+            before = [] if chain.is_later_case else self.chains[:place]
+            after = self.chains[place + 1 :]
             glosses = _glosses_among(after)
             if place and _is_remark(chain) and _is_condition(chain):
                 continue
@@ -133,7 +134,7 @@ class Display:
                 self.directives,
                 earlier,
                 (*glosses[:_MOST_KNOWN], *self.glosses),
-                earlier[:place],
+                earlier[: len(before)],
                 later,
                 self.variables,
                 tuple(
@@ -172,7 +173,8 @@ def _glosses_among(after: list[Chain]) -> list[Chain]:
     found: list[Chain] = []
     for chain in after:
         is_statement = chain.signs and not _is_condition(chain) and not chain.lead.strip(" ,.;")
-        if is_statement and chain.starts_a_line and any(map(_is_condition, found)):
+        has_own = chain.starts_a_line and any(map(_is_condition, found))
+        if chain.is_later_case or (is_statement and has_own):
             break
         found += [chain] * (_is_remark(chain) or not chain.signs)
     return found

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from verify.deadline import OutOfTime, within
-from verify.documents import dependence
+from verify.documents import dependence, prose
 from verify.documents.conditions import sides_of
 from verify.documents.facts import DEFINABLE, Facts, function_defined
 from verify.documents.failures import Failure
@@ -152,6 +152,9 @@ class _Case:
             r"\\(mathcal|mathrm|text|operatorname|chi)|N\s*(\\left)?\(", self.link.sides[1]
         ):
             return "it gives a law"
+        chain, has_range = self.link.chain, self.facts.own_conditions or self.facts.fixed
+        if prose.ELSEWHERE.match(chain.trail) or (chain.is_later_case and not has_range):
+            return "one of several cases, whose range was not read"
         left, right = self.first.sides
         names = [*stems(left), *stems(right)]
         if (
@@ -395,13 +398,28 @@ def _rests_on_doubtful_conditions(link: Link, seconds: float) -> bool:
     return _verdict(replace(link, setting=sure.setting), seconds).status != "suspect"
 
 
+def _holds_at_earlier_values(link: Link, seconds: float) -> bool:
+    case = _Case(link, seconds)
+    setting = case.facts.with_values(case.first.symbols).setting
+    return (
+        setting != link.setting
+        and _verdict(replace(link, setting=setting), seconds).status == "confirmed"
+    )
+
+
+_EXCUSES = {
+    "it holds only before its inputs are rounded": _follows_unrounded,
+    "it fails only under a condition that may be meant for another case": _rests_on_doubtful_conditions,
+    "it holds only at a value that the text gives earlier": _holds_at_earlier_values,
+}
+"""What clears a suspect, by judging it again in another context."""
+
+
 def judged(link: Link, seconds: float) -> Step:
     step = _verdict(link, seconds)
-    if step.status == "suspect" and _follows_unrounded(link, seconds):
-        return _Case(link, seconds).step("unchecked", "it holds only before its inputs are rounded")
-    if step.status == "suspect" and _rests_on_doubtful_conditions(link, seconds):
-        reason = "it fails only under a condition that may be meant for another case"
-        return _Case(link, seconds).step("unchecked", reason)
+    for reason, applies in _EXCUSES.items() if step.status == "suspect" else ():
+        if applies(link, seconds):
+            return _Case(link, seconds).step("unchecked", reason)
     if step.status == "confirmed" or any(step.repairs):
         return step
     for side in (1, 0):
