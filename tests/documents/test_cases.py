@@ -113,6 +113,9 @@ def test_each_case_is_judged_on_its_own_range(review):
         r"\sqrt{x^2} &= x && \text{if } x > 0 \\ \sqrt{x^2} &= x && \text{otherwise}",
         r"(x + a)^2 &= x^2 && \text{for } a = 0 \\ &= x^2 && \text{for } a \ne 0",
         r"(x + a)^2 &= x^2 && \text{for } a = 0 \\ &= x^2 && \text{for } a = 1",
+        r"\sqrt{x^2} &= x && \text{if } x > 0 \\ \sqrt{x^2} &= x && \text{for negative } x",
+        r"\sqrt{x^2} &= x && \text{if } x > 0 \\ &= x && \text{o.w.}",
+        r"(x + a)^2 &= x^2 && \text{for } a = 0 \\ (x + a)^2 &= x^2 && \text{for } a \ne 0",
     ],
 )
 def test_a_case_is_not_confirmed_on_the_range_of_another(review, body):

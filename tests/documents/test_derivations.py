@@ -67,6 +67,11 @@ def test_the_value_of_a_defined_function_at_a_point_is_no_equation_to_solve(revi
         r"A rescaled error function is \[ \mathrm{erf}(x) = \frac1{\sqrt{2\pi}} \int_0^x e^{-t^2/2} dt \]",
         r"The digamma function of Jeffreys is \[ \psi(x) = \frac{d}{dx} \ln\Gamma(x+1) \]",
         r"The zeta function of $\mathbb{Z}$ is \[ \zeta(s) = \sum_{n=1}^\infty \frac{2}{n^s} \]",
+        r"We normalise the error function as \[ \mathrm{erf}(x) = \frac1{\sqrt\pi} \int_0^x e^{-t^2} dt \]",
+        r"y = x^2 \Rightarrow x = \pm\sqrt{y}",
+        r"\sqrt{x^2 + 5x + 4} = x + 2 \Rightarrow x^2 + 5x + 4 = (x + 2)^2",
+        r"(x + 1)^2 = x^2 + 3x + 1 \quad\text{so}\quad x = 0",
+        r"Let $x$ be small. For real $x$, \[ e^x \le 1 + x + x^2 \]",
     ],
 )
 def test_a_step_that_its_context_makes_true_is_not_suspect(review, text):
@@ -80,6 +85,8 @@ def test_a_step_that_its_context_makes_true_is_not_suspect(review, text):
         (r"Let $f(x) = a x^2/2 + b x^4/4$. At the point 1, \[ f(1) = \frac{2a + b}{%s} \]", 4, 2),
         (r"For all real $a, b$, \[ ab \le \frac{a^2 + b^2}{%s} \]", 2, 4),
         (r"For all real $x$, \[ e^x \ge 1 + x %s \]", "", "+ x^2/2"),
+        (r"For all real $x$, \[ x \ge 0 \implies \sin x \le %s \]", "x", "x/2"),
+        (r"x < 0 \Rightarrow \sqrt{x^2} = %s", "-x", "x"),
     ],
 )
 def test_the_last_step_is_suspect_only_with_a_slip(review, text, right, wrong):

@@ -123,6 +123,12 @@ class Facts:
     def _chains(self) -> tuple[Chain, ...]:
         return (*self.setting.glosses, *self._without_turned(self.setting.earlier))
 
+    @cached_property
+    def _in_force(self) -> dict[Chain, None]:
+        """Without the labels of other cases, which only give the ranges of their own formulas."""
+        ended = {*self.setting.other_cases} - {*self._beside}
+        return dict.fromkeys(chain for chain in self._chains if chain not in ended)
+
     def _without_turned(self, chains: Iterable[Chain]) -> Iterator[Chain]:
         """Without the conditions that an "otherwise" before the step turns round."""
         turned = self._in_paragraph if prose.TURNS_ROUND.search(self.sentence) else ()
@@ -143,21 +149,21 @@ class Facts:
         """The definitions in scope, the latest first. A "let" ends the earlier ones of its term."""
         found, replacing = [], list[Definition]()
         for place, chain in enumerate(self._chains):
-            own = definitions_in(chain)
+            own = definitions_in(chain) if chain in self._in_force else ()
             kept = (d for d in own if all(new.match(d.term) is None for new in replacing))
             found += [with_ranges(each, self._chains, place) for each in kept]
             replacing += own if prose.REPLACES.search(chain.lead) or _is_a_case(chain) else ()
         return list(filter(None, found))
 
     def with_values(self, symbols: set[str]) -> "Facts":
-        """With the values that these symbols were given earlier, as if its own sentence repeated them."""
+        """With the values that these symbols are given earlier or just after, as if they stood beside it."""
         valued = (
             chain
-            for chain in self.setting.earlier
+            for chain in (*self.setting.later, *self.setting.earlier)
             if any(_is_value(d) and d.name in symbols for d in definitions_in(chain))
         )
-        opening = tuple(dict.fromkeys((*self.setting.opening, *valued)))
-        return Facts(replace(self.setting, opening=opening))
+        glosses = tuple(dict.fromkeys((*self.setting.glosses, *valued)))
+        return Facts(replace(self.setting, glosses=glosses))
 
     def explaining(self, term: Node) -> list[Definition]:
         """The definitions that match a term: the paper's, nearest first, then conventions."""
@@ -193,7 +199,7 @@ class Facts:
 
     @cached_property
     def conditions(self) -> list[Node]:
-        return list(dict.fromkeys(filter(None, map(condition_of, self._chains))))
+        return list(dict.fromkeys(filter(None, map(condition_of, self._in_force))))
 
     @cached_property
     def latest_conditions(self) -> list[list[Node]]:
@@ -260,7 +266,10 @@ class Facts:
         """Whether the words only say where the step holds."""
         *past, own = self.setting.sentences
         is_near = all(chain in self._beside for chain in self._assumed)
-        return prose.only_quantifies(own if is_near else " ".join([*past[-1:], own]))
+        is_set_up = any(map(prose.REPLACES.match, map(str.lstrip, past[-1:])))
+        return prose.only_quantifies(own if is_near else " ".join([*past[-1:], own])) and (
+            not is_set_up or prose.only_conditions(past[-1])
+        )
 
     def without_doubtful_conditions(self) -> "Facts":
         """Without those that have words beside them which might turn them round, as "excluded" does."""

@@ -12,6 +12,12 @@ GLOSS = re.compile(
     r"\W*(where|with|for|if|when|whenever|at|as|since|because|provided|forall|valid)\b|\s*,\s*$"
 )
 """Words that start a remark on the formula before them."""
+EXPLAINS = re.compile(r"\W*(where|with|by|since|as|because|using|from)\b")
+"""Words that start a definition or a reason, and so name no case."""
+RESTRICTS = re.compile(r"\b(for|if|when)( \w+){0,3} *(\$|$)", re.IGNORECASE)
+"""Words that say for which values a statement is meant."""
+CONCLUDES = re.compile(r"⇒|\bthen\b")
+"""What stands between a premise and its conclusion."""
 CONNECTS = re.compile(r"[\s.,;:]*$|\W*\(|\W*(by|and|or|so|using|from|hence|thus|because)\b")
 """Words that start a new statement, and so are not a unit or other part of the formula before."""
 INTRODUCES = _words(
@@ -68,8 +74,12 @@ NOT_COMMUTING = _words(
 )
 """Words for such objects that are written in small letters too."""
 SPECIAL_FUNCTIONS = _words(r"Bessel|Legendre|Hermite|Laguerre|Chebyshev|polynomials?")
-FIXED_FUNCTION = _words(r"the (error|gamma|beta|(Riemann )?zeta|digamma) function(?! +of)")
-"""The names of functions that all authors now define alike, with no word that announces a variant."""
+FIXED_FUNCTION = re.compile(
+    r"(^\W*|\b(is|of|where|with|using|recall|that) )the (error|gamma|beta|(Riemann )?zeta|digamma) function"
+    r"(\W|\$[^$]*\$|\b(which|is|defined|given|as|by)\b)*$",
+    re.IGNORECASE,
+)
+"""The name of a function that all authors now define alike, with no word that announces a variant."""
 VECTORS = _words(r"vectors?")
 COMPLEX = _words(
     r"complex|imaginary|half[ -]plane|wave ?functions?|amplitudes?|Fourier|characteristic function"
@@ -118,7 +128,7 @@ TURNS_ROUND = _words(
     r"otherwise|else|if not|failing (this|that)|(other|remaining|opposite|contrary|complementary) case"
 )
 """Words after which a sentence is about the opposite of its conditions."""
-ELSEWHERE = re.compile(r"\W*(\\\w+\W*)*(otherwise|elsewhere|else)\b")
+ELSEWHERE = re.compile(r"\W*(\\\w+\W*)*(otherwise|elsewhere|else|if not|o[./] ?w)\b")
 """Words after the last case, whose range is only what the others leave."""
 ASSUMES = _words(
     r"(let|assume|suppose|fix|take|consider|case( \w{1,3})?)( first| now)?( that)?(?=\W*$)"
@@ -152,7 +162,7 @@ _CASE = re.compile(
     r"\W*((for|if|when|at|in|on|case|with prob\w*)\b|\w+\b(?<!ity|nce|try)(?<!definition)\W*$)"
 )
 """A remark such as "for" or "(bosons)". One such as "(linearity)" is a reason."""
-_REASON = re.compile(r"\W*(by|since|as|because|using|from|where)\b")
+_REASON = re.compile(rf"(?!\W*with prob){EXPLAINS.pattern}|\W*({CARRIES_ON.pattern}|expand|cancel)")
 
 
 def is_aside(lead: str) -> bool:

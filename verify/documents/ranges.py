@@ -98,6 +98,14 @@ def _may_be_a_density(formula: Node, argument: Name) -> bool:
         return True
 
 
+def _gives_one_value(label: Chain, definition: Definition) -> bool:
+    """Whether the chain after a formula is like "for a = 0", so that it says nothing of other values."""
+    is_value = [sign.text for sign in label.signs] == ["="] and not label.last_listed
+    symbols = {*stems(definition.term), *stems(definition.formula)}
+    is_own = label.sides[0].lstrip("\\") in symbols
+    return is_value and is_own and bool(prose.RESTRICTS.fullmatch(label.lead.strip(" ,")))
+
+
 def with_ranges(definition: Definition, chains: Sequence[Chain], place: int) -> Definition | None:
     """The definition in `chains[place]`, with its ranges. None if one of them cannot be read."""
     own, term = chains[place], definition.term
@@ -115,6 +123,8 @@ def with_ranges(definition: Definition, chains: Sequence[Chain], place: int) -> 
     halves = [half for pair in pairwise(found) for half in _shared(*pair, arguments)]
     is_unread = not found and _RESTRICTS.search(f"{own.lead} {own.trail}".lower())
     skips_values = definition.parameters and _SKIPS_VALUES.search(own.trail)
+    if place and _gives_one_value(chains[place - 1], definition):
+        return None
     if prose.ELSEWHERE.match(own.trail) or skips_values or (is_function and is_unread):
         return None
     if not found and _DENSITY.search(own.lead):  # its support goes without saying

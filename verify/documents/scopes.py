@@ -45,7 +45,7 @@ class Setting:
     variables: frozenset[str]
     """The variables of integration in its display, or else in the last one with an integral."""
     opening: tuple[Chain, ...]
-    """The inline chains in the sentence that leads to its display."""
+    """The inline chains in the sentence that leads to its display, and its premises within that."""
     paragraph: str
     """The words since the display before."""
     remark: str
@@ -58,6 +58,12 @@ class Setting:
     """Whether an "odd", an "even" or a "mod" in the words around it may restrict a whole number."""
     base: str
     """The stated base of logarithms, or ""."""
+
+    @property
+    def other_cases(self) -> list[Chain]:
+        """The labels of earlier statements, such as `if x > 0`, if it names a case of its own."""
+        has_own = any(map(_is_label, self.glosses)) or prose.RESTRICTS.search(self.sentences[-1])
+        return list(filter(_is_label, self.earlier)) if has_own else []
 
 
 @dataclass(frozen=True)
@@ -121,6 +127,7 @@ class Display:
         remarks = " ".join(f"{c.lead} ${c.text}$" for c in islice(asides, _MOST_KNOWN))
         *past, own = formula.sentences
         sentences = (*past, f"{own} {remarks} {formula.trail}")
+        opening = [c for c in self.earlier if c.is_inline and c.sentence == formula.sentence]
         for place, chain in enumerate(self.chains):
             before = [] if chain.is_later_case else self.chains[:place]
             after = self.chains[place + 1 :]
@@ -130,6 +137,7 @@ class Display:
             stop = next((other.signs[0].start for other in after if other.signs), None)
             earlier = (*reversed(before), *self.earlier)[:_MOST_KNOWN]
             later = (*after[:_MOST_KNOWN], *self.following)
+            premises = earlier[: len(before)] if prose.CONCLUDES.search(chain.lead) else ()
             setting = Setting(
                 self.directives,
                 earlier,
@@ -137,9 +145,7 @@ class Display:
                 earlier[: len(before)],
                 later,
                 self.variables,
-                tuple(
-                    c for c in self.earlier if c.is_inline and c.sentence == self.formula.sentence
-                ),
+                (*premises, *opening),
                 self.formula.paragraph,
                 self.formula.remark,
                 sentences,
@@ -166,6 +172,12 @@ def _is_remark(chain: Chain) -> bool:
     """Whether it follows a word such as "where", or is a condition set apart on the same line."""
     is_apart = not (chain.starts_a_line or chain.lead.strip()) and _is_condition(chain)
     return is_apart or bool(prose.GLOSS.match(chain.lead))
+
+
+def _is_label(chain: Chain) -> bool:
+    """Whether it is a remark that says when the statement on its line holds."""
+    is_beside = not (chain.is_inline or chain.starts_a_line)
+    return is_beside and _is_remark(chain) and not prose.EXPLAINS.match(chain.lead)
 
 
 def _glosses_among(after: list[Chain]) -> list[Chain]:

@@ -398,7 +398,7 @@ def _rests_on_doubtful_conditions(link: Link, seconds: float) -> bool:
     return _verdict(replace(link, setting=sure.setting), seconds).status != "suspect"
 
 
-def _holds_at_earlier_values(link: Link, seconds: float) -> bool:
+def _holds_at_given_values(link: Link, seconds: float) -> bool:
     case = _Case(link, seconds)
     setting = case.facts.with_values(case.first.symbols).setting
     return (
@@ -410,7 +410,7 @@ def _holds_at_earlier_values(link: Link, seconds: float) -> bool:
 _EXCUSES = {
     "it holds only before its inputs are rounded": _follows_unrounded,
     "it fails only under a condition that may be meant for another case": _rests_on_doubtful_conditions,
-    "it holds only at a value that the text gives earlier": _holds_at_earlier_values,
+    "it holds only at a value that the text gives": _holds_at_given_values,
 }
 """What clears a suspect, by judging it again in another context."""
 

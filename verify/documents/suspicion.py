@@ -20,7 +20,8 @@ from verify.documents.trial import Trial
 from verify.documents.variables import counters
 from verify.errors import InputError, NoValue, Undecided
 from verify.syntax.ambiguity import source
-from verify.syntax.tree import Name, Node, Number, children, has_head
+from verify.syntax.latex.heads import PLUS_OR_MINUS
+from verify.syntax.tree import Call, Name, Node, Number, children, has_head, walk
 
 _NOT_AS_READ = re.compile(
     r"\\cancel|\}_\{?\s*=\s*[01]\s*\}?|\^\{\s*(\\(mu|nu|rho|sigma|alpha|beta)\s*){2,}\}|\de[-+]\d"
@@ -101,6 +102,8 @@ def _is_asserted(marks: Marks) -> bool:
         shown = [side for side in sides if decimals(side) and size(side) == 1]
         return not marks.first.symbols and len(shown) == 1
     is_conversion = all(isinstance(side, Number) for side in sides)
+    # With ± on one side only, it says that one of the signs is right, and that may vary.
+    is_either = sum(Call(PLUS_OR_MINUS) in walk(side) for side in sides) == 1
     is_convention = marks.defines_a_function and not prose.FIXED_FUNCTION.search(
         marks.link.chain.lead
     )
@@ -108,6 +111,7 @@ def _is_asserted(marks: Marks) -> bool:
         sign == "≠"
         or is_convention
         or is_conversion
+        or is_either
         or _is_premise(marks.link)
         or prose.DENIES.search(f"{marks.link.chain.lead} {marks.link.setting.remark}")
     )
