@@ -1,5 +1,9 @@
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import chain
 
 import pytest
 from flint import ctx
@@ -47,6 +51,22 @@ def test_an_import_is_not_cut_short(tmp_path, monkeypatch):
     with pytest.raises(OutOfTime):
         within(0.01, lambda: __import__("slow") and endless())
     assert sys.modules["slow"].done
+
+
+def test_the_objects_of_overdue_work_are_freed_in_its_own_thread():
+    threads = set()
+
+    class Resource:
+        def __del__(self):
+            threads.add(threading.get_ident())
+
+    def hold(_resource):  # a generator is let run for a while
+        time.sleep(0.005)
+        yield
+
+    with suppress(OutOfTime):
+        within(0.001, lambda: list(chain.from_iterable(hold(Resource()) for _ in range(10))))
+    assert threads == {threading.get_ident()}
 
 
 def test_a_debuggers_trace_function_stays_installed_during_the_work():

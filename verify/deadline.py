@@ -73,8 +73,11 @@ def within(
     def watch() -> None:
         while not finished.wait(min(max(end - clock(), _POLL_SECONDS), 3600)):
             late = clock() - end
-            frame = sys._current_frames()[worker]
-            if late >= 0 and _may_stop(frame, late > _PATIENCE_SECONDS) and not finished.is_set():
+            # The frame is not kept: its objects would then be freed in this thread, racing the work.
+            is_safe = late >= 0 and _may_stop(
+                sys._current_frames()[worker], late > _PATIENCE_SECONDS
+            )
+            if is_safe and not finished.is_set():
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(
                     ctypes.c_ulong(worker), ctypes.py_object(Stop)
                 )
