@@ -138,3 +138,9 @@ def test_a_value_that_may_lie_on_either_side_of_a_tie_is_rounded_to_neither():
     assert round(eighth, 1) == 0.1
     with pytest.raises(verify.Undecided, match="tie"):
         round(eighth, 2)
+
+
+def test_an_extrapolated_value_within_its_error_of_a_tie_is_rounded_to_neither():
+    sizes = [10, 20, 40, 80, 160, 320]
+    values = [0.349999999 + math.log1p(1 / n) for n in sizes]
+    assert format(verify.extrapolate(sizes, values, power=1), ".1f") == "0.35"

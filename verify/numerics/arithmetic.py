@@ -154,8 +154,6 @@ class Numeric:
         digits = significant_digits(_formatted(self._decimal(0), spec).lstrip("0"))
         if general := re.search(r"\.(\d+)[gGn]?$", spec):  # it does not pad with zeros
             digits = max(digits, int(general[1]))
-        if self._is_near_a_tie(spec, digits):  # either rounding might be wrong
-            return format(self, re.sub(r"\d+(?=\D?$)", lambda old: str(int(old[0]) + 1), spec))
         value = self._decimal(digits)
         # The Decimal is rounded first, so the float is used only for its style of exponent.
         if not value or value.is_infinite():
@@ -169,6 +167,8 @@ class Numeric:
             finest = self.error if self.evidence == "converged" else _last_place(str(self))
             if finest > _last_place(text):
                 raise Undecided(f"{self} is not known to so many places")
+        if self._is_near_a_tie(spec, digits):  # either rounding might be wrong
+            return format(self, re.sub(r"\d+(?=\D?$)", lambda old: str(int(old[0]) + 1), spec))
         return text
 
 

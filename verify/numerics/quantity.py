@@ -181,7 +181,8 @@ class Quantity(Numeric):
 
     @exclusive
     def _bounds(self, digits: int) -> tuple[Decimal, Decimal]:
-        middle, radius = self._decimal(digits), self.radius or self.tolerance
+        estimated = self.error if self.evidence == "converged" else None
+        middle, radius = self._decimal(digits), estimated or self.radius or self.tolerance
         if self.exact is not None or not radius:
             return middle, middle
         places, margin = max(len(middle.as_tuple().digits), self._digits) + 6, Decimal(str(radius))
