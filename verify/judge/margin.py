@@ -14,9 +14,20 @@ from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import is_plain
 from verify.judge.relation import Relation
 from verify.numerics.enclosure import Enclosure, Imprecise, exactly
-from verify.syntax.tree import Binder, Node, Number, children, difference, has_head, walk
+from verify.syntax.tree import (
+    Node,
+    Number,
+    children,
+    difference,
+    has_head,
+    number,
+    substituted,
+    walk,
+)
 
 FAILS = -math.inf
+NOWHERE: tuple[float, int | None] = math.inf, None
+"""The `log_distance` of a kink that cannot be evaluated."""
 _LEAST = -6000
 """The floor of a log margin, which keeps a zero gap apart from `FAILS`."""
 _BITS = {True: (128, 900), False: (48,)}
@@ -65,32 +76,29 @@ def _signed_terms(evaluator: Evaluator, node: Node) -> list[Enclosure]:
 
 
 def kinks_of(relation: Relation) -> list[Node]:
-    """Those that are cheap to evaluate, and need no bound variable."""
-    found = dict.fromkeys(chain(*map(_kinks, relation.compared[:2])))
-    bound = {
-        part.variable
-        for side in relation.compared[:2]
-        for part in walk(side)
-        if isinstance(part, Binder)
-    }
-    return [
-        kink
-        for kink in found
-        if not any(part in bound or isinstance(part, Binder) for part in walk(kink))
-    ]
+    """The formulas at whose zeros a side changes branch. A bound variable in one is set to 1."""
+    found = chain(*map(_kinks, relation.compared[:2]))
+    at_one = (substituted(k, dict.fromkeys(k.free - relation.free, number(1))) for k in found)
+    return list(dict.fromkeys(at_one))
 
 
-def _log_distance(evaluator: Evaluator, kink: Node) -> float:
-    terms = _signed_terms(evaluator, kink)
-    return _log_share(reduce(add, terms).ball, terms)
+def log_distance(kink: Node) -> tuple[float, int | None]:
+    """log(|kink|/Σ|terms|), and the kink's sign."""
+    evaluator = Evaluator(_BITS[is_plain(kink)][0])
+    try:
+        with evaluator.precision():
+            terms = _signed_terms(evaluator, kink)
+            total = reduce(add, terms)
+            distance = _log_share(total.ball, terms)
+    except (Imprecise, NoValue, Undecided):
+        return NOWHERE
+    return NOWHERE if math.isnan(distance) else (distance, total.sign)
 
 
-def log_margin(relation: Relation, kink: int = 0) -> float:
+def log_margin(relation: Relation) -> float:
     """log(|left − right|/Σ|terms|), over the terms of both sides.
 
-    It is `FAILS` where the relation seems to fail, and +∞ where it cannot be evaluated. Where the
-    sides agree, as those of an equation do, they can part only where a branch changes, so it is the like
-    measure of the way to the kink with this number.
+    It is `FAILS` where the relation seems to fail, and +∞ where it cannot be evaluated.
     """
     left, right, signs = relation.compared
     for bits in _BITS[is_plain(left) and is_plain(right)]:
@@ -109,8 +117,6 @@ def log_margin(relation: Relation, kink: int = 0) -> float:
                 if first.infinity or second.infinity:
                     return math.inf
                 margin = math.inf if signs == NULL else _log_share(gap.ball, chain(*sides))
-                if not gap.sign and 0 in signs and (kinks := kinks_of(relation)):
-                    margin = _log_distance(evaluator, kinks[kink % len(kinks)])
         except Imprecise:
             margin = math.inf
             continue

@@ -32,7 +32,6 @@ _LAW_DIGITS = 4
 """The significant digits of a law's parameter."""
 _SIMPLE_POINTS = 600
 """About the most points in the grid of `simple_places`."""
-_MOST_KINKS = 6
 _HALVES = [Fraction(k, 2) for k in (2, -2, 4, 1, 0, -4, -1)]
 
 
@@ -81,12 +80,6 @@ class Terrain:
     @property
     def is_equation(self) -> bool:
         return all(relation.sign == "=" for relation in self.problem.relations)
-
-    @property
-    def turns(self) -> int:
-        """How often it is scanned: once for each kink, where that is cheap."""
-        most = max(len(kinks_of(relation)) for relation in self.problem.relations)
-        return min(max(most, 1), _MOST_KINKS) if self.is_cheap else 1
 
     @property
     def is_symmetric(self) -> bool:
@@ -321,5 +314,9 @@ def terrains(statement: Statement) -> Iterator[Terrain]:
             yield terrain
 
 
-def margin_at(place: Place, kink: int = 0) -> float:
-    return min(log_margin(relation.at(place.point), kink) for relation in place.problem.relations)
+def margin_at(place: Place) -> float:
+    return min(log_margin(relation.at(place.point)) for relation in place.problem.relations)
+
+
+def kinks_in(problem: Problem) -> list[Node]:
+    return list(dict.fromkeys(kink for each in problem.relations for kink in kinks_of(each)))

@@ -21,13 +21,13 @@ from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.tails import fraction_of
 from verify.judge.lowering import is_plain
-from verify.judge.margin import FAILS
+from verify.judge.margin import FAILS, NOWHERE, log_distance
 from verify.judge.recognition import simple_numbers
 from verify.judge.relation import Relation
 from verify.judge.statement import Problem, Statement
 from verify.judge.tactics.findings import Counterexample, Place
 from verify.judge.tactics.search import Search
-from verify.judge.terrain import Position, Terrain, margin_at, terrains
+from verify.judge.terrain import Objective, Position, Terrain, kinks_in, margin_at, terrains
 from verify.syntax.printer import to_text
 from verify.syntax.tree import (
     INFINITY,
@@ -49,6 +49,8 @@ _FAR = (10**5, 10**7, 10**9)
 _FARTHER = (10**20, 10**60, 10**250)
 """For special functions, which cost no more out there."""
 _MOST_SUSPECTS = 8
+_MOST_CROSSINGS = 8
+"""How often a costly claim is tried on crossing one kink."""
 _INTERIOR = 3
 """The largest coordinate at which a sharp minimum is believed."""
 _STEEP = 5
@@ -146,20 +148,38 @@ class Hunt:
                 return self.search.simplest(found)
         return None
 
-    def _margin(self, place: Place, kink: int = 0) -> float:
+    def _margin(self, place: Place) -> float:
         self.points += 1
         if all(map(is_plain, place.problem.sides)):
-            return margin_at(place, kink)
-        return self.search.timed(lambda: margin_at(place, kink), math.inf)
+            return margin_at(place)
+        return self.search.timed(lambda: margin_at(place), math.inf)
+
+    def _across(self, terrain: Terrain, index: int) -> Objective:
+        """The distance to a kink, where sides that agree may part. The claim is tried on crossing it."""
+        sign: int | None = None
+        tries = terrain.effort if terrain.is_cheap else _MOST_CROSSINGS
+
+        def objective(place: Place) -> float:
+            nonlocal sign, tries
+            kinks = kinks_in(place.problem) or [number(1)]  # a law of the family may have fewer
+            kink = substituted(kinks[index % len(kinks)], place.point)
+            work = partial(log_distance, kink)
+            distance, new = work() if is_plain(kink) else self.search.timed(work, NOWHERE)
+            if new is not None and new != sign and tries:
+                sign, tries = new, tries - 1
+                if self._margin(place) == FAILS:
+                    return FAILS
+            return distance
+
+        return objective
 
     def _within(self, terrain: Terrain, *, descends: bool) -> Counterexample | None:
         if found := self._first_failure(terrain.atoms_at_thresholds()):
             return found
-        for kink in range(terrain.turns if descends else 1):
-            margin = partial(self._margin, kink=kink)
-            for height, position in terrain.lowest(
-                margin, random.Random(self.seed), descends=descends
-            ):
+        kinks = range(len(kinks_in(terrain.problem)) * descends)
+        for objective in (self._margin, *(self._across(terrain, index) for index in kinks)):
+            rng = random.Random(self.seed)
+            for height, position in terrain.lowest(objective, rng, descends=descends):
                 if height == FAILS and (found := self._confirmed(terrain, position)):
                     return found
         minima = [
