@@ -144,3 +144,16 @@ def test_an_extrapolated_value_within_its_error_of_a_tie_is_rounded_to_neither()
     sizes = [10, 20, 40, 80, 160, 320]
     values = [0.349999999 + math.log1p(1 / n) for n in sizes]
     assert format(verify.extrapolate(sizes, values, power=1), ".1f") == "0.35"
+
+
+def test_an_estimate_of_zero_has_no_significant_digit_and_keeps_its_error():
+    sizes = [4, 8, 16, 32, 64, 128, 256]
+    zero = verify.extrapolate(sizes, [f"log(1 + 1/{n})" for n in sizes], power=1)
+    assert "±" in format(zero, "+")
+    with pytest.raises(verify.Undecided):
+        format(verify.extrapolate(sizes, [f"1/{n}" for n in sizes]), ".3g")
+
+
+def test_too_few_digits_for_a_quotient_are_not_called_a_complex_result():
+    with pytest.raises(verify.Undecided):
+        1 / verify.field_constants("normal", digits=1).theta_c

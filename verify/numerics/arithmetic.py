@@ -147,10 +147,19 @@ class Numeric:
             return format(str(self), spec)
         float(self)  # refuses a formula
         if re.fullmatch(r"(.?[<>^=])?[-+ ]?z?#?\d*[,_]?", spec):
-            return _formatted(Decimal(str(self).partition(" ")[0]), spec)
+            shown, *error = str(self).partition(" ")
+            return "".join([_formatted(Decimal(shown), spec), *error])
         spec = re.sub(
             r"^((?:.[<>^=])?[^.]*)([eEfFgGn%])$", r"\1.6\2", spec
         )  # the default of floats
+        finer = re.sub(r"\d+(?=\D?$)", lambda old: str(int(old[0]) + 1), spec)
+        for each in (spec, finer):
+            if text := self._rounded(each):
+                return text
+        raise Undecided(f"{self} is not known to so many places")
+
+    def _rounded(self, spec: str) -> str | None:
+        """None if it is so near a tie that either rounding might be wrong."""
         digits = significant_digits(_formatted(self._decimal(0), spec).lstrip("0"))
         if general := re.search(r"\.(\d+)[gGn]?$", spec):  # it does not pad with zeros
             digits = max(digits, int(general[1]))
@@ -167,9 +176,7 @@ class Numeric:
             finest = self.error if self.evidence == "converged" else _last_place(str(self))
             if finest > _last_place(text):
                 raise Undecided(f"{self} is not known to so many places")
-        if self._is_near_a_tie(spec, digits):  # either rounding might be wrong
-            return format(self, re.sub(r"\d+(?=\D?$)", lambda old: str(int(old[0]) + 1), spec))
-        return text
+        return None if self._is_near_a_tie(spec, digits) else text
 
 
 def _formatted(value: Decimal, spec: str) -> str:

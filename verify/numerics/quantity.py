@@ -131,11 +131,13 @@ class Quantity(Numeric):
         except (InputError, Undecided):
             with working_precision(bits_for(digits) + 64):
                 value = ball(formula, {a: self.ball(), b: second.ball()})
-                return (
-                    with_error(value, max(float(value.rad()), sys.float_info.min), "converged")
-                    if value.is_finite()
-                    else _no_value()
-                )
+                if value.is_finite():
+                    return with_error(
+                        value, max(float(value.rad()), sys.float_info.min), "converged"
+                    )
+                if ball(formula, {a: arb(self.value), b: arb(second.value)}).is_finite():
+                    raise Undecided("too few digits are known to bound the result") from None
+                _no_value()
 
     @exclusive
     def _compared(self, operation: Operation, other: object) -> bool:
