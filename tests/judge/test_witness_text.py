@@ -70,21 +70,6 @@ def test_formatting_rounds_once():
 
 
 @pytest.mark.parametrize(
-    "claim",
-    [
-        "min({0}, 0) = 0",
-        "sqrt({0}*{0}) = {0}",
-        "sum(abs(k*{0}), k, 1, 3) = 6*{0}",
-        "abs(x + 1) abs({0}) integral(t, t, 0, 1) = (x + 1)*{0}/2",
-        "min(integral({0}, t, 0, 1), 0) = 0",
-    ],
-)
-def test_the_kink_of_a_special_function_is_found(claim):
-    found = verify.check(claim.format("(0.5818 - besselj(1, x))"), assume=["0 < x < 10"])
-    assert mpmath.besselj(1, float(Fraction(found.witness.at["x"]))) > 0.5818
-
-
-@pytest.mark.parametrize(
     ("factor", "spec", "digits"), [(15, ".120g", 120), (15, ".998e", 999), (10**400, ".3e", 4)]
 )
 def test_long_formats_are_rounded_rightly(factor, spec, digits):

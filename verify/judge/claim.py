@@ -135,7 +135,7 @@ class Judgement:
     """If so, `supported` does not pass."""
 
     is_cut_short: bool = False
-    """Whether the time ran out during the hunt for a counterexample."""
+    """Whether the hunt in a family of laws used up its share of the time."""
     latex: str = dataclasses.field(default="", compare=False)
     """The claim, typeset as it was typed."""
     adviser: Callable[[], tuple[Suggestion, ...]] = dataclasses.field(default=tuple, compare=False)

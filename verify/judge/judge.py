@@ -66,7 +66,8 @@ class _Trial:
     @classmethod
     def of(cls, statement: Statement, options: Options, seconds: float) -> "_Trial":
         search = Search(statement, options.seed, options.seconds)
-        hunt = Hunt(statement, search, options.seed, options.family_seconds or options.seconds / 10)
+        family_seconds = options.family_seconds or max(options.seconds / 10, 1)
+        hunt = Hunt(statement, search, options.seed, family_seconds)
         return cls(statement, options, search, hunt, monotonic() + seconds)
 
     @property
@@ -141,7 +142,9 @@ class _Trial:
                 self._time_left * 2 / 3, partial(self.hunt.run, is_after_proof=bool(self.proof))
             )
         except OutOfTime:
-            self.hunt.is_cut_short = True
+            self.hunt.obstacle = (
+                "the hunt for a counterexample took too long; allow more with --time"
+            )
             return None
 
     def run(self) -> tuple[Judgement, Place | None]:
@@ -192,7 +195,7 @@ class _Trial:
                 return unearned
             if within(trial._time_left, lambda: trial.by_evaluation() or trial.by_normal_form()):
                 return shown
-            if not trial.by_hunting():
+            if not (trial.by_hunting() or trial.hunt.obstacle or trial.hunt.doubt):
                 return replace(shown, pattern=f"{shown.pattern}, to {MATCHED_DIGITS} digits")
         return unearned
 
@@ -227,7 +230,10 @@ class _Trial:
                 evidence=_evidence(Rigour.CERTIFIED, self.proof.is_exact),
             )
         elif support := self.search.support(self.hunt.points):
-            reason = support.reason + "; the hunt was cut short by --time" * self.hunt.is_cut_short
+            reason = (
+                support.reason
+                + "; a family of laws used up its share of --time" * self.hunt.is_cut_short
+            )
             reason += "; an attempt at a proof took too long for --time" * self.is_proof_cut_short
             found = replace(
                 self.verdict("supported", reason),

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import reduce
 from itertools import chain, combinations, starmap
 from operator import add
@@ -9,24 +10,30 @@ from operator import add
 from flint import arb
 
 from verify.algebra.facts import NULL
-from verify.errors import NoValue, Undecided
+from verify.errors import InputError, NoValue, Undecided
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import is_plain
 from verify.judge.relation import Relation
+from verify.judge.writing import from_sympy
 from verify.numerics.enclosure import Enclosure, Imprecise, exactly
 from verify.syntax.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Binder,
     Node,
     Number,
     children,
     difference,
     has_head,
     number,
-    substituted,
     walk,
 )
 
+Branch = tuple[int | None, ...]
+"""The sign of a kink, or its sign at each atom."""
+
 FAILS = -math.inf
-NOWHERE: tuple[float, int | None] = math.inf, None
+NOWHERE: tuple[float, Branch] = math.inf, ()
 """The `log_distance` of a kink that cannot be evaluated."""
 _LEAST = -6000
 """The floor of a log margin, which keeps a zero gap apart from `FAILS`."""
@@ -53,17 +60,36 @@ def _sums_among_factors(node: Node) -> Iterator[Node]:
         yield node
 
 
-def _kinks(node: Node) -> Iterator[Node]:
+def _own_kinks(node: Node) -> Iterator[Node]:
+    args = children(node)
+    if has_head(node, "abs", "sign"):
+        yield args[0]
+    elif has_head(node, "min", "max"):
+        yield from starmap(difference, combinations(args, 2))
+    elif has_head(node, "sqrt") or (has_head(node, "power") and not _is_whole(args[1])):
+        bases = (children(each)[0] for each in walk(args[0]) if has_head(each, "power"))
+        yield from (base for base in bases if base.free <= args[0].free)
+        yield from _sums_among_factors(args[0])
+
+
+def _unbound(kink: Node, binder: Binder) -> list[Node]:
+    """The kink without the bound variable: its mean, or its values at the finite ends, or else at 1."""
+    if binder.variable not in kink.free:
+        return [kink]
+    inner = replace(binder, body=kink)
+    if binder.head == "mean":
+        return [inner]
+    ends = [end for end in binder.args if end not in (INFINITY, MINUS_INFINITY)]
+    return list(map(inner.at, ends or [number(1)]))
+
+
+def kinks(node: Node) -> Iterator[Node]:
     """The formulas at whose zeros it changes branch."""
-    for part in walk(node):
-        args = children(part)
-        if has_head(part, "abs", "sign"):
-            yield args[0]
-        elif has_head(part, "min", "max"):
-            yield from starmap(difference, combinations(args, 2))
-        elif has_head(part, "sqrt") or (has_head(part, "power") and not _is_whole(args[1])):
-            yield from (children(each)[0] for each in walk(args[0]) if has_head(each, "power"))
-            yield from _sums_among_factors(args[0])
+    if isinstance(node, Binder):
+        yield from (each for kink in kinks(node.body) for each in _unbound(kink, node))
+        yield from chain(*map(kinks, node.args))
+    else:
+        yield from chain(_own_kinks(node), *map(kinks, children(node)))
 
 
 def _log_share(gap: arb, terms: Iterable[Enclosure]) -> float:
@@ -75,24 +101,27 @@ def _signed_terms(evaluator: Evaluator, node: Node) -> list[Enclosure]:
     return [evaluator(term) if sign > 0 else -evaluator(term) for term, sign in _terms(node, 1)]
 
 
-def kinks_of(relation: Relation) -> list[Node]:
-    """The formulas at whose zeros a side changes branch. A bound variable in one is set to 1."""
-    found = chain(*map(_kinks, relation.compared[:2]))
-    at_one = (substituted(k, dict.fromkeys(k.free - relation.free, number(1))) for k in found)
-    return list(dict.fromkeys(at_one))
+def _at_atoms(evaluator: Evaluator, kink: Node) -> list[Node]:
+    """For a mean over atoms alone, its body at each of them. Otherwise the kink."""
+    if isinstance(kink, Binder) and kink.head == "mean":
+        law = evaluator.lowering().law(kink.args[0])
+        bodies = (kink.at(from_sympy(atom.value)) for atom in law.atoms)
+        if law.density is None:
+            return [each for body in bodies for each in _at_atoms(evaluator, body)]
+    return [kink]
 
 
-def log_distance(kink: Node) -> tuple[float, int | None]:
-    """log(|kink|/Σ|terms|), and the kink's sign."""
+def log_distance(kink: Node) -> tuple[float, Branch]:
+    """log(|kink|/Σ|terms|), and the branch. Of a mean over atoms, the nearest atom counts."""
     evaluator = Evaluator(_BITS[is_plain(kink)][0])
     try:
         with evaluator.precision():
-            terms = _signed_terms(evaluator, kink)
-            total = reduce(add, terms)
-            distance = _log_share(total.ball, terms)
-    except (Imprecise, NoValue, Undecided):
+            parts = [_signed_terms(evaluator, each) for each in _at_atoms(evaluator, kink)]
+            totals = [reduce(add, terms) for terms in parts]
+            distance = min(map(_log_share, (total.ball for total in totals), parts))
+    except (Imprecise, InputError, NoValue, Undecided):
         return NOWHERE
-    return NOWHERE if math.isnan(distance) else (distance, total.sign)
+    return NOWHERE if math.isnan(distance) else (distance, tuple(total.sign for total in totals))
 
 
 def log_margin(relation: Relation) -> float:

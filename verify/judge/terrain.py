@@ -13,7 +13,7 @@ from verify.errors import InputError, Undecided
 from verify.judge.chart import FARTHEST, Chart, within
 from verify.judge.jumps import jumps
 from verify.judge.lowering import is_plain
-from verify.judge.margin import FAILS, kinks_of, log_margin
+from verify.judge.margin import FAILS, kinks, log_margin
 from verify.judge.model import Family, observable_of
 from verify.judge.sampling import Sampler
 from verify.judge.statement import Problem, Statement
@@ -77,9 +77,10 @@ class Terrain:
         nodes = self.problem.nodes()
         return not (self.family or any(isinstance(n, Binder) or observable_of(n) for n in nodes))
 
-    @property
-    def is_equation(self) -> bool:
-        return all(relation.sign == "=" for relation in self.problem.relations)
+    @cached_property
+    def is_smooth_equation(self) -> bool:
+        """Whether it is one without kinks, which fails nearly everywhere if at all."""
+        return all(r.sign == "=" for r in self.problem.relations) and not kinks_in(self.problem)
 
     @property
     def is_symmetric(self) -> bool:
@@ -103,7 +104,7 @@ class Terrain:
                 any(map(observable_of, self.problem.nodes())) or self.problem.domain.conditions
             )
             return (5 if not self.family.is_atomic else 16 if is_costly else 40) // (
-                1 + 3 * self.is_equation
+                1 + 3 * self.is_smooth_equation
             )
         wanted = points_wanted(self.problem)
         return (
@@ -111,7 +112,7 @@ class Terrain:
             if self.is_plain
             else 0
             if wanted <= 3
-            else min(wanted, 40) * (2 - self.is_equation)
+            else min(wanted, 40) * (2 - self.is_smooth_equation)
         )
 
     @cached_property
@@ -163,7 +164,7 @@ class Terrain:
         Only an inequality is tried at the outermost ones.
         """
         count = len(self.half_widths)
-        sizes = (0.55,) if self.is_equation else (0.55, 1)
+        sizes = (0.55,) if self.is_smooth_equation else (0.55, 1)
         return [c for s in sizes if 0 < count < 3 for c in product((s, -s), repeat=count)]
 
     def positions(self, rng: random.Random) -> Iterator[Position]:
@@ -239,7 +240,7 @@ class Terrain:
     ) -> Iterator[tuple[float, Position]]:
         """The scan's points, and then the minima that Nelder and Mead's method finds from the best."""
         scanned: list[tuple[float, Position]] = []
-        most = self.effort + len(self._corners) // 2 * (not self.is_equation)
+        most = self.effort + len(self._corners) // 2 * (not self.is_smooth_equation)
         for position in self.positions(rng):
             if place := self.place(position, 3):
                 scanned.append((objective(place), position))
@@ -319,4 +320,5 @@ def margin_at(place: Place) -> float:
 
 
 def kinks_in(problem: Problem) -> list[Node]:
-    return list(dict.fromkeys(kink for each in problem.relations for kink in kinks_of(each)))
+    sides = (side for relation in problem.relations for side in relation.compared[:2])
+    return list(dict.fromkeys(kink for side in sides for kink in kinks(side)))

@@ -21,7 +21,7 @@ from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.tails import fraction_of
 from verify.judge.lowering import is_plain
-from verify.judge.margin import FAILS, NOWHERE, log_distance
+from verify.judge.margin import FAILS, NOWHERE, Branch, log_distance
 from verify.judge.recognition import simple_numbers
 from verify.judge.relation import Relation
 from verify.judge.statement import Problem, Statement
@@ -125,7 +125,7 @@ class Hunt:
     """Why the claim seems to fail, though no witness was confirmed."""
 
     obstacle: str = ""
-    """Why a class of laws could not be hunted in."""
+    """Why the hunt could not be finished."""
 
     def run(self, *, is_after_proof: bool) -> Counterexample | None:
         """Hunt in each terrain. After a proof this only checks the prover, by a cheap scan."""
@@ -156,17 +156,17 @@ class Hunt:
 
     def _across(self, terrain: Terrain, index: int) -> Objective:
         """The distance to a kink, where sides that agree may part. The claim is tried on crossing it."""
-        sign: int | None = None
+        branch: Branch = ()
         tries = terrain.effort if terrain.is_cheap else _MOST_CROSSINGS
 
         def objective(place: Place) -> float:
-            nonlocal sign, tries
+            nonlocal branch, tries
             kinks = kinks_in(place.problem) or [number(1)]  # a law of the family may have fewer
             kink = substituted(kinks[index % len(kinks)], place.point)
             work = partial(log_distance, kink)
             distance, new = work() if is_plain(kink) else self.search.timed(work, NOWHERE)
-            if new is not None and new != sign and tries:
-                sign, tries = new, tries - 1
+            if new and new != branch and tries:
+                branch, tries = new, tries - 1
                 if self._margin(place) == FAILS:
                     return FAILS
             return distance
@@ -253,7 +253,7 @@ class Hunt:
         if terrain.is_plain or terrain.family or problem.domain.equations or not first:
             return None
 
-        sizes = _FAR[:1] if terrain.is_equation else _FAR + _FARTHER * terrain.is_cheap
+        sizes = _FAR[:1] if terrain.is_smooth_equation else _FAR + _FARTHER * terrain.is_cheap
 
         def places() -> Iterator[Place]:
             for size, variable in product(sizes, problem.domain.variables):
@@ -269,7 +269,7 @@ class Hunt:
                     if cut is not None
                     for side in (1, -1)
                 )
-                far = () if terrain.is_equation else (Fraction(size), Fraction(-size))
+                far = () if terrain.is_smooth_equation else (Fraction(size), Fraction(-size))
                 for value in (*far, *near):
                     place = Place(problem, {**others, variable: number(value)})
                     is_inside = terrain.chart((), 1).sampler.rigour_at(place.point) is not None
