@@ -68,6 +68,8 @@ def test_the_value_of_a_defined_function_at_a_point_is_no_equation_to_solve(revi
         r"The digamma function of Jeffreys is \[ \psi(x) = \frac{d}{dx} \ln\Gamma(x+1) \]",
         r"The zeta function of $\mathbb{Z}$ is \[ \zeta(s) = \sum_{n=1}^\infty \frac{2}{n^s} \]",
         r"We normalise the error function as \[ \mathrm{erf}(x) = \frac1{\sqrt\pi} \int_0^x e^{-t^2} dt \]",
+        r"The decay rate is \[ \Gamma(t) = \int_0^t (1 - e^{-s})\,ds \]",
+        r"f(x) = f(-x) \Rightarrow x^3 - 3x = -x^3 + 3x \Rightarrow x(x^2 - 3) = 0",
         r"y = x^2 \Rightarrow x = \pm\sqrt{y}",
         r"\sqrt{x^2 + 5x + 4} = x + 2 \Rightarrow x^2 + 5x + 4 = (x + 2)^2",
         r"(x + 1)^2 = x^2 + 3x + 1 \quad\text{so}\quad x = 0",
@@ -96,3 +98,26 @@ def test_the_last_step_is_suspect_only_with_a_slip(review, text, right, wrong):
 
 def test_a_premise_is_not_suspect(review):
     assert not review(r"(x + 1)^2 = x^2 + 3x + 1 \Rightarrow x = 0").suspects
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\[ \begin{aligned} x > 1 &\Rightarrow \ln x > 0 \\ x > 0 &\Rightarrow x^2 \ge x \end{aligned} \]",
+        r"a = 1 \Rightarrow (a + 1)^2 = 4, \qquad a = 2 \Rightarrow (a + 1)^2 = 4",
+        r"\[ g(t) = t \quad\text{for } a = 0 \] For $a = 1$ we get \[ g'(t) = 1 \]",
+        r"\[ x = b/a \] For all real $x$, \[ (ax - b)^2 = -(b - ax)^2 \]",
+        r"Let $g(x) = x^2$. Now take \[ f(x) = x, \qquad g(x) = x^3. \] Then \[ g'(x) = 2x \]",
+    ],
+)
+def test_a_step_is_not_confirmed_by_what_is_no_longer_in_force(review, text):
+    assert review(text).steps[-1].status != "confirmed"
+
+
+def test_the_second_definition_on_a_line_is_no_label(review):
+    text = r"\[ a = x + y, \qquad b = x - y. \] For $x > 0$ we have \[ ab = x^2 - y^2 \]"
+    assert review(text).steps[-1].status == "confirmed"
+
+
+def test_the_sign_of_a_product_is_a_condition(review):
+    assert review(r"\Delta S \ge 0").steps[0].reason == "a condition"

@@ -74,6 +74,14 @@ def _is_a_case(chain: Chain) -> bool:
     return bool(prose.NAMES_A_CASE.search(chain.lead))
 
 
+def _replaces(chain: Chain) -> bool:
+    """Whether its definitions end earlier ones. A second member of a list shares the words before it."""
+    is_listed = prose.LISTS.fullmatch(chain.lead) and not chain.starts_a_line
+    return bool(prose.REPLACES.search(chain.opening if is_listed else chain.lead)) or _is_a_case(
+        chain
+    )
+
+
 def function_defined(chain: Chain) -> str | None:
     r"""The name in a chain such as "Define \operatorname{erf}(x) = …"."""
     is_stated = chain.is_inline or prose.INTRODUCES.search(chain.lead)
@@ -152,8 +160,10 @@ class Facts:
             own = definitions_in(chain) if chain in self._in_force else ()
             kept = (d for d in own if all(new.match(d.term) is None for new in replacing))
             found += [with_ranges(each, self._chains, place) for each in kept]
-            replacing += own if prose.REPLACES.search(chain.lead) or _is_a_case(chain) else ()
-        return list(filter(None, found))
+            is_final = _replaces(chain) or (chain in self._beside and all(map(_is_value, own)))
+            replacing += own if is_final else ()
+        quantified = prose.quantified(self.setting.sentences[-1]) - self.fixed
+        return [each for each in found if each and each.name not in quantified]
 
     def with_values(self, symbols: set[str]) -> "Facts":
         """With the values that these symbols are given earlier or just after, as if they stood beside it."""

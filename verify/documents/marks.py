@@ -84,8 +84,8 @@ class Marks:
     def defines_a_function(self) -> bool:
         """Whether it defines one that the judge knows, such as erf."""
         chain, left = self.link.chain, self.first.sides[0]
-        is_usual = function_of(left) in _SPECIAL or any(d.match(left) for d in USUAL)
-        is_called = is_usual and all(map(name_of, children(left))) and "function" in chain.lead
+        is_usual = function_of(left).lower() in _SPECIAL or any(d.match(left) for d in USUAL)
+        is_called = is_usual and all(map(name_of, children(left))) and not self._follows
         return not self.link.index and (function_defined(chain) in DEFINABLE or is_called)
 
     @property
@@ -154,6 +154,11 @@ class Marks:
             yield Mark(3, "it rearranges an equation above it", True)
             return
         is_solved = not link.index and facts.is_solved_later(self.first.symbols)
+        is_implied = "⇒" in link.chain.lead and not (link.index or computes(self.first.sides[0]))
+        has_premise = any(
+            sign.text == "=" for each in link.setting.above[:1] for sign in each.signs
+        )
+        yield Mark(-14, "it follows from an equation", is_implied and has_premise)
         is_member = is_above and (is_system or self._is_linear_equation)
         yield Mark(-5, "one of its symbols is then solved for", is_solved)
         yield Mark(-8, "it may be one of a system", is_member)

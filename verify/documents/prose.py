@@ -75,7 +75,7 @@ NOT_COMMUTING = _words(
 """Words for such objects that are written in small letters too."""
 SPECIAL_FUNCTIONS = _words(r"Bessel|Legendre|Hermite|Laguerre|Chebyshev|polynomials?")
 FIXED_FUNCTION = re.compile(
-    r"(^\W*|\b(is|of|where|with|using|recall|that) )the (error|gamma|beta|(Riemann )?zeta|digamma) function"
+    r"(^\W*|\b(is|of|where|with|using|recall|that) )the (error|gamma|beta|Riemann zeta|digamma) function"
     r"(\W|\$[^$]*\$|\b(which|is|defined|given|as|by)\b)*$",
     re.IGNORECASE,
 )
@@ -163,6 +163,14 @@ _CASE = re.compile(
 )
 """A remark such as "for" or "(bosons)". One such as "(linearity)" is a reason."""
 _REASON = re.compile(rf"(?!\W*with prob){EXPLAINS.pattern}|\W*({CARRIES_ON.pattern}|expand|cancel)")
+
+
+def quantified(sentence: str) -> set[str]:
+    """The plain symbols that it takes at all values, as in "for all real $x, y$"."""
+    lists = re.findall(
+        r"\b[Ff]or (?:all|any|every|each) [a-z -]*\$((?:\\?[A-Za-z]+,? *)+)", sentence
+    )
+    return {symbol for each in lists for symbol in re.findall("[A-Za-z]+", each)}
 
 
 def is_aside(lead: str) -> bool:

@@ -98,12 +98,10 @@ def _may_be_a_density(formula: Node, argument: Name) -> bool:
         return True
 
 
-def _gives_one_value(label: Chain, definition: Definition) -> bool:
+def _gives_one_value(label: Chain) -> bool:
     """Whether the chain after a formula is like "for a = 0", so that it says nothing of other values."""
     is_value = [sign.text for sign in label.signs] == ["="] and not label.last_listed
-    symbols = {*stems(definition.term), *stems(definition.formula)}
-    is_own = label.sides[0].lstrip("\\") in symbols
-    return is_value and is_own and bool(prose.RESTRICTS.fullmatch(label.lead.strip(" ,")))
+    return is_value and bool(prose.RESTRICTS.fullmatch(label.lead.strip(" ,")))
 
 
 def with_ranges(definition: Definition, chains: Sequence[Chain], place: int) -> Definition | None:
@@ -123,7 +121,7 @@ def with_ranges(definition: Definition, chains: Sequence[Chain], place: int) -> 
     halves = [half for pair in pairwise(found) for half in _shared(*pair, arguments)]
     is_unread = not found and _RESTRICTS.search(f"{own.lead} {own.trail}".lower())
     skips_values = definition.parameters and _SKIPS_VALUES.search(own.trail)
-    if place and _gives_one_value(chains[place - 1], definition):
+    if place and _is_beside(chains[place - 1], own) and _gives_one_value(chains[place - 1]):
         return None
     if prose.ELSEWHERE.match(own.trail) or skips_values or (is_function and is_unread):
         return None

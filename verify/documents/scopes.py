@@ -137,7 +137,6 @@ class Display:
             stop = next((other.signs[0].start for other in after if other.signs), None)
             earlier = (*reversed(before), *self.earlier)[:_MOST_KNOWN]
             later = (*after[:_MOST_KNOWN], *self.following)
-            premises = earlier[: len(before)] if prose.CONCLUDES.search(chain.lead) else ()
             setting = Setting(
                 self.directives,
                 earlier,
@@ -145,7 +144,7 @@ class Display:
                 earlier[: len(before)],
                 later,
                 self.variables,
-                (*premises, *opening),
+                (*_premises(chain, earlier[: len(before)]), *opening),
                 self.formula.paragraph,
                 self.formula.remark,
                 sentences,
@@ -177,7 +176,18 @@ def _is_remark(chain: Chain) -> bool:
 def _is_label(chain: Chain) -> bool:
     """Whether it is a remark that says when the statement on its line holds."""
     is_beside = not (chain.is_inline or chain.starts_a_line)
-    return is_beside and _is_remark(chain) and not prose.EXPLAINS.match(chain.lead)
+    is_listed = prose.LISTS.fullmatch(chain.lead) and not _is_condition(chain)
+    return is_beside and _is_remark(chain) and not (is_listed or prose.EXPLAINS.match(chain.lead))
+
+
+def _premises(chain: Chain, above: Iterable[Chain]) -> Iterator[Chain]:
+    """The chains from which it is concluded, the latest first: c, b and a in a, b ⇒ c ⇒ d."""
+    later = chain
+    for each in above if prose.CONCLUDES.search(chain.lead) else ():
+        is_listed = not (later.starts_a_line or prose.CONCLUDES.search(each.lead))
+        if not (is_listed or prose.CONCLUDES.search(later.lead)):
+            return
+        yield (later := each)
 
 
 def _glosses_among(after: list[Chain]) -> list[Chain]:

@@ -39,7 +39,7 @@ from verify.judge.resolution import words_of
 from verify.syntax.ambiguity import source
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.heads import ANTIDERIVATIVE
-from verify.syntax.tree import Name, children, has_head, walk
+from verify.syntax.tree import Name, children, has_head, number, walk
 
 Status = Literal["confirmed", "suspect", "unchecked"]
 
@@ -157,12 +157,9 @@ class _Case:
             return "one of several cases, whose range was not read"
         left, right = self.first.sides
         names = [*stems(left), *stems(right)]
-        if (
-            self.sign != "="
-            and is_bare(left)
-            and is_bare(right)
-            and len({*names}) == len(names) > 0
-        ):
+        factors = children(left) if has_head(left, "multiply") and right == number(0) else [left]
+        are_bare = all(map(is_bare, (*factors, right))) and len({*names}) == len(names) > 0
+        if self.sign != "=" and are_bare:
             return "a condition"
         return why_not_numbers(self.first)
 
