@@ -88,12 +88,19 @@ def test_a_step_that_its_context_makes_true_is_not_suspect(review, text):
         (r"For all real $a, b$, \[ ab \le \frac{a^2 + b^2}{%s} \]", 2, 4),
         (r"For all real $x$, \[ e^x \ge 1 + x %s \]", "", "+ x^2/2"),
         (r"For all real $x$, \[ x \ge 0 \implies \sin x \le %s \]", "x", "x/2"),
+        (r"Let $Z = (X - m)/s$. Because $Z$ is linear, \[ Z = \frac Xs %s \frac ms \]", "-", "+"),
+        (r"\[ F = \int f\,dx \] \[ F = (x + 1)^2 + C = x^2 + %s x + 1 + C \]", 2, 3),
         (r"x < 0 \Rightarrow \sqrt{x^2} = %s", "-x", "x"),
     ],
 )
 def test_the_last_step_is_suspect_only_with_a_slip(review, text, right, wrong):
     found = [review(text % each).steps[-1].status for each in (right, wrong)]
     assert found == ["confirmed", "suspect"]
+
+
+def test_a_wrong_value_of_a_defined_integral_is_suspect_before_an_arrow_too(review):
+    text = r"Define \[ I = \int_0^\infty e^{-x^2} dx. \] Then \[ I^2 = \frac{\pi}{%s} \Rightarrow I > 0 \]"
+    assert [review(text % k).steps[1].status for k in (4, 5)] == ["confirmed", "suspect"]
 
 
 def test_a_premise_is_not_suspect(review):

@@ -39,6 +39,8 @@ ENOUGH = 14
 BEST_REPAIR = 13
 """The most that `of_a_repair` can add."""
 
+_DECISIVE = 100
+"""A weight that all others together cannot outweigh."""
 _SHORT, _MEDIUM, _LONG = 6, 8, 16
 """Sizes, in numbers and names. The longer two formulas are, the less they agree by chance."""
 _ALIKE = 4
@@ -142,9 +144,28 @@ class Marks:
         is_plain = all(has_head(n, *_LINEAR) or not children(n) for n in _nodes(sides))
         return is_plain and has_head(sides[0], "add")
 
+    @property
+    def _is_premise(self) -> bool:
+        """Whether it stands just before the first ⇒ of its display."""
+        link = self.link
+        is_last = link.index + 1 == len(link.chain.signs) and "⇒" not in link.chain.lead
+        return is_last and any("⇒" in each.lead for each in link.setting.later[:1])
+
+    def _is_implied(self, failure: Failure) -> bool:
+        """Whether it stands after an equation in its own variables and a ⇒, and works nothing out."""
+        link, variables = self.link, {v.stem for v in failure.trial.domains.variables}
+        if "⇒" not in link.chain.lead or link.index or computes(self.first.sides[0]):
+            return False
+        equations = (c for c in link.setting.above[:1] if any(s.text == "=" for s in c.signs))
+        sides = filter(None, (side for each in equations for side in sides_of(each)))
+        return any(stem in variables for side in sides for stem in stems(side))
+
     def _of_an_equation(self, failure: Failure) -> Iterator[Mark]:
         """An equation to be solved is no identity, but it is one given the equation it comes from."""
         link, facts = self.link, self.first.facts
+        if failure.is_evaluation:
+            return
+        yield Mark(-_DECISIVE, "it is a premise", self._is_premise)
         is_system = prose.SYSTEM.search(f"{facts.sentence} {link.setting.remark}")
         is_said = "⇒" in link.chain.lead or (
             prose.REARRANGES.search(facts.sentence) and not is_system
@@ -154,13 +175,9 @@ class Marks:
             yield Mark(3, "it rearranges an equation above it", True)
             return
         is_solved = not link.index and facts.is_solved_later(self.first.symbols)
-        is_implied = "⇒" in link.chain.lead and not (link.index or computes(self.first.sides[0]))
-        has_premise = any(
-            sign.text == "=" for each in link.setting.above[:1] for sign in each.signs
-        )
-        yield Mark(-14, "it follows from an equation", is_implied and has_premise)
         is_member = is_above and (is_system or self._is_linear_equation)
         yield Mark(-5, "one of its symbols is then solved for", is_solved)
+        yield Mark(-14, "it follows from an equation", self._is_implied(failure))
         yield Mark(-8, "it may be one of a system", is_member)
         yield Mark(-8, "the words pose an equation", self._is_posed and not self.has_stated_domain)
 
@@ -254,10 +271,17 @@ class Marks:
     def _earlier_formulas(self, failure: Failure) -> list[Node]:
         """Those of a term that may get another here, as for fermions after bosons."""
         may_recur = self._may_define or self._gives_a_value
-        if not may_recur or self.has_stated_domain or failure.is_evaluation:
+        if not may_recur or self.has_stated_domain or failure.is_evaluation or self._is_recalled:
             return []
         used = failure.trial.reading.abstracted[0].used
         return [each.formula for each in used if each.line and each.term == self.first.sides[0]]
+
+    @property
+    def _is_recalled(self) -> bool:
+        """Whether its sentence argues from the symbol as it was, as in "Because $Z$ is linear"."""
+        sentence, subject = self.link.setting.sentences[-1], f"${self.link.sides[0]}$"
+        is_argued = prose.ARGUES.match(sentence) and not prose.STARTS_AFRESH.search(sentence)
+        return bool(is_argued) and subject in sentence.partition(",")[0]
 
     @property
     def _changes_subject(self) -> bool:

@@ -16,6 +16,8 @@ EXPLAINS = re.compile(r"\W*(where|with|by|since|as|because|using|from)\b")
 """Words that start a definition or a reason, and so name no case."""
 RESTRICTS = re.compile(r"\b(for|if|when)( \w+){0,3} *(\$|$)", re.IGNORECASE)
 """Words that say for which values a statement is meant."""
+ARGUES = re.compile(r"\W*(because|since|applying)\b", re.IGNORECASE)
+"""Words that open a sentence with its reason."""
 CONCLUDES = re.compile(r"⇒|\bthen\b")
 """What stands between a premise and its conclusion."""
 CONNECTS = re.compile(r"[\s.,;:]*$|\W*\(|\W*(by|and|or|so|using|from|hence|thus|because)\b")

@@ -14,7 +14,6 @@ from verify.documents.marks import BEST_REPAIR, ENOUGH, Marks, weight
 from verify.documents.notation import operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
-from verify.documents.scopes import Link
 from verify.documents.terms import normalised, size
 from verify.documents.trial import Trial
 from verify.documents.variables import counters
@@ -88,12 +87,6 @@ def _may_not_be_real(marks: Marks, seconds: float) -> bool:
     )
 
 
-def _is_premise(link: Link) -> bool:
-    """Whether it stands just before the first ⇒ of its display."""
-    is_last, later = link.index + 1 == len(link.chain.signs), link.setting.later[:1]
-    return is_last and "⇒" not in link.chain.lead and any("⇒" in each.lead for each in later)
-
-
 def _is_asserted(marks: Marks) -> bool:
     """Whether the step says something definite that the author believes."""
     sign, sides = marks.link.sign.text, marks.first.sides
@@ -112,7 +105,6 @@ def _is_asserted(marks: Marks) -> bool:
         or is_convention
         or is_conversion
         or is_either
-        or _is_premise(marks.link)
         or prose.DENIES.search(f"{marks.link.chain.lead} {marks.link.setting.remark}")
     )
 
@@ -139,8 +131,10 @@ def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | Non
     if any(each.at("holds") for each in marks.failures):
         telling = (f for f in telling if not f.trial.reading.choices)  # no stray parse counts then
     if marks.first.has_constants:
-        is_integral = "\\int" in marks.link.chain.sides[0]
-        telling = (f for f in telling if is_integral and f.trial.reading.method == "slope")
+        # With a second variable, the constant may have absorbed terms in that alone.
+        variables = marks.first.symbols - marks.first.counters - {"c", "C"}
+        is_clear = "\\int" in marks.link.chain.sides[0] or len(variables) == 1
+        telling = (f for f in telling if is_clear and f.trial.reading.method == "slope")
     weighed = [
         (failure, lacking)
         for failure in sorted(telling, key=lambda failure: failure.trial.is_costly)
