@@ -11,7 +11,7 @@ from flint import arb
 
 import verify
 from helpers import agrees
-from verify.numerics.quantity import settle
+from verify.numerics.quantity import settle, with_error
 
 
 @pytest.fixture(scope="module")
@@ -157,3 +157,15 @@ def test_an_estimate_of_zero_has_no_significant_digit_and_keeps_its_error():
 def test_too_few_digits_for_a_quotient_are_not_called_a_complex_result():
     with pytest.raises(verify.Undecided):
         1 / verify.field_constants("normal", digits=1).theta_c
+
+
+def test_the_error_of_a_tiny_estimate_does_not_vanish():
+    tiny = with_error(0.0714, 0.0032) ** 300
+    assert tiny.error > 0
+    with pytest.raises(verify.Undecided):
+        format(tiny, ".5e")
+
+
+def test_a_root_of_an_estimate_of_unknown_sign_is_undecided():
+    with pytest.raises(verify.Undecided):
+        with_error(-0.0006, 0.0032) ** 0.5

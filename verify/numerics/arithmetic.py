@@ -114,6 +114,8 @@ class Numeric:
         return self
 
     def __round__(self, places: int | None = None) -> Any:
+        if places is not None and math.isinf(float(self)) and self._decimal(0).is_finite():
+            raise OverflowError(f"{self} is too large for a float")
         if places is not None and places < 0:
             return float(round(self / 10**-places) * 10**-places)
         if self._is_near_a_tie(f".{places or 0}f", 0):
@@ -173,7 +175,9 @@ class Numeric:
             text = _formatted(value, spec)
         # An estimate is shown to the second digit of its standard error, and no further.
         if self.error:
-            finest = self.error if self.evidence == "converged" else _last_place(str(self))
+            finest = (
+                math.log10(self.error) if self.evidence == "converged" else _last_place(str(self))
+            )
             if finest > _last_place(text):
                 raise Undecided(f"{self} is not known to so many places")
         return None if self._is_near_a_tie(spec, digits) else text
@@ -187,6 +191,6 @@ def _formatted(value: Decimal, spec: str) -> str:
 
 
 def _last_place(text: str) -> float:
-    """The unit of the last digit of the first number in a text: 0.01 for "3.14"."""
+    """The power of ten of the last digit of the first number in a text: −2 for "3.14"."""
     found = re.search(r"\d[\d,_]*\.?(\d*)(?:[eE]([-+]?\d+))?(%?)", text)
-    return 10.0 ** (int(found[2] or 0) - len(found[1]) - 2 * len(found[3])) if found else math.inf
+    return int(found[2] or 0) - len(found[1]) - 2 * len(found[3]) if found else math.inf

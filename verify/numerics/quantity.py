@@ -132,12 +132,10 @@ class Quantity(Numeric):
             with working_precision(bits_for(digits) + 64):
                 value = ball(formula, {a: self.ball(), b: second.ball()})
                 if value.is_finite():
-                    return with_error(
-                        value, max(float(value.rad()), sys.float_info.min), "converged"
-                    )
-                if ball(formula, {a: arb(self.value), b: arb(second.value)}).is_finite():
-                    raise Undecided("too few digits are known to bound the result") from None
-                _no_value()
+                    return _estimate(value, "converged")
+                if operation is operator.pow and self.ball() < 0:
+                    _no_value()
+                raise Undecided("too few digits are known to bound the result") from None
 
     @exclusive
     def _compared(self, operation: Operation, other: object) -> bool:
@@ -359,6 +357,11 @@ def with_error(value: arb | float, error: float, evidence: Evidence = "statistic
     return Quantity(to_mpf(centre), rounded_text(centre, digits), None, evidence, error)
 
 
+def _estimate(value: arb, evidence: Evidence) -> Quantity:
+    """A ball as an estimate. Its error is a float, and must not underflow to 0."""
+    return with_error(value, max(float(value.rad()), sys.float_info.min), evidence)
+
+
 def derived(formula: sp.Expr, parts: Mapping[sp.Symbol, Quantity], digits: int) -> Quantity:
     """A formula in other quantities, with no more digits than theirs earn."""
     used = {name: part for name, part in parts.items() if formula.has(name)}
@@ -371,7 +374,7 @@ def derived(formula: sp.Expr, parts: Mapping[sp.Symbol, Quantity], digits: int) 
         value = ball(formula, {name: part.ball() for name, part in used.items()})
         evidence = max((part.evidence for part in used.values()), key=get_args(Evidence).index)
         if any(part.error is not None for part in used.values()):
-            return with_error(value, float(value.rad()), evidence)
+            return _estimate(value, evidence)
         texts = (rounded_text(value, shown) for shown in range(digits, 0, -1))
         if text := next(filter(None, texts), None):
             return Quantity(to_mpf(value), text, None, evidence, None, to_mpf(value.rad()))
