@@ -29,6 +29,7 @@ def test_the_kink_of_a_special_function_is_found(claim):
     ("claim", "options", "low", "high"),
     [
         ("integral(max(1 - abs(x - t), 0), t, 30, 40) = 0", {}, 29, 41),
+        ("limit(min(abs(x - 37n/(n + 1)), 1), n, inf) = 1", {}, 36, 38),
         ("E[min(abs(x - z), 1)] >= 1/2", {"let": "z ~ uniform(26, 27)"}, 26, 27),
         ("E[abs((x - h)^2 - 1/16)] = E[(x - h)^2] - 1/16", {"field": "two_point(2.7)"}, 2.45, 2.95),
         ("integral(min(t, 2000), t, 0, x) = x^2/2", {"assume": "x > 0"}, 2000, mpmath.inf),

@@ -73,11 +73,11 @@ def _own_kinks(node: Node) -> Iterator[Node]:
 
 
 def _unbound(kink: Node, binder: Binder) -> list[Node]:
-    """The kink without the bound variable: its mean, or its values at the finite ends, or else at 1."""
+    """The kink without the bound variable: its mean or limit, its values at the finite ends, or else at 1."""
     if binder.variable not in kink.free:
         return [kink]
     inner = replace(binder, body=kink)
-    if binder.head == "mean":
+    if binder.head == "mean" or binder.head.endswith("limit"):
         return [inner]
     ends = [end for end in binder.args if end not in (INFINITY, MINUS_INFINITY)]
     return list(map(inner.at, ends or [number(1)]))
