@@ -70,6 +70,10 @@ def test_the_value_of_a_defined_function_at_a_point_is_no_equation_to_solve(revi
         r"We normalise the error function as \[ \mathrm{erf}(x) = \frac1{\sqrt\pi} \int_0^x e^{-t^2} dt \]",
         r"The decay rate is \[ \Gamma(t) = \int_0^t (1 - e^{-s})\,ds \]",
         r"f(x) = f(-x) \Rightarrow x^3 - 3x = -x^3 + 3x \Rightarrow x(x^2 - 3) = 0",
+        r"Let $u = x^2$. For all $u > 0$, \[ \frac{d}{dx}(xu) = 3u \]",
+        r"\[ v = \frac{a^2 + b^2}{n} \] Because $v$ is biased, \[ v = \frac{a^2 + b^2}{n - 1} \]",
+        r"Define $S = \sum_{k=1}^\infty 2^{-k}$. Were it true, \[ S = 2 \implies S - 1 = 1 \]",
+        r"y = x(2 \ln x + 2C) = 2x \ln x + Cx",
         r"y = x^2 \Rightarrow x = \pm\sqrt{y}",
         r"\sqrt{x^2 + 5x + 4} = x + 2 \Rightarrow x^2 + 5x + 4 = (x + 2)^2",
         r"(x + 1)^2 = x^2 + 3x + 1 \quad\text{so}\quad x = 0",
@@ -88,7 +92,6 @@ def test_a_step_that_its_context_makes_true_is_not_suspect(review, text):
         (r"For all real $a, b$, \[ ab \le \frac{a^2 + b^2}{%s} \]", 2, 4),
         (r"For all real $x$, \[ e^x \ge 1 + x %s \]", "", "+ x^2/2"),
         (r"For all real $x$, \[ x \ge 0 \implies \sin x \le %s \]", "x", "x/2"),
-        (r"Let $Z = (X - m)/s$. Because $Z$ is linear, \[ Z = \frac Xs %s \frac ms \]", "-", "+"),
         (r"\[ F = \int f\,dx \] \[ F = (x + 1)^2 + C = x^2 + %s x + 1 + C \]", 2, 3),
         (r"x < 0 \Rightarrow \sqrt{x^2} = %s", "-x", "x"),
     ],
@@ -98,9 +101,9 @@ def test_the_last_step_is_suspect_only_with_a_slip(review, text, right, wrong):
     assert found == ["confirmed", "suspect"]
 
 
-def test_a_wrong_value_of_a_defined_integral_is_suspect_before_an_arrow_too(review):
-    text = r"Define \[ I = \int_0^\infty e^{-x^2} dx. \] Then \[ I^2 = \frac{\pi}{%s} \Rightarrow I > 0 \]"
-    assert [review(text % k).steps[1].status for k in (4, 5)] == ["confirmed", "suspect"]
+def test_a_wrong_value_of_a_defined_integral_is_suspect_after_an_arrow(review):
+    text = r"Let \[ I = \int_0^\infty e^{-x^2} dx \] \[ I^2 = \pi/4 \Rightarrow I = \sqrt\pi/%s \]"
+    assert [review(text % k).steps[2].status for k in (2, 3)] == ["confirmed", "suspect"]
 
 
 def test_a_premise_is_not_suspect(review):
@@ -113,6 +116,8 @@ def test_a_premise_is_not_suspect(review):
         r"\[ \begin{aligned} x > 1 &\Rightarrow \ln x > 0 \\ x > 0 &\Rightarrow x^2 \ge x \end{aligned} \]",
         r"a = 1 \Rightarrow (a + 1)^2 = 4, \qquad a = 2 \Rightarrow (a + 1)^2 = 4",
         r"\[ g(t) = t \quad\text{for } a = 0 \] For $a = 1$ we get \[ g'(t) = 1 \]",
+        r"Let $y = x$ at first. That ends it. For all real $x$ and $y$, \[ (x + y)^2 = 2x^2 + 2y^2 \]",
+        r"Let $r = \sqrt{x^2 + y^2}$. Then \[ \frac{\partial}{\partial x}(xr) = r \]",
         r"\[ x = b/a \] For all real $x$, \[ (ax - b)^2 = -(b - ax)^2 \]",
         r"Let $g(x) = x^2$. Now take \[ f(x) = x, \qquad g(x) = x^3. \] Then \[ g'(x) = 2x \]",
     ],

@@ -52,6 +52,16 @@ def has_tied_variable(reading: Reading) -> bool:
     )
 
 
+def held_against_its_definition(reading: Reading) -> str | None:
+    """A symbol that a derivative holds constant, although a "let" makes it vary."""
+    for body, variable, *_ in map(children, reading.within("diff")):
+        for term in (t for t in _symbols(body) if all(d.match(t) is None for d in reading.put_in)):
+            latest = reading.facts.explaining(term)[:1]
+            if any(d.is_stated and variable in walk(d.formula) for d in latest):
+                return source(term)
+    return None
+
+
 def may_use_the_chain_rule(reading: Reading) -> bool:
     """Whether a derivative gives a sum, and holds a symbol that may vary too, as r does with x."""
     slopes = map(children, reading.within("diff"))

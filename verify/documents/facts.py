@@ -162,8 +162,7 @@ class Facts:
             found += [with_ranges(each, self._chains, place) for each in kept]
             is_final = _replaces(chain) or (chain in self._beside and all(map(_is_value, own)))
             replacing += own if is_final else ()
-        quantified = prose.quantified(self.setting.sentences[-1]) - self.fixed
-        return [each for each in found if each and each.name not in quantified]
+        return list(filter(None, found))
 
     def with_values(self, symbols: set[str]) -> "Facts":
         """With the values that these symbols are given earlier or just after, as if they stood beside it."""

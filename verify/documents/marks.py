@@ -39,8 +39,6 @@ ENOUGH = 14
 BEST_REPAIR = 13
 """The most that `of_a_repair` can add."""
 
-_DECISIVE = 100
-"""A weight that all others together cannot outweigh."""
 _SHORT, _MEDIUM, _LONG = 6, 8, 16
 """Sizes, in numbers and names. The longer two formulas are, the less they agree by chance."""
 _ALIKE = 4
@@ -75,6 +73,8 @@ class Marks:
     first: Reading
     """The likeliest reading, with no definitions put in."""
     failures: Sequence[Failure]
+    holds_if_pinned: bool
+    """Whether it holds with a symbol fixed that should vary."""
 
     @cached_property
     def has_stated_domain(self) -> bool:
@@ -123,6 +123,9 @@ class Marks:
         yield Mark(2, "it is arithmetic", not self.first.symbols)
         yield Mark(5, "directives state its domain", self.has_stated_domain)
         yield Mark(-2, "something stands over its sign", link.sign.is_noted)
+        is_short = size(left) + size(right) < 2 * _LONG
+        yield Mark(-10, "it holds with a symbol fixed", self.holds_if_pinned)
+        yield Mark(-14, "it is too short for that to be chance", self.holds_if_pinned and is_short)
         yield Mark(-6, "it may give a function a meaning of its own", self.defines_a_function)
 
     @property
@@ -144,13 +147,6 @@ class Marks:
         is_plain = all(has_head(n, *_LINEAR) or not children(n) for n in _nodes(sides))
         return is_plain and has_head(sides[0], "add")
 
-    @property
-    def _is_premise(self) -> bool:
-        """Whether it stands just before the first ⇒ of its display."""
-        link = self.link
-        is_last = link.index + 1 == len(link.chain.signs) and "⇒" not in link.chain.lead
-        return is_last and any("⇒" in each.lead for each in link.setting.later[:1])
-
     def _is_implied(self, failure: Failure) -> bool:
         """Whether it stands after an equation in its own variables and a ⇒, and works nothing out."""
         link, variables = self.link, {v.stem for v in failure.trial.domains.variables}
@@ -163,9 +159,6 @@ class Marks:
     def _of_an_equation(self, failure: Failure) -> Iterator[Mark]:
         """An equation to be solved is no identity, but it is one given the equation it comes from."""
         link, facts = self.link, self.first.facts
-        if failure.is_evaluation:
-            return
-        yield Mark(-_DECISIVE, "it is a premise", self._is_premise)
         is_system = prose.SYSTEM.search(f"{facts.sentence} {link.setting.remark}")
         is_said = "⇒" in link.chain.lead or (
             prose.REARRANGES.search(facts.sentence) and not is_system
@@ -176,7 +169,9 @@ class Marks:
             return
         is_solved = not link.index and facts.is_solved_later(self.first.symbols)
         is_member = is_above and (is_system or self._is_linear_equation)
-        yield Mark(-5, "one of its symbols is then solved for", is_solved)
+        yield Mark(
+            -5, "one of its symbols is then solved for", is_solved and not failure.is_evaluation
+        )
         yield Mark(-14, "it follows from an equation", self._is_implied(failure))
         yield Mark(-8, "it may be one of a system", is_member)
         yield Mark(-8, "the words pose an equation", self._is_posed and not self.has_stated_domain)
@@ -271,17 +266,10 @@ class Marks:
     def _earlier_formulas(self, failure: Failure) -> list[Node]:
         """Those of a term that may get another here, as for fermions after bosons."""
         may_recur = self._may_define or self._gives_a_value
-        if not may_recur or self.has_stated_domain or failure.is_evaluation or self._is_recalled:
+        if not may_recur or self.has_stated_domain or failure.is_evaluation:
             return []
         used = failure.trial.reading.abstracted[0].used
         return [each.formula for each in used if each.line and each.term == self.first.sides[0]]
-
-    @property
-    def _is_recalled(self) -> bool:
-        """Whether its sentence argues from the symbol as it was, as in "Because $Z$ is linear"."""
-        sentence, subject = self.link.setting.sentences[-1], f"${self.link.sides[0]}$"
-        is_argued = prose.ARGUES.match(sentence) and not prose.STARTS_AFRESH.search(sentence)
-        return bool(is_argued) and subject in sentence.partition(",")[0]
 
     @property
     def _changes_subject(self) -> bool:

@@ -16,8 +16,6 @@ EXPLAINS = re.compile(r"\W*(where|with|by|since|as|because|using|from)\b")
 """Words that start a definition or a reason, and so name no case."""
 RESTRICTS = re.compile(r"\b(for|if|when)( \w+){0,3} *(\$|$)", re.IGNORECASE)
 """Words that say for which values a statement is meant."""
-ARGUES = re.compile(r"\W*(because|since|applying)\b", re.IGNORECASE)
-"""Words that open a sentence with its reason."""
 CONCLUDES = re.compile(r"⇒|\bthen\b")
 """What stands between a premise and its conclusion."""
 CONNECTS = re.compile(r"[\s.,;:]*$|\W*\(|\W*(by|and|or|so|using|from|hence|thus|because)\b")
@@ -40,7 +38,7 @@ GIVES_A_VALUE = _words(
 """Words after which an inline n = 3 is a value to put in."""
 STARTS_AFRESH = _words(
     r"let|define|redefine|denote|put|consider|take|choose|suppose|assume|example|case|if|when|instead"
-    r"|otherwise|replac\w+|similarly|respectively|or|for the (second|third|next|other)"
+    r"|otherwise|replac\w+|rescal\w+|renam\w+|similarly|respectively|or|for the (second|third|next|other)"
 )
 """Words after which a symbol may get a new definition."""
 CARRIES_ON = _words(
@@ -168,11 +166,11 @@ _REASON = re.compile(rf"(?!\W*with prob){EXPLAINS.pattern}|\W*({CARRIES_ON.patte
 
 
 def quantified(sentence: str) -> set[str]:
-    """The plain symbols that it takes at all values, as in "for all real $x, y$"."""
-    lists = re.findall(
-        r"\b[Ff]or (?:all|any|every|each) [a-z -]*\$((?:\\?[A-Za-z]+,? *)+)", sentence
+    """The letters in the formulas that follow words such as "for all real"."""
+    found = re.search(
+        r"\b[Ff]or (all|any|every|each|arbitrary)\b[a-z -]*((\$[^$]*\$|[ ,]|and)+)", sentence
     )
-    return {symbol for each in lists for symbol in re.findall("[A-Za-z]+", each)}
+    return set(re.findall("[A-Za-z]+", found[2])) if found else set()
 
 
 def is_aside(lead: str) -> bool:

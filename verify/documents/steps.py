@@ -130,6 +130,8 @@ class _Case:
     obstacle: str = ""
     repeated: str = ""
     """The line of an earlier statement that says the same."""
+    proviso: str = ""
+    """Where it holds, if it does so only with a symbol fixed that should vary."""
 
     def __post_init__(self) -> None:
         self.facts, self.sign = Facts(self.link.setting), self.link.sign.text
@@ -200,15 +202,18 @@ class _Case:
             return trial.reading.abstracted[0].terms > 1 or bool(one_sided)
         return trial.is_costly and any(is_ours)
 
-    def _pinned_argument(self, reading: Reading) -> Definition | None:
-        """The definition that it uses of x, if the chain works out f(x) and needs no new symbol."""
+    def _pinned(self, reading: Reading) -> Definition | None:
+        """The definition that it uses of a symbol that should be free.
+
+        Those are the ones after "for all", and x if the chain works out f(x) and needs no new symbol.
+        """
         head, (left, right) = sides_of(self.link.chain)[0], self.first.sides
-        if not (head and self.link.index) or {*stems(left)} != {*stems(right)}:
-            return None
-        symbol = symbol_of(children(head)[0] if has_head(head, "prime") else head)
-        arguments = head.free if symbol and symbol.is_applied else ()
-        used = (each for each in reading.abstracted[0].used if each.term in arguments)
-        return next((d for d in used if d.line and d.name not in self.facts.fixed), None)
+        free = prose.quantified(self.link.setting.sentences[-1]) & {*stems(left)} & {*stems(right)}
+        if head and self.link.index and {*stems(left)} == {*stems(right)}:
+            symbol = symbol_of(children(head)[0] if has_head(head, "prime") else head)
+            free |= {name.name for name in head.free} if symbol and symbol.is_applied else set()
+        used = reading.abstracted[0].used
+        return next((d for d in used if d.line and d.name in free - self.facts.fixed), None)
 
     def _stretch(self, trial: Trial) -> str | None:
         """The proviso of a trial that clears a step, but would pass too many slips to confirm one."""
@@ -223,8 +228,6 @@ class _Case:
             return "over a part of the line"
         if reading.method == "slope" and not reading.within(ANTIDERIVATIVE):
             return "up to a constant of integration"
-        if point := self._pinned_argument(reading):
-            return f"where {source(point.term)} is as in line {_place(point, self.link.sign.file)}"
         if "argument" in reading.unusual:
             return "if a function's argument is cut short"
         if "angle" in reading.choices and "radian" in self.link.setting.paragraph:
@@ -243,6 +246,13 @@ class _Case:
         """The verdict on a trial that holds. None if it does so vacuously, or not in the case at hand."""
         if proviso := self._stretch(trial):
             return self.step("unchecked", f"it holds only {proviso}")
+        if point := self._pinned(trial.reading):
+            place = _place(point, self.link.sign.file)
+            self.proviso = self.proviso or f"where {source(point.term)} is as in line {place}"
+            return None
+        if held := dependence.held_against_its_definition(trial.reading):
+            self.proviso = self.proviso or f"with {held} constant"
+            return None
         if trial.reading.method == "termwise":
             explicit = replace(trial, reading=replace(trial.reading, method="explicit"))
             with suppress(InputError, NoValue, Undecided, OutOfTime):
@@ -290,7 +300,9 @@ class _Case:
         return None
 
     def suspicion(self) -> Step | None:
-        found = suspected(Marks(self.link, self.first, self.failures), self.seconds)
+        found = suspected(
+            Marks(self.link, self.first, self.failures, bool(self.proviso)), self.seconds
+        )
         if not found:
             return None
         failure, repairs = found
@@ -307,6 +319,8 @@ class _Case:
     def why_unchecked(self) -> str:
         """Why it is neither confirmed nor suspect."""
         left, right = self.first.sides
+        if self.proviso:
+            return f"it holds only {self.proviso}"
         if self.repeated:
             return f"it repeats an earlier statement: line {self.repeated}"
         may_define = is_defining(left) or function_defined(self.link.chain)

@@ -14,6 +14,7 @@ from verify.documents.marks import BEST_REPAIR, ENOUGH, Marks, weight
 from verify.documents.notation import operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
+from verify.documents.scopes import Link
 from verify.documents.terms import normalised, size
 from verify.documents.trial import Trial
 from verify.documents.variables import counters
@@ -30,6 +31,8 @@ _NOT_AS_READ = re.compile(
 """A term marked as gone, upper indices, a power of ten as programs print it, an uncertainty as in
 0.511(2), an order of growth, a primed sum, or the differential of a nonlinear formula.
 """
+_ADDS_A_CONSTANT = re.compile(r"[+-]\s*\d*\s*C\s*(\\right|[)}\]])")
+"""A constant of integration within brackets, which may absorb factors on its way out."""
 _PIECE = re.compile(r"\\[A-Za-z]+|\d+|\S")
 _MOST_REPAIRED = 4
 """The most readings of a step for which a repair is sought."""
@@ -59,6 +62,11 @@ def _may_be_misread(marks: Marks) -> bool:
         bool(operands(first))
         or (link.sign.text == "=" and _are_twins(link.sides))
         or (is_inequality and first.facts.leaves_a_range_unread(first.sides))
+        or (
+            not first.has_constants
+            and _ADDS_A_CONSTANT.search(link.sides[0])
+            and "C" not in first.facts.redefined
+        )
         or dependence.has_tied_variable(first)
         or any(map(_has_idle_bracket, first.typed))
     )
@@ -87,6 +95,12 @@ def _may_not_be_real(marks: Marks, seconds: float) -> bool:
     )
 
 
+def _is_premise(link: Link) -> bool:
+    """Whether it stands just before the first ⇒ of its display."""
+    is_last, later = link.index + 1 == len(link.chain.signs), link.setting.later[:1]
+    return is_last and "⇒" not in link.chain.lead and any("⇒" in each.lead for each in later)
+
+
 def _is_asserted(marks: Marks) -> bool:
     """Whether the step says something definite that the author believes."""
     sign, sides = marks.link.sign.text, marks.first.sides
@@ -105,6 +119,7 @@ def _is_asserted(marks: Marks) -> bool:
         or is_convention
         or is_conversion
         or is_either
+        or _is_premise(marks.link)
         or prose.DENIES.search(f"{marks.link.chain.lead} {marks.link.setting.remark}")
     )
 
