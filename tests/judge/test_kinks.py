@@ -60,3 +60,7 @@ def test_a_hunt_that_runs_out_of_time_supports_nothing(monkeypatch):
         verify.check("min(besselj(1, x), 0.5818) = besselj(1, x)", assume="3 < x < 4").verdict
         == "inconclusive"
     )
+
+
+def test_a_kink_within_an_order_of_growth_is_hunted():
+    assert verify.check("min(abs(a - 1/n), 1) = O(1) as n -> inf")

@@ -11,6 +11,7 @@ from flint import arb
 
 from verify.algebra.facts import NULL
 from verify.errors import InputError, NoValue, Undecided
+from verify.judge.asymptotics import as_limit, is_order_limit
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import is_plain
 from verify.judge.relation import Relation
@@ -78,7 +79,7 @@ def _unbound(kink: Node, binder: Binder) -> list[Node]:
         return [kink]
     inner = replace(binder, body=kink)
     if binder.head == "mean" or binder.head.endswith("limit"):
-        return [inner]
+        return [as_limit(inner) if is_order_limit(inner) else inner]
     ends = [end for end in binder.args if end not in (INFINITY, MINUS_INFINITY)]
     return list(map(inner.at, ends or [number(1)]))
 
