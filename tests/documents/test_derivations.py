@@ -119,11 +119,52 @@ def test_a_premise_is_not_suspect(review):
         r"Let $y = x$ at first. That ends it. For all real $x$ and $y$, \[ (x + y)^2 = 2x^2 + 2y^2 \]",
         r"Let $r = \sqrt{x^2 + y^2}$. Then \[ \frac{\partial}{\partial x}(xr) = r \]",
         r"\[ x = b/a \] For all real $x$, \[ (ax - b)^2 = -(b - ax)^2 \]",
+        r"Let $x = 2$. That ends it. For all real $x$, \[ (x + 1)^2 = 9 \]",
+        r"Let $y = x$. That ends it. For all real $x$ and all $y > 0$, \[ xy = x^2 \]",
         r"Let $g(x) = x^2$. Now take \[ f(x) = x, \qquad g(x) = x^3. \] Then \[ g'(x) = 2x \]",
     ],
 )
 def test_a_step_is_not_confirmed_by_what_is_no_longer_in_force(review, text):
     assert review(text).steps[-1].status != "confirmed"
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "held", "slip"),
+    [
+        (r"Let $q = 1 - p$ and $V = pq$. Then \[ \frac{dV}{dp} = %s \]", "1 - 2p", "q", "1 - 3p"),
+        (r"Let $q = 1 - p$ and $f(p) = pq$. Then \[ f'(p) = %s \]", "1 - 2p", "q", "1 - 3p"),
+        (r"Let $q = 1 - p$. Then \[ \int_0^1 pq \, dp = %s \]", "1/6", "q/2", "1/8"),
+        (
+            r"Let $u = x^2$ and $w = u + 1$. Then \[ \frac{d}{dx}(xw) = %s \]",
+            "3x^2 + 1",
+            "w",
+            "3x^2 + 2",
+        ),
+    ],
+)
+def test_a_defined_symbol_varies_with_a_bound_variable(review, text, right, held, slip):
+    steps = [review(text % each).steps[-1] for each in (right, held, slip)]
+    assert [step.status for step in steps] == ["confirmed", "unchecked", "suspect"]
+    assert steps[2].repair.endswith(right)
+
+
+def test_the_bound_of_a_quantified_symbol_keeps_its_definition(review):
+    text = r"Let $c = 2a$. For all $x > c$, \[ (x - c)^2 = x^2 - 2cx + 4a^2 \]"
+    assert review(text).steps[-1].status == "confirmed"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_slip"),
+    [
+        (r"\[ y = \int 2 \, dx = 2(x + c) = 2x + c \]", False),
+        (r"\[ y = e^{x + C_1} = C_1 e^x \]", False),
+        (r"Integrating, \[ y = 2(x^2 + K) = 2x^2 + K \]", False),
+        (r"Hence \[ y = (x + c)^2 = x^2 + 3cx + c^2 \]", True),
+        (r"Then \[ \sin(B + C) = \sin B \cos C - \cos B \sin C \]", True),
+    ],
+)
+def test_only_a_constant_of_integration_absorbs_factors(review, text, is_slip):
+    assert bool(review(text).suspects) == is_slip
 
 
 def test_the_second_definition_on_a_line_is_no_label(review):

@@ -226,7 +226,7 @@ def test_what_is_no_identity_is_unchecked(review, text):
         (r"\frac{d}{dx}(uv) = u \frac{dv}{dx}", "with u constant"),
         (r"\mathbb{E}[aX] = a\,\mathbb{E}[X]", "with a constant"),
         (r"\prod_{i=1}^n |x_i| = \prod_{i=1}^n x_i", "for positive factors"),
-        (r"Let $u = x^2$. Then \[ \int_0^1 x u\,dx = \frac{u}{2} \]", "with u constant"),
+        (r"\int_0^1 x u\,dx = \frac{u}{2}", "with u constant"),
         ("% spinverify: let Z ~ normal(0, 1)\n\\[ E[Z X] = 0 \\]", "with X constant"),
         (r"\sum_{k=1}^{n/2} (2k - 1) = \frac{n^2}{4}", "n/2 whole"),
         (r"\frac13 + \frac14 = 0.333 + 0.25", "to the digits shown"),

@@ -137,6 +137,8 @@ class Abstraction:
     """The assumptions that the result needs, such as that an index lies in its range."""
     met: list[Node] = field(default_factory=list)
     """The terms that no definition was used for."""
+    held: list[tuple[Node, frozenset[Node]]] = field(default_factory=list)
+    """Each of those, with the variables that operators and definitions have bound around it."""
     beside_random: list[Node] = field(default_factory=list)
     """The paper's symbols within means that the judge takes, and so holds constant."""
     used: list[Definition] = field(default_factory=list)
@@ -233,7 +235,9 @@ class Abstraction:
                 ranges = [r for r in definition.ranges if not r.free.isdisjoint(inner.values)]
                 self.is_guarded |= bool(ranges)
                 return self._of(guarded(definition.formula, ranges), inner)
-        self.met += [node] * (not is_of_model)
+        if not is_of_model:
+            self.met.append(node)
+            self.held.append((node, frozenset(place.values)))
         return None
 
     def _argument(self, node: Node, given: Node, place: _Place) -> Node:

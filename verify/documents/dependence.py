@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from verify.documents.facts import Facts
 from verify.documents.readings import Reading
 from verify.documents.terms import name_of, stems, symbol_of
 from verify.syntax.ambiguity import source
@@ -52,14 +53,21 @@ def has_tied_variable(reading: Reading) -> bool:
     )
 
 
+def _inputs(term: Node, facts: Facts) -> set[Node]:
+    """The symbols that it depends on, by its latest "let" and in turn by theirs."""
+    found = [term]
+    for symbol in found:
+        for definition in filter(lambda d: d.is_stated, facts.explaining(symbol)[:1]):
+            parts = list(walk(definition.formula))
+            dummies = {children(p)[1] for p in parts if has_head(p, "sum", "integral", "product")}
+            found += {*_symbols(definition.formula)} - dummies - {*found}
+    return {*found[1:]}
+
+
 def held_against_its_definition(reading: Reading) -> str | None:
-    """A symbol that a derivative holds constant, although a "let" makes it vary."""
-    for body, variable, *_ in map(children, reading.within("diff")):
-        for term in (t for t in _symbols(body) if all(d.match(t) is None for d in reading.put_in)):
-            latest = reading.facts.explaining(term)[:1]
-            if any(d.is_stated and variable in walk(d.formula) for d in latest):
-                return source(term)
-    return None
+    """A symbol that is held constant, although a "let" makes it vary with a bound variable."""
+    held = ((term, bound) for term, bound in reading.abstracted[0].held if bound and name_of(term))
+    return next((source(t) for t, bound in held if bound & _inputs(t, reading.facts)), None)
 
 
 def may_use_the_chain_rule(reading: Reading) -> bool:

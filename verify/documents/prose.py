@@ -120,6 +120,8 @@ DENIES = _words(
 )
 """Words after which the author may not believe the formula."""
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
+INTEGRATES = re.compile(r"\\int|[Ii]ntegra|antiderivative|arbitrary constant|general solution")
+"""Signs that an added c or K is a constant of integration."""
 SETS_APART = _words(
     r"(with|and) (strict in)?equality|equality (holds|if|iff|when|at)|unless|outside the|except"
 )
@@ -158,6 +160,12 @@ _QUANTIFIES = re.compile(
 )
 
 
+_FOR_ALL = re.compile(
+    r"\b([Ff]or|and) (all|any|every|each|arbitrary)\b[a-z -]*(\$[^$]*\$|[ ,]|and(?= \$))+"
+)
+_RELATION = re.compile(r"[<>=≤≥≠∈]|\\(?:[lgn]eq?|[lg]eqslant|[lg]t|in|notin)\b")
+
+
 _CASE = re.compile(
     r"\W*((for|if|when|at|in|on|case|with prob\w*)\b|\w+\b(?<!ity|nce|try)(?<!definition)\W*$)"
 )
@@ -166,11 +174,14 @@ _REASON = re.compile(rf"(?!\W*with prob){EXPLAINS.pattern}|\W*({CARRIES_ON.patte
 
 
 def quantified(sentence: str) -> set[str]:
-    """The letters in the formulas that follow words such as "for all real"."""
-    found = re.search(
-        r"\b[Ff]or (all|any|every|each|arbitrary)\b[a-z -]*((\$[^$]*\$|[ ,]|and)+)", sentence
-    )
-    return set(re.findall("[A-Za-z]+", found[2])) if found else set()
+    """The symbols that words such as "for all real" range over: x and y in "0 < x, y < c"."""
+    found = set()
+    for phrase in _FOR_ALL.finditer(sentence):
+        for formula in re.findall(r"\$([^$]*)\$", phrase[0]):
+            sides = _RELATION.split(formula)
+            subjects = sides[1:-1] or [side for side in sides if re.search("[A-Za-z]", side)][:1]
+            found.update(re.findall("[A-Za-z]+", " ".join(subjects)))
+    return found
 
 
 def is_aside(lead: str) -> bool:

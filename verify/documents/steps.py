@@ -208,7 +208,7 @@ class _Case:
         Those are the ones after "for all", and x if the chain works out f(x) and needs no new symbol.
         """
         head, (left, right) = sides_of(self.link.chain)[0], self.first.sides
-        free = prose.quantified(self.link.setting.sentences[-1]) & {*stems(left)} & {*stems(right)}
+        free = prose.quantified(self.link.setting.sentences[-1]) & self.first.symbols
         if head and self.link.index and {*stems(left)} == {*stems(right)}:
             symbol = symbol_of(children(head)[0] if has_head(head, "prime") else head)
             free |= {name.name for name in head.free} if symbol and symbol.is_applied else set()
@@ -292,7 +292,10 @@ class _Case:
                     if step := self._as_found(trial, found):
                         return step
                     continue
-                self.failures.append(Failure(trial, seen))
+                if held := dependence.held_against_its_definition(trial.reading):
+                    self.obstacle = self.obstacle or f"how {held} varies could not be put in"
+                else:
+                    self.failures.append(Failure(trial, seen))
             except (InputError, NoValue, Undecided) as error:
                 is_abstracted = "abstracted" in vars(trial.reading)
                 reason = trial.in_words(str(error)) if is_abstracted else str(error)

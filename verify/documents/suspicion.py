@@ -15,7 +15,7 @@ from verify.documents.notation import operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
 from verify.documents.scopes import Link
-from verify.documents.terms import normalised, size
+from verify.documents.terms import normalised, size, stems
 from verify.documents.trial import Trial
 from verify.documents.variables import counters
 from verify.errors import InputError, NoValue, Undecided
@@ -31,8 +31,6 @@ _NOT_AS_READ = re.compile(
 """A term marked as gone, upper indices, a power of ten as programs print it, an uncertainty as in
 0.511(2), an order of growth, a primed sum, or the differential of a nonlinear formula.
 """
-_ADDS_A_CONSTANT = re.compile(r"[+-]\s*\d*\s*C\s*(\\right|[)}\]])")
-"""A constant of integration within brackets, which may absorb factors on its way out."""
 _PIECE = re.compile(r"\\[A-Za-z]+|\d+|\S")
 _MOST_REPAIRED = 4
 """The most readings of a step for which a repair is sought."""
@@ -53,6 +51,19 @@ def _are_twins(sides: Sequence[str]) -> bool:
     return len(first) == len(second) and not numbers[1:] and all(map(str.isdigit, numbers))
 
 
+def _may_absorb_factors(marks: Marks) -> bool:
+    """Whether a constant of integration leaves a bracket, as in 2(x + C) = 2x + C."""
+    link, first = marks.link, marks.first
+    sums = (part for inner in children(first.sides[0]) for part in walk(inner))
+    terms = (term for each in sums if has_head(each, "add") for term in children(each))
+    added = {name for term in terms if len(own := [*stems(term)]) == 1 for name in own}
+    added -= first.facts.redefined
+    words = " ".join([*link.chain.sides, *link.setting.sentences, link.setting.remark])
+    is_usual = "C" in added and "B" not in first.symbols
+    is_said = added & {"C", "c", "K"} and prose.INTEGRATES.search(words)
+    return bool(is_usual or is_said) and not first.has_constants
+
+
 def _may_be_misread(marks: Marks) -> bool:
     link, first = marks.link, marks.first
     if {link.index, link.index + 1} & link.chain.doubtful or _NOT_AS_READ.search(first.text):
@@ -62,11 +73,7 @@ def _may_be_misread(marks: Marks) -> bool:
         bool(operands(first))
         or (link.sign.text == "=" and _are_twins(link.sides))
         or (is_inequality and first.facts.leaves_a_range_unread(first.sides))
-        or (
-            not first.has_constants
-            and _ADDS_A_CONSTANT.search(link.sides[0])
-            and "C" not in first.facts.redefined
-        )
+        or _may_absorb_factors(marks)
         or dependence.has_tied_variable(first)
         or any(map(_has_idle_bracket, first.typed))
     )
