@@ -64,3 +64,20 @@ def test_a_hunt_that_runs_out_of_time_supports_nothing(monkeypatch):
 
 def test_a_kink_within_an_order_of_growth_is_hunted():
     assert verify.check("min(abs(a - 1/n), 1) = O(1) as n -> inf")
+
+
+@pytest.mark.parametrize("condition", ["abs(x) <= 1.01", "x^2 < 1.01", "cosh(x) <= 1.56"])
+def test_the_ends_of_a_nonlinear_condition_are_tried(condition):
+    found = verify.check("minimum((t - x)^2, t, -1, 1) = 0", assume=condition)
+    assert found.verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "minimum((t - x)^2, t, -2000, 2000) = 0",
+        "limit(log(exp(n x) + exp(3000 n))/n, n, inf) = 3000",
+    ],
+)
+def test_a_kink_that_is_not_written_is_tried_from_afar(claim):
+    assert verify.check(claim).verdict == "refuted"

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain, count, islice, pairwise, product, zip_longest
 
 import sympy as sp
@@ -206,7 +206,7 @@ class Sampler:
     def _ends(self, variable: Name, signs: str) -> list[Node]:
         conditions = (r for r in self.problem.domain.conditions if r.sign in signs)
         gaps = (difference(r.left, r.right) for r in conditions if r.free == {variable})
-        return [root[0] for gap in gaps if (root := root_of(gap, variable))]
+        return [end for gap in gaps for end in _boundary(gap, variable)]
 
     def _moved(
         self, point: Point, fixed: Point, values: Callable[[Name], Sequence[Node]]
@@ -342,9 +342,8 @@ class Sampler:
                 else ()
             )
             roots = (root_of(part, variable) for part in sums if variable in part.free)
-            return list(
-                dict.fromkeys([*landmarks, *(root[0] for root in roots if root), *constants])
-            )
+            linear, ends = (root[0] for root in roots if root), self._ends(variable, "<≤≥>")
+            return list(dict.fromkeys([*landmarks, *linear, *ends, *constants]))
 
         return {variable: of(variable) for variable in domain.variables}
 
@@ -395,9 +394,7 @@ class Sampler:
                 formula = lower(
                     written(exact.form(gap, exact.top.with_name(variable, symbol.to())))
                 )
-            each = [
-                z for side in ((0, sp.oo), (-sp.oo, 0)) for z in _zeros(formula, *map(sp.S, side))
-            ]
+            each = list(_zeros(formula))
         except (NoValue, Undecided):
             self.undecided += 1
             return []
@@ -419,9 +416,24 @@ class Sampler:
         return roots if lower.rigour == Rigour.CERTIFIED else []
 
 
-def _zeros(formula: sp.Expr, start: sp.Expr, stop: sp.Expr) -> list[Zeros]:
-    try:
-        pieces = list(analytic_pieces(Piece(formula, start, stop)))
-    except InputError:  # it has no value on a part of this half of the line
-        return []
-    return [zeros(p.formula, x, p.start, p.stop) for p in pieces]
+def _zeros(formula: sp.Expr) -> Iterator[Zeros]:
+    for start, stop in ((sp.S.Zero, sp.oo), (-sp.oo, sp.S.Zero)):
+        try:
+            pieces = list(analytic_pieces(Piece(formula, start, stop)))
+        except InputError:  # it has no value on a part of this half of the line
+            continue
+        yield from (zeros(p.formula, x, p.start, p.stop) for p in pieces)
+
+
+@lru_cache(maxsize=256)
+def _boundary(gap: Node, variable: Name) -> list[Node]:
+    """The points at which a condition on one variable, such as |x| ≤ 2, is an equality."""
+    if root := root_of(gap, variable):
+        return [root[0]]
+    if is_plain(gap):
+        lower = _ROUGH.lowering()
+        lower.variables = {variable: x}
+        with suppress(NoValue, Undecided, Opaque):
+            found = (point for each in _zeros(lower(gap)) for point in each.points)
+            return [from_sympy(point) for point in islice(found, 2 * _MOST_SPECIAL)]
+    return []

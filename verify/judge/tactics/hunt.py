@@ -269,8 +269,7 @@ class Hunt:
                     if cut is not None
                     for side in (1, -1)
                 )
-                far = () if terrain.is_smooth_equation else (Fraction(size), Fraction(-size))
-                for value in (*far, *near):
+                for value in (Fraction(size), Fraction(-size), *near):
                     place = Place(problem, {**others, variable: number(value)})
                     is_inside = terrain.chart((), 1).sampler.rigour_at(place.point) is not None
                     if is_inside and self._margin(place) == FAILS:
