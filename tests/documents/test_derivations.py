@@ -121,6 +121,8 @@ def test_a_premise_is_not_suspect(review):
         r"\[ x = b/a \] For all real $x$, \[ (ax - b)^2 = -(b - ax)^2 \]",
         r"Let $x = 2$. That ends it. For all real $x$, \[ (x + 1)^2 = 9 \]",
         r"Let $y = x$. That ends it. For all real $x$ and all $y > 0$, \[ xy = x^2 \]",
+        r"Let $y = x$. That ends it. For all $x \ne y$, \[ (x + y)^2 = 4xy \]",
+        r"Let $k = n$. That ends it. For $k = 0, \dots, n$, \[ \binom nk = 1 \]",
         r"Let $g(x) = x^2$. Now take \[ f(x) = x, \qquad g(x) = x^3. \] Then \[ g'(x) = 2x \]",
     ],
 )
@@ -148,6 +150,44 @@ def test_a_defined_symbol_varies_with_a_bound_variable(review, text, right, held
     assert steps[2].repair.endswith(right)
 
 
+@pytest.mark.parametrize(
+    ("words", "right", "status"),
+    [
+        ("At fixed $z$,", r"e^{\beta\mu}", "confirmed"),
+        ("At fixed $z$,", r"(1 + \beta\mu) e^{\beta\mu}", "unchecked"),
+        ("Then", r"e^{\beta\mu}", "unchecked"),
+        ("Then", r"(1 + \beta\mu) e^{\beta\mu}", "confirmed"),
+        (r"With $\mu$ constant,", r"(1 + \beta\mu) e^{\beta\mu}", "confirmed"),
+    ],
+)
+def test_the_words_say_what_a_partial_derivative_holds_fixed(review, words, right, status):
+    slope = r"\frac{\partial}{\partial\beta}(\beta z)"
+    text = rf"Let $z = e^{{\beta\mu}}$. {words} \[ {slope} = {right} \]"
+    assert review(text).steps[-1].status == status
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $m = n^2$. As $n \to \infty$, \[ n + m \sim n \]",
+        r"Let $\beta = 1/T$. For small $\beta$, \[ T\sinh\beta = T\beta + O(\beta^3) \]",
+        r"Let $m = 2k$. Then \[ \prod_{k=1}^n m = m^n \]",
+        r"Let $u = 2X$. Then \[ E[uX] = u E[X] \]",
+        r"Let $u(x) = x^2$. Then \[ \frac{d}{dx}(xu) = u \]",
+        r"Let $F = \int_0^x x \, dx$. Then \[ \frac{d}{dx}(xF) = F \]",
+        r"Let $q = 1 - p$, $c$ constant. So \[ q = \frac{1 - p^2}{1 + p} \] \[ \frac{d}{dp}(pq) = q \]",
+    ],
+)
+def test_a_step_that_holds_a_defined_symbol_constant_is_unchecked(review, text):
+    assert review(text).steps[-1].reason.endswith(" constant")
+
+
+def test_a_suspect_fails_in_every_parse_with_its_definitions(review):
+    text = r"""Let $y = x^2$. Then
+        \[ U = \frac{d}{dx} \ln(1 - y)^{-1} = \frac{2x}{1 - x^2} \]"""
+    assert review(text).steps[-1].status == "confirmed"
+
+
 def test_the_bound_of_a_quantified_symbol_keeps_its_definition(review):
     text = r"Let $c = 2a$. For all $x > c$, \[ (x - c)^2 = x^2 - 2cx + 4a^2 \]"
     assert review(text).steps[-1].status == "confirmed"
@@ -159,6 +199,8 @@ def test_the_bound_of_a_quantified_symbol_keeps_its_definition(review):
         (r"\[ y = \int 2 \, dx = 2(x + c) = 2x + c \]", False),
         (r"\[ y = e^{x + C_1} = C_1 e^x \]", False),
         (r"Integrating, \[ y = 2(x^2 + K) = 2x^2 + K \]", False),
+        (r"Thus \[ y = x(B \ln x + 2C) = Bx \ln x + Cx \]", False),
+        (r"Then \[ \int_0^1 (x + c)^2 dx = \frac13 + 2c + c^2 \]", True),
         (r"Hence \[ y = (x + c)^2 = x^2 + 3cx + c^2 \]", True),
         (r"Then \[ \sin(B + C) = \sin B \cos C - \cos B \sin C \]", True),
     ],

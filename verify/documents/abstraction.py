@@ -132,13 +132,15 @@ class Abstraction:
     """Whether sums and integrals that could be evaluated are taken term by term too."""
     base: str = "e"
     r"""That of a plain \log."""
+    fixed: frozenset[str] = frozenset()
+    """The symbols that no operator moves, whatever their definitions, as z "at fixed z"."""
     variables: dict[Hashable, Variable] = field(default_factory=dict)
     conditions: list[Node] = field(default_factory=list)
     """The assumptions that the result needs, such as that an index lies in its range."""
     met: list[Node] = field(default_factory=list)
     """The terms that no definition was used for."""
-    held: list[tuple[Node, frozenset[Node]]] = field(default_factory=list)
-    """Each of those, with the variables that operators and definitions have bound around it."""
+    placed: list[tuple[Node, frozenset[Node], bool]] = field(default_factory=list)
+    """Each term, the symbols that operators and definitions around it move, and whether it follows them."""
     beside_random: list[Node] = field(default_factory=list)
     """The paper's symbols within means that the judge takes, and so holds constant."""
     used: list[Definition] = field(default_factory=list)
@@ -226,10 +228,11 @@ class Abstraction:
                     for parameter, each in found.items()
                 }
                 self.used += [definition] * (definition not in self.used)
+                follows = definition.name not in self.fixed
+                self.placed.append((node, self._moving(node, place), follows))
+                outer = place.values if follows else {}
                 inner = replace(
-                    place,
-                    values={**place.values, **values},
-                    expanding=(*place.expanding, definition),
+                    place, values={**outer, **values}, expanding=(*place.expanding, definition)
                 )
                 # The range of x in q = 1 − x only matters under an operator that moves x.
                 ranges = [r for r in definition.ranges if not r.free.isdisjoint(inner.values)]
@@ -237,8 +240,12 @@ class Abstraction:
                 return self._of(guarded(definition.formula, ranges), inner)
         if not is_of_model:
             self.met.append(node)
-            self.held.append((node, frozenset(place.values)))
+            self.placed.append((node, self._moving(node, place), False))
         return None
+
+    def _moving(self, term: Node, place: _Place) -> frozenset[Node]:
+        drawn = self.varying if place.draws and self.varying.isdisjoint(stems(term)) else ()
+        return frozenset([*place.values, *map(Name, drawn)])
 
     def _argument(self, node: Node, given: Node, place: _Place) -> Node:
         """The value for a definition's parameter. A letter in an index is not expanded."""

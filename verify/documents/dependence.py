@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from verify.documents.facts import Facts
 from verify.documents.readings import Reading
 from verify.documents.terms import name_of, stems, symbol_of
+from verify.documents.trial import Trial
 from verify.syntax.ambiguity import source
 from verify.syntax.latex import heads
 from verify.syntax.names import CONSTANTS
@@ -39,6 +40,7 @@ def constants(reading: Reading) -> list[str]:
         found += (t for t in unexpanded if not is_indexed or reading.facts.explaining(t))
     slopes = (node for slope in reading.within("diff") for node in walk(slope))
     laws = ["the law"] * any(has_head(node, "E", "Var") for node in slopes)
+    found += (d.term for d in reading.abstracted[0].used if d.name in reading.held)
     return list(dict.fromkeys([*map(source, found), *laws]))
 
 
@@ -53,21 +55,38 @@ def has_tied_variable(reading: Reading) -> bool:
     )
 
 
+def _free_symbols(node: Node) -> set[Node]:
+    """Its symbols, but for the dummies of integrals, sums, maxima and the like."""
+    args = children(node)
+    if name_of(node) or symbol_of(node):
+        return {*_symbols(node)}
+    is_binder = has_head(node, *heads.BINDERS - {"diff"})
+    count = getattr(getattr(node, "head", None), "variables", int(is_binder))
+    body = set().union(*map(_free_symbols, args[:1])) - {*args[1 : 1 + count]}
+    return body.union(*map(_free_symbols, args[1 + count :]))
+
+
 def _inputs(term: Node, facts: Facts) -> set[Node]:
     """The symbols that it depends on, by its latest "let" and in turn by theirs."""
     found = [term]
     for symbol in found:
-        for definition in filter(lambda d: d.is_stated, facts.explaining(symbol)[:1]):
-            parts = list(walk(definition.formula))
-            dummies = {children(p)[1] for p in parts if has_head(p, "sum", "integral", "product")}
-            found += {*_symbols(definition.formula)} - dummies - {*found}
+        if definition := facts.stated_for(symbol):
+            found += _free_symbols(definition.formula) - {*found}
     return {*found[1:]}
 
 
-def held_against_its_definition(reading: Reading) -> str | None:
-    """A symbol that is held constant, although a "let" makes it vary with a bound variable."""
-    held = ((term, bound) for term, bound in reading.abstracted[0].held if bound and name_of(term))
-    return next((source(t) for t, bound in held if bound & _inputs(t, reading.facts)), None)
+def against_the_text(trial: Trial) -> str | None:
+    """Such as "q constant" after "let q = 1 − p", or "z varying" after "at fixed z"."""
+    reading, facts = trial.reading, trial.reading.facts
+    abstraction, limit = reading.abstracted[0], trial.limit.partition(" ")[0]
+    tending = {Name(v.stem) for v in abstraction.variables.values() if v.name.name == limit}
+    for term, bound, follows in abstraction.placed:
+        moving, name = bound | tending, name_of(term)
+        if name and moving and term not in moving and follows == (name in facts.constants):
+            is_inverse = any(_inputs(variable, facts) == {term} for variable in moving)
+            if is_inverse or name in reading.held or moving & _inputs(term, facts):
+                return f"{source(term)} {'varying' if follows else 'constant'}"
+    return None
 
 
 def may_use_the_chain_rule(reading: Reading) -> bool:

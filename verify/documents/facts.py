@@ -16,6 +16,7 @@ from verify.documents.terms import (
     USUAL,
     Definition,
     computes,
+    function_of,
     is_estimate,
     is_over,
     is_term,
@@ -182,6 +183,12 @@ class Facts:
         usual = USUAL if is_named or not _may_be_a_product(term) else ()
         return [*nearest, *(each for each in usual if each.match(term) is not None)]
 
+    def stated_for(self, symbol: Node) -> Definition | None:
+        """The latest "let" of a symbol. One of u(x) counts for a bare u."""
+        name = name_of(symbol)
+        found = (d for d in self._definitions if name in (d.name, function_of(d.term)))
+        return next((each for each in found if each.is_stated), None)
+
     def is_one_of_several(self, definition: Definition) -> bool:
         """Whether its term has formulas for several cases."""
         chains = [
@@ -309,6 +316,11 @@ class Facts:
     def fixed(self) -> set[str]:
         """The symbols that the step's own sentence gives a value, as in "for n = 1"."""
         return {d.name for chain in self._beside for d in definitions_in(chain) if d.name}
+
+    @cached_property
+    def constants(self) -> set[str]:
+        """The symbols that the last two sentences, or a remark on the step, hold fixed."""
+        return prose.held_fixed(" ".join([*self.setting.sentences[-2:], self.setting.remark]))
 
     @cached_property
     def redefined(self) -> set[str]:

@@ -1,6 +1,7 @@
 """What the words around a display say of it."""
 
 import re
+from collections.abc import Iterable, Iterator
 
 
 def _words(pattern: str) -> re.Pattern[str]:
@@ -120,8 +121,10 @@ DENIES = _words(
 )
 """Words after which the author may not believe the formula."""
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
-INTEGRATES = re.compile(r"\\int|[Ii]ntegra|antiderivative|arbitrary constant|general solution")
-"""Signs that an added c or K is a constant of integration."""
+INTEGRATES = re.compile(
+    r"\\int(?!\s*(\\limits)?\s*[_^])|[Ii]ntegrat|antiderivative|arbitrary|absorb|solution"
+)
+"""Signs that an added c, A or K is a constant of integration."""
 SETS_APART = _words(
     r"(with|and) (strict in)?equality|equality (holds|if|iff|when|at)|unless|outside the|except"
 )
@@ -161,8 +164,15 @@ _QUANTIFIES = re.compile(
 
 
 _FOR_ALL = re.compile(
-    r"\b([Ff]or|and) (all|any|every|each|arbitrary)\b[a-z -]*(\$[^$]*\$|[ ,]|and(?= \$))+"
+    r"\b([Ff]or|and) (all|any|every|each|arbitrary)\b[a-z~ -]*"
+    r"(\$[^$]*\$|[~ ,]|and( (real|positive|negative|non-?\w+|integers?|numbers?))*(?=[~ ]\$))+"
+    r"|\b[Ff]or \$[^$]*dots[^$]*\$"
 )
+_HELD_FIXED = re.compile(
+    r"\b([Aa]t|[Ff]or|[Ww]ith) (fixed|constant)[a-z~ ]*\$[^$]*\$( and \$[^$=]*\$)?"
+    r"|(\$[^$=]*\$ and )?\$[^$]*\$[~ ]((is|are|be|held|kept) )*(fixed|constant)\b(?! (of|in)\b)"
+)
+_INLINE = re.compile(r"\$([^$]*)\$")
 _RELATION = re.compile(r"[<>=≤≥≠∈]|\\(?:[lgn]eq?|[lg]eqslant|[lg]t|in|notin)\b")
 
 
@@ -173,15 +183,26 @@ _CASE = re.compile(
 _REASON = re.compile(rf"(?!\W*with prob){EXPLAINS.pattern}|\W*({CARRIES_ON.pattern}|expand|cancel)")
 
 
-def quantified(sentence: str) -> set[str]:
-    """The symbols that words such as "for all real" range over: x and y in "0 < x, y < c"."""
-    found = set()
-    for phrase in _FOR_ALL.finditer(sentence):
-        for formula in re.findall(r"\$([^$]*)\$", phrase[0]):
-            sides = _RELATION.split(formula)
-            subjects = sides[1:-1] or [side for side in sides if re.search("[A-Za-z]", side)][:1]
-            found.update(re.findall("[A-Za-z]+", " ".join(subjects)))
-    return found
+def _letters(formulas: Iterable[str]) -> set[str]:
+    return {name for formula in formulas for name in re.findall("[A-Za-z]+", formula)}
+
+
+def _subjects(phrase: str) -> Iterator[str]:
+    """What each formula in it is about: x and y in $0 < x, y < c$, and x in $x > c$."""
+    for formula in _INLINE.findall(phrase):
+        sides = _RELATION.split(formula)
+        yield from sides[1:-1] or [side for side in sides if _letters([side])][:1]
+
+
+def quantified(sentence: str) -> tuple[set[str], set[str]]:
+    """The symbols that words such as "for all real" range over, and those in their bounds too."""
+    phrases = " ".join(found[0] for found in _FOR_ALL.finditer(sentence))
+    return _letters(_subjects(phrases)), _letters(_INLINE.findall(phrases))
+
+
+def held_fixed(text: str) -> set[str]:
+    """The symbols beside words such as "at fixed" or "is held constant"."""
+    return _letters(_subjects(" ".join(found[0] for found in _HELD_FIXED.finditer(text))))
 
 
 def is_aside(lead: str) -> bool:

@@ -1,6 +1,7 @@
 """The ways in which a step can be taken: each choice in its notation, and each set of definitions."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, islice
@@ -141,6 +142,8 @@ class Reading:
     method: Method = "explicit"
     other_base: str = ""
     r"""The base of a plain \log, if it is not the one that the text states, or else e."""
+    held: frozenset[str] = frozenset()
+    """The defined symbols that are put in only after differentiating."""
 
     @cached_property
     def _parsed(self) -> tuple[tuple[Node, ...], dict[str, Doubt]]:
@@ -309,6 +312,7 @@ class Reading:
             1 if is_linear else 3,
             self.method == "termwise",
             self.base,
+            self.held,
         )
         variable = self._variable if self.method == "slope" else None
         formulas, terms = [], []
@@ -337,6 +341,15 @@ class Reading:
         for base in _BASES if self.has_plain_log else ():
             if base != self.base:
                 yield from self._varied(other_base=base).by_each_method()
+
+    def with_symbols_held(self) -> Iterator["Reading"]:
+        """Readings that hold defined symbols fixed: those that the text does, or one under a ∂."""
+        if said := {d.name for d in self.definitions if d.name} & self.facts.constants:
+            yield self._varied(held=frozenset(said))
+        variables = {children(slope)[1] for slope in self.within("diff")}
+        for definition in self.definitions if "partial" in self.text else ():
+            if definition.name and not variables.isdisjoint(walk(definition.formula)):
+                yield self._varied(held=frozenset([definition.name]))
 
     def alternatives(self) -> Iterator["Reading"]:
         """The other parses. Each kind of doubt is resolved in the same way throughout the step."""
@@ -408,6 +421,15 @@ def readings(texts: Sequence[str], facts: Facts) -> Iterator[Reading]:
             continue
     for explained in islice(first.with_definitions(), _MOST_SETS):
         yield from explained.in_each_base()
+        yield from explained.with_symbols_held()
+
+
+def reparsed(reading: Reading) -> Iterator[Reading]:
+    """Its other parses, with the same definitions. They are too many to try for every step."""
+    for other in reading.alternatives() if reading.definitions else ():
+        with suppress(InputError):
+            yield from other.by_each_method()
+            yield from other.with_symbols_held()
 
 
 def decimals(node: Node) -> list[Number]:

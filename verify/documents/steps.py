@@ -1,9 +1,10 @@
 """The verdict on one step. A false alarm costs more than a miss, so a failure alone is not suspect."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -15,7 +16,7 @@ from verify.documents.failures import Failure
 from verify.documents.marks import Marks
 from verify.documents.misprints import with_orders_agreed
 from verify.documents.notation import expands_an_operand, why_not_numbers
-from verify.documents.readings import SIGNS_APART, Reading, decimals, readings
+from verify.documents.readings import SIGNS_APART, Reading, decimals, readings, reparsed
 from verify.documents.rounding import LENIENT
 from verify.documents.samples import Sample
 from verify.documents.scopes import Link
@@ -178,9 +179,9 @@ class _Case:
             return False
         return True
 
-    def _trials(self) -> Iterator[Trial]:
+    def _trials(self, candidates: Iterable[Reading]) -> Iterator[Trial]:
         has_decimals = any(map(decimals, self.first.sides)) or "%" in self.first.text
-        for reading in filter(self._keeps_own_meanings, readings(self.link.sides, self.facts)):
+        for reading in filter(self._keeps_own_meanings, candidates):
             if expands_an_operand(reading):
                 continue
             yield Trial(reading, "=" if self.sign == "≈" else self.sign, self.seconds)
@@ -205,10 +206,15 @@ class _Case:
     def _pinned(self, reading: Reading) -> Definition | None:
         """The definition that it uses of a symbol that should be free.
 
-        Those are the ones after "for all", and x if the chain works out f(x) and needs no new symbol.
+        Those are the ones after "for all", a bound of theirs that is defined by them, and x if
+        the chain works out f(x) and needs no new symbol.
         """
         head, (left, right) = sides_of(self.link.chain)[0], self.first.sides
-        free = prose.quantified(self.link.setting.sentences[-1]) & self.first.symbols
+        free, bounds = prose.quantified(self.link.setting.sentences[-1])
+        free |= {
+            d.name for d in reading.definitions if d.name in bounds and free & {*stems(d.formula)}
+        }
+        free &= self.first.symbols
         if head and self.link.index and {*stems(left)} == {*stems(right)}:
             symbol = symbol_of(children(head)[0] if has_head(head, "prime") else head)
             free |= {name.name for name in head.free} if symbol and symbol.is_applied else set()
@@ -244,14 +250,14 @@ class _Case:
 
     def _as_found(self, trial: Trial, found: Confirmation) -> Step | None:
         """The verdict on a trial that holds. None if it does so vacuously, or not in the case at hand."""
+        if misread := dependence.against_the_text(trial):
+            self.proviso = self.proviso or f"with {misread}"
+            return None
         if proviso := self._stretch(trial):
             return self.step("unchecked", f"it holds only {proviso}")
         if point := self._pinned(trial.reading):
             place = _place(point, self.link.sign.file)
             self.proviso = self.proviso or f"where {source(point.term)} is as in line {place}"
-            return None
-        if held := dependence.held_against_its_definition(trial.reading):
-            self.proviso = self.proviso or f"with {held} constant"
             return None
         if trial.reading.method == "termwise":
             explicit = replace(trial, reading=replace(trial.reading, method="explicit"))
@@ -269,9 +275,9 @@ class _Case:
             return self.step("unchecked", trial.in_words(reason))
         return self.step("confirmed", reason)
 
-    def confirmation(self) -> Step | None:
+    def confirmation(self, candidates: Iterable[Reading]) -> Step | None:
         tried: set[object] = set()
-        for trial in self._trials():
+        for trial in self._trials(candidates):
             try:
                 abstraction, formulas, _ = trial.reading.abstracted
                 key = formulas, trial.sign, trial.is_rounded
@@ -292,8 +298,8 @@ class _Case:
                     if step := self._as_found(trial, found):
                         return step
                     continue
-                if held := dependence.held_against_its_definition(trial.reading):
-                    self.obstacle = self.obstacle or f"how {held} varies could not be put in"
+                if misread := dependence.against_the_text(trial):
+                    self.obstacle = self.obstacle or f"it could be tried only with {misread}"
                 else:
                     self.failures.append(Failure(trial, seen))
             except (InputError, NoValue, Undecided) as error:
@@ -309,6 +315,10 @@ class _Case:
         if not found:
             return None
         failure, repairs = found
+        proviso = self.proviso
+        cleared = self.confirmation(reparsed(failure.trial.reading))
+        if cleared or self.proviso != proviso:
+            return cleared
         trial, witness = failure.trial, witness_at(failure.trial, failure.counterexamples[0])
         is_everywhere = trial.domains.variables and not failure.at("holds")
         where = "it fails" + " wherever it was tried" * bool(is_everywhere)
@@ -370,7 +380,8 @@ class _Case:
     def verdict(self) -> Step:
         if exemption := self._exemption():
             return self.step("unchecked", exemption)
-        found = within(self.seconds, self.confirmation) or within(2 * self.seconds, self.suspicion)
+        confirm = partial(self.confirmation, readings(self.link.sides, self.facts))
+        found = within(self.seconds, confirm) or within(2 * self.seconds, self.suspicion)
         return found or self.step("unchecked", self.why_unchecked())
 
 

@@ -15,7 +15,7 @@ from verify.documents.notation import operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
 from verify.documents.scopes import Link
-from verify.documents.terms import normalised, size, stems
+from verify.documents.terms import computes, normalised, size, stems
 from verify.documents.trial import Trial
 from verify.documents.variables import counters
 from verify.errors import InputError, NoValue, Undecided
@@ -56,12 +56,12 @@ def _may_absorb_factors(marks: Marks) -> bool:
     link, first = marks.link, marks.first
     sums = (part for inner in children(first.sides[0]) for part in walk(inner))
     terms = (term for each in sums if has_head(each, "add") for term in children(each))
-    added = {name for term in terms if len(own := [*stems(term)]) == 1 for name in own}
-    added -= first.facts.redefined
+    linear = (term for term in terms if not any(has_head(part, "power") for part in walk(term)))
+    added = {own[0] for term in linear if len(own := [*stems(term)]) == 1} - first.facts.redefined
     words = " ".join([*link.chain.sides, *link.setting.sentences, link.setting.remark])
-    is_usual = "C" in added and "B" not in first.symbols
-    is_said = added & {"C", "c", "K"} and prose.INTEGRATES.search(words)
-    return bool(is_usual or is_said) and not first.has_constants
+    is_usual = "C" in added and "B" not in added
+    is_said = added & {*"ABCDKck"} and prose.INTEGRATES.search(words)
+    return bool(is_usual or is_said) and not (first.has_constants or computes(first.sides[0]))
 
 
 def _may_be_misread(marks: Marks) -> bool:
