@@ -75,6 +75,12 @@ def _inputs(term: Node, facts: Facts) -> set[Node]:
     return {*found[1:]}
 
 
+def _is_function_of(variable: Node, term: Node, facts: Facts) -> bool:
+    """Whether it is one of that term alone, as β = 1/T is. But x = μ only names a point."""
+    definition = facts.stated_for(variable)
+    return bool(definition and definition.formula != term and _inputs(variable, facts) == {term})
+
+
 def against_the_text(trial: Trial) -> str | None:
     """Such as "q constant" after "let q = 1 − p", or "z varying" after "at fixed z"."""
     reading, facts = trial.reading, trial.reading.facts
@@ -83,7 +89,7 @@ def against_the_text(trial: Trial) -> str | None:
     for term, bound, follows in abstraction.placed:
         moving, name = bound | tending, name_of(term)
         if name and moving and term not in moving and follows == (name in facts.constants):
-            is_inverse = any(_inputs(variable, facts) == {term} for variable in moving)
+            is_inverse = any(_is_function_of(variable, term, facts) for variable in moving)
             if is_inverse or name in reading.held or moving & _inputs(term, facts):
                 return f"{source(term)} {'varying' if follows else 'constant'}"
     return None
