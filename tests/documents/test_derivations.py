@@ -153,14 +153,17 @@ def test_a_defined_symbol_varies_with_a_bound_variable(review, text, right, held
 @pytest.mark.parametrize(
     ("words", "right", "status"),
     [
-        ("At fixed $z$,", r"e^{\beta\mu}", "confirmed"),
+        ("At fixed $z$,", r"e^{\beta\mu}", "unchecked"),
         ("At fixed $z$,", r"(1 + \beta\mu) e^{\beta\mu}", "unchecked"),
         ("Then", r"e^{\beta\mu}", "unchecked"),
         ("Then", r"(1 + \beta\mu) e^{\beta\mu}", "confirmed"),
+        (r"With $z_0$ fixed,", r"(1 + \beta\mu) e^{\beta\mu}", "confirmed"),
         (r"With $\mu$ constant,", r"(1 + \beta\mu) e^{\beta\mu}", "confirmed"),
     ],
 )
-def test_the_words_say_what_a_partial_derivative_holds_fixed(review, words, right, status):
+def test_a_partial_derivative_is_confirmed_only_if_words_and_definitions_agree(
+    review, words, right, status
+):
     slope = r"\frac{\partial}{\partial\beta}(\beta z)"
     text = rf"Let $z = e^{{\beta\mu}}$. {words} \[ {slope} = {right} \]"
     assert review(text).steps[-1].status == status
@@ -172,6 +175,9 @@ def test_the_words_say_what_a_partial_derivative_holds_fixed(review, words, righ
         r"Let $m = n^2$. As $n \to \infty$, \[ n + m \sim n \]",
         r"Let $\beta = 1/T$. For small $\beta$, \[ T\sinh\beta = T\beta + O(\beta^3) \]",
         r"Let $m = 2k$. Then \[ \prod_{k=1}^n m = m^n \]",
+        r"Let $\beta = 1/(kT)$. Then \[ \frac{d}{d\beta}(\beta kT) = kT \]",
+        r"Let $\sigma^2 = t$. Then \[ \frac{d}{dt}(t\sigma) = \sigma \]",
+        r"Let $a = np$. With $a$ fixed, \[ \lim_{n \to \infty} \frac{np}{n + 1} = p \]",
         r"Let $u = 2X$. Then \[ E[uX] = u E[X] \]",
         r"Let $u(x) = x^2$. Then \[ \frac{d}{dx}(xu) = u \]",
         r"Let $F = \int_0^x x \, dx$. Then \[ \frac{d}{dx}(xF) = F \]",
@@ -201,6 +207,8 @@ def test_the_bound_of_a_quantified_symbol_keeps_its_definition(review):
         (r"Integrating, \[ y = 2(x^2 + K) = 2x^2 + K \]", False),
         (r"Thus \[ y = x(B \ln x + 2C) = Bx \ln x + Cx \]", False),
         (r"Then \[ \int_0^1 (x + c)^2 dx = \frac13 + 2c + c^2 \]", True),
+        (r"The primitive is \[ \frac12(\sin 2x + E) = \frac12 \sin 2x + E \]", False),
+        (r"The solution has discriminant \[ (c + 2m)^2 - 4m(c + k + m) = c^2 + 4mk \]", True),
         (r"Hence \[ y = (x + c)^2 = x^2 + 3cx + c^2 \]", True),
         (r"Then \[ \sin(B + C) = \sin B \cos C - \cos B \sin C \]", True),
     ],

@@ -1,6 +1,6 @@
 """The symbols that a reading holds constant, although the author may let them vary."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from verify.documents.facts import Facts
 from verify.documents.readings import Reading
@@ -40,7 +40,6 @@ def constants(reading: Reading) -> list[str]:
         found += (t for t in unexpanded if not is_indexed or reading.facts.explaining(t))
     slopes = (node for slope in reading.within("diff") for node in walk(slope))
     laws = ["the law"] * any(has_head(node, "E", "Var") for node in slopes)
-    found += (d.term for d in reading.abstracted[0].used if d.name in reading.held)
     return list(dict.fromkeys([*map(source, found), *laws]))
 
 
@@ -75,23 +74,27 @@ def _inputs(term: Node, facts: Facts) -> set[Node]:
     return {*found[1:]}
 
 
-def _is_function_of(variable: Node, term: Node, facts: Facts) -> bool:
-    """Whether it is one of that term alone, as β = 1/T is. But x = μ only names a point."""
-    definition = facts.stated_for(variable)
-    return bool(definition and definition.formula != term and _inputs(variable, facts) == {term})
+def _tied(moving: Set[Node], facts: Facts) -> set[Node]:
+    """The inputs of these variables, as T of β = 1/T, and of any fixed symbol that they define."""
+    fixed = (name for name in map(Name, facts.constants) if moving & _inputs(name, facts))
+    defined = (variable for variable in moving if facts.is_new_variable(variable))
+    return set().union(*(_inputs(symbol, facts) for symbol in (*defined, *fixed)))
 
 
 def against_the_text(trial: Trial) -> str | None:
-    """Such as "q constant" after "let q = 1 − p", or "z varying" after "at fixed z"."""
+    """Such as "q constant" after "let q = 1 − p", or "z varying" after "at fixed z".
+
+    The words are too easily misread to overrule a "let", so with both no reading is trusted.
+    """
     reading, facts = trial.reading, trial.reading.facts
     abstraction, limit = reading.abstracted[0], trial.limit.partition(" ")[0]
     tending = {Name(v.stem) for v in abstraction.variables.values() if v.name.name == limit}
     for term, bound, follows in abstraction.placed:
         moving, name = bound | tending, name_of(term)
-        if name and moving and term not in moving and follows == (name in facts.constants):
-            is_inverse = any(_is_function_of(variable, term, facts) for variable in moving)
-            if is_inverse or name in reading.held or moving & _inputs(term, facts):
-                return f"{source(term)} {'varying' if follows else 'constant'}"
+        if not (name and moving) or term in moving or (follows and name not in facts.constants):
+            continue
+        if name in reading.held or moving & _inputs(term, facts) or term in _tied(moving, facts):
+            return f"{source(term)} {'varying' if follows else 'constant'}"
     return None
 
 

@@ -184,10 +184,21 @@ class Facts:
         return [*nearest, *(each for each in usual if each.match(term) is not None)]
 
     def stated_for(self, symbol: Node) -> Definition | None:
-        """The latest "let" of a symbol. One of u(x) counts for a bare u."""
-        name = name_of(symbol)
-        found = (d for d in self._definitions if name in (d.name, function_of(d.term)))
-        return next((each for each in found if each.is_stated), None)
+        """The latest "let" of a symbol u, or of u(x) or u²."""
+
+        def is_about(term: Node) -> bool:
+            base = children(term)[0] if has_head(term, "power") else term
+            return name_of(symbol) in (name_of(base), function_of(base))
+
+        return next((d for d in self._definitions if d.is_stated and is_about(d.term)), None)
+
+    def is_new_variable(self, symbol: Node) -> bool:
+        """Whether it is introduced as in "let β = 1/T". "Where x = μ + σ" may only name a point."""
+        latest = self.stated_for(symbol)
+        lets = (chain for chain in self._chains if prose.REPLACES.search(chain.lead))
+        return latest is not None and any(
+            replace(latest, ranges=()) in definitions_in(c) for c in lets
+        )
 
     def is_one_of_several(self, definition: Definition) -> bool:
         """Whether its term has formulas for several cases."""

@@ -122,9 +122,9 @@ DENIES = _words(
 """Words after which the author may not believe the formula."""
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
 INTEGRATES = re.compile(
-    r"\\int(?!\s*(\\limits)?\s*[_^])|[Ii]ntegrat|antiderivative|arbitrary|absorb|solution"
+    r"\\int(?!\s*(\\limits)?\s*[_^])|[Ii]ntegrati|antiderivative|primitive|(any|arbitrary|new) constant|absorb"
 )
-"""Signs that an added c, A or K is a constant of integration."""
+"""Signs that any added letter may be a constant of integration."""
 SETS_APART = _words(
     r"(with|and) (strict in)?equality|equality (holds|if|iff|when|at)|unless|outside the|except"
 )
@@ -202,7 +202,9 @@ def quantified(sentence: str) -> tuple[set[str], set[str]]:
 
 def held_fixed(text: str) -> set[str]:
     """The symbols beside words such as "at fixed" or "is held constant"."""
-    return _letters(_subjects(" ".join(found[0] for found in _HELD_FIXED.finditer(text))))
+    subjects = _subjects(" ".join(found[0] for found in _HELD_FIXED.finditer(text)))
+    symbols = (each.strip("\\ ") for subject in subjects for each in subject.split(","))
+    return set(filter(str.isalpha, symbols))
 
 
 def is_aside(lead: str) -> bool:

@@ -15,7 +15,7 @@ from verify.documents.notation import operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
 from verify.documents.scopes import Link
-from verify.documents.terms import computes, normalised, size, stems
+from verify.documents.terms import computes, name_of, normalised, size, stems
 from verify.documents.trial import Trial
 from verify.documents.variables import counters
 from verify.errors import InputError, NoValue, Undecided
@@ -31,6 +31,8 @@ _NOT_AS_READ = re.compile(
 """A term marked as gone, upper indices, a power of ten as programs print it, an uncertainty as in
 0.511(2), an order of growth, a primed sum, or the differential of a nonlinear formula.
 """
+_CONSTANT = re.compile(r"[ACDKc](_|$)|const|cst")
+"""The usual names for a constant of integration."""
 _PIECE = re.compile(r"\\[A-Za-z]+|\d+|\S")
 _MOST_REPAIRED = 4
 """The most readings of a step for which a repair is sought."""
@@ -51,17 +53,23 @@ def _are_twins(sides: Sequence[str]) -> bool:
     return len(first) == len(second) and not numbers[1:] and all(map(str.isdigit, numbers))
 
 
+def _names(node: Node) -> list[str]:
+    return [name for part in walk(node) if (name := name_of(part)) and any(stems(part))]
+
+
 def _may_absorb_factors(marks: Marks) -> bool:
     """Whether a constant of integration leaves a bracket, as in 2(x + C) = 2x + C."""
     link, first = marks.link, marks.first
     sums = (part for inner in children(first.sides[0]) for part in walk(inner))
     terms = (term for each in sums if has_head(each, "add") for term in children(each))
     linear = (term for term in terms if not any(has_head(part, "power") for part in walk(term)))
-    added = {own[0] for term in linear if len(own := [*stems(term)]) == 1} - first.facts.redefined
+    added = {name for term in linear if len(own := _names(term)) == 1 for name in own}
+    left, right = map(_names, first.sides)
+    passing = {name for name in added if left.count(name) == right.count(name) == 1}
+    passing -= first.facts.redefined | link.setting.variables
     words = " ".join([*link.chain.sides, *link.setting.sentences, link.setting.remark])
-    is_usual = "C" in added and "B" not in added
-    is_said = added & {*"ABCDKck"} and prose.INTEGRATES.search(words)
-    return bool(is_usual or is_said) and not (first.has_constants or computes(first.sides[0]))
+    is_meant = any(map(_CONSTANT.match, passing)) or (passing and prose.INTEGRATES.search(words))
+    return bool(is_meant) and not (first.has_constants or computes(first.sides[0]))
 
 
 def _may_be_misread(marks: Marks) -> bool:
