@@ -122,7 +122,8 @@ DENIES = _words(
 """Words after which the author may not believe the formula."""
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
 INTEGRATES = re.compile(
-    r"\\int(?!\s*(\\limits)?\s*[_^])|[Ii]ntegrati|antiderivative|primitive|(any|arbitrary|new) constant|absorb"
+    r"\\int(?!\s*(\\limits)?\s*[_^])|[Ii]ntegrati|antiderivative|primitive"
+    r"|(any|arbitrary|new) constant|absorb"
 )
 """Signs that any added letter may be a constant of integration."""
 SETS_APART = _words(
