@@ -123,6 +123,8 @@ def test_a_premise_is_not_suspect(review):
         r"Let $y = x$. That ends it. For all real $x$ and all $y > 0$, \[ xy = x^2 \]",
         r"Let $y = x$. That ends it. For all $x \ne y$, \[ (x + y)^2 = 4xy \]",
         r"Let $k = n$. That ends it. For $k = 0, \dots, n$, \[ \binom nk = 1 \]",
+        "Let $b = 2a$. For\n  all\n$a, b$, \\[ (a + b)^2 = a^2 + 4ab \\]",
+        r"Let $b = 2a$. Then \[ (a + b)^2 = a^2 + 4ab \quad \forall a, b \]",
         r"Let $g(x) = x^2$. Now take \[ f(x) = x, \qquad g(x) = x^3. \] Then \[ g'(x) = 2x \]",
     ],
 )
@@ -157,6 +159,10 @@ def test_a_defined_symbol_varies_with_a_bound_variable(review, text, right, held
         ("At fixed $z$,", r"(1 + \beta\mu) e^{\beta\mu}", "unchecked"),
         ("Then", r"e^{\beta\mu}", "unchecked"),
         ("Then", r"(1 + \beta\mu) e^{\beta\mu}", "confirmed"),
+        *(
+            (words, r"(1 + \beta\mu) e^{\beta\mu}", "unchecked")
+            for words in ("At\nfixed~$V$, $z$", "Fix $z$. Then", "At constant fugacity,")
+        ),
         (r"With $z_0$ fixed,", r"(1 + \beta\mu) e^{\beta\mu}", "confirmed"),
         (r"With $\mu$ constant,", r"(1 + \beta\mu) e^{\beta\mu}", "confirmed"),
     ],
@@ -209,6 +215,10 @@ def test_the_bound_of_a_quantified_symbol_keeps_its_definition(review):
         (r"Then \[ \int_0^1 (x + c)^2 dx = \frac13 + 2c + c^2 \]", True),
         (r"The primitive is \[ \frac12(\sin 2x + E) = \frac12 \sin 2x + E \]", False),
         (r"The solution has discriminant \[ (c + 2m)^2 - 4m(c + k + m) = c^2 + 4mk \]", True),
+        (r"Thus \[ y = 3(x^2 + C_1) + 2(x + C_2) = 3x^2 + 2x + C_1 + C_2 \]", False),
+        (r"\[ \int x \, dx = \frac{x^2}{2} + C = \frac12(x^2 + C) \]", False),
+        (r"Expanding, \[ y = 3(x^2 + 2x + c) = 3x^2 + 5x + 3c \]", True),
+        (r"Thus \[ y = 2(a + b + c) = 2a + 2b + c \]", True),
         (r"Hence \[ y = (x + c)^2 = x^2 + 3cx + c^2 \]", True),
         (r"Then \[ \sin(B + C) = \sin B \cos C - \cos B \sin C \]", True),
     ],

@@ -93,7 +93,7 @@ def against_the_text(trial: Trial) -> str | None:
         moving, name = bound | tending, name_of(term)
         if not (name and moving) or term in moving or (follows and name not in facts.constants):
             continue
-        if name in reading.held or moving & _inputs(term, facts) or term in _tied(moving, facts):
+        if name in reading.held or {term, *_inputs(term, facts)} & (moving | _tied(moving, facts)):
             return f"{source(term)} {'varying' if follows else 'constant'}"
     return None
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise, takewhile
@@ -22,6 +23,7 @@ from verify.documents.terms import (
     is_term,
     name_of,
     normalised,
+    parsed,
     stems,
     symbol_of,
 )
@@ -184,20 +186,21 @@ class Facts:
         return [*nearest, *(each for each in usual if each.match(term) is not None)]
 
     def stated_for(self, symbol: Node) -> Definition | None:
-        """The latest "let" of a symbol u, or of u(x) or u²."""
+        """The latest "let" of a symbol u, or of u(x) or u². For a fixed u, any equation counts."""
 
         def is_about(term: Node) -> bool:
             base = children(term)[0] if has_head(term, "power") else term
             return name_of(symbol) in (name_of(base), function_of(base))
 
-        return next((d for d in self._definitions if d.is_stated and is_about(d.term)), None)
+        found = (d for d in self._definitions if d.is_stated or d.name in self.constants)
+        return next((each for each in found if is_about(each.term)), None)
 
     def is_new_variable(self, symbol: Node) -> bool:
-        """Whether it is introduced as in "let β = 1/T". "Where x = μ + σ" may only name a point."""
+        """Whether it is introduced as β = 1/T is. "Where x = μ + σ" may only name a point."""
         latest = self.stated_for(symbol)
-        lets = (chain for chain in self._chains if prose.REPLACES.search(chain.lead))
+        stating = (c for c in self._chains if prose.NAMES.search(c.lead))
         return latest is not None and any(
-            replace(latest, ranges=()) in definitions_in(c) for c in lets
+            replace(latest, ranges=()) in definitions_in(c) for c in stating
         )
 
     def is_one_of_several(self, definition: Definition) -> bool:
@@ -330,8 +333,15 @@ class Facts:
 
     @cached_property
     def constants(self) -> set[str]:
-        """The symbols that the last two sentences, or a remark on the step, hold fixed."""
-        return prose.held_fixed(" ".join([*self.setting.sentences[-2:], self.setting.remark]))
+        """The defined symbols that the last few sentences may hold fixed."""
+        defined, found = {d.name for d in self._definitions if d.name}, set[str | None]()
+        for formulas in map(prose.held_fixed, self.setting.sentences):
+            if formulas is None:
+                return defined
+            for text in formulas:
+                with suppress(InputError):
+                    found.add(name_of(parsed(text.strip(" ()."))))
+        return defined & found
 
     @cached_property
     def redefined(self) -> set[str]:

@@ -100,6 +100,12 @@ def _content(stream: Stream, closing: str) -> list[Token] | None:
     return None
 
 
+def _spaced(text: str, before: str) -> str:
+    """A token as prose, with one space for any run of them. A tie after a dot ends no sentence."""
+    is_space = text.isspace() or text == PARAGRAPH or (text == "~" and not before.endswith("."))
+    return " " * (not before.endswith(" ")) if is_space else text
+
+
 def _trail(stream: Stream) -> str:
     """The source ahead, up to the end of a sentence or the next display. It is left in the stream."""
     taken, text = [], ""
@@ -107,13 +113,13 @@ def _trail(stream: Stream) -> str:
         taken.append(token := stream.take())
         if token.text in ("$$", "\\[", PARAGRAPH) or token.text.startswith("\\begin"):
             break
-        text += token.text
+        text += _spaced(token.text, text)
     stream.put_back(taken)
     return "" if text.lstrip()[:1].isupper() else SENTENCE_END.split(text)[0]
 
 
 def _stated_base(words: str, before: str) -> str:
-    return stated_base(" ".join(SENTENCE_END.split(words)[-1].split())) or before
+    return stated_base(SENTENCE_END.split(words)[-1]) or before
 
 
 def _as_words(content: Sequence[Token], before: str) -> str:
@@ -149,10 +155,10 @@ def passages(tokens: Sequence[Token], notes: list[str]) -> Iterator[Boundary | F
         elif token.text.startswith(DIRECTIVE):
             yield token
         elif not closing:
-            word = " " if token.text == PARAGRAPH else token.text
+            word = _spaced(token.text, prose)
             prose, fresh = prose[-_MOST_PROSE:] + word, fresh + len(word)
-            source = source[-_MOST_SENTENCES * _MOST_PROSE :] + word
-            base = _stated_base(prose, base) if word in ".,:" else base
+            source = source[-_MOST_SENTENCES * _MOST_PROSE :] + _spaced(token.text, source)
+            base = _stated_base(prose, base) if word in (".", ",", ":") else base
         else:
             if name in _WITH_ARGUMENT:
                 stream.option()

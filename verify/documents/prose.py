@@ -26,6 +26,8 @@ INTRODUCES = _words(
     r"|assume|example|case|if|when"
 )
 """Words after which an equation is a definition."""
+NAMES = _words(r"let|(re)?defin\w*|denot\w*|set|put|writ(e|ing)|introduc\w*")
+"""Those of them that introduce a symbol, and not a case."""
 REPLACES = _words(r"let|(re)?define|instead|consider|now,? (we )?(set|put|take|suppose|assume)")
 """Words after which a definition ends the earlier ones of its symbol."""
 NAMES_A_CASE = re.compile(
@@ -165,14 +167,13 @@ _QUANTIFIES = re.compile(
 
 
 _FOR_ALL = re.compile(
-    r"\b([Ff]or|and) (all|any|every|each|arbitrary)\b[a-z~ -]*"
-    r"(\$[^$]*\$|[~ ,]|and( (real|positive|negative|non-?\w+|integers?|numbers?))*(?=[~ ]\$))+"
+    r"\b([Ff]or ?|and )(all|any|every|each|arbitrary)\b[a-z -]*"
+    r"(\$[^$]*\$|[ ,]|and( (real|positive|negative|non-?\w+|integers?|numbers?))*(?= \$))+"
     r"|\b[Ff]or \$[^$]*dots[^$]*\$"
 )
-_HELD_FIXED = re.compile(
-    r"\b([Aa]t|[Ff]or|[Ww]ith) (fixed|constant)[a-z~ ]*\$[^$]*\$( and \$[^$=]*\$)?"
-    r"|(\$[^$=]*\$ and )?\$[^$]*\$[~ ]((is|are|be|held|kept) )*(fixed|constant)\b(?! (of|in)\b)"
-)
+_HOLDS_FIXED = _words(r"fix(ed|ing)?|const(ants?)?(?! of)|hold(ing)?(?= \$)|held")
+_FIXES_BY_NAME = _words(r"at (fixed|constant) [a-z]+(?![a-z ]*\$)")
+_FIXES_A_DEFINITION = re.compile(r"\$([^$=]*)=[^$]*\$ ((is|be|held|kept) )*(fixed|constant)")
 _INLINE = re.compile(r"\$([^$]*)\$")
 _RELATION = re.compile(r"[<>=≤≥≠∈]|\\(?:[lgn]eq?|[lg]eqslant|[lg]t|in|notin)\b")
 
@@ -201,11 +202,14 @@ def quantified(sentence: str) -> tuple[set[str], set[str]]:
     return _letters(_subjects(phrases)), _letters(_INLINE.findall(phrases))
 
 
-def held_fixed(text: str) -> set[str]:
-    """The symbols beside words such as "at fixed" or "is held constant"."""
-    subjects = _subjects(" ".join(found[0] for found in _HELD_FIXED.finditer(text)))
-    symbols = (each.strip("\\ ") for subject in subjects for each in subject.split(","))
-    return set(filter(str.isalpha, symbols))
+def held_fixed(sentence: str) -> list[str] | None:
+    """The formulas that it may hold fixed. None if it names a quantity in words alone."""
+    if _FIXES_BY_NAME.search(sentence):
+        return None
+    plain = re.sub(r"\\text\w*\s*\{[^{}$]*\}", " ", sentence)
+    formulas = _INLINE.findall(plain) if _HOLDS_FIXED.search(sentence) else []
+    formulas += (found[1] for found in _FIXES_A_DEFINITION.finditer(sentence))
+    return [each for formula in formulas if "=" not in formula for each in formula.split(",")]
 
 
 def is_aside(lead: str) -> bool:

@@ -10,12 +10,13 @@ from verify.documents import dependence, prose
 from verify.documents.chains import Chain
 from verify.documents.facts import Facts
 from verify.documents.failures import Failure
+from verify.documents.integration import may_rename_a_constant
 from verify.documents.marks import BEST_REPAIR, ENOUGH, Marks, weight
 from verify.documents.notation import operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
 from verify.documents.scopes import Link
-from verify.documents.terms import computes, name_of, normalised, size, stems
+from verify.documents.terms import normalised, size
 from verify.documents.trial import Trial
 from verify.documents.variables import counters
 from verify.errors import InputError, NoValue, Undecided
@@ -31,8 +32,6 @@ _NOT_AS_READ = re.compile(
 """A term marked as gone, upper indices, a power of ten as programs print it, an uncertainty as in
 0.511(2), an order of growth, a primed sum, or the differential of a nonlinear formula.
 """
-_CONSTANT = re.compile(r"[ACDKc](_|$)|const|cst")
-"""The usual names for a constant of integration."""
 _PIECE = re.compile(r"\\[A-Za-z]+|\d+|\S")
 _MOST_REPAIRED = 4
 """The most readings of a step for which a repair is sought."""
@@ -53,25 +52,6 @@ def _are_twins(sides: Sequence[str]) -> bool:
     return len(first) == len(second) and not numbers[1:] and all(map(str.isdigit, numbers))
 
 
-def _names(node: Node) -> list[str]:
-    return [name for part in walk(node) if (name := name_of(part)) and any(stems(part))]
-
-
-def _may_absorb_factors(marks: Marks) -> bool:
-    """Whether a constant of integration leaves a bracket, as in 2(x + C) = 2x + C."""
-    link, first = marks.link, marks.first
-    sums = (part for inner in children(first.sides[0]) for part in walk(inner))
-    terms = (term for each in sums if has_head(each, "add") for term in children(each))
-    linear = (term for term in terms if not any(has_head(part, "power") for part in walk(term)))
-    added = {name for term in linear if len(own := _names(term)) == 1 for name in own}
-    left, right = map(_names, first.sides)
-    passing = {name for name in added if left.count(name) == right.count(name) == 1}
-    passing -= first.facts.redefined | link.setting.variables
-    words = " ".join([*link.chain.sides, *link.setting.sentences, link.setting.remark])
-    is_meant = any(map(_CONSTANT.match, passing)) or (passing and prose.INTEGRATES.search(words))
-    return bool(is_meant) and not (first.has_constants or computes(first.sides[0]))
-
-
 def _may_be_misread(marks: Marks) -> bool:
     link, first = marks.link, marks.first
     if {link.index, link.index + 1} & link.chain.doubtful or _NOT_AS_READ.search(first.text):
@@ -81,7 +61,6 @@ def _may_be_misread(marks: Marks) -> bool:
         bool(operands(first))
         or (link.sign.text == "=" and _are_twins(link.sides))
         or (is_inequality and first.facts.leaves_a_range_unread(first.sides))
-        or _may_absorb_factors(marks)
         or dependence.has_tied_variable(first)
         or any(map(_has_idle_bracket, first.typed))
     )
@@ -154,6 +133,8 @@ def _repairs(marks: Marks, failure: Failure, lacking: int, seconds: float) -> li
 def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | None]] | None:
     """The reading under which the step is suspect, and the repair of each side."""
     if _may_be_misread(marks) or _may_not_be_real(marks, seconds) or not _is_asserted(marks):
+        return None
+    if may_rename_a_constant(marks.link, marks.first, seconds):
         return None
     is_exact = any(each.at("holds") and not each.trial.is_rounded for each in marks.failures)
     is_rounded = not is_exact and any(each.trial.is_rounded for each in marks.failures)
