@@ -81,3 +81,31 @@ def test_the_ends_of_a_nonlinear_condition_are_tried(condition):
 )
 def test_a_kink_that_is_not_written_is_tried_from_afar(claim):
     assert verify.check(claim).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    ("claim", "condition"),
+    [("x > 0", "sin(x) > 0.999"), ("x < 1000", "sin(x) > 0.999"), ("x = 0", "cos(x) >= 1")],
+)
+def test_a_periodic_condition_is_met_on_both_sides_and_far_out(claim, condition):
+    assert verify.check(claim, assume=condition).verdict == "refuted"
+
+
+@pytest.mark.parametrize(
+    "claim", ["a n - 7n + 1 ≍ n as n -> inf", "limit(1/(1 + abs(a n - 7n)), n, inf) = 0"]
+)
+def test_a_leading_coefficient_is_made_to_cancel(claim):
+    assert verify.check(claim).witness.at == {"a": "7"}
+
+
+def test_a_claim_is_not_doubted_where_its_assumption_has_no_value():
+    assert verify.check("x < 5", assume="asin(x) <= 2")
+
+
+def test_a_strict_claim_must_be_decided_at_an_end_without_a_closed_form():
+    found = (verify.check(f"x {sign} lambertw(1)", assume="x exp(x) <= 1") for sign in ("<", "<="))
+    assert [each.verdict for each in found] == ["inconclusive", "supported"]
+
+
+def test_the_root_of_a_quintic_is_found_on_the_whole_line():
+    assert verify.check("x < 1.1673", assume="x^5 = x + 1").verdict == "refuted"  # x = 1.167304

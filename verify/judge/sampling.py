@@ -10,13 +10,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, count, islice, pairwise, product, zip_longest
 
-import sympy as sp
-
 from verify.algebra.facts import ANY
-from verify.errors import InputError, NoValue, Undecided
+from verify.errors import NoValue, Undecided
+from verify.judge.boundaries import boundary, linear_zeros, zeros_within
 from verify.judge.comparison import compare
 from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
@@ -27,9 +26,7 @@ from verify.judge.relation import Relation
 from verify.judge.statement import Problem
 from verify.judge.writing import from_sympy, name_of, written
 from verify.numerics.enclosure import Rigour
-from verify.numerics.pieces import Piece, analytic_pieces, x
-from verify.numerics.zeros import Zeros, zeros
-from verify.syntax.lines import root_of
+from verify.numerics.pieces import x
 from verify.syntax.tree import (
     Call,
     Name,
@@ -41,7 +38,6 @@ from verify.syntax.tree import (
     has_head,
     number,
     substituted,
-    walk,
 )
 
 INTEGERS: tuple[Node, ...] = tuple(map(number, (2, 3, 1, 4, 0, 5, -1, 6, 8, -2, 13, -3, 7, 20)))
@@ -116,7 +112,7 @@ class Sampler:
     _options: dict[object, tuple[list[Node], Iterator[Node]]] = field(default_factory=dict)
     _breaks: dict[object, list[Fraction]] = field(default_factory=dict)
     _solutions: set[Relation] = field(default_factory=set)
-    """The equations at the roots that were found for them."""
+    """The equations and closed bounds at the roots that were found for them."""
 
     def rigour_at(
         self, point: Point, variable: Name | None = None, *, is_decisive: bool = False
@@ -182,6 +178,19 @@ class Sampler:
         """The point with one variable moved to a closed end of its range."""
         return self._moved(point, {}, lambda variable: self._ends(variable, "≤≥"))
 
+    def computed_ends(self, point: Point, fixed: Point) -> Iterator[Point]:
+        """Likewise for the ends without a closed form, which no other candidate meets."""
+
+        def ends(variable: Name) -> list[Node]:
+            found = []
+            for relation in self._bounds(variable, "≤≥"):
+                own = boundary(difference(relation.left, relation.right), variable)
+                found += (computed := [end for end in own if not is_plain(end)])
+                self._solutions |= {relation.at({variable: end}) for end in computed}
+            return found
+
+        return self._moved(point, fixed, ends)
+
     def edges(self, point: Point, fixed: Point) -> Iterator[Point]:
         """The point with one variable moved to 0, or to a closed end of its range."""
         return self._moved(point, fixed, lambda variable: [*self._ends(variable, "≤≥"), number(0)])
@@ -203,10 +212,13 @@ class Sampler:
 
         return self._moved(point, fixed, values)
 
+    def _bounds(self, variable: Name, signs: str) -> list[Relation]:
+        conditions = self.problem.domain.conditions
+        return [r for r in conditions if r.sign in signs and r.free == {variable}]
+
     def _ends(self, variable: Name, signs: str) -> list[Node]:
-        conditions = (r for r in self.problem.domain.conditions if r.sign in signs)
-        gaps = (difference(r.left, r.right) for r in conditions if r.free == {variable})
-        return [end for gap in gaps for end in _boundary(gap, variable)]
+        gaps = (difference(r.left, r.right) for r in self._bounds(variable, signs))
+        return [end for gap in gaps for end in boundary(gap, variable)]
 
     def _moved(
         self, point: Point, fixed: Point, values: Callable[[Name], Sequence[Node]]
@@ -331,7 +343,6 @@ class Sampler:
     def _mark_formulas(self) -> dict[Name, list[Node]]:
         domain, arguments = self.problem.domain, self.problem.arguments
         gaps = [difference(r.left, r.right) for r in (*domain.conditions, *self.problem.relations)]
-        sums = [part for gap in gaps for part in walk(gap) if has_head(part, "add")]
         constants = [c for gap in gaps for c in _constants(gap)][: 12 if self.is_cheap else 0]
 
         def of(variable: Name) -> list[Node]:
@@ -341,9 +352,9 @@ class Sampler:
                 if arguments and is_control
                 else ()
             )
-            roots = (root_of(part, variable) for part in sums if variable in part.free)
-            linear, ends = (root[0] for root in roots if root), self._ends(variable, "<≤≥>")
-            return list(dict.fromkeys([*landmarks, *linear, *ends, *constants]))
+            roots = (zero for gap in gaps for zero in linear_zeros(gap, variable))
+            ends = self._ends(variable, "<≤≥>")
+            return list(dict.fromkeys([*landmarks, *roots, *ends, *constants]))
 
         return {variable: of(variable) for variable in domain.variables}
 
@@ -353,6 +364,9 @@ class Sampler:
         if key not in self._breaks:
             self._breaks[key] = [place for place, _ in self._marks(variable, point)]
         return self._breaks[key]
+
+    def rational_marks(self, variable: Name, point: Point) -> list[Fraction]:
+        return [place for place, node in self._marks(variable, point) if isinstance(node, Number)]
 
     def _marks(self, variable: Name, point: Point) -> list[tuple[Fraction, Node | None]]:
         """The variable's marks as fractions, each with its exact formula if that is elementary."""
@@ -394,7 +408,7 @@ class Sampler:
                 formula = lower(
                     written(exact.form(gap, exact.top.with_name(variable, symbol.to())))
                 )
-            each = list(_zeros(formula))
+            each = list(zeros_within(formula))
         except (NoValue, Undecided):
             self.undecided += 1
             return []
@@ -414,26 +428,3 @@ class Sampler:
                 ):
                     roots += [end] * at_end.holds
         return roots if lower.rigour == Rigour.CERTIFIED else []
-
-
-def _zeros(formula: sp.Expr) -> Iterator[Zeros]:
-    for start, stop in ((sp.S.Zero, sp.oo), (-sp.oo, sp.S.Zero)):
-        try:
-            pieces = list(analytic_pieces(Piece(formula, start, stop)))
-        except InputError:  # it has no value on a part of this half of the line
-            continue
-        yield from (zeros(p.formula, x, p.start, p.stop) for p in pieces)
-
-
-@lru_cache(maxsize=256)
-def _boundary(gap: Node, variable: Name) -> list[Node]:
-    """The points at which a condition on one variable, such as |x| ≤ 2, is an equality."""
-    if root := root_of(gap, variable):
-        return [root[0]]
-    if is_plain(gap):
-        lower = _ROUGH.lowering()
-        lower.variables = {variable: x}
-        with suppress(NoValue, Undecided, Opaque):
-            found = (point for each in _zeros(lower(gap)) for point in each.points)
-            return [from_sympy(point) for point in islice(found, 2 * _MOST_SPECIAL)]
-    return []

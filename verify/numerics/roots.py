@@ -21,6 +21,8 @@ from verify.numerics.balls import give_or_take, log2_size, power_of_two, split_p
 
 MAX_CELLS = 4000
 MAX_TERMS = 128
+_WIDE = 16
+"""Over a wider cell, a loose bound on the remainder may pass for a lack of precision."""
 
 
 class NeedsPrecision(Undecided):
@@ -85,7 +87,12 @@ def isolate(
             continue
         # A tiny cell that is still unresolved may hold a zero flatter than the expansion is long.
         smallness = max(0, -log2_size(cell.high - cell.low) - 10)
-        roots = _resolve(function, cell, min(MAX_TERMS, terms + smallness // 4))
+        try:
+            roots = _resolve(function, cell, min(MAX_TERMS, terms + smallness // 4))
+        except NeedsPrecision:
+            if not cell.high - cell.low > _WIDE:
+                raise
+            roots = None
         if roots is None:
             middle = split_point(*cell)
             if not cell.low < middle < cell.high:

@@ -7,6 +7,7 @@ from functools import cmp_to_key, lru_cache
 
 import sympy as sp
 from flint import arb, ctx
+from sympy.functions.elementary.trigonometric import TrigonometricFunction
 
 from verify.errors import Undecided
 from verify.formulas.differentiation import depends
@@ -159,11 +160,12 @@ def search_interval(start: sp.Expr, stop: sp.Expr, octaves: int) -> Interval:
 
 
 def as_constant(formula: sp.Expr, x: sp.Symbol, root: Root) -> sp.Expr:
-    """A root of the formula as an exact number: a short fraction if it is one."""
+    """A root of the formula as an exact number: a short fraction, or one of π, if it is one."""
     centre = to_rational(root.where)
-    short = centre.limit_denominator(10**6)
-    if root.where.overlaps(ball(short)) and formula.subs(x, short) == 0:
-        return short
+    for unit in (sp.S.One, *[sp.pi] * formula.has(TrigonometricFunction)):
+        short = unit * to_rational(root.where / ball(unit)).limit_denominator(10**6)
+        if root.where.overlaps(ball(short)) and formula.subs(x, short) == 0:
+            return short
     least = power_of_two(-16 * ctx.prec)
     radius = to_rational(
         root.where.rad() if root.where.is_exact() else max(root.where.rad(), least)

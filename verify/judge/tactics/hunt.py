@@ -95,7 +95,8 @@ def _fails_eventually(
             exact.form(substituted(difference(*relation.compared[:2]), others), far)
         )
 
-    sides = (*problem.sides, *problem.domain.definitions.values())
+    assumed = (side for r in problem.domain.conditions for side in (r.left, r.right))
+    sides = (*problem.sides, *problem.domain.definitions.values(), *assumed)
     with suppress(NoValue, Undecided):
         return (
             all(signs(r) <= r.compared[2] for r in problem.domain.conditions)
@@ -253,7 +254,7 @@ class Hunt:
         if terrain.is_plain or terrain.family or problem.domain.equations or not first:
             return None
 
-        sizes = _FAR[:1] if terrain.is_smooth_equation else _FAR + _FARTHER * terrain.is_cheap
+        sizes = _FAR[::2] if terrain.is_smooth_equation else _FAR + _FARTHER * terrain.is_cheap
 
         def places() -> Iterator[Place]:
             for size, variable in product(sizes, problem.domain.variables):
@@ -287,11 +288,8 @@ class Hunt:
             return None
         for variable in problem.domain.variables:
             others = {name: value for name, value in first.point.items() if name != variable}
-            cuts = (
-                []
-                if problem.domain.is_whole(variable)
-                else terrain.chart((), 1).cuts(variable, others)[1:-1]
-            )
+            marks = terrain.chart((), 1).sampler.rational_marks(variable, others)
+            cuts = [] if problem.domain.is_whole(variable) else sorted({Fraction(0), *marks})
             for cut, side in product((None, *cuts), (1, -1)):
                 end = (MINUS_INFINITY, INFINITY)[side > 0] if cut is None else number(cut)
                 if _fails_eventually(problem, others, variable, end, side):

@@ -132,7 +132,8 @@ class Search:
         if not tally.held:
             return None
         if self._misses_named or tally.undecided > tally.held / 4:
-            missed = "a point that it names" if self._misses_named else str(tally.undecided)
+            named = "a point that it names, or an end of its range,"
+            missed = named if self._misses_named else str(tally.undecided)
             held = _points(tally.held)
             self.failure = f"it held at {held}, but {missed} could not be decided: {self.failure}"
             return None
@@ -313,6 +314,7 @@ class Search:
             further = sampler.edges if wanted <= _FEW_POINTS else sampler.special_cases
             new = (p for p in further(point, fixed) if frozenset(p.items()) not in seen)
             yield from ((sampler, each, is_named) for each in new)
+            yield from ((sampler, each, True) for each in sampler.computed_ends(point, fixed))
 
 
 def _has_density(problem: Problem, point: Point) -> bool:
