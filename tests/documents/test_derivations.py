@@ -161,7 +161,13 @@ def test_a_defined_symbol_varies_with_a_bound_variable(review, text, right, held
         ("Then", r"(1 + \beta\mu) e^{\beta\mu}", "confirmed"),
         *(
             (words, r"(1 + \beta\mu) e^{\beta\mu}", "unchecked")
-            for words in ("At\nfixed~$V$, $z$", "Fix $z$. Then", "At constant fugacity,")
+            for words in (
+                "At\nfixed~$V$, $z$",
+                "Fix $z$. Then",
+                "At constant fugacity and $V$,",
+                "For fixed $z > 0$,",
+                r"With $z = \text{const}$,",
+            )
         ),
         (r"With $z_0$ fixed,", r"(1 + \beta\mu) e^{\beta\mu}", "confirmed"),
         (r"With $\mu$ constant,", r"(1 + \beta\mu) e^{\beta\mu}", "confirmed"),
@@ -218,7 +224,10 @@ def test_the_bound_of_a_quantified_symbol_keeps_its_definition(review):
         (r"Thus \[ y = 3(x^2 + C_1) + 2(x + C_2) = 3x^2 + 2x + C_1 + C_2 \]", False),
         (r"\[ \int x \, dx = \frac{x^2}{2} + C = \frac12(x^2 + C) \]", False),
         (r"Expanding, \[ y = 3(x^2 + 2x + c) = 3x^2 + 5x + 3c \]", True),
-        (r"Thus \[ y = 2(a + b + c) = 2a + 2b + c \]", True),
+        (r"Thus \[ y = (a - bq)q - cq = (a + c)q - bq^2 \]", True),
+        (r"Thus \[ y = e^{ax + b + C} = C e^{ax + b} \]", False),
+        (r"We integrate: \[ y = \frac12(x^3 + C_1 x) = \frac{x^3}{2} + C_1 x \]", False),
+        (r"Integrating, \[ u = 2(x^2 y + g(y)) = 2x^2 y + g(y) \]", False),
         (r"Hence \[ y = (x + c)^2 = x^2 + 3cx + c^2 \]", True),
         (r"Then \[ \sin(B + C) = \sin B \cos C - \cos B \sin C \]", True),
     ],

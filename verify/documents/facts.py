@@ -193,6 +193,7 @@ class Facts:
             return name_of(symbol) in (name_of(base), function_of(base))
 
         found = (d for d in self._definitions if d.is_stated or d.name in self.constants)
+        found = (d for d in found if "const" not in str(name_of(d.formula)))
         return next((each for each in found if is_about(each.term)), None)
 
     def is_new_variable(self, symbol: Node) -> bool:

@@ -7,14 +7,15 @@ from dataclasses import replace
 from verify.documents import prose
 from verify.documents.readings import Reading
 from verify.documents.scopes import Link
-from verify.documents.terms import Definition, computes, name_of, stems
+from verify.documents.terms import Definition, computes, name_of, stems, symbol_of
 from verify.documents.trial import Trial
 from verify.errors import InputError, NoValue, Undecided
 from verify.syntax.lines import linear
 from verify.syntax.tree import Name, Node, children, has_head, number, rewritten, walk
 
-_USUAL_NAME = re.compile(r"[A-DKc](_|$)|const|cst")
-"""Beside an added b, as in a + b + c, these are no sign of one."""
+_USUAL_NAME = re.compile(r"[ABCK](_|$)|const|cst")
+_USUAL_NAME_OR_C = re.compile(rf"c(_|$)|{_USUAL_NAME.pattern}")
+"""A small c is more often a coefficient, and needs another sign."""
 _CONSTANT = Name("constant")
 
 
@@ -23,11 +24,11 @@ def _symbols(node: Node) -> list[Node]:
 
 
 def _added_within(side: Node) -> list[Node]:
-    """The symbols that make a term of an inner sum by themselves, but for a number."""
+    """The symbols and unknown functions that make a term of an inner sum, but for a number."""
     sums = (part for inner in children(side) for part in walk(inner) if has_head(part, "add"))
-    terms = (term for each in sums for term in children(each))
+    terms = [term for each in sums for term in children(each)]
     plain = (term for term in terms if not any(has_head(part, "power") for part in walk(term)))
-    return [symbols[0] for symbols in map(_symbols, plain) if len(symbols) == 1]
+    return [*filter(symbol_of, terms), *(own[0] for own in map(_symbols, plain) if len(own) == 1)]
 
 
 def _is_linear(side: Node, symbol: Node) -> bool:
@@ -43,22 +44,28 @@ def _holds_without(symbols: list[Node], reading: Reading, seconds: float) -> boo
     return True
 
 
+def _candidates(link: Link, reading: Reading, is_said: bool) -> list[Node]:
+    """An added symbol with a usual name. If the words speak of integration, either is enough."""
+    ends = (prose.CONSTANT_OF_INTEGRATION.search(text) for text in reading.texts)
+    usual = _USUAL_NAME_OR_C if is_said or any(ends) else _USUAL_NAME
+    added = {symbol for side in reading.sides for symbol in _added_within(side)}
+    named = {s for side in reading.sides for s in _symbols(side) if usual.match(str(name_of(s)))}
+    taken = reading.facts.redefined | link.setting.variables
+    return [s for s in (added | named if is_said else added & named) if name_of(s) not in taken]
+
+
 def may_rename_a_constant(link: Link, reading: Reading, seconds: float) -> bool:
     """Whether it is a step such as 2(x + C) = 2x + C, or exp(x + C) = C exp(x)."""
     sides = reading.sides
     if reading.has_constants or computes(sides[0]):
         return False
-    added = {str(name_of(each)): each for side in sides for each in _added_within(side)}
-    is_said = prose.INTEGRATES.search(" ".join([*link.chain.sides, *link.setting.sentences]))
-    constants = [
-        symbol
-        for name, symbol in added.items()
-        if name not in reading.facts.redefined | link.setting.variables
-        and (is_said or (_USUAL_NAME.match(name) and "b" not in added))
-    ]
+    is_said = bool(prose.INTEGRATES.search(" ".join([*link.chain.sides, *link.setting.sentences])))
+    constants = _candidates(link, reading, is_said)
     terms = [each for each in constants if all(_is_linear(side, each) for side in sides)]
-    others = (each for each in constants if each not in terms)
-    if any(all(_symbols(side).count(each) == 1 for side in sides) for each in others):
-        return True
-    groups = [terms, *([each] for each in terms)] if terms else []
+    for symbol in (each for each in constants if each not in terms):
+        counts = {_symbols(side).count(symbol) for side in sides}
+        if counts == {1} or (is_said and _USUAL_NAME_OR_C.match(str(name_of(symbol)))):
+            return True
+    named = [each for each in terms if _USUAL_NAME_OR_C.match(str(name_of(each)))]
+    groups = filter(None, [named, *([each] for each in terms)])
     return any(_holds_without(group, reading, seconds) for group in groups)

@@ -124,7 +124,7 @@ DENIES = _words(
 """Words after which the author may not believe the formula."""
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
 INTEGRATES = re.compile(
-    r"\\int(?!\s*(\\limits)?\s*[_^])|[Ii]ntegrati|antiderivative|primitive"
+    r"\\int(?!\s*(\\limits)?\s*[_^])|[Ii]ntegrat|antiderivative|primitive"
     r"|(any|arbitrary|new) constant|absorb"
 )
 """Signs that any added letter may be a constant of integration."""
@@ -171,9 +171,13 @@ _FOR_ALL = re.compile(
     r"(\$[^$]*\$|[ ,]|and( (real|positive|negative|non-?\w+|integers?|numbers?))*(?= \$))+"
     r"|\b[Ff]or \$[^$]*dots[^$]*\$"
 )
-_HOLDS_FIXED = _words(r"fix(ed|ing)?|const(ants?)?(?! of)|hold(ing)?(?= \$)|held")
-_FIXES_BY_NAME = _words(r"at (fixed|constant) [a-z]+(?![a-z ]*\$)")
-_FIXES_A_DEFINITION = re.compile(r"\$([^$=]*)=[^$]*\$ ((is|be|held|kept) )*(fixed|constant)")
+_HOLDS_FIXED = _words(r"fix(ed|ing)?|(?<=\{)const|constants?(?! of)|hold(ing)?(?= \$)|held")
+_FIXES_BY_NAME = _words(
+    r"at (fixed|constant) [a-z]+\b(?! \$)|(hold|keep)\w* [a-z ]+ (fixed|constant)"
+)
+_FIXES_AN_EQUATION = re.compile(
+    r"(fixed|constant)[a-z ]*\$[^$]*\$|\$[^$]*\$ ((is|be|held|kept) )*(fixed|constant)|\$[^$]*const[^$]*\$"
+)
 _INLINE = re.compile(r"\$([^$]*)\$")
 _RELATION = re.compile(r"[<>=≤≥≠∈]|\\(?:[lgn]eq?|[lg]eqslant|[lg]t|in|notin)\b")
 
@@ -206,10 +210,14 @@ def held_fixed(sentence: str) -> list[str] | None:
     """The formulas that it may hold fixed. None if it names a quantity in words alone."""
     if _FIXES_BY_NAME.search(sentence):
         return None
-    plain = re.sub(r"\\text\w*\s*\{[^{}$]*\}", " ", sentence)
-    formulas = _INLINE.findall(plain) if _HOLDS_FIXED.search(sentence) else []
-    formulas += (found[1] for found in _FIXES_A_DEFINITION.finditer(sentence))
-    return [each for formula in formulas if "=" not in formula for each in formula.split(",")]
+    if not _HOLDS_FIXED.search(sentence):
+        return []
+    others = (found[0] for found in _INLINE.finditer(sentence) if "=" not in found[0])
+    equations = (found[0] for found in _FIXES_AN_EQUATION.finditer(sentence))
+    phrases = (re.sub(r"\\text\w*\s*\{[^{}$]*\}", " ", each) for each in (*others, *equations))
+    return [
+        each for phrase in phrases for subject in _subjects(phrase) for each in subject.split(",")
+    ]
 
 
 def is_aside(lead: str) -> bool:
