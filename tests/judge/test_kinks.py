@@ -109,3 +109,38 @@ def test_a_strict_claim_must_be_decided_at_an_end_without_a_closed_form():
 
 def test_the_root_of_a_quintic_is_found_on_the_whole_line():
     assert verify.check("x < 1.1673", assume="x^5 = x + 1").verdict == "refuted"  # x = 1.167304
+
+
+@pytest.mark.parametrize(
+    ("claim", "at"),
+    [
+        ("log(1 + a x) - 6x ≍ x as x -> 0", "6"),
+        ("sin(x) - x/(1 + a x^2) ≍ x^3 as x -> 0", "1/6"),
+        ("limit(exp(-n (a^3 - 343)^2), n, inf) = 0", "7"),
+    ],
+)
+def test_the_zero_of_a_leading_coefficient_is_tried(claim, at):
+    assert verify.check(claim).witness.at == {"a": at}
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("m = 0", ["atanh(m) = 2m"]),
+        ("x < 10", ["cos(x) >= 1", "0 <= x < 30"]),
+        ("x < 105", ["sin(x) >= 0.9999", "100 < x < 110"]),
+    ],
+)
+def test_no_solution_of_an_assumption_is_skipped(claim, assume):
+    assert verify.check(claim, assume=assume).verdict == "refuted"
+
+
+def test_a_tie_at_zero_is_not_left_out_of_a_strict_claim():
+    assert not verify.check("integral(abs(cos(x) - a), x, 0, pi) > 2")
+
+
+def test_the_unknown_of_an_equation_is_not_taken_for_a_bound_variable():
+    assert verify.check("a = 2", assume="integral(t a, t, 0, a) = 4")  # a³/2 = 4
+    assert verify.check("a = 5", assume="limit((sin(a x) - 2x)/x, x, 0) = 1").witness.at == {
+        "a": "3"
+    }

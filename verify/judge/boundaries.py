@@ -5,66 +5,108 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain
+from math import inf
 
 import sympy as sp
 
-from verify.errors import InputError, NoValue, Undecided
+from verify.algebra.forms import symbol
+from verify.algebra.series import leading_term
+from verify.errors import NoValue, Undecided
 from verify.formulas.effort import attempt
-from verify.judge.asymptotics import as_limit, is_order_limit
+from verify.formulas.tape import ball
+from verify.judge.asymptotics import as_limit, is_order_limit, side_of
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import Opaque, is_plain
-from verify.judge.writing import from_sympy
+from verify.judge.writing import from_sympy, name_of, written
 from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.zeros import Zeros, zeros
 from verify.syntax.lines import root_of
-from verify.syntax.tree import Binder, Name, Node, children, has_head
+from verify.syntax.tree import Binder, Name, Node, children, has_head, substituted, walk
 
-_MOST_ZEROS = 8
-"""How many are kept on each side of 0."""
-_TURNS = (10, 10**3, 10**9)
-"""After how many periods the zeros of a periodic condition are taken again."""
+_MOST_ZEROS = 16
+"""How many are kept of one piece."""
+_TURNS = (*range(7), 11, 1009, 10**9 + 7)
+"""After how many periods the zeros of a periodic condition are taken. Primes avoid a claim's own period."""
+_ROUGH = Evaluator(64)
+_FREE = symbol("free variable")
 
 
-def zeros_within(formula: sp.Expr, reach: sp.Expr = sp.oo) -> Iterator[Zeros]:
-    """For each analytic piece of (−reach, 0) and (0, reach)."""
-    for start, stop in ((sp.S.Zero, reach), (-reach, sp.S.Zero)):
-        try:
-            pieces = list(analytic_pieces(Piece(formula, start, stop)))
-        except InputError:  # it has no value on a part of this half of the line
-            continue
-        yield from (zeros(p.formula, x, p.start, p.stop) for p in pieces)
+def zeros_between(formula: sp.Expr, start: sp.Expr = -sp.oo, stop: sp.Expr = sp.oo) -> list[Zeros]:
+    """For each piece on which it is analytic, on either side of 0. A zero at a cut is left out."""
+    halves = Piece(formula, start, stop).cut_at([sp.S.Zero] * bool(start < 0 < stop))
+    pieces = (p for half in reversed(halves) for p in analytic_pieces(half, may_have_gaps=True))
+    return [zeros(p.formula, x, p.start, p.stop) for p in pieces]
+
+
+def _of_each_period(formula: sp.Expr, period: sp.Expr, start: sp.Expr) -> list[sp.Expr]:
+    # Two periods hold each zero, even one that falls on a cut in the first.
+    found = zeros_between(formula, start, start + 2 * period + sp.Rational(1, 8))
+    points = [point for each in found for point in each.points][:_MOST_ZEROS]
+    return [p + side * turns * period for turns in _TURNS for side in (1, -1) for p in points]
 
 
 @lru_cache(maxsize=256)
-def boundary(gap: Node, variable: Name) -> list[Node]:
-    """Points at which a condition on one variable, such as |x| ≤ 2, is an equality."""
+def boundary(gap: Node, variable: Name, low: float = -inf, high: float = inf) -> list[Node]:
+    """Zeros of a formula in one variable, such as |x| − 2. They are sought between `low` and `high`."""
     if root := root_of(gap, variable):
         return [root[0]]
-    if not is_plain(gap):
+    if not (is_plain(gap) and low < high):
         return []
-    lower = Evaluator(64).lowering()
+    lower = _ROUGH.lowering()
     lower.variables = {variable: x}
+    start, stop = map(sp.S, (low, high))
     with suppress(NoValue, Undecided, Opaque):
         formula = lower(gap)
-        period = formula.has(sp.sin, sp.cos, sp.tan) and attempt(
-            partial(sp.periodicity, formula, x)
-        )
-        # A little over one period, which holds a zero at its end too.
-        found = zeros_within(formula, period * sp.Rational(9, 8) if period else sp.oo)
-        points = [point for each in found for point in each.points[:_MOST_ZEROS]]
-        shifts = (side * turns * period for turns in _TURNS for side in (1, -1)) if period else ()
-        far = [point + shift for shift in shifts for point in points[:2]]
-        return list(map(from_sympy, (*points[: 4 * _MOST_ZEROS], *far)))
+        is_wavy = formula.has(sp.sin, sp.cos, sp.tan)
+        if period := is_wavy and attempt(partial(sp.periodicity, formula, x)):
+            anchor = next((end for end in (start, stop) if end.is_finite), sp.S.Zero)
+            points = _of_each_period(formula, period, anchor)
+        else:
+            points = [
+                p for z in zeros_between(formula, start, stop) for p in z.points[:_MOST_ZEROS]
+            ]
+        return [from_sympy(p) for p in dict.fromkeys(points) if low < ball(p) < high]
     return []
 
 
-def linear_zeros(node: Node, variable: Name) -> Iterator[Node]:
-    """Those of its sums. Within a limit they are limits too, since a n − 7n + 1 turns at a = 7."""
+def simplified(node: Node, variable: Name) -> Node:
+    """A formula in one variable by its normal form, which works out integrals, sums and limits."""
+    exact = _ROUGH.exact()
+    form = exact.form(node, exact.top.with_name(variable, _FREE.to()))
+    return substituted(written(form), {name_of(_FREE): variable})
+
+
+def _leading_coefficient(node: Binder, variable: Name) -> Node | None:
+    """That of the ratio in an order of growth, for a generic value of the variable."""
+    exact = _ROUGH.exact()
+    context = exact.top.with_name(variable, _FREE.to())
+    with suppress(NoValue, Undecided):
+        ratio, far = exact.near(node, side_of(node) or 1, context)
+        if (term := leading_term(context.facts, ratio, far)) and far not in term[1].free:
+            return substituted(written(term[1]), {name_of(_FREE): variable})
+    return None
+
+
+def _within_limit(node: Binder, variable: Name) -> Iterator[Node]:
+    """The zeros of the coefficients in a limit, at which its order may change."""
+    parts = [part for part in walk(node.body) if has_head(part, "add")]
+    if is_order_limit(node) and node.free == {variable} and is_plain(node.body):
+        parts += filter(None, [attempt(partial(_leading_coefficient, node, variable))])
+    return (zero for part in parts if part.free == {variable} for zero in boundary(part, variable))
+
+
+def zeros_of_parts(node: Node, variable: Name) -> Iterator[Node]:
+    """Those of its linear sums. Within a limit they are limits too: a n − 7n + 1 turns at a = 7."""
     if has_head(node, "add") and variable in node.free and (root := root_of(node, variable)):
         yield root[0]
-    for zero in chain(*(linear_zeros(child, variable) for child in children(node))):
-        if isinstance(node, Binder) and node.head.endswith("limit") and node.variable in zero.free:
-            limit = replace(node, body=zero)
-            yield from [as_limit(limit) if is_order_limit(limit) else limit] * is_plain(zero)
-        else:
+    inner = chain(*(zeros_of_parts(child, variable) for child in children(node)))
+    if not (isinstance(node, Binder) and node.head.endswith("limit")):
+        yield from inner
+        return
+    yield from _within_limit(node, variable)
+    for zero in inner:
+        if node.variable not in zero.free:
             yield zero
+        elif is_plain(zero):
+            limit = replace(node, body=zero)
+            yield as_limit(limit) if is_order_limit(limit) else limit

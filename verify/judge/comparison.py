@@ -77,6 +77,10 @@ def _by_algebra(evaluator: Evaluator, left: Node, right: Node) -> Enclosure | No
     return None
 
 
+class Tie(Undecided):
+    """The sides agree as far as they were evaluated, which does not settle the relation."""
+
+
 def compare(
     relation: Relation,
     *,
@@ -94,11 +98,8 @@ def compare(
     decisive = ANY - signs if confirms is None else confirms
     both = difference(left, right)
     needed = FINITE_SIZE_DIGITS if any_node(both, is_of_finite_sizes) else AGREEMENT_DIGITS
-    agreed, rigour, failure = (
-        0,
-        Rigour.CERTIFIED,
-        Undecided("the two sides could not be told apart"),
-    )
+    agreed, rigour = 0, Rigour.CERTIFIED
+    failure: Undecided = Tie("the two sides could not be told apart")
     for attempt, bits in enumerate(_BITS["plain" if is_plain(both) else "other"]):
         evaluator = Evaluator(bits, uses_closed_forms=uses_closed_forms)
         with evaluator.precision():

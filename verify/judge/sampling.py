@@ -5,6 +5,7 @@ the ends of its range, the zeros of linear parts of the claim, the claim's const
 landmarks.
 """
 
+import math
 import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
@@ -15,7 +16,7 @@ from itertools import chain, count, islice, pairwise, product, zip_longest
 
 from verify.algebra.facts import ANY
 from verify.errors import NoValue, Undecided
-from verify.judge.boundaries import boundary, linear_zeros, zeros_within
+from verify.judge.boundaries import boundary, simplified, zeros_between, zeros_of_parts
 from verify.judge.comparison import compare
 from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
@@ -24,9 +25,10 @@ from verify.judge.lowering import Opaque, is_plain
 from verify.judge.model import Laws
 from verify.judge.relation import Relation
 from verify.judge.statement import Problem
-from verify.judge.writing import from_sympy, name_of, written
+from verify.judge.writing import from_sympy
 from verify.numerics.enclosure import Rigour
 from verify.numerics.pieces import x
+from verify.syntax.lines import root_of
 from verify.syntax.tree import (
     Call,
     Name,
@@ -184,7 +186,7 @@ class Sampler:
         def ends(variable: Name) -> list[Node]:
             found = []
             for relation in self._bounds(variable, "≤≥"):
-                own = boundary(difference(relation.left, relation.right), variable)
+                own = self._boundary(relation, variable)
                 found += (computed := [end for end in own if not is_plain(end)])
                 self._solutions |= {relation.at({variable: end}) for end in computed}
             return found
@@ -216,9 +218,21 @@ class Sampler:
         conditions = self.problem.domain.conditions
         return [r for r in conditions if r.sign in signs and r.free == {variable}]
 
+    def _boundary(self, bound: Relation, variable: Name) -> list[Node]:
+        """Where it turns, within whole numbers that enclose the variable's linear bounds."""
+        low, high = -math.inf, math.inf
+        for other in self._bounds(variable, "<≤≥>"):
+            if line := root_of(difference(other.left, other.right), variable):
+                with suppress(NoValue, Undecided):
+                    end, slope = (fraction_of(_ROUGH(part).ball) for part in line)
+                    if (slope > 0) == (other.sign in "≥>"):
+                        low = max(low, math.ceil(end) - 1)
+                    else:
+                        high = min(high, math.floor(end) + 1)
+        return boundary(difference(bound.left, bound.right), variable, low, high)
+
     def _ends(self, variable: Name, signs: str) -> list[Node]:
-        gaps = (difference(r.left, r.right) for r in self._bounds(variable, signs))
-        return [end for gap in gaps for end in boundary(gap, variable)]
+        return [end for r in self._bounds(variable, signs) for end in self._boundary(r, variable)]
 
     def _moved(
         self, point: Point, fixed: Point, values: Callable[[Name], Sequence[Node]]
@@ -249,13 +263,15 @@ class Sampler:
 
     def _accepted(self, variable: Name, point: Point) -> Iterator[Node]:
         rejected, seen = 0, set()
+        # The points between its marks come before the marks, and may all be rejected.
+        most = _MOST_REJECTED + 3 * len(self._mark_formulas[variable])
         for value in self._candidates(variable, point):
             is_new = value not in seen
             seen.add(value)
             if is_new and self.rigour_at({**point, variable: value}, variable) is not None:
                 rejected = 0
                 yield value
-            elif (rejected := rejected + 1) > _MOST_REJECTED:
+            elif (rejected := rejected + 1) > most:
                 return
 
     def _random(self, fixed: Point, free: Sequence[Name], rng: random.Random) -> Point | None:
@@ -352,7 +368,7 @@ class Sampler:
                 if arguments and is_control
                 else ()
             )
-            roots = (zero for gap in gaps for zero in linear_zeros(gap, variable))
+            roots = (zero for gap in gaps for zero in zeros_of_parts(gap, variable))
             ends = self._ends(variable, "<≤≥>")
             return list(dict.fromkeys([*landmarks, *roots, *ends, *constants]))
 
@@ -402,13 +418,8 @@ class Sampler:
             try:
                 formula = lower(gap)
             except Opaque:
-                exact = _ROUGH.exact()
-                symbol = exact.top.fresh()
-                lower.variables = {name_of(symbol): x}
-                formula = lower(
-                    written(exact.form(gap, exact.top.with_name(variable, symbol.to())))
-                )
-            each = list(zeros_within(formula))
+                formula = lower(simplified(gap, variable))
+            each = zeros_between(formula)
         except (NoValue, Undecided):
             self.undecided += 1
             return []

@@ -156,13 +156,19 @@ def _written_out(kink: Piece) -> sp.Expr:
     return sp.Integer(step)
 
 
-def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Iterator[Piece]:
-    """Pieces on which the formula is real and analytic, with abs, sign and floor written out."""
+def analytic_pieces(
+    piece: Piece, done: frozenset[sp.Expr] = frozenset(), *, may_have_gaps: bool = False
+) -> Iterator[Piece]:
+    """Pieces on which the formula is real and analytic, with abs, sign and floor written out.
+
+    A part on which it has no real value is an error, or with `may_have_gaps` is left out.
+    """
     for node in sp.postorder_traversal(piece.formula):
         argument = _vanishes_where_singular(node)
         if argument is None or not argument.has(x) or node in done:
             continue
-        _check_real(replace(piece, formula=argument))
+        if not _is_real(replace(piece, formula=argument), is_required=not may_have_gaps):
+            return
         found = all_zeros(replace(piece, formula=argument))
         if not found.is_complete:
             raise Undecided(
@@ -176,7 +182,7 @@ def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Ite
                 smooth = _written_out(replace(part, formula=node))
                 with when_sympy_fails(Undecided("a constant between two kinks is too large")):
                     part = replace(part, formula=part.formula.xreplace({node: smooth}))
-            parts += analytic_pieces(part, done | {node})
+            parts += analytic_pieces(part, done | {node}, may_have_gaps=may_have_gaps)
         # A pole that was missed still spoils the bounds, but a kink that was written out does not.
         if is_kink and not found.is_proved:
             if not parts:
@@ -184,9 +190,8 @@ def analytic_pieces(piece: Piece, done: frozenset[sp.Expr] = frozenset()) -> Ite
             parts = [replace(part, formula=_Presumed() * part.formula) for part in parts]
         yield from parts
         return
-    _check_real(piece)
-    _check_poles_of_gamma(piece)
-    if piece.formula != 0:
+    if _is_real(piece, is_required=not may_have_gaps) and piece.formula != 0:
+        _check_poles_of_gamma(piece)
         yield piece
 
 
@@ -236,14 +241,16 @@ def _last_change(ray: Ray, direction: int) -> int:
     return max((k for (_, before), (k, after) in pairwise(signs) if before != after), default=0)
 
 
-def _check_real(piece: Piece) -> None:
+def _is_real(piece: Piece, *, is_required: bool) -> bool:
     point = piece.inner_point()
     with working_precision(search_precision(search_octaves(piece.formula, point))):
-        if not ball(piece.formula, {x: ball(point)}).is_finite():
-            raise InputError(
-                f"{to_text(piece.formula)} has no real value at x = {point.evalf(6)}. "
-                "Give the range with 'on', as in sqrt(x) on [0, 1]"
-            )
+        is_real: bool = ball(piece.formula, {x: ball(point)}).is_finite()
+    if is_required and not is_real:
+        raise InputError(
+            f"{to_text(piece.formula)} has no real value at x = {point.evalf(6)}. "
+            "Give the range with 'on', as in sqrt(x) on [0, 1]"
+        )
+    return is_real
 
 
 def _check_poles_of_gamma(piece: Piece) -> None:

@@ -13,7 +13,7 @@ from flint import arb
 from verify.deadline import OutOfTime, within
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Tally, listed
-from verify.judge.comparison import Comparison, compare
+from verify.judge.comparison import Comparison, Tie, compare
 from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.nearby import is_of_finite_sizes
@@ -31,6 +31,7 @@ from verify.syntax.tree import (
     INFINITY,
     MINUS_INFINITY,
     Binder,
+    Number,
     has_head,
     substituted,
     walk,
@@ -44,7 +45,7 @@ _FEWER_AFTER_PROOF = 4
 """After a proof, the number of points is divided by this."""
 _MEMBERS_AFTER_PROOF = 7
 _WELL_TRIED = 5
-"""Once a claim on a class has held at more points, each further one gets less time."""
+"""Once a claim has held at more points, each further one gets less time."""
 _FEW_POINTS = 4
 """With so few points the ends of a range may be missed, so they are tried as well."""
 _SECONDS_IF_OPTIONAL = 2
@@ -132,7 +133,7 @@ class Search:
         if not tally.held:
             return None
         if self._misses_named or tally.undecided > tally.held / 4:
-            named = "a point that it names, or an end of its range,"
+            named = "a point that cannot be left out"
             missed = named if self._misses_named else str(tally.undecided)
             held = _points(tally.held)
             self.failure = f"it held at {held}, but {missed} could not be decided: {self.failure}"
@@ -165,7 +166,7 @@ class Search:
                 share = self._seconds / (
                     2 if sampler.problem.domain.variables and not is_named else 1
                 )
-                if self._statement.families and self._outcomes["held"] > _WELL_TRIED:
+                if self._outcomes["held"] > _WELL_TRIED and not is_named:
                     share = self._seconds / 8
                 found = within(share, partial(self._tried, sampler, place))
             except NoValue as failure:
@@ -175,7 +176,7 @@ class Search:
                 continue
             except (Undecided, OutOfTime) as failure:
                 self._outcomes["undecided"] += 1
-                self._misses_named |= is_named
+                self._misses_named |= is_named or (isinstance(failure, Tie) and _is_simple(point))
                 self.failure = str(failure) or _TOO_LONG
                 continue
             if isinstance(found, Counterexample):
@@ -315,6 +316,11 @@ class Search:
             new = (p for p in further(point, fixed) if frozenset(p.items()) not in seen)
             yield from ((sampler, each, is_named) for each in new)
             yield from ((sampler, each, True) for each in sampler.computed_ends(point, fixed))
+
+
+def _is_simple(point: Point) -> bool:
+    """Whether sides that cannot be told apart there are likely to be equal, and not just close."""
+    return all(isinstance(v, Number) and v.value in (-1, 0, 1) for v in point.values())
 
 
 def _has_density(problem: Problem, point: Point) -> bool:
