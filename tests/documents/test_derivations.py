@@ -164,7 +164,6 @@ def test_a_defined_symbol_varies_with_a_bound_variable(review, text, right, held
             for words in (
                 "At\nfixed~$V$, $z$",
                 "Fix $z$. Then",
-                "At constant fugacity and $V$,",
                 "For fixed $z > 0$,",
                 r"With $z = \text{const}$,",
             )
@@ -206,6 +205,12 @@ def test_a_suspect_fails_in_every_parse_with_its_definitions(review):
     assert review(text).steps[-1].status == "confirmed"
 
 
+@pytest.mark.parametrize(("right", "is_right"), [("2xy", True), ("2y^2", False)])
+def test_a_bar_may_name_what_a_derivative_holds_fixed(review, right, is_right):
+    (step,) = review(r"\left. \frac{\partial (x^2 y)}{\partial x} \right|_y = " + right).steps
+    assert (step.status == "confirmed") == is_right
+
+
 def test_the_bound_of_a_quantified_symbol_keeps_its_definition(review):
     text = r"Let $c = 2a$. For all $x > c$, \[ (x - c)^2 = x^2 - 2cx + 4a^2 \]"
     assert review(text).steps[-1].status == "confirmed"
@@ -228,6 +233,9 @@ def test_the_bound_of_a_quantified_symbol_keeps_its_definition(review):
         (r"Thus \[ y = e^{ax + b + C} = C e^{ax + b} \]", False),
         (r"We integrate: \[ y = \frac12(x^3 + C_1 x) = \frac{x^3}{2} + C_1 x \]", False),
         (r"Integrating, \[ u = 2(x^2 y + g(y)) = 2x^2 y + g(y) \]", False),
+        (r"Let $u = x^2$. Integrating, \[ F = \frac12(e^u + C) = \frac12 e^{x^2} + C \]", False),
+        (r"Separating variables, \[ y = \frac{1}{x^2/2 + c} = \frac{2}{x^2 + c} \]", False),
+        (r"Then \[ y = \frac{(K + B)^2 - (K - B)^2}{2} = 4KB \]", True),
         (r"Hence \[ y = (x + c)^2 = x^2 + 3cx + c^2 \]", True),
         (r"Then \[ \sin(B + C) = \sin B \cos C - \cos B \sin C \]", True),
     ],

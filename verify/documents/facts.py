@@ -336,12 +336,9 @@ class Facts:
     def constants(self) -> set[str]:
         """The defined symbols that the last few sentences may hold fixed."""
         defined, found = {d.name for d in self._definitions if d.name}, set[str | None]()
-        for formulas in map(prose.held_fixed, self.setting.sentences):
-            if formulas is None:
-                return defined
-            for text in formulas:
-                with suppress(InputError):
-                    found.add(name_of(parsed(text.strip(" ()."))))
+        for text in (each for s in self.setting.sentences for each in prose.held_fixed(s)):
+            with suppress(InputError):
+                found.add(name_of(parsed(text.strip(" ()."))))
         return defined & found
 
     @cached_property

@@ -26,7 +26,7 @@ INTRODUCES = _words(
     r"|assume|example|case|if|when"
 )
 """Words after which an equation is a definition."""
-NAMES = _words(r"let|(re)?defin\w*|denot\w*|set|put|writ(e|ing)|introduc\w*")
+NAMES = _words(r"let|(re)?defin\w*|denot\w*|set|put|take|consider|writ(e|ing)|introduc\w*")
 """Those of them that introduce a symbol, and not a case."""
 REPLACES = _words(r"let|(re)?define|instead|consider|now,? (we )?(set|put|take|suppose|assume)")
 """Words after which a definition ends the earlier ones of its symbol."""
@@ -125,7 +125,7 @@ DENIES = _words(
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
 INTEGRATES = re.compile(
     r"\\int(?!\s*(\\limits)?\s*[_^])|[Ii]ntegrat|antiderivative|primitive"
-    r"|(any|arbitrary|new) constant|absorb"
+    r"|(any|arbitrary|new) constant|absorb|general solution|[Ss]eparat\w+ (the |of )?variables"
 )
 """Signs that any added letter may be a constant of integration."""
 SETS_APART = _words(
@@ -171,10 +171,7 @@ _FOR_ALL = re.compile(
     r"(\$[^$]*\$|[ ,]|and( (real|positive|negative|non-?\w+|integers?|numbers?))*(?= \$))+"
     r"|\b[Ff]or \$[^$]*dots[^$]*\$"
 )
-_HOLDS_FIXED = _words(r"fix(ed|ing)?|(?<=\{)const|constants?(?! of)|hold(ing)?(?= \$)|held")
-_FIXES_BY_NAME = _words(
-    r"at (fixed|constant) [a-z]+\b(?! \$)|(hold|keep)\w* [a-z ]+ (fixed|constant)"
-)
+HOLDS_FIXED = _words(r"fix(ed|ing)?|(?<=\{)const|constants?(?! of)|hold(ing)?(?= \$)|held")
 _FIXES_AN_EQUATION = re.compile(
     r"(fixed|constant)[a-z ]*\$[^$]*\$|\$[^$]*\$ ((is|be|held|kept) )*(fixed|constant)|\$[^$]*const[^$]*\$"
 )
@@ -206,11 +203,9 @@ def quantified(sentence: str) -> tuple[set[str], set[str]]:
     return _letters(_subjects(phrases)), _letters(_INLINE.findall(phrases))
 
 
-def held_fixed(sentence: str) -> list[str] | None:
-    """The formulas that it may hold fixed. None if it names a quantity in words alone."""
-    if _FIXES_BY_NAME.search(sentence):
-        return None
-    if not _HOLDS_FIXED.search(sentence):
+def held_fixed(sentence: str) -> list[str]:
+    """The formulas that it may hold fixed."""
+    if not HOLDS_FIXED.search(sentence):
         return []
     others = (found[0] for found in _INLINE.finditer(sentence) if "=" not in found[0])
     equations = (found[0] for found in _FIXES_AN_EQUATION.finditer(sentence))

@@ -343,11 +343,10 @@ class Reading:
                 yield from self._varied(other_base=base).by_each_method()
 
     def with_symbols_held(self) -> Iterator["Reading"]:
-        """Readings that hold defined symbols fixed: those that the text does, or one under a ∂."""
-        if said := {d.name for d in self.definitions if d.name} & self.facts.constants:
-            yield self._varied(held=frozenset(said))
+        """Readings in which a derivative holds one defined symbol fixed, as a ∂ or the words may mean."""
+        is_said = any(map(prose.HOLDS_FIXED.search, self.facts.setting.sentences))
         variables = {children(slope)[1] for slope in self.within("diff")}
-        for definition in self.definitions if "partial" in self.text else ():
+        for definition in self.definitions if is_said or "partial" in self.text else ():
             if definition.name and not variables.isdisjoint(walk(definition.formula)):
                 yield self._varied(held=frozenset([definition.name]))
 

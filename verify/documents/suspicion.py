@@ -61,6 +61,7 @@ def _may_be_misread(marks: Marks) -> bool:
         bool(operands(first))
         or (link.sign.text == "=" and _are_twins(link.sides))
         or (is_inequality and first.facts.leaves_a_range_unread(first.sides))
+        or may_rename_a_constant(link, first)
         or dependence.has_tied_variable(first)
         or any(map(_has_idle_bracket, first.typed))
     )
@@ -133,8 +134,6 @@ def _repairs(marks: Marks, failure: Failure, lacking: int, seconds: float) -> li
 def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | None]] | None:
     """The reading under which the step is suspect, and the repair of each side."""
     if _may_be_misread(marks) or _may_not_be_real(marks, seconds) or not _is_asserted(marks):
-        return None
-    if may_rename_a_constant(marks.link, marks.first, seconds):
         return None
     is_exact = any(each.at("holds") and not each.trial.is_rounded for each in marks.failures)
     is_rounded = not is_exact and any(each.trial.is_rounded for each in marks.failures)

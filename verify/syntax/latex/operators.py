@@ -12,7 +12,7 @@ from verify.syntax.latex.atoms import Atom, Cursor, Row, is_operand, rows_in, sp
 from verify.syntax.latex.context import Doubt, is_differential, letters_in, spelling
 from verify.syntax.latex.heads import ANTIDERIVATIVE, BINDERS, Over, Symbol, plain_name
 from verify.syntax.names import CONSTANTS
-from verify.syntax.tree import Call, Name, Node, Span, has_head, walk
+from verify.syntax.tree import Call, Name, Node, Span, children, has_head, walk
 
 if TYPE_CHECKING:
     from verify.syntax.latex.parser import Parser
@@ -232,6 +232,13 @@ def _is_infinite(node: Node) -> bool:
     return Name("inf") in walk(node)
 
 
+def _is_held(symbol: Node, body: Node) -> bool:
+    """Whether it is the y of ∂f(x, y)/∂x|_y, which names what is held fixed."""
+    if has_head(body, "group"):
+        return _is_held(symbol, children(body)[0])
+    return has_head(body, "diff") and symbol != children(body)[1] and symbol in _symbols(body)
+
+
 def evaluated(parser: "Parser", body: Node, bar: Atom, span: Span) -> Node:
     """The value f|_{x=a}, or the difference [f]_a^b. An infinite end gives a limit."""
     named: list[Node] = []
@@ -242,6 +249,8 @@ def evaluated(parser: "Parser", body: Node, bar: Atom, span: Span) -> Node:
             raise parser.context.unreadable(bar, "one variable takes a value here")
         named += [variable_at(parser, row[0]) for row in variable]
         ends.append(parser.formula(value, bar))
+    if not named and len(ends) == 1 and _is_held(ends[0], body):
+        return body
     name = named[0] if named else variable_of(parser, body, bar, ends)
     upper, *lower = (
         parser.call("limit" if _is_infinite(end) else "at", span, body, name, end) for end in ends
