@@ -16,7 +16,9 @@ from verify.formulas.effort import attempt
 from verify.formulas.tape import ball
 from verify.judge.asymptotics import as_limit, is_order_limit, side_of
 from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.exact import Context
 from verify.judge.lowering import Opaque, is_plain
+from verify.judge.model import observable_of
 from verify.judge.writing import from_sympy, name_of, written
 from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.zeros import Zeros, zeros
@@ -24,7 +26,7 @@ from verify.syntax.lines import root_of
 from verify.syntax.tree import Binder, Name, Node, children, has_head, substituted, walk
 
 _MOST_ZEROS = 16
-"""How many are kept of one piece."""
+"""How many are kept of a period, and how many periods are searched in full."""
 _TURNS = (*range(7), 11, 1009, 10**9 + 7)
 """After how many periods the zeros of a periodic condition are taken. Primes avoid a claim's own period."""
 _ROUGH = Evaluator(64)
@@ -32,10 +34,14 @@ _FREE = symbol("free variable")
 
 
 def zeros_between(formula: sp.Expr, start: sp.Expr = -sp.oo, stop: sp.Expr = sp.oo) -> list[Zeros]:
-    """For each piece on which it is analytic, on either side of 0. A zero at a cut is left out."""
+    """For each piece on which it is analytic, on either side of 0, and then at the cuts."""
     halves = Piece(formula, start, stop).cut_at([sp.S.Zero] * bool(start < 0 < stop))
-    pieces = (p for half in reversed(halves) for p in analytic_pieces(half, may_have_gaps=True))
-    return [zeros(p.formula, x, p.start, p.stop) for p in pieces]
+    pieces = [p for half in reversed(halves) for p in analytic_pieces(half, may_have_gaps=True)]
+    ends = ((p.formula, end) for p in pieces for end in (p.start, p.stop) if end.is_finite)
+    cuts = dict.fromkeys(
+        end for f, end in ends if end != 0 and attempt(partial(f.subs, x, end)) == 0
+    )
+    return [*(zeros(p.formula, x, p.start, p.stop) for p in pieces), Zeros(tuple(cuts), True)]
 
 
 def _of_each_period(formula: sp.Expr, period: sp.Expr, start: sp.Expr) -> list[sp.Expr]:
@@ -58,12 +64,13 @@ def boundary(gap: Node, variable: Name, low: float = -inf, high: float = inf) ->
     with suppress(NoValue, Undecided, Opaque):
         formula = lower(gap)
         is_wavy = formula.has(sp.sin, sp.cos, sp.tan)
-        if period := is_wavy and attempt(partial(sp.periodicity, formula, x)):
+        period = is_wavy and attempt(partial(sp.periodicity, formula, x))
+        if period and stop - start > _MOST_ZEROS * period:
             anchor = next((end for end in (start, stop) if end.is_finite), sp.S.Zero)
             points = _of_each_period(formula, period, anchor)
         else:
             points = [
-                p for z in zeros_between(formula, start, stop) for p in z.points[:_MOST_ZEROS]
+                p for z in zeros_between(formula, start, stop) for p in z.points[: 2 * _MOST_ZEROS]
             ]
         return [from_sympy(p) for p in dict.fromkeys(points) if low < ball(p) < high]
     return []
@@ -76,22 +83,23 @@ def simplified(node: Node, variable: Name) -> Node:
     return substituted(written(form), {name_of(_FREE): variable})
 
 
-def _leading_coefficient(node: Binder, variable: Name) -> Node | None:
-    """That of the ratio in an order of growth, for a generic value of the variable."""
+def _leading_coefficient(node: Binder) -> Node | None:
+    """That of the ratio in an order of growth, for generic values of its variables."""
     exact = _ROUGH.exact()
-    context = exact.top.with_name(variable, _FREE.to())
+    symbols = {name: symbol(f"free {name.name}") for name in node.free}
+    context = Context(exact.top.facts, {name: each.to() for name, each in symbols.items()})
     with suppress(NoValue, Undecided):
         ratio, far = exact.near(node, side_of(node) or 1, context)
         if (term := leading_term(context.facts, ratio, far)) and far not in term[1].free:
-            return substituted(written(term[1]), {name_of(_FREE): variable})
+            return substituted(written(term[1]), {name_of(s): n for n, s in symbols.items()})
     return None
 
 
 def _within_limit(node: Binder, variable: Name) -> Iterator[Node]:
     """The zeros of the coefficients in a limit, at which its order may change."""
     parts = [part for part in walk(node.body) if has_head(part, "add")]
-    if is_order_limit(node) and node.free == {variable} and is_plain(node.body):
-        parts += filter(None, [attempt(partial(_leading_coefficient, node, variable))])
+    if is_order_limit(node) and variable in node.free and not any(map(observable_of, walk(node))):
+        parts += filter(None, [attempt(partial(_leading_coefficient, node))])
     return (zero for part in parts if part.free == {variable} for zero in boundary(part, variable))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from verify.algebra import special
-from verify.algebra.facts import NULL, Signs
+from verify.algebra.facts import NULL, Facts, Signs
 from verify.algebra.forms import Form
 from verify.errors import NoValue, Undecided
 from verify.judge.model import Laws, is_constant
@@ -90,10 +90,15 @@ def is_whole_power(exact: "Exact", node: Node, of_base: Signs, context: "Context
     )
 
 
-def _has_isolated_zeros(form: Form) -> bool:
-    return bool(form) and not any(
+def _has_isolated_zeros(form: Form, facts: Facts) -> bool:
+    """In the bound variables. The product a·n has not, unless a ≠ 0."""
+    if not form or any(
         a.free and a.kind in ("abs", "sign", "pow", "floor") for a in form.all_atoms()
-    )
+    ):
+        return False
+    bound = {symbol for symbol, _ in facts.scope}
+    outer = (each for each, power in form.factors[1] if power > 0 and bound.isdisjoint(each.free))
+    return all(0 not in facts.signs(each) for each in outer if each.free)
 
 
 def _is_met(
@@ -102,7 +107,8 @@ def _is_met(
     try:
         form = exact.form(needed.formula, context)
         signs = context.facts.signs(form)
-        signs -= NULL if almost and signs != NULL and _has_isolated_zeros(form) else set()
+        if almost and signs > NULL and _has_isolated_zeros(form, context.facts):
+            signs -= NULL
         return signs <= needed.signs or (
             not needed.is_necessary and is_whole_power(exact, node, signs, context)
         )

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from itertools import chain, count, islice, pairwise, product, zip_longest
+from itertools import chain, combinations, count, islice, pairwise, product, zip_longest
 
 from verify.algebra.facts import ANY
 from verify.errors import NoValue, Undecided
@@ -25,7 +25,7 @@ from verify.judge.lowering import Opaque, is_plain
 from verify.judge.model import Laws
 from verify.judge.relation import Relation
 from verify.judge.statement import Problem
-from verify.judge.writing import from_sympy
+from verify.judge.writing import Given, from_sympy
 from verify.numerics.enclosure import Rigour
 from verify.numerics.pieces import x
 from verify.syntax.lines import root_of
@@ -111,6 +111,8 @@ class Sampler:
     undecided: int = 0
     """At how many points the assumptions could not be decided."""
     has_unseen_roots: bool = False
+    has_run_dry: bool = False
+    """Whether it gave up on finding more values for a real variable."""
     _options: dict[object, tuple[list[Node], Iterator[Node]]] = field(default_factory=dict)
     _breaks: dict[object, list[Fraction]] = field(default_factory=dict)
     _solutions: set[Relation] = field(default_factory=set)
@@ -181,7 +183,7 @@ class Sampler:
         return self._moved(point, {}, lambda variable: self._ends(variable, "≤≥"))
 
     def computed_ends(self, point: Point, fixed: Point) -> Iterator[Point]:
-        """Likewise for the ends without a closed form, which no other candidate meets."""
+        """Likewise for the ends and marks without a closed form, which no other candidate meets."""
 
         def ends(variable: Name) -> list[Node]:
             found = []
@@ -189,9 +191,25 @@ class Sampler:
                 own = self._boundary(relation, variable)
                 found += (computed := [end for end in own if not is_plain(end)])
                 self._solutions |= {relation.at({variable: end}) for end in computed}
-            return found
+            marks = (substituted(mark, point) for mark in self._mark_formulas[variable])
+            return [*found, *(m for m in marks if isinstance(getattr(m, "head", None), Given))]
 
         return self._moved(point, fixed, ends)
+
+    def corners(self, point: Point, fixed: Point) -> Iterator[Point]:
+        """Where a leading term may drop out: one variable at a mark, or any two at 0 or 1."""
+        domain = self.problem.domain
+
+        def marks(variable: Name) -> list[Node]:
+            others = {name: value for name, value in point.items() if name != variable}
+            return [node for _, node in self._marks(variable, others) if node][:_MOST_SPECIAL]
+
+        yield from self._moved(point, fixed, marks)
+        free = [name for name in domain.variables if name not in fixed and not domain.equations]
+        for names, values in product(combinations(free, 2), ((0, 0), (0, 1), (1, 0), (1, 1))):
+            moved = {**point, **dict(zip(names, map(number, values), strict=True))}
+            if self.rigour_at(moved) is not None:
+                yield moved
 
     def edges(self, point: Point, fixed: Point) -> Iterator[Point]:
         """The point with one variable moved to 0, or to a closed end of its range."""
@@ -224,6 +242,8 @@ class Sampler:
         for other in self._bounds(variable, "<≤≥>"):
             if line := root_of(difference(other.left, other.right), variable):
                 with suppress(NoValue, Undecided):
+                    if any(_ROUGH(part).infinity for part in line):
+                        continue
                     end, slope = (fraction_of(_ROUGH(part).ball) for part in line)
                     if (slope > 0) == (other.sign in "≥>"):
                         low = max(low, math.ceil(end) - 1)
@@ -272,6 +292,7 @@ class Sampler:
                 rejected = 0
                 yield value
             elif (rejected := rejected + 1) > most:
+                self.has_run_dry |= not self.problem.domain.is_whole(variable)
                 return
 
     def _random(self, fixed: Point, free: Sequence[Name], rng: random.Random) -> Point | None:

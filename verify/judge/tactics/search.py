@@ -105,6 +105,8 @@ class Search:
         self._samplers: list[Sampler] = []
         self._closest: tuple[arb, Place] | None = None
         self._misses_named = False
+        self._is_starved = False
+        """Whether the assumptions leave so little room that the points found may be untypical."""
         self._valueless: dict[str, None] = {}
         self._places = self._all_places()
 
@@ -139,6 +141,9 @@ class Search:
             self.failure = f"it held at {held}, but {missed} could not be decided: {self.failure}"
             return None
         reason = f"it held at {_points(tally.held)}"
+        if self._is_starved:
+            self.failure = f"{reason}, but too few were found that meet its assumptions"
+            return None
         if any(
             s.has_unseen_roots and any(r.sign != "=" for r in s.problem.relations)
             for s in self._samplers
@@ -311,6 +316,10 @@ class Search:
             )
             if done >= (-(-wanted // _FEWER_AFTER_PROOF) if is_brief else wanted):
                 break
+        self._is_starved |= sampler.has_run_dry and 0 < len(seen) < wanted // 4 and not fixed
+        if point and self._statement.chain.approach and wanted > 1 and not problem.arguments:
+            new = (p for p in sampler.corners(point, fixed) if frozenset(p.items()) not in seen)
+            yield from ((sampler, each, is_named) for each in new)
         if point and wanted > 1 and not is_brief:
             further = sampler.edges if wanted <= _FEW_POINTS else sampler.special_cases
             new = (p for p in further(point, fixed) if frozenset(p.items()) not in seen)
