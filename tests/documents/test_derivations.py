@@ -205,10 +205,21 @@ def test_a_suspect_fails_in_every_parse_with_its_definitions(review):
     assert review(text).steps[-1].status == "confirmed"
 
 
-@pytest.mark.parametrize(("right", "is_right"), [("2xy", True), ("2y^2", False)])
-def test_a_bar_may_name_what_a_derivative_holds_fixed(review, right, is_right):
-    (step,) = review(r"\left. \frac{\partial (x^2 y)}{\partial x} \right|_y = " + right).steps
-    assert (step.status == "confirmed") == is_right
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\left. \frac{\partial (x^2 y)}{\partial x} \right|_y = 2xy",
+        r"\left. \frac{\partial}{\partial r} \frac{R}{r} \right|_R = -\frac{1}{R}",
+        r"\left. \frac{d}{dx}((x - a) e^x) \right|_a = e^a",
+    ],
+)
+def test_a_bar_names_a_point_or_what_a_partial_derivative_holds_fixed(review, text):
+    assert review(text).steps[-1].status == "confirmed"
+
+
+def test_a_symbol_that_a_bar_holds_fixed_does_not_follow_its_definition(review):
+    text = r"Let $p = RT/V$. Then \[ \left. \frac{\partial (pV)}{\partial V} \right|_p = 0 \]"
+    assert review(text).steps[-1].status == "unchecked"
 
 
 def test_the_bound_of_a_quantified_symbol_keeps_its_definition(review):
@@ -236,6 +247,7 @@ def test_the_bound_of_a_quantified_symbol_keeps_its_definition(review):
         (r"Let $u = x^2$. Integrating, \[ F = \frac12(e^u + C) = \frac12 e^{x^2} + C \]", False),
         (r"Separating variables, \[ y = \frac{1}{x^2/2 + c} = \frac{2}{x^2 + c} \]", False),
         (r"Then \[ y = \frac{(K + B)^2 - (K - B)^2}{2} = 4KB \]", True),
+        (r"Thus \[ y = 2Ce^{3x} = Ce^{3x}, \] since $C$ is arbitrary.", False),
         (r"Hence \[ y = (x + c)^2 = x^2 + 3cx + c^2 \]", True),
         (r"Then \[ \sin(B + C) = \sin B \cos C - \cos B \sin C \]", True),
     ],

@@ -8,8 +8,8 @@ from verify.documents.scopes import Link
 from verify.documents.terms import computes, name_of, stems, symbol_of
 from verify.syntax.tree import Node, children, has_head, walk
 
-_SURE_NAME = re.compile(r"C(_|$)|const|cst")
-_USUAL_NAME = re.compile(rf"[ABDKc](_|$)|{_SURE_NAME.pattern}")
+_SURE_NAME = re.compile(r"C(_\d)?$|const|cst")
+_USUAL_NAME = re.compile(rf"[A-DKc](_|$)|{_SURE_NAME.pattern}")
 
 
 def _symbols(node: Node) -> list[Node]:
