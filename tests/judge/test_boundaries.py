@@ -103,3 +103,24 @@ def test_a_bound_may_be_infinite():
 
 def test_a_few_isolated_points_support_nothing():
     assert not verify.check("cos(x/100) > -0.99", assume="cos(x) >= 1")  # false at 100π
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("integral(abs(a)/(x^2 + a^2), x, -inf, inf) = pi", []),
+        ("integral((a + b) exp(-(a + b) x), x, 0, inf) = 1", ["a >= 0", "b >= 0"]),
+        ("limit(s^2/(s^2 + n t^2), n, inf) = 0", ["s > 0"]),
+        ("(a^2 + b^2 + c^2) n + 1 ≍ n as n -> inf", []),
+        ("x - tanh(b J x) ≍ x as x -> 0", ["b > 2", "J > 0"]),
+    ],
+)
+def test_a_claim_fails_where_its_scale_vanishes(claim, assume):
+    assert verify.check(claim, assume=assume).verdict == "refuted"
+
+
+def test_a_cauchy_integral_is_proved_for_a_positive_scale():
+    assert (
+        verify.check("integral(a/(x^2 + a^2), x, 0, inf) = pi/2", assume="a > 0").verdict
+        == "proved"
+    )

@@ -135,7 +135,7 @@ def _of_power(facts: Facts, term: Form, x: Atom) -> Form:
     run = term / slope
     if not (reciprocal := derivative(facts, run, x)) or x in reciprocal.free:
         raise no_closed_form()
-    distance, exponent = run / reciprocal, 1 / reciprocal
+    distance, exponent = _checked_divisors(facts, run / reciprocal), 1 / reciprocal
     if not (facts.is_nonzero(distance) and facts.is_nonzero(exponent + 1)):
         raise no_closed_form()
     return term * distance / (exponent + 1)
@@ -255,7 +255,7 @@ def beta_integral(facts: Facts, term: Form, x: Atom, stop: Form | None) -> Form 
     _check_continuous(facts, term, x)
     elasticity = x.to() * derivative(facts, term, x) / term  # s − 1 − r·p·u/(1 + u), for u = b·x^p
     below = separated(Form(elasticity.denominator), x)
-    if len(below) != 2 or ONE not in below:
+    if len(below) != 2 or ONE not in below or not facts.is_nonzero(below[ONE]):
         return None
     ((power, factor),) = ((part, c) for part, c in below.items() if part != ONE)
     u, p = factor * power / below[ONE], x.to() * derivative(facts, power, x) / power

@@ -16,7 +16,7 @@ from verify.formulas.effort import attempt
 from verify.formulas.tape import ball
 from verify.judge.asymptotics import as_limit, is_order_limit, side_of
 from verify.judge.evaluation.evaluator import Evaluator
-from verify.judge.exact import Context
+from verify.judge.exact import Context, Exact
 from verify.judge.lowering import Opaque, is_plain
 from verify.judge.model import observable_of
 from verify.judge.writing import from_sympy, name_of, written
@@ -30,7 +30,6 @@ _MOST_ZEROS = 16
 _TURNS = (*range(7), 11, 1009, 10**9 + 7)
 """After how many periods the zeros of a periodic condition are taken. Primes avoid a claim's own period."""
 _ROUGH = Evaluator(64)
-_FREE = symbol("free variable")
 
 
 def zeros_between(formula: sp.Expr, start: sp.Expr = -sp.oo, stop: sp.Expr = sp.oo) -> list[Zeros]:
@@ -76,22 +75,26 @@ def boundary(gap: Node, variable: Name, low: float = -inf, high: float = inf) ->
     return []
 
 
-def simplified(node: Node, variable: Name) -> Node:
-    """A formula in one variable by its normal form, which works out integrals, sums and limits."""
-    exact = _ROUGH.exact()
-    form = exact.form(node, exact.top.with_name(variable, _FREE.to()))
-    return substituted(written(form), {name_of(_FREE): variable})
+def _generic(node: Node) -> tuple[Exact, Context, dict[Name, Node]]:
+    """A context with a symbol for each variable, and the variables by their symbols' names."""
+    exact, symbols = _ROUGH.exact(), {name: symbol(f"free {name.name}") for name in node.free}
+    context = Context(exact.top.facts, {name: each.to() for name, each in symbols.items()})
+    return exact, context, {name_of(each): name for name, each in symbols.items()}
+
+
+def simplified(node: Node) -> Node:
+    """The formula by its normal form, which works out integrals, sums and limits."""
+    exact, context, names = _generic(node)
+    return substituted(written(exact.form(node, context)), names)
 
 
 def _leading_coefficient(node: Binder) -> Node | None:
     """That of the ratio in an order of growth, for generic values of its variables."""
-    exact = _ROUGH.exact()
-    symbols = {name: symbol(f"free {name.name}") for name in node.free}
-    context = Context(exact.top.facts, {name: each.to() for name, each in symbols.items()})
+    exact, context, names = _generic(node)
     with suppress(NoValue, Undecided):
         ratio, far = exact.near(node, side_of(node) or 1, context)
         if (term := leading_term(context.facts, ratio, far)) and far not in term[1].free:
-            return substituted(written(term[1]), {name_of(s): n for n, s in symbols.items()})
+            return substituted(written(term[1]), names)
     return None
 
 
@@ -100,7 +103,11 @@ def _within_limit(node: Binder, variable: Name) -> Iterator[Node]:
     parts = [part for part in walk(node.body) if has_head(part, "add")]
     if is_order_limit(node) and variable in node.free and not any(map(observable_of, walk(node))):
         parts += filter(None, [attempt(partial(_leading_coefficient, node))])
-    return (zero for part in parts if part.free == {variable} for zero in boundary(part, variable))
+    for part in (part for part in parts if variable in part.free <= node.free):
+        if part.free == {variable}:
+            yield from boundary(part, variable)
+        elif root := root_of(part, variable):
+            yield root[0]
 
 
 def zeros_of_parts(node: Node, variable: Name) -> Iterator[Node]:

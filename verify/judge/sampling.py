@@ -30,6 +30,7 @@ from verify.numerics.enclosure import Rigour
 from verify.numerics.pieces import x
 from verify.syntax.lines import root_of
 from verify.syntax.tree import (
+    Binder,
     Call,
     Name,
     Node,
@@ -197,19 +198,24 @@ class Sampler:
         return self._moved(point, fixed, ends)
 
     def corners(self, point: Point, fixed: Point) -> Iterator[Point]:
-        """Where a leading term may drop out: one variable at a mark, or any two at 0 or 1."""
-        domain = self.problem.domain
+        """Where a closed form or a leading term may drop out: up to three variables at 0.
+
+        For a limit, also two variables at 0 or 1, and each one at its marks.
+        """
+        domain, nodes = self.problem.domain, self.problem.nodes()
+        has_limit = any(isinstance(n, Binder) and n.head.endswith("limit") for n in nodes)
 
         def marks(variable: Name) -> list[Node]:
             others = {name: value for name, value in point.items() if name != variable}
             return [node for _, node in self._marks(variable, others) if node][:_MOST_SPECIAL]
 
-        yield from self._moved(point, fixed, marks)
+        yield from self._moved(point, fixed, marks) if has_limit else ()
         free = [name for name in domain.variables if name not in fixed and not domain.equations]
-        for names, values in product(combinations(free, 2), ((0, 0), (0, 1), (1, 0), (1, 1))):
-            moved = {**point, **dict(zip(names, map(number, values), strict=True))}
-            if self.rigour_at(moved) is not None:
-                yield moved
+        for values in ((0,), (0, 0), (0, 0, 0), *((0, 1), (1, 0), (1, 1)) * has_limit):
+            for names in islice(combinations(free, len(values)), _MOST_SPECIAL):
+                moved = {**point, **dict(zip(names, map(number, values), strict=True))}
+                if self.rigour_at(moved) is not None:
+                    yield moved
 
     def edges(self, point: Point, fixed: Point) -> Iterator[Point]:
         """The point with one variable moved to 0, or to a closed end of its range."""
@@ -439,7 +445,7 @@ class Sampler:
             try:
                 formula = lower(gap)
             except Opaque:
-                formula = lower(simplified(gap, variable))
+                formula = lower(simplified(gap))
             each = zeros_between(formula)
         except (NoValue, Undecided):
             self.undecided += 1

@@ -317,7 +317,8 @@ class Search:
             if done >= (-(-wanted // _FEWER_AFTER_PROOF) if is_brief else wanted):
                 break
         self._is_starved |= sampler.has_run_dry and 0 < len(seen) < wanted // 4 and not fixed
-        if point and self._statement.chain.approach and wanted > 1 and not problem.arguments:
+        has_binder = any(isinstance(node, Binder) for node in problem.nodes())
+        if point and has_binder and wanted > 1 and not problem.arguments:
             new = (p for p in sampler.corners(point, fixed) if frozenset(p.items()) not in seen)
             yield from ((sampler, each, is_named) for each in new)
         if point and wanted > 1 and not is_brief:
