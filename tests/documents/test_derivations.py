@@ -205,21 +205,10 @@ def test_a_suspect_fails_in_every_parse_with_its_definitions(review):
     assert review(text).steps[-1].status == "confirmed"
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        r"\left. \frac{\partial (x^2 y)}{\partial x} \right|_y = 2xy",
-        r"\left. \frac{\partial}{\partial r} \frac{R}{r} \right|_R = -\frac{1}{R}",
-        r"\left. \frac{d}{dx}((x - a) e^x) \right|_a = e^a",
-    ],
-)
-def test_a_bar_names_a_point_or_what_a_partial_derivative_holds_fixed(review, text):
-    assert review(text).steps[-1].status == "confirmed"
-
-
-def test_a_symbol_that_a_bar_holds_fixed_does_not_follow_its_definition(review):
-    text = r"Let $p = RT/V$. Then \[ \left. \frac{\partial (pV)}{\partial V} \right|_p = 0 \]"
-    assert review(text).steps[-1].status == "unchecked"
+@pytest.mark.parametrize("right", ["2xy", "2y^2"])
+def test_a_bar_that_may_name_a_point_or_a_fixed_symbol_is_not_read(review, right):
+    (step,) = review(r"\left. \frac{\partial (x^2 y)}{\partial x} \right|_y = " + right).steps
+    assert "may name the point or what is held fixed" in step.reason
 
 
 def test_the_bound_of_a_quantified_symbol_keeps_its_definition(review):

@@ -1,6 +1,5 @@
 """The symbols that a reading holds constant, although the author may let them vary."""
 
-import re
 from collections.abc import Iterator, Set
 
 from verify.documents.facts import Facts
@@ -11,9 +10,6 @@ from verify.syntax.ambiguity import source
 from verify.syntax.latex import heads
 from verify.syntax.names import CONSTANTS
 from verify.syntax.tree import Name, Node, children, has_head, walk
-
-_HELD = re.compile(r"partial.*?[|)]\s*_\s*(\{[^{}=]*\}|\\?\w+)")
-"""What a partial derivative holds fixed, as the T, N of (∂p/∂V)_{T, N}."""
 
 
 def _symbols(node: Node) -> Iterator[Node]:
@@ -93,12 +89,9 @@ def against_the_text(trial: Trial) -> str | None:
     reading, facts = trial.reading, trial.reading.facts
     abstraction, limit = reading.abstracted[0], trial.limit.partition(" ")[0]
     tending = {Name(v.stem) for v in abstraction.variables.values() if v.name.name == limit}
-    fixed = facts.constants.union(
-        *(re.findall("[A-Za-z]+", s) for s in _HELD.findall(reading.text))
-    )
     for term, bound, follows in abstraction.placed:
         moving, name = bound | tending, name_of(term)
-        if not (name and moving) or term in moving or (follows and name not in fixed):
+        if not (name and moving) or term in moving or (follows and name not in facts.constants):
             continue
         if name in reading.held or {term, *_inputs(term, facts)} & (moving | _tied(moving, facts)):
             return f"{source(term)} {'varying' if follows else 'constant'}"

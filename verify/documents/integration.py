@@ -8,7 +8,7 @@ from verify.documents.scopes import Link
 from verify.documents.terms import computes, name_of, stems, symbol_of
 from verify.syntax.tree import Node, children, has_head, walk
 
-_SURE_NAME = re.compile(r"C(_\d)?$|const|cst")
+_SURE_NAME = re.compile(r"C(_(\d+|[a-z]))?$|const|cst")
 _USUAL_NAME = re.compile(rf"[A-DKc](_|$)|{_SURE_NAME.pattern}")
 
 

@@ -1,13 +1,11 @@
 """What binds a variable: sums, products, limits, extrema, derivatives and values at a point."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from verify.syntax.ambiguity import source
 from verify.syntax.latex import applications, ranges
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.atoms import Atom, Cursor, Row, is_operand, rows_in, split
@@ -238,8 +236,7 @@ def _may_be_held(symbol: Node, body: Node) -> bool:
     """Whether it is like the y of ∂f(x, y)/∂x|_y."""
     if has_head(body, "group"):
         return _may_be_held(symbol, children(body)[0])
-    is_partial = has_head(body, "diff") and re.search("partial|∂", source(body))
-    return bool(is_partial) and symbol != children(body)[1] and symbol in _symbols(body)
+    return has_head(body, "diff") and symbol != children(body)[1] and symbol in _symbols(body)
 
 
 def evaluated(parser: "Parser", body: Node, bar: Atom, span: Span) -> Node:
@@ -253,9 +250,8 @@ def evaluated(parser: "Parser", body: Node, bar: Atom, span: Span) -> Node:
         named += [variable_at(parser, row[0]) for row in variable]
         ends.append(parser.formula(value, bar))
     if not named and len(ends) == 1 and _may_be_held(ends[0], body):
-        readings = "the symbol is held fixed", "it is the point, as in x = y"
-        if not parser.context.picks_second("subscript", bar, *readings):
-            return body
+        problem = "this may name the point or what is held fixed; write x = a, or leave it out"
+        raise parser.context.unreadable(bar, problem)
     name = named[0] if named else variable_of(parser, body, bar, ends)
     upper, *lower = (
         parser.call("limit" if _is_infinite(end) else "at", span, body, name, end) for end in ends
