@@ -124,3 +124,17 @@ def test_a_cauchy_integral_is_proved_for_a_positive_scale():
         verify.check("integral(a/(x^2 + a^2), x, 0, inf) = pi/2", assume="a > 0").verdict
         == "proved"
     )
+
+
+@pytest.mark.parametrize(
+    "part", ["integral(sqrt(1 + a abs(x)), x, 0, a)", "integral(exp(a x), x, 0, a)"]
+)
+def test_a_range_that_may_be_empty_proves_nothing_of_its_ends(part):
+    claim = f"{part} + (b^2 - 2)^2 > 0"  # false at a = 0, b = √2
+    assert verify.check(claim, assume="a >= 0").verdict != "proved"
+
+
+@pytest.mark.parametrize("power", ["1/a^n", "a^(-n)"])
+def test_a_slice_at_a_pole_does_not_stop_the_prover(power):
+    assume = ["0 <= a < 1", "n >= 0"]
+    assert verify.check(f"{power} + (b^2 - 2)^2 >= 1", assume=assume, integers="n")

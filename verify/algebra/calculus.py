@@ -144,6 +144,14 @@ def _divisors(form: Form, variable: Atom) -> Iterator[tuple[Form, Signs]]:
             yield divisor * divisor.conjugate() if divisor.oscillates else divisor, NONZERO
 
 
+def poles(form: Form) -> Iterator[Form]:
+    """Its divisors and the arguments of its logarithms, at any depth."""
+    atoms = [atom for atom in form.all_atoms() if not atom.bound]
+    for part in (form, *(arg for atom in atoms for arg in atom.args)):
+        yield from (divisor for name in part.free for divisor, _ in _divisors(part, name))
+    yield from (atom.args[0] for atom in atoms if atom.kind == "log")
+
+
 def by_logarithms(form: Form) -> list[Form]:
     """Group the terms by their logarithms, to be differentiated apart.
 

@@ -125,7 +125,8 @@ DENIES = _words(
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
 INTEGRATES = re.compile(
     r"\\int(?!\s*(\\limits)?\s*[_^])|[Ii]ntegrat|antiderivative|primitive"
-    r"|(any|new|different|arbitrary) constant|(is|are) arbitrary|arbitrary function|[Rr]enam|absorb|general solution|[Ss]eparat\w+ (the |of )?variables"
+    r"|(any|new|different|arbitrary) constant|(is|are) arbitrary|arbitrary function"
+    r"|[Rr]enam|absorb|general solution|[Ss]eparat\w+ (the |of )?variables"
 )
 """Signs that any added letter may be a constant of integration."""
 SETS_APART = _words(

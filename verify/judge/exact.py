@@ -369,11 +369,9 @@ class Exact:
             if _infinity(node.args[0]):
                 raise
             last = None if _infinity(node.args[1]) else self.form(node.args[1], context)
-            return Limit(
-                hypergeometric.closed_sum(
-                    inner.facts, context.facts, body, k, self.form(node.args[0], context), last
-                )
-            )
+            first = self.form(node.args[0], context)
+            found = hypergeometric.closed_sum(inner.facts, context.facts, body, k, first, last)
+            return _even_if_empty(Limit(found), inner, context)
 
         def at(end: Node, step: int) -> Limit:
             if _infinity(end):
@@ -382,7 +380,7 @@ class Exact:
                 calculus.substituted(context.facts, whole, {k: self.form(end, context) + step})
             )
 
-        return _difference(at(node.args[1], 1), at(node.args[0], 0))
+        return _even_if_empty(_difference(at(node.args[1], 1), at(node.args[0], 0)), inner, context)
 
     def _check_not_empty(
         self, node: Binder, context: Context, lengths: Signs, allowed: Signs
@@ -490,7 +488,9 @@ class Exact:
                 )
             return self._tending(whole, x, end, side * direction, context)
 
-        return _difference(at(node.args[1], -1), at(node.args[0], 1))
+        return _even_if_empty(
+            _difference(at(node.args[1], -1), at(node.args[0], 1)), inner, context
+        )
 
     def unevaluated(self, node: Binder, context: Context) -> Form:
         """The binder as atoms. A sum or an integral is split by linearity where that is safe."""
@@ -566,6 +566,14 @@ def _agreed(sides: list[Form]) -> Form:
     if sides[0] - sides[-1]:
         raise Undecided("the two sides of a point may differ")
     return sides[0]
+
+
+def _even_if_empty(found: Limit, inner: Context, outer: Context) -> Limit:
+    """The closed form, unless it divides by what only the range shows to be nonzero: a, for 0 < x < a."""
+    for pole in calculus.poles(found.value):
+        if not outer.facts.is_nonzero(pole) and inner.facts.is_nonzero(pole):
+            raise Undecided("a range may be empty")
+    return found
 
 
 def _difference(upper: Limit, lower: Limit) -> Limit:

@@ -198,9 +198,9 @@ class Sampler:
         return self._moved(point, fixed, ends)
 
     def corners(self, point: Point, fixed: Point) -> Iterator[Point]:
-        """Where a closed form or a leading term may drop out: up to three variables at 0.
+        """Where a closed form or a leading term may drop out: at 0 in any or all of the variables.
 
-        For a limit, also two variables at 0 or 1, and each one at its marks.
+        Pairs are also put at 0 and 1, and in a limit each variable is put at its marks.
         """
         domain, nodes = self.problem.domain, self.problem.nodes()
         has_limit = any(isinstance(n, Binder) and n.head.endswith("limit") for n in nodes)
@@ -211,7 +211,8 @@ class Sampler:
 
         yield from self._moved(point, fixed, marks) if has_limit else ()
         free = [name for name in domain.variables if name not in fixed and not domain.equations]
-        for values in ((0,), (0, 0), (0, 0, 0), *((0, 1), (1, 0), (1, 1)) * has_limit):
+        zeros = dict.fromkeys((0,) * size for size in (1, 2, 3, len(free)) if size)
+        for values in (*zeros, (0, 1), (1, 0), *[(1, 1)] * has_limit):
             for names in islice(combinations(free, len(values)), _MOST_SPECIAL):
                 moved = {**point, **dict(zip(names, map(number, values), strict=True))}
                 if self.rigour_at(moved) is not None:

@@ -91,7 +91,7 @@ def pivots(slope: Form, variable: Atom, region: Region) -> Iterator[Form]:
     facts = region.facts
     guesses = [ZERO, ONE, *(side * other.to() for other in region.variables for side in (1, -1))]
     inverses = {"exp": functions.log, "log": functions.exp}
-    for factor, _ in () if slope.oscillates else slope.factors[1]:
+    for factor, _ in () if slope.oscillates or not slope else slope.factors[1]:
         for atom in sorted(factor.atoms, key=lambda atom: atom.order):
             if (root := root_in(factor, atom)) and atom is variable:
                 guesses.append(root[0])

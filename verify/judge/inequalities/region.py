@@ -84,7 +84,10 @@ class Region:
             return [None] * len(self.samples)
         if (tape := _sampling_tape(self.exact.evaluator, form, self.variables)) is None:
             return [None] * len(self.samples)
-        (values,) = tape.columns(*([sample[v] for sample in self.samples] for v in self.variables))
+        try:
+            (values,) = tape.columns(*([each[v] for each in self.samples] for v in self.variables))
+        except InputError:  # a slice has put a pole in it, as a = 0 does in 1/aⁿ
+            return [None] * len(self.samples)
         return [(value > 0) - (value < 0) if value.is_finite() else None for value in values]
 
     def seen(self, form: Form) -> Signs:
