@@ -184,7 +184,7 @@ class Sampler:
         return self._moved(point, {}, lambda variable: self._ends(variable, "≤≥"))
 
     def computed_ends(self, point: Point, fixed: Point) -> Iterator[Point]:
-        """Likewise for the ends and marks without a closed form, which no other candidate meets."""
+        """The point with one variable moved to a closed end, or a mark, that has no closed form."""
 
         def ends(variable: Name) -> list[Node]:
             found = []
