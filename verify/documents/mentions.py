@@ -8,13 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from verify.documents.prose import TURNS_ROUND
+from verify.documents.prose import INLINE_FORMULA, TURNS_ROUND
 from verify.documents.terms import is_bare, parsed, stems
 from verify.errors import InputError
 from verify.syntax.latex import vocabulary as tex
 from verify.syntax.tree import children, has_head
 
-_FORMULA = re.compile(r"\$([^$]*)\$")
 _LIST = re.compile(r"(\$[^$]*\$(?:(?:\s|,|and\b)*\$[^$]*\$)*)")
 """Formulas that share their adjectives, as in "positive a, b and c"."""
 _CLAUSE_END = re.compile(r"[,;]|(?<!real )\b(?:and|while|whereas)\b")
@@ -126,9 +125,9 @@ def _of_a_sentence(sentence: str, turn: str) -> Iterator[tuple[str, Hint]]:
     whole = " ".join(parts[::2]).lower() + turn
     for before, formulas, after in zip(parts[::2], parts[1::2], parts[2::2], strict=False):
         clause = f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}".lower()
-        for formula in _FORMULA.findall(formulas):
+        for formula in INLINE_FORMULA.findall(formulas):
             yield from _of_a_formula(formula, _Words(whole, clause))
-    if _OF_ALL_SYMBOLS.search(whole) and not _FORMULA.search(sentence):
+    if _OF_ALL_SYMBOLS.search(whole) and not INLINE_FORMULA.search(sentence):
         yield ANY_SYMBOL, Hint(True, True, False)
 
 

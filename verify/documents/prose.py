@@ -176,7 +176,7 @@ HOLDS_FIXED = _words(r"fix(ed|ing)?|(?<=\{)const|constants?(?! of)|hold(ing)?(?=
 _FIXES_AN_EQUATION = re.compile(
     r"(fixed|constant)[a-z ]*\$[^$]*\$|\$[^$]*\$ ((is|be|held|kept) )*(fixed|constant)|\$[^$]*const[^$]*\$"
 )
-_INLINE = re.compile(r"\$([^$]*)\$")
+INLINE_FORMULA = re.compile(r"\$([^$]*)\$")
 _RELATION = re.compile(r"[<>=≤≥≠∈]|\\(?:[lgn]eq?|[lg]eqslant|[lg]t|in|notin)\b")
 
 
@@ -193,7 +193,7 @@ def _letters(formulas: Iterable[str]) -> set[str]:
 
 def _subjects(phrase: str) -> Iterator[str]:
     """What each formula in it is about: x and y in $0 < x, y < c$, and x in $x > c$."""
-    for formula in _INLINE.findall(phrase):
+    for formula in INLINE_FORMULA.findall(phrase):
         sides = _RELATION.split(formula)
         yield from sides[1:-1] or [side for side in sides if _letters([side])][:1]
 
@@ -201,14 +201,14 @@ def _subjects(phrase: str) -> Iterator[str]:
 def quantified(sentence: str) -> tuple[set[str], set[str]]:
     """The symbols that words such as "for all real" range over, and those in their bounds too."""
     phrases = " ".join(found[0] for found in _FOR_ALL.finditer(sentence))
-    return _letters(_subjects(phrases)), _letters(_INLINE.findall(phrases))
+    return _letters(_subjects(phrases)), _letters(INLINE_FORMULA.findall(phrases))
 
 
 def held_fixed(sentence: str) -> list[str]:
     """The formulas that it may hold fixed."""
     if not HOLDS_FIXED.search(sentence):
         return []
-    others = (found[0] for found in _INLINE.finditer(sentence) if "=" not in found[0])
+    others = (found[0] for found in INLINE_FORMULA.finditer(sentence) if "=" not in found[0])
     equations = (found[0] for found in _FIXES_AN_EQUATION.finditer(sentence))
     phrases = (re.sub(r"\\text\w*\s*\{[^{}$]*\}", " ", each) for each in (*others, *equations))
     return [

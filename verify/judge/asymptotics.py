@@ -43,6 +43,12 @@ def as_limit(node: Binder) -> Binder:
     return replace(node, head=node.head.replace("order ", ""), args=node.args[:1])
 
 
+def limit_of(body: Node, like: Binder) -> Binder:
+    """The plain limit of another formula, at the point of a limit or an order of growth."""
+    found = replace(like, body=body)
+    return as_limit(found) if is_order_limit(found) else found
+
+
 def _whole(node: Node) -> int:
     assert isinstance(node, Number)
     return int(node.value)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from functools import lru_cache, partial
 from itertools import chain
 from math import inf
@@ -14,7 +13,7 @@ from verify.algebra.series import leading_term
 from verify.errors import NoValue, Undecided
 from verify.formulas.effort import attempt
 from verify.formulas.tape import ball
-from verify.judge.asymptotics import as_limit, is_order_limit, side_of
+from verify.judge.asymptotics import is_order_limit, limit_of, side_of
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.exact import Context, Exact
 from verify.judge.lowering import Opaque, is_plain
@@ -123,5 +122,4 @@ def zeros_of_parts(node: Node, variable: Name) -> Iterator[Node]:
         if node.variable not in zero.free:
             yield zero
         elif is_plain(zero):
-            limit = replace(node, body=zero)
-            yield as_limit(limit) if is_order_limit(limit) else limit
+            yield limit_of(zero, node)

@@ -11,7 +11,7 @@ from flint import arb
 
 from verify.algebra.facts import NULL
 from verify.errors import InputError, NoValue, Undecided
-from verify.judge.asymptotics import as_limit, is_order_limit
+from verify.judge.asymptotics import limit_of
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import is_plain
 from verify.judge.relation import Relation
@@ -77,9 +77,11 @@ def _unbound(kink: Node, binder: Binder) -> list[Node]:
     """The kink without the bound variable: its mean or limit, its values at the finite ends, or else at 1."""
     if binder.variable not in kink.free:
         return [kink]
+    if binder.head.endswith("limit"):
+        return [limit_of(kink, binder)]
     inner = replace(binder, body=kink)
-    if binder.head == "mean" or binder.head.endswith("limit"):
-        return [as_limit(inner) if is_order_limit(inner) else inner]
+    if binder.head == "mean":
+        return [inner]
     ends = [end for end in binder.args if end not in (INFINITY, MINUS_INFINITY)]
     return list(map(inner.at, ends or [number(1)]))
 
