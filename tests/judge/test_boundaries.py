@@ -138,3 +138,18 @@ def test_a_range_that_may_be_empty_proves_nothing_of_its_ends(part):
 def test_a_slice_at_a_pole_does_not_stop_the_prover(power):
     assume = ["0 <= a < 1", "n >= 0"]
     assert verify.check(f"{power} + (b^2 - 2)^2 >= 1", assume=assume, integers="n")
+
+
+@pytest.mark.parametrize(
+    ("claim", "at"),
+    [
+        ("limit(exp(-n ((a - 3)^2 + (b - 2a)^2)), n, inf) = 0", {"a": "3", "b": "6"}),
+        ("((a - 3)^2 + (b + 7)^2) n + 1 ≍ n as n -> inf", {"a": "3", "b": "-7"}),
+    ],
+)
+def test_two_variables_take_special_values_at_once(claim, at):
+    assert verify.check(claim).witness.at == at
+
+
+def test_a_closed_end_is_never_left_out():
+    assert not verify.check("limit((2 sin(a))^n, n, inf) = 0", assume="0 < a <= pi/6")

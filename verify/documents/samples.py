@@ -11,6 +11,7 @@ from verify.documents.domains import Values
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.claim import Claim
 from verify.judge.comparison import compare
+from verify.judge.degenerate import Degenerate
 from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import is_plain
@@ -48,7 +49,7 @@ def problems_of(claim: Claim) -> list[Problem]:
 
 def has_points(claim: Claim) -> bool:
     with suppress(InputError):
-        return next(Sampler(problems_of(claim)[0], 0, False).points({}), None) is not None
+        return next(Sampler(problems_of(claim)[0]).points({}), None) is not None
     return False
 
 
@@ -82,10 +83,10 @@ def in_stated_range(problem: Problem, count: int) -> Iterator[Sample]:
     def at(point: Point) -> Sample:
         return Sample(problem, {}, point, outcome_of(problem.relations[0].at(point)))
 
-    sampler = Sampler(problem, 0, False)
+    sampler = Sampler(problem)
     points = list(islice(sampler.points({}), 1, 2 * count, 2))
     yield from map(at, points)
-    ends = (at(end) for point in points[:1] for end in sampler.ends(point))
+    ends = (at(end) for point in points[:1] for end in Degenerate(sampler, point, {}).ends())
     yield from (sample for sample in ends if sample.finding == "fails")
 
 

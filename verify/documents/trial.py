@@ -181,7 +181,7 @@ class Trial:
             for n, v in values.items()
             if n in domain.variables and n not in domain.equations
         }
-        point = next(Sampler(problem, 0, False).points(fixed), None)
+        point = next(Sampler(problem).points(fixed), None)
         if point is None:
             return None
         findings = [outcome_of(relation.at(point)) for relation in problem.relations]
@@ -356,7 +356,7 @@ class Trial:
         """Whether the domain excludes every failure seen, and the step seems to hold on it."""
         with suppress(InputError):
             statement = statement_of(self._on(domain))
-            sampler = Sampler(statement.problem(*statement.members()[0]), 0, False)
+            sampler = Sampler(statement.problem(*statement.members()[0]))
             failures = (sample for sample in seen if sample.finding in ("fails", "diverges"))
             if not any(sampler.rigour_at(sample.point) is not None for sample in failures):
                 within_it: list[Sample] = []

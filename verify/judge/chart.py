@@ -1,6 +1,6 @@
 """Coordinates in which a search reaches every order of magnitude in a few steps.
 
-A variable's line is cut at 0 and at its marks (see `sampling`). Within a piece, the coordinate c
+A variable's line is cut at 0 and at its breakpoints. Within a piece, the coordinate c
 stands for a distance of about exp(sinh c) from an end. So 1 − 10⁻³⁰ and 10²⁹⁰ both have |c| < 8.
 """
 
@@ -68,7 +68,8 @@ class Chart:
         return self.sampler.problem.domain.variables
 
     def cuts(self, variable: Name, point: Point) -> list[Fraction | None]:
-        return [None, *sorted({Fraction(0), *self.sampler.breaks(variable, point)}), None]
+        places = (each.place for each in self.sampler.breakpoints.at(variable, point))
+        return [None, *sorted({Fraction(0), *places}), None]
 
     def point(
         self, pieces: Sequence[float], coordinates: Sequence[float], digits: int = 15

@@ -136,7 +136,7 @@ class Terrain:
             )
         if text not in self._charts:
             problem = self.statement.of_member(text, self.diagonal) if text else self.problem
-            self._charts[text] = Chart(Sampler(problem, 0, is_cheap=False))
+            self._charts[text] = Chart(Sampler(problem))
         return self._charts[text]
 
     def place(self, position: Position, digits: int = 15) -> Place | None:
@@ -216,7 +216,7 @@ class Terrain:
         for value in dict.fromkeys(values):
             with suppress(InputError):
                 problem = self.statement.of_member(family.text(value), self.diagonal)
-                if Sampler(problem, 0, is_cheap=False).rigour_at(point) is not None:
+                if Sampler(problem).rigour_at(point) is not None:
                     yield Place(problem, point)
 
     def simple_places(self) -> Iterator[Place]:

@@ -35,6 +35,7 @@ from verify.syntax.tree import (
     Binder,
     Name,
     Node,
+    Number,
     call,
     difference,
     number,
@@ -288,8 +289,9 @@ class Hunt:
             return None
         for variable in problem.domain.variables:
             others = {name: value for name, value in first.point.items() if name != variable}
-            marks = terrain.chart((), 1).sampler.rational_marks(variable, others)
-            cuts = [] if problem.domain.is_whole(variable) else sorted({Fraction(0), *marks})
+            breakpoints = terrain.chart((), 1).sampler.breakpoints.at(variable, others)
+            rational = (place for place, formula in breakpoints if isinstance(formula, Number))
+            cuts = [] if problem.domain.is_whole(variable) else sorted({Fraction(0), *rational})
             for cut, side in product((None, *cuts), (1, -1)):
                 end = (MINUS_INFINITY, INFINITY)[side > 0] if cut is None else number(cut)
                 if _fails_eventually(problem, others, variable, end, side):

@@ -115,9 +115,7 @@ class Attempt:
 
     def _region(self, premises: Premises) -> Region:
         samples = []
-        for point in islice(
-            Sampler(self.problem.without_laws(), 0, is_cheap=False).points({}), _SAMPLES
-        ):
+        for point in islice(Sampler(self.problem.without_laws()).points({}), _SAMPLES):
             with suppress(Undecided, NoValue):
                 samples.append(
                     {

@@ -5,15 +5,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from typing import TypeVar
 
 from flint import arb
 
 from verify.deadline import OutOfTime, within
 from verify.errors import InputError, NoValue, Undecided
+from verify.judge.candidates import MODERATE, NARROW, WIDE, Extremes
 from verify.judge.claim import Tally, listed
 from verify.judge.comparison import Comparison, Tie, compare
+from verify.judge.degenerate import Degenerate
 from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.evaluation.nearby import is_of_finite_sizes
@@ -48,6 +50,8 @@ _WELL_TRIED = 5
 """Once a claim has held at more points, each further one gets less time."""
 _FEW_POINTS = 4
 """With so few points the ends of a range may be missed, so they are tried as well."""
+_MOST_DEGENERATE = 48
+"""For a costly claim."""
 _SECONDS_IF_OPTIONAL = 2
 _COSTLY = ("mean", "integral", ROOT, *EXTREMA)
 _TOO_LONG = "a point took too long; allow more with --time"
@@ -199,7 +203,7 @@ class Search:
             return otherwise
 
     def _sampler(self, problem: Problem) -> Sampler:
-        return Sampler(problem, self._seed, is_cheap=False)
+        return Sampler(problem, self._seed)
 
     def attempt(self, place: Place) -> Counterexample | None:
         """Try the claim at a point that another tactic suspects."""
@@ -231,10 +235,8 @@ class Search:
         sampler, most = self._sampler(problem), 20 if points_wanted(problem) > 40 else 7
         for name in problem.domain.variables if points_wanted(problem) > 3 else ():
             point = found.place.point
-            marks = sampler.breaks(
-                name, {other: value for other, value in point.items() if other != name}
-            )
-            values = simpler(point[name], marks, is_whole=problem.domain.is_whole(name), most=most)
+            places = [each.place for each in sampler.breakpoints.at(name, point)]
+            values = simpler(point[name], places, is_whole=problem.domain.is_whole(name), most=most)
             found = (
                 self.first_failure(Place(problem, {**point, name: value}) for value in values)
                 or found
@@ -297,12 +299,7 @@ class Search:
         self, problem: Problem, fixed: Point, *, is_named: bool
     ) -> Iterator[tuple[Sampler, Point, bool]]:
         wanted = points_wanted(problem)
-        is_cheap = not any(
-            isinstance(n, Binder) or observable_of(n) or is_special(n) for n in problem.nodes()
-        )
-        self._samplers.append(
-            sampler := Sampler(problem, self._seed, is_cheap and wanted > 16, _is_nested(problem))
-        )
+        self._samplers.append(sampler := Sampler(problem, self._seed, _extremes(problem)))
         seen: set[object] = set()
         valued = self._outcomes["held"] + self._outcomes["undecided"]
         point, is_brief = None, False
@@ -317,15 +314,37 @@ class Search:
             if done >= (-(-wanted // _FEWER_AFTER_PROOF) if is_brief else wanted):
                 break
         self._is_starved |= sampler.has_run_dry and 0 < len(seen) < wanted // 4 and not fixed
-        has_binder = any(isinstance(node, Binder) for node in problem.nodes())
-        if point and has_binder and wanted > 1 and not problem.arguments:
-            new = (p for p in sampler.corners(point, fixed) if frozenset(p.items()) not in seen)
-            yield from ((sampler, each, is_named) for each in new)
-        if point and wanted > 1 and not is_brief:
-            further = sampler.edges if wanted <= _FEW_POINTS else sampler.special_cases
-            new = (p for p in further(point, fixed) if frozenset(p.items()) not in seen)
-            yield from ((sampler, each, is_named) for each in new)
-            yield from ((sampler, each, True) for each in sampler.computed_ends(point, fixed))
+        if not point or wanted == 1:
+            return
+        degenerate = Degenerate(sampler, point, fixed)
+        for each in () if is_brief else chain(degenerate.ends(), degenerate.roots()):
+            # These may not be left out, so one that may have been undecided gets another try.
+            if (key := frozenset(each.items())) not in seen or self._outcomes["undecided"]:
+                seen.add(key)
+                yield sampler, each, True
+        for each in _worth_trying(degenerate, is_brief=is_brief):
+            if (key := frozenset(each.items())) not in seen:
+                seen.add(key)
+                yield sampler, each, is_named
+
+
+def _extremes(problem: Problem) -> Extremes:
+    if _is_nested(problem):
+        return NARROW
+    nodes = problem.nodes()
+    is_costly = any(isinstance(n, Binder) or observable_of(n) or is_special(n) for n in nodes)
+    return MODERATE if is_costly or points_wanted(problem) <= 16 else WIDE
+
+
+def _worth_trying(degenerate: Degenerate, *, is_brief: bool) -> Iterator[Point]:
+    """A brief search keeps those that check a proof's closed forms. A model's constants afford the fewest."""
+    problem = degenerate.sampler.problem
+    wanted = points_wanted(problem)
+    has_binder = any(isinstance(node, Binder) for node in problem.nodes())
+    if not problem.arguments and (has_binder or not is_brief):
+        yield from islice(degenerate.special(), max(wanted, _MOST_DEGENERATE))
+    if not is_brief:
+        yield from degenerate.zeros() if wanted <= _FEW_POINTS else degenerate.counts()
 
 
 def _is_simple(point: Point) -> bool:
