@@ -13,13 +13,12 @@ from verify.cli.common import (
     Digits,
     Format,
     FormatOption,
-    JobsOption,
-    Scheduler,
     SeedOption,
     print_json,
     settings,
 )
 from verify.cli.progress import echo
+from verify.cli.runs import JobsOption, Scheduler
 from verify.errors import InputError
 from verify.report.files import checking
 

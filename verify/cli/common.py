@@ -1,11 +1,8 @@
 """Options and output that the commands share."""
 
 import json
-import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Mapping
 from enum import StrEnum
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
@@ -15,7 +12,6 @@ from verify.errors import InputError
 
 if TYPE_CHECKING:
     from verify.numerics.results import Results
-    from verify.runs.workers import Workers
 
 
 REFUTED = 1
@@ -95,24 +91,6 @@ CliqueMethod = Annotated[
 ]
 Recovery = Annotated[str, typer.Option(help="screening, scan, row-sums or sdp.")]
 Level = Annotated[float, typer.Option(help="The largest chance of a false alarm.")]
-JobsOption = Annotated[
-    int | None,
-    typer.Option(
-        "--jobs", help="How many processes; -1 for every core, as a long run takes by itself."
-    ),
-]
-Scheduler = Annotated[
-    str | None, typer.Option(help="Run on the Dask cluster at this address.", metavar="ADDRESS")
-]
-ResumeDir = Annotated[
-    Path | None,
-    typer.Option(
-        help="Where finished work is kept, so that the same command resumes after an interruption. "
-        "By default, in your cache folder.",
-        envvar="SPINVERIFY_RESUME_DIR",
-        metavar="FOLDER",
-    ),
-]
 SPIKE_METHODS = "auto, lr, lr-mc, lss, lss-plus, pca, pca-transformed or svd."
 
 
@@ -124,34 +102,6 @@ def settings(assignments: Iterable[str] | None, option: str = "--set") -> dict[s
             raise InputError(f"{option} takes NAME=VALUE, once for each name, not {assignment!r}")
         values[name] = value
     return values
-
-
-@contextmanager
-def resumable(jobs: int | None, scheduler: str | None, folder: Path | None) -> Iterator["Workers"]:
-    """Workers whose finished tasks are kept until the command has given its result."""
-    from platformdirs import user_cache_path
-
-    from verify.runs.workers import Workers
-
-    if folder is None:
-        # A home folder that cannot be written to, as on many clusters, must not stop the run.
-        with suppress(OSError):
-            cache = user_cache_path("spinverify", ensure_exists=True)
-            folder = cache if os.access(cache, os.W_OK) else None
-    status = None
-    with Workers(jobs, scheduler, folder) as workers:
-        try:
-            yield workers
-        except typer.Exit as finished:
-            status = finished
-        except KeyboardInterrupt:
-            if workers.has_kept_work:
-                echo("\nstopped; run the same command again to resume", err=True)
-            raise
-    for note in workers.notes:
-        echo(f"note: {note}", err=True)
-    if status:
-        raise status
 
 
 def print_json(document: object) -> None:

@@ -8,26 +8,25 @@ import typer
 import verify
 from verify.cli.common import (
     Assignments,
-    JobsOption,
     LawArgument,
     OptionalNoise,
     OptionalSnr,
     OptionalTheta,
-    ResumeDir,
     Samples,
-    Scheduler,
     SeedOption,
     Size,
     Theta,
     UnitVariance,
-    resumable,
     settings,
 )
 from verify.cli.options import Command
+from verify.cli.runs import resumable
 from verify.report.files import checking
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from verify.runs.workers import Workers
 
 app = typer.Typer(help="Figures, as PNG, SVG or PDF.", no_args_is_help=True)
 command = app.command(cls=Command)
@@ -74,21 +73,17 @@ def landscape(
 
 
 @command
+@resumable
 def phase(
+    workers: "Workers",
     law: Annotated[str, typer.Argument(help='A law with a parameter, such as "two_point(a)".')],
     vary: Annotated[list[str], typer.Option(help="Such as a=0:1.5:0.05.", metavar="NAME=VALUES")],
     picture: Picture,
     assignments: Assignments = None,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    resume_dir: ResumeDir = None,
 ) -> None:
     """The phase diagram of a family of fields."""
-    with resumable(jobs, scheduler, resume_dir) as workers:
-        grid = settings(vary, "--vary")
-        _save(
-            verify.plot_phase_diagram(law, grid, jobs=workers, set=settings(assignments)), picture
-        )
+    grid = settings(vary, "--vary")
+    _save(verify.plot_phase_diagram(law, grid, jobs=workers, set=settings(assignments)), picture)
 
 
 @command
@@ -116,7 +111,9 @@ def convergence(
 
 
 @command
+@resumable
 def histogram(
+    workers: "Workers",
     law: LawArgument,
     theta: Theta,
     n: Size,
@@ -124,17 +121,13 @@ def histogram(
     samples: Samples = "20000",
     seed: SeedOption = 0,
     assignments: Assignments = None,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    resume_dir: ResumeDir = None,
 ) -> None:
     """The simulated mean spin, against its limit law."""
-    with resumable(jobs, scheduler, resume_dir) as workers:
-        values = settings(assignments)
-        _save(
-            verify.plot_histogram(law, theta, n, samples, rng=seed, jobs=workers, set=values),
-            picture,
-        )
+    values = settings(assignments)
+    _save(
+        verify.plot_histogram(law, theta, n, samples, rng=seed, jobs=workers, set=values),
+        picture,
+    )
 
 
 @command
@@ -149,7 +142,9 @@ def rates(
 
 
 @command
+@resumable
 def ratios(
+    workers: "Workers",
     picture: Picture,
     law: Noise = "sech",
     snr: Snrs = "0.3,0.4",
@@ -158,27 +153,25 @@ def ratios(
     unit_variance: UnitVariance = False,
     seed: SeedOption = 0,
     assignments: Assignments = None,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    resume_dir: ResumeDir = None,
 ) -> None:
     """Log likelihood ratios against their limits (cll Figure 1, which has --n 32)."""
-    with resumable(jobs, scheduler, resume_dir) as workers:
-        figure = verify.plot_ratios(
-            law,
-            _listed("snr", snr),
-            n,
-            samples,
-            unit_variance=unit_variance,
-            rng=seed,
-            jobs=workers,
-            set=settings(assignments),
-        )
-        _save(figure, picture)
+    figure = verify.plot_ratios(
+        law,
+        _listed("snr", snr),
+        n,
+        samples,
+        unit_variance=unit_variance,
+        rng=seed,
+        jobs=workers,
+        set=settings(assignments),
+    )
+    _save(figure, picture)
 
 
 @command
+@resumable
 def errors(
+    workers: "Workers",
     picture: Picture,
     law: Noise = "sech",
     snr: Snrs = "0.1:0.5:0.1",
@@ -190,21 +183,17 @@ def errors(
     unit_variance: UnitVariance = False,
     seed: SeedOption = 0,
     assignments: Assignments = None,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    resume_dir: ResumeDir = None,
 ) -> None:
     """The error of the likelihood ratio test against the SNR (cll Figure 2, which has --n 32)."""
-    with resumable(jobs, scheduler, resume_dir) as workers:
-        figure = verify.plot_errors(
-            law,
-            _listed("snr", snr),
-            n,
-            samples,
-            draws=draws,
-            unit_variance=unit_variance,
-            rng=seed,
-            jobs=workers,
-            set=settings(assignments),
-        )
-        _save(figure, picture)
+    figure = verify.plot_errors(
+        law,
+        _listed("snr", snr),
+        n,
+        samples,
+        draws=draws,
+        unit_variance=unit_variance,
+        rng=seed,
+        jobs=workers,
+        set=settings(assignments),
+    )
+    _save(figure, picture)

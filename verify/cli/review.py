@@ -6,8 +6,9 @@ from typing import Annotated
 import typer
 
 import verify
-from verify.cli.common import REFUTED, UNDECIDED, Format, FormatOption, JobsOption, print_json
+from verify.cli.common import REFUTED, UNDECIDED, Format, FormatOption, print_json
 from verify.cli.progress import echo
+from verify.cli.runs import JobsOption
 from verify.report.files import checking
 
 

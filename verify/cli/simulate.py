@@ -1,7 +1,7 @@
 """The command simulate."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -16,15 +16,12 @@ from verify.cli.common import (
     Format,
     FormatOption,
     Iid,
-    JobsOption,
     LawArgument,
     Level,
     Observations,
     PriorOption,
     Recovery,
-    ResumeDir,
     Samples,
-    Scheduler,
     SeedOption,
     Size,
     Snr,
@@ -32,11 +29,14 @@ from verify.cli.common import (
     Theta,
     UnitVariance,
     print_results,
-    resumable,
     settings,
 )
 from verify.cli.options import Command
+from verify.cli.runs import resumable
 from verify.report.files import checking, save_array
+
+if TYPE_CHECKING:
+    from verify.runs.workers import Workers
 
 app = typer.Typer(help="Simulate, and compare with exact values and limits.", no_args_is_help=True)
 command = app.command(cls=Command)
@@ -51,7 +51,9 @@ Destination = Annotated[
 
 
 @command
+@resumable
 def field(
+    workers: "Workers",
     law: LawArgument,
     theta: Theta,
     n: Size,
@@ -61,9 +63,6 @@ def field(
     means_only: Annotated[
         bool, typer.Option("--means-only", help="Save each mean spin rather than the spins.")
     ] = False,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    resume_dir: ResumeDir = None,
     assignments: Assignments = None,
     digits: Digits = 6,
     output: FormatOption = Format.text,
@@ -72,17 +71,18 @@ def field(
     from verify.curie_weiss.simulation import MagnetisationSimulation, read_draws
 
     draws = read_draws(law, theta, n, samples, seed, settings(assignments))
-    with resumable(jobs, scheduler, resume_dir) as workers:
-        drawn = draws.spins(workers) if destination and not means_only else draws.means(workers)
-        if destination:
-            save_array(destination, drawn)
-        means = drawn.reshape(len(drawn), -1).mean(axis=1)
-        found = MagnetisationSimulation(means, draws.law, theta, draws.n, digits, draws.settings)
-        print_results({"law": draws.law.name}, found, output)
+    drawn = draws.spins(workers) if destination and not means_only else draws.means(workers)
+    if destination:
+        save_array(destination, drawn)
+    means = drawn.reshape(len(drawn), -1).mean(axis=1)
+    found = MagnetisationSimulation(means, draws.law, theta, draws.n, digits, draws.settings)
+    print_results({"law": draws.law.name}, found, output)
 
 
 @command
+@resumable
 def clique(
+    workers: "Workers",
     law: LawArgument,
     theta: Theta,
     n: Size,
@@ -90,9 +90,6 @@ def clique(
     samples: Samples = "1000",
     seed: SeedOption = 0,
     destination: Destination = None,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    resume_dir: ResumeDir = None,
     assignments: Assignments = None,
     digits: Digits = 6,
     output: FormatOption = Format.text,
@@ -103,19 +100,18 @@ def clique(
 
     draws = read_draws(law, theta, n, samples, seed, settings(assignments))
     members = draws.clique(whole_number("k", k, 1, min(draws.n, 10**9)))
-    with resumable(jobs, scheduler, resume_dir) as workers:
-        spins = draws.spins(workers, members)
-        if destination:
-            save_array(destination, spins)
-        means = spins[:, members].mean(axis=1)
-        found = MagnetisationSimulation(
-            means, draws.law, theta, len(members), digits, draws.settings
-        )
-        print_results({"law": draws.law.name, "clique": members}, found, output)
+    spins = draws.spins(workers, members)
+    if destination:
+        save_array(destination, spins)
+    means = spins[:, members].mean(axis=1)
+    found = MagnetisationSimulation(means, draws.law, theta, len(members), digits, draws.settings)
+    print_results({"law": draws.law.name, "clique": members}, found, output)
 
 
 @command
+@resumable
 def spike(
+    workers: "Workers",
     law: LawArgument,
     snr: Snr,
     n: Size,
@@ -127,9 +123,6 @@ def spike(
     sparsity: Sparsity = None,
     seed: SeedOption = 0,
     destination: Destination = None,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    resume_dir: ResumeDir = None,
     assignments: Assignments = None,
     digits: Digits = 6,
     output: FormatOption = Format.text,
@@ -145,10 +138,7 @@ def spike(
     if destination:
         matrices = ratios.spiked_matrices()
         save_array(destination, matrices[0] if count == 1 else matrices)
-    with resumable(jobs, scheduler, resume_dir) as workers:
-        print_results(
-            {"law": model.noise.law.name}, RatioSimulation(ratios, workers, digits), output
-        )
+    print_results({"law": model.noise.law.name}, RatioSimulation(ratios, workers, digits), output)
 
 
 Trials = Annotated[
@@ -157,7 +147,9 @@ Trials = Annotated[
 
 
 @command
+@resumable
 def clique_errors(
+    workers: "Workers",
     law: LawArgument,
     theta: Theta,
     n: Size,
@@ -168,33 +160,31 @@ def clique_errors(
     level: Level = 0.05,
     trials: Trials = "200",
     seed: SeedOption = 0,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    resume_dir: ResumeDir = None,
     assignments: Assignments = None,
     output: FormatOption = Format.text,
 ) -> None:
     """Type I and II errors of a clique test, and how often the clique is recovered."""
-    with resumable(jobs, scheduler, resume_dir) as workers:
-        found = verify.clique_errors(
-            law,
-            theta,
-            n,
-            k,
-            m,
-            method=method,
-            recovery=recovery,
-            level=level,
-            trials=trials,
-            rng=seed,
-            jobs=workers,
-            set=settings(assignments),
-        )
-        print_results({"method": found.method}, found, output)
+    found = verify.clique_errors(
+        law,
+        theta,
+        n,
+        k,
+        m,
+        method=method,
+        recovery=recovery,
+        level=level,
+        trials=trials,
+        rng=seed,
+        jobs=workers,
+        set=settings(assignments),
+    )
+    print_results({"method": found.method}, found, output)
 
 
 @command
+@resumable
 def spike_errors(
+    workers: "Workers",
     law: LawArgument,
     snr: Snr,
     n: Size,
@@ -208,27 +198,23 @@ def spike_errors(
     prior: PriorOption = "rademacher",
     sparsity: Sparsity = None,
     seed: SeedOption = 0,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    resume_dir: ResumeDir = None,
     assignments: Assignments = None,
     output: FormatOption = Format.text,
 ) -> None:
     """Type I and II errors of tests for a spike, beside their limits."""
-    with resumable(jobs, scheduler, resume_dir) as workers:
-        found = verify.spike_errors(
-            law,
-            snr,
-            n,
-            methods=methods or ["auto"],
-            trials=trials,
-            iid=iid,
-            diagonal=diagonal,
-            unit_variance=unit_variance,
-            prior=prior,
-            sparsity=sparsity,
-            rng=seed,
-            jobs=workers,
-            set=settings(assignments),
-        )
-        print_results({"prior": prior}, found, output)
+    found = verify.spike_errors(
+        law,
+        snr,
+        n,
+        methods=methods or ["auto"],
+        trials=trials,
+        iid=iid,
+        diagonal=diagonal,
+        unit_variance=unit_variance,
+        prior=prior,
+        sparsity=sparsity,
+        rng=seed,
+        jobs=workers,
+        set=settings(assignments),
+    )
+    print_results({"prior": prior}, found, output)

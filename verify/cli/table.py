@@ -12,23 +12,21 @@ from verify.cli.common import (
     Assignments,
     Diagonal,
     Digits,
-    JobsOption,
     OptionalSnr,
     OptionalTheta,
-    ResumeDir,
-    Scheduler,
     UnitVariance,
     Vary,
-    resumable,
     settings,
 )
 from verify.cli.options import Command
 from verify.cli.progress import echo
+from verify.cli.runs import resumable
 from verify.errors import InputError
 from verify.report.files import checking, replacing
 
 if TYPE_CHECKING:
     from verify.report.table.constants import ConstantTable
+    from verify.runs.workers import Workers
 
 app = typer.Typer(
     help="Constants for a list of laws or a grid of parameters.", no_args_is_help=True
@@ -116,7 +114,9 @@ def _checked(laws: list[str]) -> list[str]:
 
 
 @command
+@resumable
 def field(
+    workers: "Workers",
     laws: Laws,
     vary: Vary = None,
     columns: Annotated[
@@ -134,31 +134,29 @@ def field(
     output: TableFormat = None,
     closed_forms: ClosedForms = "short",
     destination: Destination = None,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    resume_dir: ResumeDir = None,
 ) -> None:
     """Constants of the Curie-Weiss model.
 
     For example: spinverify table field "normal(0, s)" --vary s=0.5:2:0.5 --columns theta_c,tau,V_tau
     """
     kind = _format(output, destination)
-    with resumable(jobs, scheduler, resume_dir) as workers:
-        table = verify.field_table(
-            _checked(laws),
-            theta,
-            vary=settings(vary, "--vary"),
-            columns=",".join(columns) if columns else None,
-            column=column or (),
-            digits=digits,
-            jobs=workers,
-            set=settings(assignments),
-        )
-        _deliver(table, kind, closed_forms, destination)
+    table = verify.field_table(
+        _checked(laws),
+        theta,
+        vary=settings(vary, "--vary"),
+        columns=",".join(columns) if columns else None,
+        column=column or (),
+        digits=digits,
+        jobs=workers,
+        set=settings(assignments),
+    )
+    _deliver(table, kind, closed_forms, destination)
 
 
 @command
+@resumable
 def noise(
+    workers: "Workers",
     laws: Laws,
     vary: Vary = None,
     columns: Annotated[
@@ -178,26 +176,22 @@ def noise(
     output: TableFormat = None,
     closed_forms: ClosedForms = "short",
     destination: Destination = None,
-    jobs: JobsOption = None,
-    scheduler: Scheduler = None,
-    resume_dir: ResumeDir = None,
 ) -> None:
     """Constants of spiked matrices.
 
     For example: spinverify table noise sech logistic --vary snr=0.1:0.5:0.1 --columns rho,error
     """
     kind = _format(output, destination)
-    with resumable(jobs, scheduler, resume_dir) as workers:
-        table = verify.noise_table(
-            _checked(laws),
-            snr,
-            vary=settings(vary, "--vary"),
-            columns=",".join(columns) if columns else None,
-            column=column or (),
-            diagonal=diagonal,
-            unit_variance=unit_variance,
-            digits=digits,
-            jobs=workers,
-            set=settings(assignments),
-        )
-        _deliver(table, kind, closed_forms, destination)
+    table = verify.noise_table(
+        _checked(laws),
+        snr,
+        vary=settings(vary, "--vary"),
+        columns=",".join(columns) if columns else None,
+        column=column or (),
+        diagonal=diagonal,
+        unit_variance=unit_variance,
+        digits=digits,
+        jobs=workers,
+        set=settings(assignments),
+    )
+    _deliver(table, kind, closed_forms, destination)
