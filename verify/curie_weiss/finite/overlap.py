@@ -10,7 +10,7 @@ import numpy as np
 import sympy as sp
 from flint import arb
 
-from verify.curie_weiss.finite import recovery
+from verify.curie_weiss.finite import kernel, recovery
 from verify.curie_weiss.finite.auxiliary import Groups
 from verify.curie_weiss.finite.averaged import (
     DEFAULT_DRAWS,
@@ -18,9 +18,8 @@ from verify.curie_weiss.finite.averaged import (
     MAX_N,
     AveragedMagnetisation,
 )
-from verify.curie_weiss.finite.averaging import composition_count, compositions
+from verify.curie_weiss.finite.averaging import composition_count
 from verify.curie_weiss.finite.drawn import FieldSampler, jackknife, rounds_for
-from verify.curie_weiss.finite.kernel import kernel, overlap_law
 from verify.curie_weiss.finite.magnetisation import Setting
 from verify.curie_weiss.finite.temperature import temperature
 from verify.curie_weiss.finite.tilts import SpinBlock, log_cosh
@@ -82,7 +81,7 @@ class CliqueDivergence(Results):
         super().__init__(digits, law.max_digits)
         self.law, self._theta, self._n, self._k, self._m = law, theta, n, k, m
         self._draws, self._seed = draws, as_seed(rng)
-        self._exact = lru_cache(maxsize=None)(self._exact_kernel)
+        self._summed = lru_cache(maxsize=None)(self._summed_kernels)
         self._drawn = lru_cache(maxsize=None)(self._drawn_kernels)
         self.is_exact = (
             law.density is None and composition_count(k, len(law.atoms)) <= _MAX_COMPOSITIONS
@@ -157,7 +156,7 @@ class CliqueDivergence(Results):
 
     def _truncated(self, cut: int, bits: int) -> tuple[arb, arb]:
         """The mass and χ². Disjoint cliques are independent, so their kernel is the square of one's mass."""
-        kernels = [self._exact(v, cut, bits) for v in tracked(list(self._chances), "Truncating")]
+        kernels = [self._exact(v, cut, bits) for v in self._chances]
         with working_precision(self._precision(bits)):
             lost = (self._m * self._exact(0, cut, bits).log() / 2).expm1()
             return 1 + lost, self._chi_square(kernels) - 2 * lost
@@ -199,7 +198,7 @@ class CliqueDivergence(Results):
 
     @cached_property
     def _chances(self) -> dict[int, sp.Rational]:
-        return overlap_law(self._n, self._k)
+        return kernel.overlap_law(self._n, self._k)
 
     def _chi_square(self, kernels: list[arb]) -> arb:
         terms = zip(self._chances.values(), kernels, strict=True)
@@ -211,7 +210,7 @@ class CliqueDivergence(Results):
         if self.is_exact:
 
             def enclose(bits: int) -> arb:
-                return statistic([self._exact(v, self._k, bits) for v in tracked(overlaps, _LABEL)])
+                return statistic([self._exact(v, self._k, bits) for v in overlaps])
 
             return settle(enclose, self.digits, "certified")
         with working_precision(_DRAWN_BITS):
@@ -225,16 +224,14 @@ class CliqueDivergence(Results):
     def _precision(self, bits: int) -> int:
         return bits + 40 + self._m.bit_length()
 
-    def _exact_kernel(self, overlap: int, cut: int, bits: int) -> arb:
-        if overlap == 0 and cut == self._k:
-            return arb(1)
-        bits = self._precision(bits)
+    def _exact(self, overlap: int, cut: int, bits: int) -> arb:
+        return arb(1) if overlap == 0 and cut == self._k else self._summed(cut, bits)[overlap]
+
+    def _summed_kernels(self, cut: int, bits: int) -> list[arb]:
+        bits = self._precision(bits) + self._k.bit_length()
         with working_precision(bits):
-            own, shared = (
-                list(compositions(size, *self.law.atom_balls()))
-                for size in (self._k - overlap, overlap)
-            )
-            return kernel((own, own), shared, self._k, self._theta(bits), cut)
+            found = kernel.over_atoms(*self.law.atom_balls(), self._k, self._theta(bits), cut)
+            return [next(found) for _ in tracked(range(self._k + 1), _LABEL)][::-1]
 
     def _drawn_kernels(self, overlap: int) -> list[list[arb]]:
         if overlap == 0:
@@ -243,9 +240,8 @@ class CliqueDivergence(Results):
         both = SpinBlock(overlap, lambda a, h: log_cosh(2 * a + h) + log_cosh(h), denominators=2)
         sampler = FieldSampler.for_ratios(self.law, float(theta), [[own, own, both]], np.inf)
 
-        def row(*groups: Groups) -> list[arb]:
-            first, second, shared = ([(arb(1), part)] for part in groups)
-            return [kernel((first, second), shared, self._k, theta, self._k)]
+        def row(first: Groups, second: Groups, shared: Groups) -> list[arb]:
+            return [kernel.given_fields((first, second), shared, self._k, theta)]
 
         rng = stream(self._seed, overlap)
         return [sampler.round(row, rng) for _ in rounds_for(self._draws)]
