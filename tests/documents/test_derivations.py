@@ -252,3 +252,36 @@ def test_the_second_definition_on_a_line_is_no_label(review):
 
 def test_the_sign_of_a_product_is_a_condition(review):
     assert review(r"\Delta S \ge 0").steps[0].reason == "a condition"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $p+q=1$. Then \[ \frac{d}{dp}\ln\frac{p}{q} = \frac{1}{pq} \]",
+        r"\section{A} Here $q=1-p$. \section{B} So \[ \frac1p + \frac1q = \frac{1}{pq} \]",
+        r"We have \[ \rho \propto a^{-4} \] Hence \[ \frac{d}{da}(\rho a^3) = -\rho a^2 \]",
+        r"Suppose that \[ xy' = 2y. \] Then \[ \frac{d}{dx}(x^2y) = 4xy \]",
+        r"As $y$ depends on $x$, \[ \frac{d}{dx}(x^2y) = 4xy \]",
+        r"At fixed charge, \[ \frac{d}{dC} \frac{CV^2}{2} = -\frac{V^2}{2} \]",
+        r"Thus \[ y = \sqrt{2(x^2+C')} = \sqrt{2x^2+C'} \]",
+        r"For some constant $K$, \[ y = \sqrt{2(x^2+K)} = \sqrt{2x^2+K} \]",
+    ],
+)
+def test_symbols_that_the_text_ties_together_raise_no_alarm(review, text):
+    assert not review(text).suspects
+
+
+def test_a_suspect_derivative_says_what_it_held_constant(review):
+    (slip,) = review(r"\frac{d}{dx}(x^2y) = 4xy").suspects
+    assert "with y constant" in slip.reason
+
+
+@pytest.mark.parametrize(
+    "text", [r"Let $v = pq$. \[ \frac{dv}{dp} = q \]", r"Let $f(p) = pq$. \[ f'(p) = q \]"]
+)
+def test_a_symbol_that_a_definition_brings_in_is_named_as_constant(review, text):
+    assert "with q constant" in review(text).steps[0].reason
+
+
+def test_a_derivative_is_taken_at_pi(review):
+    assert review(r"\left.\frac{d}{dx}\sin(2x)\right|_{x=\pi} = 2").counts["confirmed"] == 1

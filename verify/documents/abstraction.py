@@ -563,7 +563,7 @@ class Abstraction:
             raise _Depends({name})  # z_k may be z_j
         if isinstance(order, Number) and order.value in range(_HIGHEST_JET + 1):
             inner = replace(inner, jets={**place.jets, name: (point, int(order.value))})
-        if isinstance(point, Name) and point.name in self._known:
+        if name_of(variable) in self._known and point == Name(str(name_of(variable))):
             return call("diff", self._of(body, place), point, order)
         found = self._of(body, inner)
         if name not in found.free and not may_be_constant:

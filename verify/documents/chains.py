@@ -28,6 +28,11 @@ _WORDY_TAG = re.compile(
 _BRACE = re.compile(r"\\.|[{}]")
 
 
+def letters(source: str) -> set[str]:
+    """Its letters and commands. They stand in for its symbols where it is not parsed."""
+    return {*re.findall(r"\\[A-Za-z]+|[A-Za-z]", source)}
+
+
 @dataclass(frozen=True)
 class Sign:
     text: str

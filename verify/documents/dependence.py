@@ -2,9 +2,12 @@
 
 from collections.abc import Iterator, Set
 
-from verify.documents.facts import Facts
+from verify.documents import prose
+from verify.documents.chains import Chain, letters
+from verify.documents.conditions import sides_of
+from verify.documents.facts import Facts, definitions_in
 from verify.documents.readings import Reading
-from verify.documents.terms import name_of, stems, symbol_of
+from verify.documents.terms import computes, is_term, name_of, plain_symbols, stems, symbol_of
 from verify.documents.trial import Trial
 from verify.syntax.ambiguity import source
 from verify.syntax.latex import heads
@@ -12,14 +15,15 @@ from verify.syntax.names import CONSTANTS
 from verify.syntax.tree import Name, Node, children, has_head, walk
 
 
-def _symbols(node: Node) -> Iterator[Node]:
-    """The symbols without arguments in a formula, such as a and x_i, but not their indices."""
-    symbol = symbol_of(node)
-    if name_of(node):
-        yield from [node] * any(stems(node))
-    else:
-        for child in children(node)[symbol.indices if symbol else 0 :]:
-            yield from _symbols(child)
+def _constant_within_definitions(reading: Reading) -> Iterator[Node]:
+    """The symbols that a definition brings under a derivative or an integral, as v = pq does q."""
+    abstraction = reading.abstracted[0]
+    if not reading.within("diff", "prime", "integral", heads.ANTIDERIVATIVE):
+        return
+    brought = {symbol for each in abstraction.used for symbol in plain_symbols(each.formula)}
+    for term, moving, follows in abstraction.placed:
+        if moving and term in brought - moving and not follows:
+            yield term
 
 
 def constants(reading: Reading) -> list[str]:
@@ -28,16 +32,17 @@ def constants(reading: Reading) -> list[str]:
     variables = {children(binder)[1] for binder in binders}
     is_judged = reading.facts.setting.directives.model or reading.facts.setting.directives.random
     fixed = set() if is_judged else reading.averaged - reading.varying
-    means = (term for mean in reading.within("E", "Var") for term in _symbols(mean))
+    means = (term for mean in reading.within("E", "Var") for term in plain_symbols(mean))
     found = [t for t in means if next(stems(t)) in fixed and t not in variables]
     found += reading.abstracted[0].beside_random
     for binder in binders:
         body, variable, *_ = children(binder)
-        terms = (t for t in _symbols(body) if variable not in walk(t) and t not in variables)
+        terms = (t for t in plain_symbols(body) if variable not in walk(t) and t not in variables)
         unexpanded = (t for t in terms if all(d.match(t) is None for d in reading.put_in))
         # An index would show what depends on a sum's variable, unless a definition hides it.
         is_indexed = has_head(binder, "sum", "limit") and variable in walk(body)
         found += (t for t in unexpanded if not is_indexed or reading.facts.explaining(t))
+    found += _constant_within_definitions(reading)
     slopes = (node for slope in reading.within("diff") for node in walk(slope))
     laws = ["the law"] * any(has_head(node, "E", "Var") for node in slopes)
     return list(dict.fromkeys([*map(source, found), *laws]))
@@ -58,7 +63,7 @@ def _free_symbols(node: Node) -> set[Node]:
     """Its symbols, but for the dummies of integrals, sums, maxima and the like."""
     args = children(node)
     if name_of(node) or symbol_of(node):
-        return {*_symbols(node)}
+        return {*plain_symbols(node)}
     is_binder = has_head(node, *heads.BINDERS - {"diff"})
     count = getattr(getattr(node, "head", None), "variables", int(is_binder))
     body = set().union(*map(_free_symbols, args[:1])) - {*args[1 : 1 + count]}
@@ -98,8 +103,33 @@ def against_the_text(trial: Trial) -> str | None:
     return None
 
 
+def _bystanders(reading: Reading) -> Iterator[tuple[Node, Node]]:
+    """Each variable of a derivative, with each other symbol under it."""
+    for body, variable, *_ in map(children, reading.within("diff")):
+        yield from ((variable, symbol) for symbol in plain_symbols(body) if symbol != variable)
+
+
 def may_use_the_chain_rule(reading: Reading) -> bool:
     """Whether a derivative gives a sum, and holds a symbol that may vary too, as r does with x."""
-    slopes = map(children, reading.within("diff"))
-    has_others = any({*_symbols(body)} - {variable} for body, variable, *_ in slopes)
-    return has_others and any(has_head(side, "add") for side in reading.sides)
+    return any(_bystanders(reading)) and any(has_head(side, "add") for side in reading.sides)
+
+
+def _relates(chain: Chain, variable: Node, symbol: Node) -> bool:
+    """Whether it may say how the symbol varies, as ρ ∝ a⁻⁴ and xy′ = 2y do, and is no definition."""
+    is_relation = "\\propto" in chain.text or any(sign.text == "=" for sign in chain.signs)
+    first = sides_of(chain)[0]
+    is_worked_out = first and computes(first) and not is_term(first)
+    has_both = letters(f"{source(variable)} {source(symbol)}") <= letters(chain.text)
+    return is_relation and has_both and not (is_worked_out or definitions_in(chain))
+
+
+def may_vary_with_the_variable(reading: Reading) -> bool:
+    """Whether the text may let a symbol under a derivative vary, in a way that no definition gives."""
+    setting = reading.facts.setting
+    pairs, sentences = list(_bystanders(reading)), setting.sentences[-2:]
+    chains = (*setting.glosses, *setting.earlier)
+    return bool(pairs) and (
+        any(map(prose.DEPENDS.search, sentences))
+        or any(map(prose.holds_a_quantity_fixed, sentences))
+        or any(_relates(chain, *pair) for chain in chains for pair in pairs)
+    )

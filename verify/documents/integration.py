@@ -5,15 +5,11 @@ import re
 from verify.documents import prose
 from verify.documents.readings import Reading
 from verify.documents.scopes import Link
-from verify.documents.terms import computes, name_of, stems, symbol_of
+from verify.documents.terms import computes, name_of, plain_symbols, symbol_of
 from verify.syntax.tree import Node, children, has_head, walk
 
-_SURE_NAME = re.compile(r"C(_(\d+|[a-z]))?$|const|cst")
+_SURE_NAME = re.compile(r"C(_|'|$)|const|cst")
 _USUAL_NAME = re.compile(rf"[A-DKc](_|$)|{_SURE_NAME.pattern}")
-
-
-def _symbols(node: Node) -> list[Node]:
-    return [part for part in walk(node) if name_of(part) and any(stems(part))]
 
 
 def _added_within(side: Node) -> list[Node]:
@@ -21,7 +17,10 @@ def _added_within(side: Node) -> list[Node]:
     sums = (part for inner in children(side) for part in walk(inner) if has_head(part, "add"))
     terms = [term for each in sums for term in children(each)]
     plain = (term for term in terms if not any(has_head(part, "power") for part in walk(term)))
-    return [*filter(symbol_of, terms), *(own[0] for own in map(_symbols, plain) if len(own) == 1)]
+    return [
+        *filter(symbol_of, terms),
+        *(own[0] for own in (list(plain_symbols(t)) for t in plain) if len(own) == 1),
+    ]
 
 
 def may_rename_a_constant(link: Link, reading: Reading) -> bool:
@@ -36,11 +35,13 @@ def may_rename_a_constant(link: Link, reading: Reading) -> bool:
     taken = reading.facts.redefined | link.setting.variables
     added = {each for side in sides for each in _added_within(side) if name_of(each) not in taken}
     names = {str(name_of(each)) for each in added}
-    if any(map(_SURE_NAME.match, names)) and "B" not in names:  # but not in sin(B + C)
+    once = {str(name_of(s)) for s in added if all([*walk(side)].count(s) == 1 for side in sides)}
+    is_sure = "C" in names or any(map(_SURE_NAME.match, once))
+    if is_sure and "B" not in names:  # but not in sin(B + C)
         return True
-    has_words = prose.INTEGRATES.search(" ".join([*link.chain.sides, *link.setting.sentences]))
-    ends = any(map(prose.CONSTANT_OF_INTEGRATION.search, reading.texts))
-    shared = set.intersection(*({str(name_of(s)) for s in _symbols(side)} for side in sides))
-    passes = any(all([*walk(side)].count(each) == 1 for side in sides) for each in added)
+    words = " ".join([*link.chain.sides, *link.setting.sentences])
+    has_words = prose.INTEGRATES.search(words)
+    is_hinted = "constant" in words or any(map(prose.CONSTANT_OF_INTEGRATION.search, reading.texts))
+    shared = set.intersection(*({str(name_of(s)) for s in plain_symbols(side)} for side in sides))
     is_usual = any(map(_USUAL_NAME.match, shared - taken))
-    return bool((has_words and (is_usual or passes)) or (ends and passes))
+    return bool((has_words and (is_usual or once)) or (is_hinted and once))

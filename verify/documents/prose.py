@@ -125,8 +125,8 @@ DENIES = _words(
 CONSTANT_OF_INTEGRATION = re.compile(r"\+\s*([Cc](_\d|')?|(\\\w+)?\{?\s*(const|cst)[^}]*\}?)\s*$")
 INTEGRATES = re.compile(
     r"\\int(?!\s*(\\limits)?\s*[_^])|[Ii]ntegrat|antiderivative|primitive"
-    r"|(any|new|different|arbitrary) constant|(is|are) arbitrary|arbitrary function"
-    r"|[Rr]enam|absorb|general solution|[Ss]eparat\w+ (the |of )?variables"
+    r"|(any|new|different|arbitrary|generic) constant|(is|are) arbitrary|arbitrary function"
+    r"|[Rr]e(nam|defin|label)|absorb|general solution|[Ss]eparat\w+ (the |of )?variables"
 )
 """Signs that any added letter may be a constant of integration."""
 SETS_APART = _words(
@@ -176,6 +176,17 @@ HOLDS_FIXED = _words(r"fix(ed|ing)?|(?<=\{)const|constants?(?! of)|hold(ing)?(?=
 _FIXES_AN_EQUATION = re.compile(
     r"(fixed|constant)[a-z ]*\$[^$]*\$|\$[^$]*\$ ((is|be|held|kept) )*(fixed|constant)|\$[^$]*const[^$]*\$"
 )
+_KEEPS_FIXED = _words(
+    r"fix(ed|ing)|(at|for|with|under|kept) constant|hold(ing)?(?= \$)|holding|held|keeping"
+)
+_FIXED_FORMULA = re.compile(
+    r"\$([^$]*)\$ (?:(?:is|be|held|kept) )*(?:fixed|constant)|(?:fixed|fixing|constant) \$([^$]*)\$"
+)
+_ONE_SYMBOL = re.compile(r"\s*(\\[A-Za-z]+|[A-Za-z])(_\S+|\^2)?\s*([<>].*|\\(in|[lg]eq?)\b.*)?")
+DEPENDS = _words(
+    r"depend(s|ing|ent)?|var(y|ies|ying)|(is|are) (an? )?(\w+ )?functions? of|implicit\w*"
+)
+"""Words after which a symbol may be a function of another."""
 INLINE_FORMULA = re.compile(r"\$([^$]*)\$")
 _RELATION = re.compile(r"[<>=≤≥≠∈]|\\(?:[lgn]eq?|[lg]eqslant|[lg]t|in|notin)\b")
 
@@ -214,6 +225,13 @@ def held_fixed(sentence: str) -> list[str]:
     return [
         each for phrase in phrases for subject in _subjects(phrase) for each in subject.split(",")
     ]
+
+
+def holds_a_quantity_fixed(sentence: str) -> bool:
+    """Whether it may hold fixed what is no single symbol, as "at fixed charge" and "βμ fixed" do."""
+    named = _FIXED_FORMULA.findall(sentence)
+    is_symbol = (_ONE_SYMBOL.fullmatch(before or after) for before, after in named)
+    return bool(_KEEPS_FIXED.search(sentence)) and not (named and all(is_symbol))
 
 
 def is_aside(lead: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from verify.documents import prose
-from verify.documents.chains import MAX_LENGTH, Chain, Sign, chains
+from verify.documents.chains import MAX_LENGTH, Chain, Sign, chains, letters
 from verify.documents.conditions import sides_of, spelled_out
 from verify.documents.directives import Directives
 from verify.documents.passages import PROOF, Boundary, Formula
@@ -17,10 +17,12 @@ from verify.syntax.latex import vocabulary as tex
 
 _MOST_KNOWN = 80
 """The most chains that are kept in each list of a step's context."""
+_MOST_DISTANT, _LONGEST_NOTATION = 16, 40
+"""How many equations are kept from beyond the scope, and their length in characters."""
 _LONGEST_CONDITION = 12
 """In characters on each side."""
 _MAY_RELATE = re.compile(
-    r"[=<>≤≥∈∼]|\\(?:[lgn]e(?:q|qq|qslant)?|in|notin|gg|ll|sim|to|coloneqq|equiv|\w*arrow)(?![a-z])"
+    r"[=<>≤≥∈∼]|\\(?:[lgn]e(?:q|qq|qslant)?|in|notin|gg|ll|sim|to|coloneqq|equiv|propto|\w*arrow)(?![a-z])"
 )
 """An inline formula is cut into chains only if this finds a relation sign in it."""
 _MODULO = re.compile(r"mod(?![a-z])|\b(odd|even)\b")
@@ -36,6 +38,8 @@ class Setting:
     directives: Directives
     earlier: tuple[Chain, ...]
     """The chains before it that are still in scope, the latest first."""
+    distant: tuple[Chain, ...]
+    """The short equations in its letters that are no longer in scope, the latest first."""
     glosses: tuple[Chain, ...]
     """The remarks beside it or just after it, such as `where q = 1 - p`."""
     above: tuple[Chain, ...]
@@ -97,6 +101,7 @@ class Display:
     chains: list[Chain]
     directives: Directives
     earlier: tuple[Chain, ...]
+    distant: tuple[Chain, ...]
     variables: frozenset[str]
     problem: str = ""
     """Why it could not be cut into chains."""
@@ -140,6 +145,7 @@ class Display:
             setting = Setting(
                 self.directives,
                 earlier,
+                self.distant,
                 (*glosses[:_MOST_KNOWN], *self.glosses),
                 earlier[: len(before)],
                 later,
@@ -210,8 +216,28 @@ class _Scope:
     variables: frozenset[str] = frozenset()
 
     def remember(self, new: list[Chain]) -> None:
-        related = [chain for chain in new if chain.signs]
+        related = [chain for chain in new if chain.signs or "\\propto" in chain.text]
         self.known = (*reversed(related), *self.known)[:_MOST_KNOWN]
+
+
+@dataclass
+class _Notation:
+    """The short equations of the whole document so far. One in its first section may hold throughout."""
+
+    latest: dict[str, tuple[Chain, set[str]]] = field(default_factory=dict)
+
+    def remember(self, new: Iterable[Chain]) -> None:
+        for chain in new:
+            if [sign.text for sign in chain.signs] == ["="] and len(
+                chain.text
+            ) <= _LONGEST_NOTATION:
+                self.latest.pop(chain.text, None)
+                self.latest[chain.text] = chain, letters(chain.text)
+
+    def beyond(self, scope: _Scope, formula: Formula) -> tuple[Chain, ...]:
+        own = letters(formula.text)
+        related = (chain for chain, used in reversed(self.latest.values()) if len(used & own) > 1)
+        return tuple(islice((c for c in related if c not in scope.known), _MOST_DISTANT))
 
 
 def _cut(formula: Formula) -> tuple[list[Chain], str]:
@@ -227,7 +253,7 @@ def _cut(formula: Formula) -> tuple[list[Chain], str]:
 def displays(passages: Iterable[Boundary | Formula | Token]) -> list[Display]:
     scopes, found = [_Scope(-1, Directives())], list[Display]()
     last: Display | None = None
-    is_glossing = False
+    is_glossing, notation = False, _Notation()
     for passage in passages:
         scope = scopes[-1]
         if isinstance(passage, Boundary):
@@ -247,13 +273,14 @@ def displays(passages: Iterable[Boundary | Formula | Token]) -> list[Display]:
                 scope.variables = frozenset(_VARIABLE.findall(passage.text))
             if last:
                 last.following = cut[:_MOST_KNOWN]
-            found.append(
-                last := Display(
-                    passage, cut, scope.directives, scope.known, scope.variables, problem
-                )
+            distant = notation.beyond(scope, passage)
+            last = Display(
+                passage, cut, scope.directives, scope.known, distant, scope.variables, problem
             )
+            found.append(last)
             if not scope.directives.skips:
                 scope.remember(cut)
+                notation.remember(cut)
             scope.directives, is_glossing = replace(scope.directives, skips=False), True
         else:
             is_glossing = is_glossing and bool(prose.GLOSS.match(passage.lead))
@@ -264,4 +291,5 @@ def displays(passages: Iterable[Boundary | Formula | Token]) -> list[Display]:
             if last and is_glossing:
                 last.glosses += cut
             scope.remember(cut)
+            notation.remember(cut)
     return found

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from verify.deadline import OutOfTime, within
-from verify.documents import dependence, prose
+from verify.documents import constraints, dependence, prose
 from verify.documents.conditions import sides_of
 from verify.documents.facts import DEFINABLE, Facts, function_defined
 from verify.documents.failures import Failure
@@ -106,15 +106,19 @@ def _proviso(trial: Trial, found: Confirmation) -> str:
     return "wherever both sides have values" * (found.is_partial or abstraction.has_operators)
 
 
+def _constants(trial: Trial) -> list[str]:
+    found = dependence.constants(trial.reading)
+    return [f"with {_listed(found, 6)} constant"] * bool(found)
+
+
 def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
     word = "with" if found.how.endswith(("point", "points")) else "for"
     domain = " and ".join(trial.described(found.domain))
     where = f"{word} {domain}" if domain else ""
-    constants = dependence.constants(trial.reading)
     parts = [
         f"{found.how} {where}".strip(),
         *[f"except at {found.exceptions}"] * bool(found.exceptions),
-        *[f"with {_listed(constants, 6)} constant"] * bool(constants),
+        *_constants(trial),
         *_circumstances(trial, file),
         _proviso(trial, found),
     ]
@@ -319,12 +323,17 @@ class _Case:
         cleared = self.confirmation(reparsed(failure.trial.reading))
         if cleared or self.proviso != proviso:
             return cleared
+        if constraint := constraints.that_clears(failure.trial):
+            self.proviso = f"given line {_place(constraint, self.link.sign.file)}"
+            return None
         trial, witness = failure.trial, witness_at(failure.trial, failure.counterexamples[0])
         is_everywhere = trial.domains.variables and not failure.at("holds")
         where = "it fails" + " wherever it was tried" * bool(is_everywhere)
         assumed = [f"for {' and '.join(trial.assumed)}"] * bool(trial.assumed)
         reason = trial.in_words(
-            ", ".join([where, *assumed, *_circumstances(trial, self.link.sign.file)])
+            ", ".join(
+                [where, *assumed, *_constants(trial), *_circumstances(trial, self.link.sign.file)]
+            )
         )
         step = replace(self.step("suspect", reason), witness=witness, repairs=tuple(repairs))
         return step if witness else None

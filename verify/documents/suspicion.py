@@ -63,6 +63,7 @@ def _may_be_misread(marks: Marks) -> bool:
         or (is_inequality and first.facts.leaves_a_range_unread(first.sides))
         or may_rename_a_constant(link, first)
         or dependence.has_tied_variable(first)
+        or (dependence.may_vary_with_the_variable(first) and not marks.has_stated_domain)
         or any(map(_has_idle_bracket, first.typed))
     )
 

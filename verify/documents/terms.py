@@ -86,6 +86,16 @@ def stems(node: Node) -> Iterator[str]:
         yield from stems(child)
 
 
+def plain_symbols(node: Node) -> Iterator[Node]:
+    """The symbols without arguments in a formula, such as a and x_i, but not their indices."""
+    symbol = symbol_of(node)
+    if name_of(node):
+        yield from [node] * any(stems(node))
+    else:
+        for child in children(node)[symbol.indices if symbol else 0 :]:
+            yield from plain_symbols(child)
+
+
 def is_term(node: Node) -> bool:
     """Whether a definition could give the node a value, as for q, σ², f(x) or E[X]."""
     if not isinstance(node, Call):

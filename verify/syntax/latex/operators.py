@@ -234,9 +234,8 @@ def _is_infinite(node: Node) -> bool:
 
 def _may_be_held(symbol: Node, body: Node) -> bool:
     """Whether it is like the y of ∂f(x, y)/∂x|_y."""
-    if has_head(body, "group"):
-        return _may_be_held(symbol, children(body)[0])
-    return has_head(body, "diff") and symbol != children(body)[1] and symbol in _symbols(body)
+    slopes = (part for part in walk(body) if has_head(part, "diff"))
+    return any(symbol != children(each)[1] and symbol in _symbols(each) for each in slopes)
 
 
 def evaluated(parser: "Parser", body: Node, bar: Atom, span: Span) -> Node:

@@ -1,0 +1,58 @@
+"""Equations elsewhere in the text that tie a step's symbols together, as p + q = 1 does."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from itertools import islice
+
+from verify.documents.chains import Chain
+from verify.documents.conditions import sides_of
+from verify.documents.facts import definitions_in
+from verify.documents.readings import Reading
+from verify.documents.terms import Definition, plain_symbols
+from verify.documents.trial import Trial
+from verify.errors import InputError, NoValue, Undecided
+from verify.syntax.lines import root_of
+from verify.syntax.tree import Name, Node, difference, rewritten, substituted
+
+_MOST_TRIED = 8
+_UNKNOWN = Name("the unknown")
+
+
+def _solved(gap: Node, symbol: Node) -> Node | None:
+    """The symbol's value where the gap vanishes, if that is linear in it."""
+    if isinstance(symbol, Name):
+        gap = substituted(gap, {symbol: _UNKNOWN})
+    found = root_of(rewritten(gap, lambda part: _UNKNOWN if part == symbol else part), _UNKNOWN)
+    return found and found[0]
+
+
+def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
+    """An equation that holds two of these symbols, solved for each in turn."""
+    left, right, *_ = (*sides_of(chain), None)
+    if not (left and right and [sign.text for sign in chain.signs] == ["="]):
+        return
+    gap, sign = difference(left, right), chain.signs[0]
+    shared = [symbol for symbol in dict.fromkeys(plain_symbols(gap)) if symbol in symbols]
+    for symbol in shared if shared[1:] else ():
+        if formula := _solved(gap, symbol):
+            yield Definition(symbol, formula, sign.file, sign.line)
+
+
+def _candidates(reading: Reading) -> Iterator[Definition]:
+    setting = reading.facts.setting
+    symbols = {symbol for side in reading.sides for symbol in plain_symbols(side)}
+    for chain in dict.fromkeys((*setting.glosses, *setting.earlier, *setting.distant)):
+        found = _solutions(chain, symbols)
+        # A definition in scope was tried with the other readings, or has been replaced.
+        yield from (d for d in found if chain in setting.distant or not definitions_in(chain))
+
+
+def that_clears(trial: Trial) -> Definition | None:
+    """One under which a failing step holds. It may be meant for another place, so it confirms nothing."""
+    for definition in islice(_candidates(trial.reading), _MOST_TRIED):
+        reading = replace(trial.reading, definitions=(definition, *trial.reading.definitions))
+        with suppress(InputError, NoValue, Undecided):
+            if replace(trial, reading=reading).run([]):
+                return definition
+    return None
