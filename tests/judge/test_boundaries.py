@@ -153,3 +153,23 @@ def test_two_variables_take_special_values_at_once(claim, at):
 
 def test_a_closed_end_is_never_left_out():
     assert not verify.check("limit((2 sin(a))^n, n, inf) = 0", assume="0 < a <= pi/6")
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("integral(max((b^2-3)^2 - x, 0)/max((b^2-3)^2, x)^2, x, 0, inf) = 1/2", []),  # b = √3
+        ("sum(1/max(floor(100 abs(x^2-3)), k), k, 1, floor(100 abs(x^2-3))) = 1", []),
+        ("sum(exp(k^2)/(a^2 - 3), k, 1, n)^2 + (a^2 - 3)^2 > 0", ["n < 0"]),
+        ("cases(sqrt(a), b > 0, a) >= 0", ["a >= b"]),
+    ],
+)
+def test_an_empty_range_or_an_unused_case_is_not_proved_away(claim, assume):
+    assert verify.check(claim, assume=assume).verdict != "proved"
+
+
+def test_a_mean_is_not_differentiated_across_a_jump():
+    claim = "at(diff(E[atan(x - z) + atan(1/(x - z))], x), x, 0) = {}"  # the mean is π(Φ(x) − ½)
+    false, true = (verify.check(claim.format(v), let="z ~ normal") for v in ("0", "sqrt(pi/2)"))
+    assert not false
+    assert true.verdict != "refuted"

@@ -144,12 +144,19 @@ def _divisors(form: Form, variable: Atom) -> Iterator[tuple[Form, Signs]]:
             yield divisor * divisor.conjugate() if divisor.oscillates else divisor, NONZERO
 
 
-def poles(form: Form) -> Iterator[Form]:
-    """Its divisors and the arguments of its logarithms, at any depth."""
-    atoms = [atom for atom in form.all_atoms() if not atom.bound]
-    for part in (form, *(arg for atom in atoms for arg in atom.args)):
-        yield from (divisor for name in part.free for divisor, _ in _divisors(part, name))
-    yield from (atom.args[0] for atom in atoms if atom.kind == "log")
+def is_entire(form: Form) -> bool:
+    """Whether it is smooth for all values of all its symbols."""
+    if not form.is_polynomial:
+        return False
+    return all(
+        not atom.free
+        or ((
+            atom.kind in ("exp", "cis") or (exponent > 0 and (atom.kind == "erfc" or not atom.args))
+        )
+        and all(map(is_entire, atom.args)))
+        for monomial in form.numerator
+        for atom, exponent in monomial
+    )
 
 
 def by_logarithms(form: Form) -> list[Form]:

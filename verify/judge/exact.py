@@ -11,7 +11,7 @@ from math import prod
 from typing import TYPE_CHECKING
 
 from verify.algebra import calculus, closed, functions, hypergeometric, identities, series, special
-from verify.algebra.facts import ANY, NONNEGATIVE, NULL, POSITIVE, Facts, Signs
+from verify.algebra.facts import ANY, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, Facts, Signs
 from verify.algebra.forms import ONE, ZERO, Atom, Form, as_form, separated, symbol, total
 from verify.algebra.series import Limit
 from verify.errors import NoValue, Undecided
@@ -298,19 +298,39 @@ class Exact:
             parts = [calculus.derivative(inner.facts, part, near) for part in parts]
         return total(calculus.substituted(context.facts, part, point) for part in parts)
 
-    def over_range(self, node: Binder, context: Context) -> tuple[Atom, Context]:
-        """The variable of a sum or an integral, and the context of its body."""
+    def over_range(
+        self, node: Binder, context: Context, *, is_widened: bool = False
+    ) -> tuple[Atom, Context]:
+        """The variable of a sum or an integral, and the context of its body.
+
+        A widened integral includes its ends, and a widened sum has one more term.
+        """
         is_sum = node.head in ("sum", "product")
         variable = context.fresh(is_whole=is_sum)
-        ends, is_closed = list(node.args), node.head not in ("integral", ROOT)
+        ends, is_closed = list(node.args), is_widened or node.head not in ("integral", ROOT)
         if node.head == "integral" and (direction := self._direction(node, context)) != 1:
             ends = ends[::-1] if direction else []
         facts = context.facts.binding(variable)
         for end, side in zip(ends, (1, -1), strict=False):
             if not _infinity(end):
-                distance = side * (variable.to() - self.finite(lambda: self.form(end, context)))  # noqa: B023
+                place = self.finite(partial(self.form, end, context))
+                distance = side * (variable.to() - place) + int(is_widened and is_sum and side < 0)
                 facts = facts.assuming(distance, NONNEGATIVE if is_closed else POSITIVE)
         return variable, context.with_name(node.variable, variable.to(), facts)
+
+    def _never_empty(self, node: Binder, context: Context) -> tuple[Atom, Context]:
+        """As `over_range`, for a closed form, which must also be right where the range is empty.
+
+        Facts about a point of the range would rule that case out: 0 < x < a shows that a ≠ 0. So such a
+        range is widened. The body must then have a value, although an empty range asks for none.
+        """
+        lengths = self._lengths(node, context, node.head == "sum")
+        if node.head == "sum" and -1 in lengths:
+            raise Undecided("a sum may end before it starts")
+        variable, inner = self.over_range(node, context, is_widened=0 in lengths)
+        if 0 in lengths and not existence.is_total(self, node.body, inner):
+            raise Undecided("a range may be empty")
+        return variable, inner
 
     def contexts_within(self, node: Binder, context: Context) -> list[Context]:
         """The contexts of a binder's body.
@@ -351,8 +371,8 @@ class Exact:
                 places = (context.with_name(node.variable, start + k) for k in range(int(count)))
                 terms = [self.form(node.body, place) for place in places]
                 return Limit(total(terms) if node.head == "sum" else prod(terms, start=ONE))
-        k, inner = self.over_range(node, context)
         if node.head == "product":
+            k, inner = self.over_range(node, context)
             if _infinity(node.args[0]) or node.args[1] != INFINITY:
                 raise closed.no_closed_form()
             factor = self.finite(lambda: self.form(node.body, inner))
@@ -361,7 +381,7 @@ class Exact:
                     context.facts, factor, k, self.form(node.args[0], context)
                 )
             )
-        self._check_not_empty(node, context, self._lengths(node, context, 1), NONNEGATIVE)
+        k, inner = self._never_empty(node, context)
         body = self.finite(lambda: self.form(node.body, inner))
         try:
             whole = closed.antidifference(inner.facts, body, k)
@@ -370,8 +390,9 @@ class Exact:
                 raise
             last = None if _infinity(node.args[1]) else self.form(node.args[1], context)
             first = self.form(node.args[0], context)
-            found = hypergeometric.closed_sum(inner.facts, context.facts, body, k, first, last)
-            return _even_if_empty(Limit(found), inner, context)
+            return Limit(
+                hypergeometric.closed_sum(inner.facts, context.facts, body, k, first, last)
+            )
 
         def at(end: Node, step: int) -> Limit:
             if _infinity(end):
@@ -380,23 +401,7 @@ class Exact:
                 calculus.substituted(context.facts, whole, {k: self.form(end, context) + step})
             )
 
-        return _even_if_empty(_difference(at(node.args[1], 1), at(node.args[0], 0)), inner, context)
-
-    def _check_not_empty(
-        self, node: Binder, context: Context, lengths: Signs, allowed: Signs
-    ) -> None:
-        """An empty range gives 0 even if the body has no value, where a closed form might not."""
-        if not lengths <= allowed:
-            raise Undecided("a sum may end before it starts")
-        if 0 in lengths:
-            unbounded = replace(node, args=(node.args[0], INFINITY))
-            inner = (
-                self.over_range(unbounded, context)[1]
-                if node.head == "sum"
-                else self._anywhere(node, context)
-            )
-            if not existence.is_total(self, node.body, inner):
-                raise Undecided("a range may be empty")
+        return _difference(at(node.args[1], 1), at(node.args[0], 0))
 
     def _anywhere(self, node: Binder, context: Context) -> Context:
         """The context of the body, with nothing assumed of the real variable."""
@@ -420,8 +425,7 @@ class Exact:
         )
 
     def _integral(self, node: Binder, context: Context) -> Limit:
-        self._check_not_empty(node, context, self._lengths(node, context), ANY)
-        x, inner = self.over_range(node, context)
+        x, inner = self._never_empty(node, context)
         body = self.finite(lambda: self.form(node.body, inner))
         if (mean := exact_models.as_mean(self, node, body, x, context)) is not None:
             return Limit(mean)
@@ -458,6 +462,10 @@ class Exact:
             simpler = calculus.substituted(inner.facts, body, {x: y.to()})
             if len(_kinks(simpler)) >= len(_kinks(body)):
                 raise Undecided("the sign beside a kink is not known")
+            if 0 in self._lengths(half, wider):
+                if not calculus.is_entire(simpler):
+                    raise Undecided("a range may be empty")
+                y, inner = self.over_range(half, wider, is_widened=True)
             areas.append(self.area(simpler, y, half, inner, wider))
         return Limit(total(map(_finite, areas)))
 
@@ -488,9 +496,7 @@ class Exact:
                 )
             return self._tending(whole, x, end, side * direction, context)
 
-        return _even_if_empty(
-            _difference(at(node.args[1], -1), at(node.args[0], 1)), inner, context
-        )
+        return _difference(at(node.args[1], -1), at(node.args[0], 1))
 
     def unevaluated(self, node: Binder, context: Context) -> Form:
         """The binder as atoms. A sum or an integral is split by linearity where that is safe."""
@@ -504,7 +510,9 @@ class Exact:
             and len(self.maybe_infinite) == known
             and not body.oscillates
         )
-        is_linear = is_linear and 0 not in self._lengths(node, context, node.head == "sum")
+        # A factor, such as 1/a, need have no value where the range is empty.
+        empty = NONPOSITIVE if node.head == "sum" else NULL
+        is_linear = is_linear and empty.isdisjoint(self._lengths(node, context, node.head == "sum"))
         is_finite = node.head in (ROOT, "argmin", "argmax") or (
             node.head in ("sum", "product") and not any(map(_infinity, node.args))
         )
@@ -566,14 +574,6 @@ def _agreed(sides: list[Form]) -> Form:
     if sides[0] - sides[-1]:
         raise Undecided("the two sides of a point may differ")
     return sides[0]
-
-
-def _even_if_empty(found: Limit, inner: Context, outer: Context) -> Limit:
-    """The closed form, unless it divides by what only the range shows to be nonzero: a, for 0 < x < a."""
-    for pole in calculus.poles(found.value):
-        if not outer.facts.is_nonzero(pole) and inner.facts.is_nonzero(pole):
-            raise Undecided("a range may be empty")
-    return found
 
 
 def _difference(upper: Limit, lower: Limit) -> Limit:

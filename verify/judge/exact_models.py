@@ -151,6 +151,9 @@ def _expanded_mean(
     *others, (near, point, order) = context.expansions
     if near in law.free:
         raise Undecided("a law varies under a derivative")
+    # A jump, as in atan(1/(x − h)), adds to the derivative of the mean and not to that of the body.
+    if not all(inner.facts.signs(u) <= signs for u, signs in calculus.singularities(body, near)):
+        raise Undecided("a mean may not be differentiated inside")
     result, outer = ZERO, replace(context, expansions=tuple(others))
     for k in range(order + 1 if near in body.free else 1):
         if k:

@@ -14,7 +14,7 @@ def _guarded(value: Node, weight: Node, depth: int) -> Node:
     """
     needs = (needed.formula for part in walk(value) for needed in requirements(part))
     is_total = not any(isinstance(part, Binder) for part in walk(value))
-    if is_total and all(formula.free.isdisjoint(weight.free) for formula in needs):
+    if is_total and not any(formula.free for formula in needs):
         return call("multiply", weight, value)
     return Binder("sum", Name("case", depth), value, (number(1), call("floor", weight)))
 
