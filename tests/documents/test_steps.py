@@ -59,8 +59,6 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"f(x + y) = f(x) + f(y)",
         r"\mathbb{E}[XY] = \mathbb{E}[X]\,\mathbb{E}[Y]",
         r"s = \frac{x - \mu}{\sigma}",
-        r"e^{i\pi} + 1 = 0",
-        r"(a + ib)(a - ib) = a^2 + b^2",
         r"(a + b)^2 = a^2 + b^2 \pmod 2",
         r"\Delta(fg) = f \Delta g + g \Delta f",
         r"|x| \le 1",
@@ -80,7 +78,6 @@ def test_a_step_is_confirmed_and_its_slip_is_repaired(review, step, old, new):
         r"0.5 \cdot 4000 = 2 \text{ kJ}",
         r"A common mistake is to write \[ \frac{d}{dx} \sin 2x = \cos 2x \]",
         r"Cases: \[ \nu = \frac12 \] \[ \nu = \frac52 \]",
-        r"\frac{1}{1 + j \omega} = \frac{1 - j \omega}{1 + \omega^2}",
         r"\max(x - 1000, 0) + x = \min(x, 1000)",
         r"Dropping constants, \[ \ell = \log \frac{e^{-x^2/2s^2}}{\sqrt{2\pi} s}"
         r"= -\log s - \frac{x^2}{2s^2} \]",

@@ -150,10 +150,13 @@ def is_entire(form: Form) -> bool:
         return False
     return all(
         not atom.free
-        or ((
-            atom.kind in ("exp", "cis") or (exponent > 0 and (atom.kind == "erfc" or not atom.args))
+        or (
+            (
+                atom.kind in ("exp", "cis")
+                or (exponent > 0 and (atom.kind == "erfc" or not atom.args))
+            )
+            and all(map(is_entire, atom.args))
         )
-        and all(map(is_entire, atom.args)))
         for monomial in form.numerator
         for atom, exponent in monomial
     )

@@ -11,6 +11,7 @@ from functools import cached_property, partial, reduce
 from math import factorial
 from typing import Literal
 
+from verify.documents.complexes import PARTS, UNIT, Complex, parts
 from verify.documents.directives import Directives
 from verify.documents.ranges import guarded
 from verify.documents.terms import Definition, is_plain_log, is_term, name_of, stems, symbol_of
@@ -134,6 +135,8 @@ class Abstraction:
     r"""That of a plain \log."""
     fixed: frozenset[str] = frozenset()
     """The symbols that no operator moves, whatever their definitions, as z "at fixed z"."""
+    unit: str = ""
+    """The letter that is the imaginary unit, if any is."""
     variables: dict[Hashable, Variable] = field(default_factory=dict)
     conditions: list[Node] = field(default_factory=list)
     """The assumptions that the result needs, such as that an index lies in its range."""
@@ -174,14 +177,33 @@ class Abstraction:
         return {*CONSTANTS, *self._random, *words_of(model), *([model.control] if model else [])}
 
     def __call__(self, node: Node) -> Node:
-        return self._of(node, _Place())
+        """For a condition, or another formula that must be real."""
+        if not (found := self.side(node)).is_real:
+            raise Undecided("a condition holds a complex number")
+        return found.real
 
-    def slope(self, node: Node, variable: Node) -> Node:
-        """The derivative of a side, which removes any constant of integration."""
+    def side(self, node: Node, variable: Node | None = None) -> Complex:
+        """Given a variable, its derivative in that, which removes any constant of integration."""
+        if variable is None:
+            return parts(self._of(node, _Place()))
         try:
-            return self._derivative(node, variable, number(1), _Place(), may_be_constant=True)
+            return parts(
+                self._derivative(node, variable, number(1), _Place(), may_be_constant=True)
+            )
         except _Depends:
             raise Undecided("an unknown term cannot be differentiated") from None
+
+    def as_real(self, sides: Sequence[Complex]) -> tuple[Node, ...]:
+        """Each a + ib becomes a + wb. They are equal for a generic w just if both their parts are."""
+        if all(side.is_real for side in sides):
+            return tuple(side.real for side in sides)
+        weight = self._variable(UNIT, self.unit, "positive")
+        return tuple(call("add", s.real, call("multiply", weight, s.imaginary)) for s in sides)
+
+    @property
+    def imaginary_weight(self) -> Name | None:
+        """The w of `as_real`, if the sides are complex."""
+        return found.name if (found := self.variables.get(UNIT)) else None
 
     def _variable(self, key: Hashable, shown: str, kind: Kind, stem: str = "") -> Name:
         name = Name(f"v_{len(self.variables)}")
@@ -195,6 +217,8 @@ class Abstraction:
             return node
         if node in place.values:
             return place.values[node]
+        if node == Name(self.unit):
+            return UNIT
         if is_term(node) and (found := self._defined(node, place)):
             return found
         if (name := name_of(node)) in self._known and not any(
@@ -311,6 +335,7 @@ class Abstraction:
             **heads.ORDERS,
             "Gamma": "gamma",
             **({"p": "density"} if self.directives.noise else {}),
+            **{part: part for part in PARTS if self.unit},
         }
         if symbol.indices or symbol.stem in ("beta", "Phi"):
             return None

@@ -28,14 +28,15 @@ def _solved(gap: Node, symbol: Node) -> Node | None:
 
 
 def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
-    """An equation that holds two of these symbols, solved for each in turn."""
+    """An equation, solved for each of these symbols that it gives in terms of another."""
     left, right, *_ = (*sides_of(chain), None)
     if not (left and right and [sign.text for sign in chain.signs] == ["="]):
         return
     gap, sign = difference(left, right), chain.signs[0]
     shared = [symbol for symbol in dict.fromkeys(plain_symbols(gap)) if symbol in symbols]
-    for symbol in shared if shared[1:] else ():
-        if formula := _solved(gap, symbol):
+    for symbol in shared:
+        formula = _solved(gap, symbol)
+        if formula and not symbols.isdisjoint(plain_symbols(formula)):
             yield Definition(symbol, formula, sign.file, sign.line)
 
 

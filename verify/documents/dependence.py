@@ -45,6 +45,7 @@ def constants(reading: Reading) -> list[str]:
     found += _constant_within_definitions(reading)
     slopes = (node for slope in reading.within("diff") for node in walk(slope))
     laws = ["the law"] * any(has_head(node, "E", "Var") for node in slopes)
+    found = [term for term in found if term != Name(reading.unit)]
     return list(dict.fromkeys([*map(source, found), *laws]))
 
 

@@ -20,7 +20,8 @@ class Failure:
     @property
     def counterexamples(self) -> list[Sample]:
         """The points where it fails; else those where a side is infinite; else undefined."""
-        if self.trial.reading.abstracted[0].is_guarded:  # its range may only be a guess
+        # A range may only be a guess, and with i a divergent integral may be meant as a distribution.
+        if self.trial.reading.abstracted[0].is_guarded or self.trial.reading.unit:
             return self.at("fails")
         found = self.at("fails") or self.at("diverges")
         return found or self.at("no value") * self._may_lack_a_value_by_mistake

@@ -1,9 +1,9 @@
 """Signs that a step is about other things than real numbers, so that it must not be tried on them."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
-from verify.documents import prose
+from verify.documents import imaginary, prose
 from verify.documents.readings import Reading
 from verify.documents.terms import name_of, stems
 from verify.syntax.tree import Node, children, has_head, walk
@@ -65,18 +65,17 @@ def _may_be_vectors(reading: Reading, parts: Sequence[Node], words: str) -> bool
     )
 
 
-def _may_be_complex(reading: Reading, parts: Sequence[Node], words: str) -> bool:
-    """An identity of entire functions carries over to complex numbers, and others may not."""
+def _may_be_complex(reading: Reading, _: Sequence[Node], words: str) -> bool:
+    """An identity of entire functions carries over to complex numbers, and others may not.
 
-    def within(chosen: Iterable[Node]) -> set[str]:
-        return {stem for part in chosen for stem in stems(part)} - reading.counters
-
-    barred = within(part for part in parts if has_head(part, "abs"))
-    roots = (p for p in parts if has_head(p, "power") and has_head(children(p)[1], "divide"))
-    branched = barred | within([*roots, *(p for p in parts if has_head(p, "log", "sqrt"))])
-    limits = within(part for part in parts if has_head(part, "limit", "integral", "sum"))
-    is_said = branched & reading.facts.complex or (branched and prose.COMPLEX.search(words))
-    return bool(is_said) or "i" in branched | limits
+    Where the imaginary unit is written out, the symbols under a root are taken to be real.
+    """
+    barred, branched = (
+        imaginary.symbols_under(test, reading.sides) - {*reading.possible_units}
+        for test in (imaginary.is_nowhere_analytic, imaginary.has_branches)
+    )
+    is_said = (barred or (branched and not reading.possible_units)) and prose.COMPLEX.search(words)
+    return bool(is_said or (barred | branched) & reading.facts.complex)
 
 
 def why_not_numbers(reading: Reading) -> str | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import combinations, islice
 from typing import Literal
 
-from verify.documents import prose
+from verify.documents import imaginary, prose
 from verify.documents.abstraction import Abstraction
 from verify.documents.facts import Facts
 from verify.documents.terms import (
@@ -144,6 +144,8 @@ class Reading:
     r"""The base of a plain \log, if it is not the one that the text states, or else e."""
     held: frozenset[str] = frozenset()
     """The defined symbols that are put in only after differentiating."""
+    unit: str = ""
+    """The letter that is taken as the imaginary unit, if any."""
 
     @cached_property
     def _parsed(self) -> tuple[tuple[Node, ...], dict[str, Doubt]]:
@@ -208,8 +210,7 @@ class Reading:
 
     @property
     def has_plain_log(self) -> bool:
-        trees = (*self.sides, *(definition.formula for definition in self.put_in))
-        return any(is_plain_log(node) for tree in trees for node in walk(tree))
+        return any(is_plain_log(node) for tree in self.trees for node in walk(tree))
 
     @property
     def typed(self) -> tuple[Node, ...]:
@@ -233,13 +234,16 @@ class Reading:
     @cached_property
     def counters(self) -> set[str]:
         """The letters that its sums and products run over."""
-        sums = (
-            n
-            for side in self.sides
-            for n in walk(side)
-            if has_head(n, "sum", "product") or is_over(n)
-        )
-        return {stem for node in sums for arg in children(node)[1:] for stem in stems(arg)}
+        return imaginary.counters_in(self.sides)
+
+    @property
+    def trees(self) -> tuple[Node, ...]:
+        """Its sides, and the formulas that are put into them."""
+        return (*self.sides, *(definition.formula for definition in self.put_in))
+
+    @cached_property
+    def possible_units(self) -> list[str]:
+        return imaginary.possible_units(self.sides, self.put_in)
 
     def edited(self, text: str, side: int) -> "Reading":
         """This reading with one side changed. `text` is the whole step after the change."""
@@ -293,8 +297,7 @@ class Reading:
     @cached_property
     def varying(self) -> frozenset[str]:
         """The symbols that vary within an unknown mean or sum: mainly those never outside one."""
-        trees = (*self.sides, *(definition.formula for definition in self.put_in))
-        every = {stem for tree in trees for stem in stems(tree)}
+        every = {stem for tree in self.trees for stem in stems(tree)}
         inside = every - {stem for side in self.sides for stem in _outside_means(side)}
         inside |= every & self.facts.random
         inside |= {stem for stem in self.averaged if stem.partition("_")[0] in _RANDOM}
@@ -313,14 +316,15 @@ class Reading:
             self.method == "termwise",
             self.base,
             self.held,
+            self.unit,
         )
         variable = self._variable if self.method == "slope" else None
         formulas, terms = [], []
         for side in self.sides:
-            formulas.append(abstraction.slope(side, variable) if variable else abstraction(side))
+            formulas.append(abstraction.side(side, variable))
             terms.append(abstraction.met)
             abstraction.met = []
-        return abstraction, tuple(formulas), terms
+        return abstraction, abstraction.as_real(formulas), terms
 
     def by_each_method(self) -> Iterator["Reading"]:
         """This reading with each `Method` that applies, the cheapest first."""
@@ -335,12 +339,17 @@ class Reading:
         if self._variable:
             yield self._varied(method="slope")
 
-    def in_each_base(self) -> Iterator["Reading"]:
-        """This reading by each method, and then so with each other base of its logarithms."""
-        yield from self.by_each_method()
-        for base in _BASES if self.has_plain_log else ():
-            if base != self.base:
-                yield from self._varied(other_base=base).by_each_method()
+    def _with_each_unit(self) -> list["Reading"]:
+        """With a free i or j as a real variable and as the imaginary unit."""
+        found = [self, *(self._varied(unit=letter) for letter in self.possible_units[:1])]
+        is_likely = found[1:] and imaginary.is_tried_first(found[1].unit, self.trees)
+        return found[::-1] if is_likely else found
+
+    def by_each_convention(self) -> Iterator["Reading"]:
+        """By each method: with each meaning of i, and then with each other base of its logarithms."""
+        others = [base for base in _BASES if self.has_plain_log and base != self.base]
+        for each in (*self._with_each_unit(), *(self._varied(other_base=base) for base in others)):
+            yield from each.by_each_method()
 
     def with_symbols_held(self) -> Iterator["Reading"]:
         """Readings in which a derivative holds one defined symbol fixed, as a ∂ or the words may mean."""
@@ -412,14 +421,14 @@ class Reading:
 def readings(texts: Sequence[str], facts: Facts) -> Iterator[Reading]:
     """The readings of a step, the likeliest first. InputError if that one cannot be parsed."""
     first = Reading(tuple(texts), facts, {})
-    yield from first.in_each_base()
+    yield from first.by_each_convention()
     for other in first.alternatives():
         try:
-            yield from other.in_each_base()
+            yield from other.by_each_convention()
         except InputError:
             continue
     for explained in islice(first.with_definitions(), _MOST_SETS):
-        yield from explained.in_each_base()
+        yield from explained.by_each_convention()
         yield from explained.with_symbols_held()
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from verify.deadline import OutOfTime, within
-from verify.documents import constraints, dependence, prose
+from verify.documents import constraints, dependence, imaginary, prose
 from verify.documents.conditions import sides_of
 from verify.documents.facts import DEFINABLE, Facts, function_defined
 from verify.documents.failures import Failure
@@ -81,6 +81,7 @@ def _place(definition: Definition, file: str) -> str:
 def _circumstances(trial: Trial, file: str) -> Iterator[str]:
     """Phrases that say how the step was read: with which definitions, and by which method."""
     abstraction, reading = trial.reading.abstracted[0], trial.reading
+    yield from [f"with {reading.unit}² = −1"] * bool(reading.unit)
     if trial.limit:
         yield "in its leading term " * (trial.sign == "~") + f"as {trial.limit}"
     if lines := list(dict.fromkeys(_place(d, file) for d in abstraction.used if d.line)):
@@ -238,6 +239,9 @@ class _Case:
             return "over a part of the line"
         if reading.method == "slope" and not reading.within(ANTIDERIVATIVE):
             return "up to a constant of integration"
+        is_real = "i" in reading.possible_units and not reading.unit
+        if is_real and imaginary.needs_to_be_known("i", reading.trees):
+            return "if i is a real variable"
         if "argument" in reading.unusual:
             return "if a function's argument is cut short"
         if "angle" in reading.choices and "radian" in self.link.setting.paragraph:
@@ -359,14 +363,11 @@ class _Case:
         are_unusual = all(each.trial.reading.unusual for each in self.failures)
         if not self.failures or (are_unusual and self.obstacle):
             return self.obstacle.partition("\n")[0]
-        failure = self.failures[
-            min(1, len(self.failures) - 1)
-            if self.failures[0].trial.reading.method == "termwise"
-            else 0
-        ]
+        likely = [f for f in self.failures if f.trial.reading.unit] or self.failures
+        failure = likely[:2][-1] if likely[0].trial.reading.method == "termwise" else likely[0]
         first, second = failure.trial.symbols
-        if any(v.shown in ("i", "j") and v.kind == "number" for v in first | second):
-            return "i or j may be imaginary, and only real numbers are tried"
+        if failure.trial.reading.possible_units and not failure.trial.reading.unit:
+            return self.obstacle or "i or j may be imaginary, and could not be tried so"
         one_sided = sorted({v.shown for v in first ^ second if v.kind in ("number", "opaque")})
         if one_sided and not (failure.at("holds") and failure.at("fails")):
             return f"a substitution or an equation: only one side has {_listed(one_sided)}"

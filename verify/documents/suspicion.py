@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from verify.deadline import OutOfTime, within
-from verify.documents import dependence, prose
+from verify.documents import dependence, imaginary, prose
 from verify.documents.chains import Chain
 from verify.documents.facts import Facts
 from verify.documents.failures import Failure
@@ -83,11 +83,21 @@ def _may_not_be_real(marks: Marks, seconds: float) -> bool:
         setting.is_modular
         or (setting.has_parity and first.symbols & counters(first))
         or (prose.MODULAR.search(setting.paragraph) and not marks.has_stated_domain)
-        or {"i", "j"} & (marks.first.symbols - first.counters)
         or marks.first.symbols & facts.special
         or not all(_is_identity(c, facts, seconds) for c in facts.ties(first.symbols, is_near=True))
         or has_own_e
         or Name("e") in first.sides
+    )
+
+
+def _is_sure_of_its_unit(trial: Trial) -> bool:
+    """Whether a free i or j is read as imaginary, in a step whose meaning is then plain."""
+    reading = trial.reading
+    if not reading.possible_units:
+        return True
+    return [reading.unit] == reading.possible_units and not (
+        trial.limit
+        or imaginary.may_mean_more(reading.text, reading.trees, reading.unit, counters(reading))
     )
 
 
@@ -139,6 +149,7 @@ def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | Non
     is_exact = any(each.at("holds") and not each.trial.is_rounded for each in marks.failures)
     is_rounded = not is_exact and any(each.trial.is_rounded for each in marks.failures)
     telling = (f for f in marks.failures if f.trial.is_rounded == is_rounded and f.is_telling)
+    telling = (f for f in telling if _is_sure_of_its_unit(f.trial))
     if any(each.at("holds") for each in marks.failures):
         telling = (f for f in telling if not f.trial.reading.choices)  # no stray parse counts then
     if marks.first.has_constants:
@@ -160,6 +171,7 @@ def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | Non
             failure.at("diverges") and not failure.trial.domains.variables
         )
         is_free = marks.has_stated_domain or not dependence.may_use_the_chain_rule(marks.first)
-        if lacking <= 0 and is_certain and is_free:
+        # Beside i, a symbol is often an operator or is quantised. Only a repair outweighs that.
+        if lacking <= 0 and is_certain and is_free and not failure.trial.reading.unit:
             return failure, (None, None)
     return None

@@ -135,9 +135,16 @@ class Trial:
 
     @property
     def _has_kinks(self) -> bool:
-        roots = (children(node)[0] for node in self.problems[0].nodes() if has_head(node, "sqrt"))
-        is_folded = self._has(*_PERIODIC) and self._has(*_BRANCHED)
-        return self._has(*_KINKED) or is_folded or any(has_head(each, "power") for each in roots)
+        # The polar form of a power has roots and arctangents that make no kink.
+        trees = self.reading.trees if self.reading.unit else self.problems[0].sides
+        nodes = [node for tree in trees for node in walk(tree)]
+
+        def has(*heads: str) -> bool:
+            return any(has_head(node, *heads) for node in nodes)
+
+        roots = (children(node)[0] for node in nodes if has_head(node, "sqrt"))
+        is_folded = self._has(*_PERIODIC) and has(*_BRANCHED, *["log"] * bool(self.reading.unit))
+        return has(*_KINKED) or is_folded or any(has_head(each, "power") for each in roots)
 
     @property
     def is_void(self) -> bool:

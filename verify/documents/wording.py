@@ -145,6 +145,8 @@ def claim_of(reading: Reading, sign: str, rounding: Rounding | None) -> Claim:
     free = {*left.free, *right.free}
     if any(v.kind == "vector" and v.name in free for v in abstraction.variables.values()):
         raise Undecided("it is about vectors or matrices")
+    if abstraction.imaginary_weight and (rounding or sign != "="):
+        raise Undecided("complex numbers are compared in exact equations only")
     if rounding:
         (left, right), sign = gap_and_tolerance(left, right, rounding), "<"
     if has_order(right):

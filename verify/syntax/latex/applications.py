@@ -24,6 +24,7 @@ _LOGARITHMS = ("log", "ln")
 _MEANS = ("E_bb", "E_bf", "E")
 _PROBABILITIES = ("Pr", "P_bb", "P_bf", "P", "Prob")
 _OTHER_NAMES = {"V_bb": "Var", "var": "Var", "cov": "Cov", "Tr": "tr", "trace": "tr"}
+_PARTS = {"Re": "Re", "Im": "Im", "Re_frak": "Re", "Im_frak": "Im"}
 _HYPERGEOMETRIC = {("1", "1"): "hyp1f1", ("2", "1"): "hyp2f1"}
 """The head for each pair p, q in {}_pF_q."""
 
@@ -47,6 +48,8 @@ def read(parser: "Parser", atom: Atom, cursor: Cursor) -> Node:
             return _operand_of(parser, "E", atom, cursor)
     if name in ("Var", "det", "tr") and not is_own:
         return _operand_of(parser, name, atom, cursor)
+    if name in _PARTS and not (is_own or atom.has_scripts) and parser.starts_factor(cursor.next):
+        return _operand_of(parser, Symbol(_PARTS[name], is_applied=True), atom, cursor)
     if name in _PROBABILITIES and is_before_bracket and not atom.has_scripts:
         fence = cursor.next
         if atom.font == "bb" or name == "Pr" or any(inner.is_relation for inner in fence.parts[0]):
@@ -195,8 +198,8 @@ def _bracket(parser: "Parser", function: Atom, cursor: Cursor) -> Atom | None:
     return cursor.take()
 
 
-def _operand_of(parser: "Parser", head: str, atom: Atom, cursor: Cursor) -> Node:
-    """Read E, Var, det or tr with its operand."""
+def _operand_of(parser: "Parser", head: str | Symbol, atom: Atom, cursor: Cursor) -> Node:
+    """Read E, Var, det, tr, Re or Im with its operand."""
     fence = _bracket(parser, atom, cursor)
     if head == "E" and fence:
         node = mean(parser, atom, fence, atom.below or fence.below)
@@ -208,7 +211,8 @@ def _operand_of(parser: "Parser", head: str, atom: Atom, cursor: Cursor) -> Node
             node = _averaged(parser, args[0], atom.below, span)
         elif atom.below or args[1:]:
             node = replace(
-                parser.unread([atom], f"{head} is of one formula, with no subscript"), span=span
+                parser.unread([atom], f"{atom.text} is of one formula, with no subscript"),
+                span=span,
             )
             node = replace(node, args=(*node.args, *args))
         else:

@@ -20,6 +20,8 @@ LETTERS = {
     **{f"\\{name}": name for small in (*GREEK, "pi") for name in (small, small.capitalize())},
     **VARIANTS,
     "\\ell": "ell",
+    "\\imath": "i",
+    "\\jmath": "j",
     "\\hbar": "h_bar",
     "\\varpi": "pi_var",
     "\\infty": "inf",
@@ -156,7 +158,7 @@ FUNCTION_NAMES = {
 OPERATOR_WORDS = {
     *FUNCTION_NAMES.keys() - {"sqrt"},
     *("lim", "limsup", "liminf", "sup", "inf", "arg", "det", "dim", "deg", "gcd", "lg", "Pr"),
-    *("tr", "Tr", "Var", "Cov", "argmax", "argmin"),
+    *("tr", "Tr", "Var", "Cov", "argmax", "argmin", "Re", "Im"),
 }
 r"""Words that may also be typed as commands, such as \sin and \lim."""
 

@@ -1,0 +1,86 @@
+"""Steps with the imaginary unit."""
+
+import cmath
+
+import pytest
+
+from verify.documents.complexes import UNIT, parts
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.resolution import Scope
+from verify.syntax.tree import call, quotient
+
+Z = call("add", call("negate", quotient(7, 10)), call("multiply", UNIT, quotient(13, 10)))
+AT = -0.7 + 1.3j
+
+
+def value(node):
+    found = parts(node)
+    balls = (Evaluator(64)(Scope().resolved(part)).ball for part in (found.real, found.imaginary))
+    return complex(*map(float, balls))
+
+
+@pytest.mark.parametrize(
+    "name", ["exp", "log", "sqrt", "sin", "cos", "tan", "sinh", "cosh", "tanh"]
+)
+def test_the_parts_of_a_function_match_cmath(name):
+    assert value(call(name, Z)) == pytest.approx(getattr(cmath, name)(AT), rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("node", "expected"),
+    [
+        (call("cot", Z), 1 / cmath.tan(AT)),
+        (call("coth", Z), 1 / cmath.tanh(AT)),
+        (call("abs", Z), abs(AT)),
+        (call("power", Z, 3), AT**3),
+        (call("power", Z, call("negate", 7)), AT**-7),
+        (call("power", 2, Z), 2**AT),
+        (call("power", Z, Z), AT**AT),
+        (quotient(Z, UNIT), AT / 1j),
+    ],
+)
+def test_the_parts_of_a_formula_match_python(node, expected):
+    assert value(node) == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"e^{i\pi} + 1 = 0",
+        r"(a + ib)(a - ib) = a^2 + b^2",
+        r"\frac{1}{1 + j \omega} = \frac{1 - j \omega}{1 + \omega^2}",
+        r"|e^{i\theta} - 1|^2 = 2 - 2\cos\theta",
+        r"\Re \frac{1}{1 - ix} = \frac{1}{1 + x^2}",
+        r"\int_0^\infty a e^{-ax} e^{itx} dx = \frac{a}{a - it}",
+        r"Let $u = e^{ikx}$. \[ \frac{d^2u}{dx^2} = -k^2 u \]",
+    ],
+)
+def test_an_identity_in_i_is_confirmed(review, text):
+    (step,) = review(text).steps
+    assert step.status == "confirmed"
+    assert "² = −1" in step.reason
+
+
+def test_a_counter_named_i_stays_real(review):
+    assert "whole i" in review(r"\sum_{k=1}^i k = \frac{i(i + 1)}{2}").steps[0].reason
+
+
+def test_a_slip_in_the_imaginary_part_has_a_complex_witness(review):
+    (slip,) = review(r"\frac{1}{a + ib} = \frac{a + ib}{a^2 + b^2}").suspects
+    assert slip.repair == r"\frac{1}{a + ib} = \frac{a - ib}{a^2 + b^2}"
+    point = complex(*(float(slip.witness.at[name]) for name in "ab"))
+    shown = complex(slip.witness.left.replace(" ", "").replace("i", "j"))
+    assert shown == pytest.approx(1 / point, rel=1e-5)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\sqrt{i} = -\frac{1 + i}{\sqrt2}",
+        r"\int_0^\infty e^{ikx} dx = \frac{i}{k}",
+        r"e^{i\theta\sigma} = \cos\theta + i\sigma\sin\theta",
+        r"\int_{-1}^1 \frac{dx}{x - i\epsilon} = i\pi",
+    ],
+)
+def test_a_step_that_may_rest_on_a_convention_is_unchecked(review, text):
+    assert review(text).steps[0].status == "unchecked"
