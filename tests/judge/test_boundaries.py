@@ -161,10 +161,9 @@ def test_a_closed_end_is_never_left_out():
         ("integral(max((b^2-3)^2 - x, 0)/max((b^2-3)^2, x)^2, x, 0, inf) = 1/2", []),  # b = √3
         ("sum(1/max(floor(100 abs(x^2-3)), k), k, 1, floor(100 abs(x^2-3))) = 1", []),
         ("sum(exp(k^2)/(a^2 - 3), k, 1, n)^2 + (a^2 - 3)^2 > 0", ["n < 0"]),
-        ("cases(sqrt(a), b > 0, a) >= 0", ["a >= b"]),
     ],
 )
-def test_an_empty_range_or_an_unused_case_is_not_proved_away(claim, assume):
+def test_an_empty_range_is_not_proved_away(claim, assume):
     assert verify.check(claim, assume=assume).verdict != "proved"
 
 

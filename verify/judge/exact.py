@@ -15,7 +15,7 @@ from verify.algebra.facts import ANY, NONNEGATIVE, NONPOSITIVE, NULL, POSITIVE, 
 from verify.algebra.forms import ONE, ZERO, Atom, Form, as_form, separated, symbol, total
 from verify.algebra.series import Limit
 from verify.errors import NoValue, Undecided
-from verify.judge import asymptotics, exact_models, exact_places, existence, laplace
+from verify.judge import asymptotics, exact_models, exact_places, existence, laplace, piecewise
 from verify.judge.model import Laws, Observable, observable_of
 from verify.judge.resolution import EXTREMA, ROOT
 from verify.judge.writing import Given, TreeConstant, written
@@ -179,6 +179,10 @@ class Exact:
     def _of_binder(self, node: Binder, context: Context) -> Form:
         if node.head == "mean":
             return exact_models.mean(self, node, context)
+        if (weight := piecewise.weight_of(node)) and (
+            found := self._case(node, weight, context)
+        ) is not None:
+            return found
         if node.head == "diff":
             return self.derivative(node, context)
         if node.head == "coefficient":
@@ -195,6 +199,13 @@ class Exact:
             return _finite(self.in_closed_form(node, context))
         except Undecided:
             return self.unevaluated(node, context)
+
+    def _case(self, guard: Binder, weight: Node, context: Context) -> Form | None:
+        """A guarded case as a product, if it is known whether it applies, or it always has a value."""
+        if not (factor := self.form(weight, context)):
+            return ZERO
+        is_safe = factor == 1 or existence.is_total(self, guard.body, context)
+        return factor * self.form(guard.body, context) if is_safe else None
 
     def approaching(
         self, point: Node, side: int, context: Context, *, is_whole: bool = False

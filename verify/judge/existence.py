@@ -120,7 +120,7 @@ def _has_valued_body(exact: "Exact", node: Binder, context: "Context", almost: b
     try:
         if node.head in ("sum", "product"):
             ends = (end for end in node.args if end not in (INFINITY, MINUS_INFINITY))
-            if not all(exact.form(end, context).is_whole for end in ends):
+            if not all(has_head(e, "floor") or exact.form(e, context).is_whole for e in ends):
                 return False
         is_almost = almost or node.head not in ("sum", "product", "mean", "diff")
         return not any(

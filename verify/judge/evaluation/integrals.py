@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from verify.errors import InputError, NoValue, Undecided
 from verify.formulas.intervals import INF
-from verify.judge.evaluation import ranges, tails, unsurveyed
+from verify.judge.evaluation import cases, ranges, tails, unsurveyed
 from verify.judge.lowering import Opaque, is_plain
 from verify.judge.writing import name_of, written
 from verify.numerics import double_exponential
@@ -63,6 +63,8 @@ def integral(evaluator: "Evaluator", node: Binder) -> Enclosure:
             length.rigour
         )
     node = Binder("integral", node.variable, node.body, ends)
+    if by_cases := cases.integral(evaluator, node):
+        return by_cases.weakened(length.rigour)
     is_valued = ranges.has_values(evaluator, node)
     found = is_valued and (closed_form(evaluator, node) or _oscillating(evaluator, node))
     found = found or _numerically(evaluator, node, is_valued)

@@ -18,8 +18,9 @@ from verify.judge.lowering import Lowering, Opaque
 from verify.judge.model import Laws
 from verify.judge.requirements import Requirement
 from verify.judge.writing import name_of, written
-from verify.numerics.enclosure import Enclosure
+from verify.numerics.enclosure import Enclosure, Rigour
 from verify.numerics.pieces import Piece, all_zeros, analytic_pieces, x
+from verify.numerics.zeros import Zeros, in_order
 from verify.syntax.tree import INFINITY, MINUS_INFINITY, Binder, Call, Node, number, substituted
 
 if TYPE_CHECKING:
@@ -64,25 +65,30 @@ def _doubts(evaluator: "Evaluator", node: Binder, *, almost: bool) -> list[exist
     )
 
 
-def _changes(evaluator: "Evaluator", node: Binder, formula: Node) -> list[Fraction] | None:
-    """The places within the range at which a formula may change its sign, if they can all be found."""
+def sign_changes(evaluator: "Evaluator", node: Binder, formula: Node) -> Zeros:
+    """The places within the range at which a formula may change its sign, in order."""
     try:
         lowered, lower = body_in_x(evaluator, replace(node, body=formula))
         pieces = list(analytic_pieces(Piece(lower.without_ratios(lowered), *map(lower, node.args))))
         found = list(map(all_zeros, pieces))
+        ends = {end for piece in pieces for end in (piece.start, piece.stop)}
+        places = in_order(ends.union(*(each.points for each in found)) - {*map(lower, node.args)})
     except (InputError, Undecided):
-        return None
-    places = {
-        p
-        for piece, each in zip(pieces, found, strict=True)
-        for p in (piece.start, *each.points, piece.stop)
-    }
-    inner = sorted(fraction_of(ball(place)) for place in places - {*map(lower, node.args)})
-    return inner if all(each.is_complete for each in found) else None
+        return Zeros((), False)
+    is_proved = lower.rigour == Rigour.CERTIFIED and all(each.is_proved for each in found)
+    return Zeros(tuple(places), all(each.is_complete for each in found), is_proved)
 
 
-def _trials(evaluator: "Evaluator", node: Binder, changes: list[Fraction]) -> Iterator[Fraction]:
-    """Test points: one between each two changes of sign, or for a sum the integers around them."""
+def _changes(evaluator: "Evaluator", node: Binder, formula: Node) -> list[Fraction] | None:
+    """Those places as fractions, if they can all be found."""
+    found = sign_changes(evaluator, node, formula)
+    return [fraction_of(ball(place)) for place in found.points] if found.is_complete else None
+
+
+def points_between(
+    evaluator: "Evaluator", node: Binder, changes: list[Fraction]
+) -> Iterator[Fraction]:
+    """One between each two changes of sign, or for a sum the integers around them."""
     start, stop = (
         None if end.infinity else end.fraction or fraction_of(end.ball)
         for end in map(evaluator, node.args)
@@ -102,7 +108,7 @@ def _is_cleared(
     """Whether a part that may lack a value is shown to have one on the whole range."""
     changes = needed and _changes(evaluator, node, needed.formula)
     try:
-        for place in _trials(evaluator, node, changes or []):
+        for place in points_between(evaluator, node, changes or []):
             there = substituted(part, {node.variable: number(place)})
             is_law = isinstance(there, Call) and isinstance(there.head, Laws)
             (evaluator.lowering().law if is_law else evaluator)(there)
