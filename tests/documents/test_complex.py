@@ -52,6 +52,7 @@ def test_the_parts_of_a_formula_match_python(node, expected):
         r"|e^{i\theta} - 1|^2 = 2 - 2\cos\theta",
         r"\Re \frac{1}{1 - ix} = \frac{1}{1 + x^2}",
         r"\int_0^\infty a e^{-ax} e^{itx} dx = \frac{a}{a - it}",
+        r"Let $z = x + iy$. \[ |z|^2 = x^2 + y^2 \]",
         r"Let $u = e^{ikx}$. \[ \frac{d^2u}{dx^2} = -k^2 u \]",
     ],
 )
@@ -66,7 +67,9 @@ def test_a_counter_named_i_stays_real(review):
 
 
 def test_a_slip_in_the_imaginary_part_has_a_complex_witness(review):
-    (slip,) = review(r"\frac{1}{a + ib} = \frac{a + ib}{a^2 + b^2}").suspects
+    (slip,) = review(
+        r"The complex inverse is \[ \frac{1}{a + ib} = \frac{a + ib}{a^2 + b^2} \]"
+    ).suspects
     assert slip.repair == r"\frac{1}{a + ib} = \frac{a - ib}{a^2 + b^2}"
     point = complex(*(float(slip.witness.at[name]) for name in "ab"))
     shown = complex(slip.witness.left.replace(" ", "").replace("i", "j"))
@@ -83,4 +86,21 @@ def test_a_slip_in_the_imaginary_part_has_a_complex_witness(review):
     ],
 )
 def test_a_step_that_may_rest_on_a_convention_is_unchecked(review, text):
+    assert review(text).steps[0].status == "unchecked"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"For every integer $j$, \[ j(j + 1) = j - 1 \]",
+        r"For every real $i$, \[ (1 + i)^2 = 1 + i + i^2 \]",
+        r"Here $j^2 = 1$, so \[ (a + jb)(a - jb) = a^2 - b^2 \]",
+        r"|R + j\omega L|^2 = (R + j\omega L)^2",
+        r"e^{it} + e^{-it} \ge 2",
+        r"\operatorname{Var}(iX) = -\operatorname{Var}(X)",
+        r"|z + i|^2 - |z - i|^2 = -7\Im z",
+        r"|H(i\omega)|^2 = H(i\omega)^2",
+    ],
+)
+def test_no_verdict_rests_on_a_reading_of_i_or_j_that_is_not_meant(review, text):
     assert review(text).steps[0].status == "unchecked"

@@ -29,8 +29,9 @@ _BRACE = re.compile(r"\\.|[{}]")
 
 
 def letters(source: str) -> set[str]:
-    """Its letters and commands. They stand in for its symbols where it is not parsed."""
-    return {*re.findall(r"\\[A-Za-z]+|[A-Za-z]", source)}
+    """Its letters and commands, with and without a numbered index. They stand in for unparsed symbols."""
+    found = re.findall(r"(\\[A-Za-z]+|[A-Za-z])(?:_\{?(\d+))?", source)
+    return {name for letter, index in found for name in (letter, letter + index)}
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,10 @@ class Chain:
     def text(self) -> str:
         signs = ["", *(sign.text for sign in self.signs)]
         return " ".join(f"{sign} {side}" for sign, side in zip(signs, self.sides, strict=True))
+
+
+def is_proportion(chain: Chain) -> bool:
+    return "\\propto" in chain.text or any(sign.text == "~" for sign in chain.signs)
 
 
 @dataclass

@@ -183,7 +183,9 @@ def parts(node: Node) -> Complex:
         return _power(*node.args)
     first, *rest = args = list(map(parts, node.args))
     reals = tuple(arg.real for arg in args)
-    if all(arg.is_real for arg in args) and node.head not in PARTS:
+    if all(arg.is_real for arg in args):
+        if node.head in PARTS:
+            raise Undecided("it may be about complex numbers")
         return Complex(replace(node, args=reals))
     match node.head:
         case "add":

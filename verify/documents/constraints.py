@@ -12,6 +12,7 @@ from verify.documents.readings import Reading
 from verify.documents.terms import Definition, plain_symbols
 from verify.documents.trial import Trial
 from verify.errors import InputError, NoValue, Undecided
+from verify.syntax.latex.vocabulary import DEFINING
 from verify.syntax.lines import root_of
 from verify.syntax.tree import Name, Node, difference, rewritten, substituted
 
@@ -28,16 +29,16 @@ def _solved(gap: Node, symbol: Node) -> Node | None:
 
 
 def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
-    """An equation, solved for each of these symbols that it gives in terms of another."""
-    left, right, *_ = (*sides_of(chain), None)
-    if not (left and right and [sign.text for sign in chain.signs] == ["="]):
+    """Its equations, solved for each of these symbols that they give in terms of another."""
+    sides = sides_of(chain)
+    if not all(sign.text in ("=", *DEFINING) for sign in chain.signs):
         return
-    gap, sign = difference(left, right), chain.signs[0]
-    shared = [symbol for symbol in dict.fromkeys(plain_symbols(gap)) if symbol in symbols]
-    for symbol in shared:
-        formula = _solved(gap, symbol)
-        if formula and not symbols.isdisjoint(plain_symbols(formula)):
-            yield Definition(symbol, formula, sign.file, sign.line)
+    for left, sign in zip(sides, chain.signs, strict=False):
+        gap = left and sides[-1] and difference(left, sides[-1])
+        for symbol in dict.fromkeys(plain_symbols(gap)) if gap else ():
+            formula = gap and symbol in symbols and _solved(gap, symbol)
+            if formula and not symbols.isdisjoint(plain_symbols(formula)):
+                yield Definition(symbol, formula, sign.file, sign.line)
 
 
 def _candidates(reading: Reading) -> Iterator[Definition]:

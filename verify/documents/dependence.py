@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Set
 
 from verify.documents import prose
-from verify.documents.chains import Chain, letters
+from verify.documents.chains import Chain, is_proportion, letters
 from verify.documents.conditions import sides_of
 from verify.documents.facts import Facts, definitions_in
 from verify.documents.readings import Reading
@@ -117,18 +117,20 @@ def may_use_the_chain_rule(reading: Reading) -> bool:
 
 def _relates(chain: Chain, variable: Node, symbol: Node) -> bool:
     """Whether it may say how the symbol varies, as ρ ∝ a⁻⁴ and xy′ = 2y do, and is no definition."""
-    is_relation = "\\propto" in chain.text or any(sign.text == "=" for sign in chain.signs)
+    both = letters(f"{source(variable)} {source(symbol)}")
+    if is_proportion(chain):
+        return letters(chain.sides[0].partition("\\propto")[0]) <= both <= letters(chain.text)
     first = sides_of(chain)[0]
     is_worked_out = first and computes(first) and not is_term(first)
-    has_both = letters(f"{source(variable)} {source(symbol)}") <= letters(chain.text)
-    return is_relation and has_both and not (is_worked_out or definitions_in(chain))
+    is_equation = any(sign.text == "=" for sign in chain.signs) and both <= letters(chain.text)
+    return is_equation and not (is_worked_out or definitions_in(chain))
 
 
 def may_vary_with_the_variable(reading: Reading) -> bool:
     """Whether the text may let a symbol under a derivative vary, in a way that no definition gives."""
     setting = reading.facts.setting
     pairs, sentences = list(_bystanders(reading)), setting.sentences[-2:]
-    chains = (*setting.glosses, *setting.earlier)
+    chains = (*setting.glosses, *setting.earlier, *filter(is_proportion, setting.distant))
     return bool(pairs) and (
         any(map(prose.DEPENDS.search, sentences))
         or any(map(prose.holds_a_quantity_fixed, sentences))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
-from itertools import pairwise, takewhile
+from itertools import islice, pairwise, takewhile
 
 from verify.documents import prose
 from verify.documents.chains import Chain
@@ -43,8 +43,8 @@ DEFINABLE = FUNCTIONS.keys() | CLAIM_FUNCTIONS.keys()
 _MOST_FOR_A_TERM = 3
 """How many of the paper's definitions of one term are tried."""
 _MATRICES = re.compile(r"\^\s*\{[^}]*\\times|(?<![A-Za-z])(M|Mat|GL|SL|SO|SU)\}?\s*[_(]")
-_PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)")
-"""A real or an imaginary part."""
+_PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)(?![A-Za-z]*\^)")
+"""The real or the imaginary part of a symbol."""
 _NAMED_FUNCTION = re.compile(r"\\\w+\s*\{(?P<name>\w+)\}\s*(\\left)?\(?\\?[A-Za-z]+(\\right)?\)?")
 _IN_WORDS = re.compile(r"\$\\?([A-Za-z]+)(?:\(\w\))?\$ (?:is|be|becomes|equals)(?: now)? \$")
 """A formula given in words, as in "here $f$ is $x^2$"."""
@@ -375,7 +375,7 @@ class Facts:
         listed = {stem for stem, of in self._left_of("∈") if re.search(r"mathbb\W*C", of)}
         sides = (side for chain in self._chains for side in chain.sides)
         parts = {found["z"] for side in sides for found in _PART.finditer(side)}
-        return listed | parts | {stem for term in defined for stem in stems(term)}
+        return listed | parts | {stem for term in defined for stem in islice(stems(term), 1)}
 
     @cached_property
     def matrices(self) -> set[str]:

@@ -1,16 +1,23 @@
-"""Whether a step's i or j may be the imaginary unit, and how far a verdict in that reading can be trusted."""
+"""Whether a step's i or j is the imaginary unit, and how far a verdict in either reading can be trusted."""
 
 import re
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
+from verify.documents import prose
 from verify.documents.complexes import PARTS
+from verify.documents.facts import Facts
 from verify.documents.terms import Definition, function_of, is_over, stems
+from verify.syntax.ambiguity import source
 from verify.syntax.tree import Name, Node, Number, children, has_head, walk
 
 _LETTERS = ("i", "j")
-_BRANCHED = ("log", "asin", "acos", "atan", "asinh", "acosh", "atanh")
+_INVERSES = ("log", "asin", "acos", "atan", "asinh", "acosh", "atanh")
 _INFINITESIMAL = re.compile(r"[ij]\W*(\\(var)?epsilon|\\eta|\\delta|0(?![.\d]))")
 """A shift such as iε, whose limit is understood."""
+_SECOND_MOMENT = re.compile(r"(?<![A-Za-z\\])([Vv]ar|[Cc]ov)(?![a-z])|\\(Var|Cov)|\\mathbb\W*V")
+"""For complex numbers it takes a conjugate, of one factor or the other."""
 
 
 def _parts(trees: Iterable[Node]) -> Iterator[Node]:
@@ -23,7 +30,7 @@ def counters_in(trees: Iterable[Node]) -> set[str]:
     return {stem for node in sums for arg in children(node)[1:] for stem in stems(arg)}
 
 
-def possible_units(sides: Sequence[Node], definitions: Sequence[Definition]) -> list[str]:
+def free_letters(sides: Sequence[Node], definitions: Sequence[Definition]) -> list[str]:
     """Those of i and j that are free in a step or in the definitions put into it."""
     found = {stem for side in sides for stem in stems(side)} - counters_in(sides)
     for each in definitions:
@@ -40,7 +47,7 @@ def symbols_under(test: Callable[[Node], bool], trees: Sequence[Node]) -> set[st
 
 
 def is_nowhere_analytic(node: Node) -> bool:
-    return has_head(node, "abs") or function_of(node) in PARTS
+    return has_head(node, "abs", "Var") or function_of(node) in PARTS
 
 
 def has_branches(node: Node) -> bool:
@@ -52,37 +59,98 @@ def _is_exponential(node: Node) -> bool:
     return has_head(node, "exp") or (has_head(node, "power") and children(node)[0] == Name("e"))
 
 
-def needs_to_be_known(letter: str, trees: Sequence[Node]) -> bool:
-    """Whether an identity for its real values may fail for an imaginary one."""
-    tests = is_nowhere_analytic, has_branches, lambda n: has_head(n, "limit", "integral", "sum")
-    return any(letter in symbols_under(test, trees) for test in tests)
+def _is_whole(exponent: Node, whole: Container[str]) -> bool:
+    if isinstance(exponent, Number | Name):
+        return (
+            exponent.name in whole
+            if isinstance(exponent, Name)
+            else exponent.value.denominator == 1
+        )
+    is_polynomial = has_head(exponent, "add", "negate", "multiply")
+    return is_polynomial and all(_is_whole(part, whole) for part in children(exponent))
 
 
-def is_tried_first(letter: str, trees: Sequence[Node]) -> bool:
-    """Whether as the imaginary unit, and only then as a real variable."""
-    return letter in symbols_under(_is_exponential, trees) or needs_to_be_known(letter, trees)
+@dataclass(frozen=True)
+class Letter:
+    """A free i or j in these formulas."""
 
+    name: str
+    trees: Sequence[Node]
+    facts: Facts
 
-def _may_be_on_another_branch(node: Node, unit: str, whole: Container[str]) -> bool:
-    if not has_head(node, "sqrt", "power"):
-        return has_head(node, *_BRANCHED)
-    base, *exponent = children(node)
-    is_whole = exponent and all(
-        part.value.denominator == 1
-        if isinstance(part, Number)
-        else has_head(part, "add", "negate", "multiply") or getattr(part, "name", "") in whole
-        for part in walk(exponent[0])
-    )
-    return not is_whole and any(
-        part == Name(unit) or has_head(part, "negate") for part in walk(base)
-    )
+    @cached_property
+    def _around(self) -> str:
+        """The last few sentences, and the formulas in scope."""
+        setting = self.facts.setting
+        chains = (*setting.glosses, *setting.earlier)
+        return " ".join([*setting.sentences, *(f"${chain.text.strip()}$" for chain in chains)])
 
+    @property
+    def _is_declared(self) -> bool:
+        equation = rf"\b{self.name}\}}?\s*(:?=\s*\\sqrt\W*|\^\W*2\W*=\s*)-1|imaginary unit"
+        return bool(re.search(equation, self._around))
 
-def may_mean_more(text: str, trees: Sequence[Node], unit: str, whole: Container[str]) -> bool:
-    """Whether a step may be right by a convention: another branch, an iε, or a Re over several factors."""
-    first_factors = (children(part)[0] for part in _parts(trees) if has_head(part, "multiply"))
-    return (
-        bool(_INFINITESIMAL.search(text))
-        or any(function_of(part) in PARTS for part in _parts(first_factors))
-        or any(_may_be_on_another_branch(part, unit, whole) for part in _parts(trees))
-    )
+    @property
+    def _has_another_meaning(self) -> bool:
+        """Whether the text speaks of the letter itself, as of a counter, a current or a rate."""
+        directives = self.facts.setting.directives
+        directed = (*directives.assumptions, *(each.term for each in directives.definitions))
+        alone = rf"\$\s*{self.name}\s*(\^\W*2\W*)?[$=<>≤≥∈,\\](?!omega|pi|hbar)"
+        is_mentioned = self.name in {*directives.integers, *(s for d in directed for s in stems(d))}
+        return is_mentioned or bool(re.search(alone, self._around) and not self._is_declared)
+
+    @property
+    def _is_in_a_phase(self) -> bool:
+        return self.name in symbols_under(_is_exponential, self.trees)
+
+    @cached_property
+    def is_surely_imaginary(self) -> bool:
+        typical = rf"(e\^|\\exp)\W*(2\s*\\pi\s*)?{self.name}|\b{self.name}\s*\\(omega|hbar)"
+        texts = " ".join([self._around, *map(source, self.trees)])
+        return not self._has_another_meaning and bool(
+            self._is_declared
+            or self._is_in_a_phase
+            or self.name in symbols_under(lambda part: function_of(part) in PARTS, self.trees)
+            or re.search(typical, texts)
+            or prose.COMPLEX.search(self._around)
+        )
+
+    @property
+    def is_likely_imaginary(self) -> bool:
+        """A paper may count with i, and yet write e^{it}."""
+        tests = is_nowhere_analytic, has_branches, lambda part: has_head(part, "sin", "cos")
+        is_typical = any(self.name in symbols_under(test, self.trees) for test in tests)
+        is_unexplained = is_typical and not self._has_another_meaning
+        return self.is_surely_imaginary or self._is_in_a_phase or is_unexplained
+
+    @property
+    def may_be_imaginary(self) -> bool:
+        has_moment = any(_SECOND_MOMENT.search(source(tree)) for tree in self.trees)
+        return (self.is_likely_imaginary or not self._has_another_meaning) and not has_moment
+
+    def carries_over(self, sign: str) -> bool:
+        """Whether a step that holds for its real values does for an imaginary one too."""
+        tests = is_nowhere_analytic, has_branches, lambda n: has_head(n, "limit", "integral", "sum")
+        return sign == "=" and not any(self.name in symbols_under(t, self.trees) for t in tests)
+
+    def _may_be_on_another_branch(self, node: Node, whole: Container[str]) -> bool:
+        if not has_head(node, "sqrt", "power"):
+            return has_head(node, *_INVERSES)
+        base, *exponent = children(node)
+        may_be_negative = any(p == Name(self.name) or has_head(p, "negate") for p in walk(base))
+        return may_be_negative and not (exponent and _is_whole(exponent[0], whole))
+
+    def may_mean_more(self, whole: Container[str]) -> bool:
+        """Whether a step that fails may be right by a convention.
+
+        That is another branch, an iε, a Re over several factors, or a quantised symbol, as in e^{2πim}.
+        """
+        parts = list(_parts(self.trees))
+        first_factors = (children(part)[0] for part in parts if has_head(part, "multiply"))
+        phases = (part for part in parts if _is_exponential(part) and Name("pi") in walk(part))
+        return (
+            any(_INFINITESIMAL.search(source(tree)) for tree in self.trees)
+            or any(function_of(part) in PARTS for part in _parts(first_factors))
+            or any({*stems(phase)} - {self.name} for phase in phases)
+            or any(self._may_be_on_another_branch(part, whole) for part in parts)
+        )

@@ -65,28 +65,37 @@ def _may_be_vectors(reading: Reading, parts: Sequence[Node], words: str) -> bool
     )
 
 
-def _may_be_complex(reading: Reading, _: Sequence[Node], words: str) -> bool:
+def takes_complex_as_real(reading: Reading) -> bool:
     """An identity of entire functions carries over to complex numbers, and others may not.
 
-    Where the imaginary unit is written out, the symbols under a root are taken to be real.
+    Where the imaginary unit is written out, symbols are real unless the text says otherwise of them.
     """
+    abstraction, facts = reading.abstracted[0], reading.facts
+    variables = abstraction.variables.values()
     barred, branched = (
-        imaginary.symbols_under(test, reading.sides) - {*reading.possible_units}
+        imaginary.symbols_under(test, reading.trees) & {v.stem for v in variables}
         for test in (imaginary.is_nowhere_analytic, imaginary.has_branches)
     )
-    is_said = (barred or (branched and not reading.possible_units)) and prose.COMPLEX.search(words)
-    return bool(is_said or (barred | branched) & reading.facts.complex)
+    if reading.unit:
+        is_open = barred & {v.stem for v in variables if v.kind == "opaque"}
+    else:
+        typed = (barred | branched) & reading.symbols
+        is_open = typed if prose.COMPLEX.search(_words(reading)) else set()
+    return bool(is_open or (barred | branched) & facts.complex)
+
+
+def _words(reading: Reading) -> str:
+    return f"{reading.facts.setting.paragraph} {reading.facts.setting.remark}"
 
 
 def why_not_numbers(reading: Reading) -> str | None:
-    text, setting = reading.text, reading.facts.setting
+    text = reading.text
     parts = [part for side in reading.sides for part in walk(side)]
     for may_be, things in (
         (_may_be_matrices, "matrices or operators"),
         (_may_be_vectors, "vectors or matrices"),
-        (_may_be_complex, "complex numbers"),
     ):
-        if may_be(reading, parts, f"{setting.paragraph} {setting.remark}"):
+        if may_be(reading, parts, _words(reading)):
             return f"it may be about {things}"
     if {"(", "\\left"} & {*operands(reading)}:
         return "a letter before a bracket may be an operator, as in d(uv)"

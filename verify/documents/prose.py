@@ -185,6 +185,7 @@ _FIXED_FORMULA = re.compile(
 _ONE_SYMBOL = re.compile(r"\s*(\\[A-Za-z]+|[A-Za-z])(_\S+|\^2)?\s*([<>].*|\\(in|[lg]eq?)\b.*)?")
 DEPENDS = _words(
     r"depend(s|ing|ent)?|var(y|ies|ying)|(is|are) (an? )?(\w+ )?functions? of|implicit\w*"
+    r"|conserved|proportional|scal(es|ing) (as|like)"
 )
 """Words after which a symbol may be a function of another."""
 INLINE_FORMULA = re.compile(r"\$([^$]*)\$")

@@ -242,8 +242,10 @@ class Reading:
         return (*self.sides, *(definition.formula for definition in self.put_in))
 
     @cached_property
-    def possible_units(self) -> list[str]:
-        return imaginary.possible_units(self.sides, self.put_in)
+    def letters(self) -> list[imaginary.Letter]:
+        """Its free i and j."""
+        names = imaginary.free_letters(self.sides, self.put_in)
+        return [imaginary.Letter(name, self.trees, self.facts) for name in names]
 
     def edited(self, text: str, side: int) -> "Reading":
         """This reading with one side changed. `text` is the whole step after the change."""
@@ -340,10 +342,10 @@ class Reading:
             yield self._varied(method="slope")
 
     def _with_each_unit(self) -> list["Reading"]:
-        """With a free i or j as a real variable and as the imaginary unit."""
-        found = [self, *(self._varied(unit=letter) for letter in self.possible_units[:1])]
-        is_likely = found[1:] and imaginary.is_tried_first(found[1].unit, self.trees)
-        return found[::-1] if is_likely else found
+        """With a free i or j as a real variable and as the imaginary unit, the likelier first."""
+        letters = sorted(self.letters, key=lambda letter: not letter.is_likely_imaginary)[:1]
+        found = [self, *(self._varied(unit=each.name) for each in letters if each.may_be_imaginary)]
+        return found[::-1] if letters and letters[0].is_likely_imaginary else found
 
     def by_each_convention(self) -> Iterator["Reading"]:
         """By each method: with each meaning of i, and then with each other base of its logarithms."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from verify.documents import prose
-from verify.documents.chains import MAX_LENGTH, Chain, Sign, chains, letters
+from verify.documents.chains import MAX_LENGTH, Chain, Sign, chains, is_proportion, letters
 from verify.documents.conditions import sides_of, spelled_out
 from verify.documents.directives import Directives
 from verify.documents.passages import PROOF, Boundary, Formula
@@ -17,7 +17,7 @@ from verify.syntax.latex import vocabulary as tex
 
 _MOST_KNOWN = 80
 """The most chains that are kept in each list of a step's context."""
-_MOST_DISTANT, _LONGEST_NOTATION = 16, 40
+_MOST_DISTANT, _LONGEST_NOTATION = 24, 80
 """How many equations are kept from beyond the scope, and their length in characters."""
 _LONGEST_CONDITION = 12
 """In characters on each side."""
@@ -216,7 +216,7 @@ class _Scope:
     variables: frozenset[str] = frozenset()
 
     def remember(self, new: list[Chain]) -> None:
-        related = [chain for chain in new if chain.signs or "\\propto" in chain.text]
+        related = [chain for chain in new if chain.signs or is_proportion(chain)]
         self.known = (*reversed(related), *self.known)[:_MOST_KNOWN]
 
 
@@ -228,9 +228,10 @@ class _Notation:
 
     def remember(self, new: Iterable[Chain]) -> None:
         for chain in new:
-            if [sign.text for sign in chain.signs] == ["="] and len(
-                chain.text
-            ) <= _LONGEST_NOTATION:
+            is_tie = is_proportion(chain) or any(
+                s.text in ("=", *tex.DEFINING) for s in chain.signs
+            )
+            if is_tie and len(chain.text) <= _LONGEST_NOTATION:
                 self.latest.pop(chain.text, None)
                 self.latest[chain.text] = chain, letters(chain.text)
 

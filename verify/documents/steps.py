@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Literal
 
 from verify.deadline import OutOfTime, within
-from verify.documents import constraints, dependence, imaginary, prose
+from verify.documents import constraints, dependence, prose
 from verify.documents.conditions import sides_of
 from verify.documents.facts import DEFINABLE, Facts, function_defined
 from verify.documents.failures import Failure
 from verify.documents.marks import Marks
 from verify.documents.misprints import with_orders_agreed
-from verify.documents.notation import expands_an_operand, why_not_numbers
+from verify.documents.notation import expands_an_operand, takes_complex_as_real, why_not_numbers
 from verify.documents.readings import SIGNS_APART, Reading, decimals, readings, reparsed
 from verify.documents.rounding import LENIENT
 from verify.documents.samples import Sample
@@ -239,9 +239,9 @@ class _Case:
             return "over a part of the line"
         if reading.method == "slope" and not reading.within(ANTIDERIVATIVE):
             return "up to a constant of integration"
-        is_real = "i" in reading.possible_units and not reading.unit
-        if is_real and imaginary.needs_to_be_known("i", reading.trees):
-            return "if i is a real variable"
+        for letter in () if reading.unit else reading.letters:
+            if letter.is_likely_imaginary and not letter.carries_over(trial.sign):
+                return f"if {letter.name} is a real variable"
         if "argument" in reading.unusual:
             return "if a function's argument is cut short"
         if "angle" in reading.choices and "radian" in self.link.setting.paragraph:
@@ -288,6 +288,8 @@ class _Case:
         for trial in self._trials(candidates):
             try:
                 abstraction, formulas, _ = trial.reading.abstracted
+                if takes_complex_as_real(trial.reading):
+                    raise Undecided("it may be about complex numbers")
                 key = formulas, trial.sign, trial.is_rounded
                 if key in tried:
                     continue
@@ -366,8 +368,9 @@ class _Case:
         likely = [f for f in self.failures if f.trial.reading.unit] or self.failures
         failure = likely[:2][-1] if likely[0].trial.reading.method == "termwise" else likely[0]
         first, second = failure.trial.symbols
-        if failure.trial.reading.possible_units and not failure.trial.reading.unit:
-            return self.obstacle or "i or j may be imaginary, and could not be tried so"
+        is_real = failure.trial.reading.letters and not failure.trial.reading.unit
+        if is_real and self.obstacle:
+            return self.obstacle
         one_sided = sorted({v.shown for v in first ^ second if v.kind in ("number", "opaque")})
         if one_sided and not (failure.at("holds") and failure.at("fails")):
             return f"a substitution or an equation: only one side has {_listed(one_sided)}"

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import partial
 
 from verify.deadline import OutOfTime, within
-from verify.documents import dependence, imaginary, prose
+from verify.documents import dependence, prose
 from verify.documents.chains import Chain
 from verify.documents.facts import Facts
 from verify.documents.failures import Failure
@@ -93,11 +93,11 @@ def _may_not_be_real(marks: Marks, seconds: float) -> bool:
 def _is_sure_of_its_unit(trial: Trial) -> bool:
     """Whether a free i or j is read as imaginary, in a step whose meaning is then plain."""
     reading = trial.reading
-    if not reading.possible_units:
-        return True
-    return [reading.unit] == reading.possible_units and not (
-        trial.limit
-        or imaginary.may_mean_more(reading.text, reading.trees, reading.unit, counters(reading))
+    return all(
+        letter.name == reading.unit
+        and letter.is_surely_imaginary
+        and not (trial.limit or letter.may_mean_more(counters(reading)))
+        for letter in reading.letters
     )
 
 
