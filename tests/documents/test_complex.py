@@ -93,7 +93,8 @@ def test_a_step_that_may_rest_on_a_convention_is_unchecked(review, text):
     "text",
     [
         r"For every integer $j$, \[ j(j + 1) = j - 1 \]",
-        r"For every real $i$, \[ (1 + i)^2 = 1 + i + i^2 \]",
+        r"The amplitudes decay, as \[ |\rho^j| = |\rho|^j \]",
+        r"For complex $w$, \[ |e^{iw}| = 1 \]",
         r"Here $j^2 = 1$, so \[ (a + jb)(a - jb) = a^2 - b^2 \]",
         r"|R + j\omega L|^2 = (R + j\omega L)^2",
         r"e^{it} + e^{-it} \ge 2",
@@ -104,3 +105,8 @@ def test_a_step_that_may_rest_on_a_convention_is_unchecked(review, text):
 )
 def test_no_verdict_rests_on_a_reading_of_i_or_j_that_is_not_meant(review, text):
     assert review(text).steps[0].status == "unchecked"
+
+
+def test_a_slip_in_a_real_i_gets_a_real_repair(review):
+    (slip,) = review(r"For every real $i$, \[ (1 + i)^2 = 1 + i + i^2 \]").suspects
+    assert slip.repair == "(1 + i)^2 = 1 + 2 i + i^2"

@@ -1,13 +1,22 @@
 """The symbols that a reading holds constant, although the author may let them vary."""
 
 from collections.abc import Iterator, Set
+from itertools import product
 
 from verify.documents import prose
 from verify.documents.chains import Chain, is_proportion, letters
 from verify.documents.conditions import sides_of
-from verify.documents.facts import Facts, definitions_in
+from verify.documents.facts import Facts
 from verify.documents.readings import Reading
-from verify.documents.terms import computes, is_term, name_of, plain_symbols, stems, symbol_of
+from verify.documents.terms import (
+    computes,
+    is_defining,
+    is_term,
+    name_of,
+    plain_symbols,
+    stems,
+    symbol_of,
+)
 from verify.documents.trial import Trial
 from verify.syntax.ambiguity import source
 from verify.syntax.latex import heads
@@ -115,24 +124,34 @@ def may_use_the_chain_rule(reading: Reading) -> bool:
     return any(_bystanders(reading)) and any(has_head(side, "add") for side in reading.sides)
 
 
-def _relates(chain: Chain, variable: Node, symbol: Node) -> bool:
-    """Whether it may say how the symbol varies, as ρ ∝ a⁻⁴ and xy′ = 2y do, and is no definition."""
-    both = letters(f"{source(variable)} {source(symbol)}")
+def _relates(chain: Chain, variable: Node, symbol: Node, *, is_in_scope: bool) -> bool:
+    """Whether it may say how the symbol varies, as ρ ∝ a⁻⁴ and xy′ = 2y do.
+
+    A definition does not if it is of a third symbol, or is in scope and so has been tried.
+    """
+    both, first = letters(f"{source(variable)} {source(symbol)}"), sides_of(chain)[0]
     if is_proportion(chain):
         return letters(chain.sides[0].partition("\\propto")[0]) <= both <= letters(chain.text)
-    first = sides_of(chain)[0]
+    if not (any(sign.text == "=" for sign in chain.signs) and both <= letters(chain.text)):
+        return False
+    if first and is_defining(first):
+        return not is_in_scope and first in (variable, symbol)
     is_worked_out = first and computes(first) and not is_term(first)
-    is_equation = any(sign.text == "=" for sign in chain.signs) and both <= letters(chain.text)
-    return is_equation and not (is_worked_out or definitions_in(chain))
+    return not is_worked_out and (is_in_scope or bool(first and len({*stems(first)}) <= 2))
 
 
 def may_vary_with_the_variable(reading: Reading) -> bool:
     """Whether the text may let a symbol under a derivative vary, in a way that no definition gives."""
     setting = reading.facts.setting
     pairs, sentences = list(_bystanders(reading)), setting.sentences[-2:]
-    chains = (*setting.glosses, *setting.earlier, *filter(is_proportion, setting.distant))
+    scopes = {True: (*setting.glosses, *setting.earlier), False: setting.distant}
+    related = (
+        _relates(chain, *pair, is_in_scope=is_in_scope)
+        for is_in_scope, chains in scopes.items()
+        for chain, pair in product(chains, pairs)
+    )
     return bool(pairs) and (
         any(map(prose.DEPENDS.search, sentences))
         or any(map(prose.holds_a_quantity_fixed, sentences))
-        or any(_relates(chain, *pair) for chain in chains for pair in pairs)
+        or any(related)
     )

@@ -5,7 +5,6 @@ from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from verify.documents import prose
 from verify.documents.complexes import PARTS
 from verify.documents.facts import Facts
 from verify.documents.terms import Definition, function_of, is_over, stems
@@ -13,8 +12,23 @@ from verify.syntax.ambiguity import source
 from verify.syntax.tree import Name, Node, Number, children, has_head, walk
 
 _LETTERS = ("i", "j")
+_DECLARED = r"\b#\}?\s*(:?=\s*\\sqrt\W*|\^\W*2\W*=\s*)-1|imaginary unit"
+_SQUARED = r"\b#\^\W*2\W*="
+_ALONE = (
+    r"\$\s*#\s*(\^\W*2\W*)?([$=<>≤≥∈,]|\\(in|[lgn]e)(?!f))|[<≤]\s*#\s*[<≤]"
+    r"|\b(on|all|any|each|every|index|integer) #\b"
+)
+"""The letter as the subject of a formula, or as a word."""
+_OF_PHYSICISTS = (
+    r"(e\^|\\exp)\W*(2\s*\\pi\s*)?#|\b#\}?\s*\\(omega|hbar)|rm\W*#\}|[Cc]omplex|[Ii]maginary"
+)
+_OF_ENGINEERS = (
+    r"\b#\s*(\\[oO]mega|2\s*\\pi)|e\^\{-?#\s*\\(theta|phi|varphi|pi)|[Ii]mpedance|[Pp]hasor"
+)
 _INVERSES = ("log", "asin", "acos", "atan", "asinh", "acosh", "atanh")
-_INFINITESIMAL = re.compile(r"[ij]\W*(\\(var)?epsilon|\\eta|\\delta|0(?![.\d]))")
+_INFINITESIMAL = re.compile(
+    r"[\w})]\s*([+-]|\\pm|\\mp)\s*(\\mathrm\W*)?[ij]\W*(\\(var)?epsilon|\\eta|\\delta|0(?![.\d]))"
+)
 """A shift such as iε, whose limit is understood."""
 _SECOND_MOMENT = re.compile(r"(?<![A-Za-z\\])([Vv]ar|[Cc]ov)(?![a-z])|\\(Var|Cov)|\\mathbb\W*V")
 """For complex numbers it takes a conjugate, of one factor or the other."""
@@ -39,11 +53,15 @@ def free_letters(sides: Sequence[Node], definitions: Sequence[Definition]) -> li
     return [letter for letter in _LETTERS if letter in found]
 
 
-def symbols_under(test: Callable[[Node], bool], trees: Sequence[Node]) -> set[str]:
-    """The free symbols within the parts that pass the test."""
-    return {stem for part in filter(test, _parts(trees)) for stem in stems(part)} - counters_in(
-        trees
-    )
+def symbols_under(
+    test: Callable[[Node], bool], trees: Sequence[Node], definitions: Sequence[Definition]
+) -> set[str]:
+    """The free symbols within the parts that pass the test, and those that their definitions bring."""
+    found = list({stem: None for part in filter(test, _parts(trees)) for stem in stems(part)})
+    for stem in found:
+        formulas = (d.formula for d in definitions if next(stems(d.term), None) == stem)
+        found += {new for formula in formulas for new in stems(formula)} - {*found}
+    return {*found} - counters_in(trees)
 
 
 def is_nowhere_analytic(node: Node) -> bool:
@@ -57,6 +75,14 @@ def has_branches(node: Node) -> bool:
 
 def _is_exponential(node: Node) -> bool:
     return has_head(node, "exp") or (has_head(node, "power") and children(node)[0] == Name("e"))
+
+
+def _is_circular(node: Node) -> bool:
+    return has_head(node, "sin", "cos")
+
+
+def _is_a_limit(node: Node) -> bool:
+    return has_head(node, "limit", "integral", "sum")
 
 
 def _is_whole(exponent: Node, whole: Container[str]) -> bool:
@@ -76,62 +102,63 @@ class Letter:
 
     name: str
     trees: Sequence[Node]
+    definitions: Sequence[Definition]
     facts: Facts
+
+    def _is_under(self, *tests: Callable[[Node], bool]) -> bool:
+        return any(self.name in symbols_under(t, self.trees, self.definitions) for t in tests)
+
+    def _is_written(self, pattern: str) -> bool:
+        """In the last few sentences or a formula in scope. The pattern has # for the letter."""
+        return bool(re.search(pattern.replace("#", self.name), self._around))
 
     @cached_property
     def _around(self) -> str:
-        """The last few sentences, and the formulas in scope."""
         setting = self.facts.setting
-        chains = (*setting.glosses, *setting.earlier)
-        return " ".join([*setting.sentences, *(f"${chain.text.strip()}$" for chain in chains)])
+        chains = (f"${chain.text.strip()}$" for chain in (*setting.glosses, *setting.earlier))
+        return " ".join([*setting.sentences, *chains, *map(source, self.trees)])
 
-    @property
-    def _is_declared(self) -> bool:
-        equation = rf"\b{self.name}\}}?\s*(:?=\s*\\sqrt\W*|\^\W*2\W*=\s*)-1|imaginary unit"
-        return bool(re.search(equation, self._around))
-
-    @property
-    def _has_another_meaning(self) -> bool:
+    @cached_property
+    def has_another_meaning(self) -> bool:
         """Whether the text speaks of the letter itself, as of a counter, a current or a rate."""
         directives = self.facts.setting.directives
         directed = (*directives.assumptions, *(each.term for each in directives.definitions))
-        alone = rf"\$\s*{self.name}\s*(\^\W*2\W*)?[$=<>≤≥∈,\\](?!omega|pi|hbar)"
-        is_mentioned = self.name in {*directives.integers, *(s for d in directed for s in stems(d))}
-        return is_mentioned or bool(re.search(alone, self._around) and not self._is_declared)
-
-    @property
-    def _is_in_a_phase(self) -> bool:
-        return self.name in symbols_under(_is_exponential, self.trees)
+        is_directed = self.name in {*directives.integers, *(s for d in directed for s in stems(d))}
+        return is_directed or (self._is_written(_ALONE) and not self._is_written(_DECLARED))
 
     @cached_property
-    def is_surely_imaginary(self) -> bool:
-        typical = rf"(e\^|\\exp)\W*(2\s*\\pi\s*)?{self.name}|\b{self.name}\s*\\(omega|hbar)"
-        texts = " ".join([self._around, *map(source, self.trees)])
-        return not self._has_another_meaning and bool(
-            self._is_declared
-            or self._is_in_a_phase
-            or self.name in symbols_under(lambda part: function_of(part) in PARTS, self.trees)
-            or re.search(typical, texts)
-            or prose.COMPLEX.search(self._around)
-        )
+    def _looks_imaginary(self) -> bool:
+        """A j needs more to show for it than an i does."""
+        if self._is_written(_DECLARED) or self._is_under(lambda part: function_of(part) in PARTS):
+            return True
+        if self.name == "j":
+            return self._is_written(_OF_ENGINEERS)
+        return self._is_under(_is_exponential) or self._is_written(_OF_PHYSICISTS)
 
     @property
+    def is_surely_imaginary(self) -> bool:
+        return self._looks_imaginary and not self.has_another_meaning
+
+    @cached_property
     def is_likely_imaginary(self) -> bool:
         """A paper may count with i, and yet write e^{it}."""
-        tests = is_nowhere_analytic, has_branches, lambda part: has_head(part, "sin", "cos")
-        is_typical = any(self.name in symbols_under(test, self.trees) for test in tests)
-        is_unexplained = is_typical and not self._has_another_meaning
-        return self.is_surely_imaginary or self._is_in_a_phase or is_unexplained
+        if self.has_another_meaning:
+            is_a_phase = self._looks_imaginary and self._is_under(_is_exponential)
+            return is_a_phase and not self._is_written(_SQUARED)
+        is_typical = self._is_under(is_nowhere_analytic, has_branches, _is_circular)
+        return self._looks_imaginary or (is_typical and self.name == "i")
 
     @property
-    def may_be_imaginary(self) -> bool:
-        has_moment = any(_SECOND_MOMENT.search(source(tree)) for tree in self.trees)
-        return (self.is_likely_imaginary or not self._has_another_meaning) and not has_moment
+    def is_likely_real(self) -> bool:
+        return (self.has_another_meaning or self.name == "j") and not self.is_likely_imaginary
+
+    @property
+    def is_in_a_second_moment(self) -> bool:
+        return any(_SECOND_MOMENT.search(source(tree)) for tree in self.trees)
 
     def carries_over(self, sign: str) -> bool:
         """Whether a step that holds for its real values does for an imaginary one too."""
-        tests = is_nowhere_analytic, has_branches, lambda n: has_head(n, "limit", "integral", "sum")
-        return sign == "=" and not any(self.name in symbols_under(t, self.trees) for t in tests)
+        return sign == "=" and not self._is_under(is_nowhere_analytic, has_branches, _is_a_limit)
 
     def _may_be_on_another_branch(self, node: Node, whole: Container[str]) -> bool:
         if not has_head(node, "sqrt", "power"):
@@ -143,7 +170,8 @@ class Letter:
     def may_mean_more(self, whole: Container[str]) -> bool:
         """Whether a step that fails may be right by a convention.
 
-        That is another branch, an iε, a Re over several factors, or a quantised symbol, as in e^{2πim}.
+        That is another branch, an iε, a Re over several factors, or a quantised symbol, as in e^{2πim}
+        and "at the zone boundary".
         """
         parts = list(_parts(self.trees))
         first_factors = (children(part)[0] for part in parts if has_head(part, "multiply"))
@@ -151,6 +179,7 @@ class Letter:
         return (
             any(_INFINITESIMAL.search(source(tree)) for tree in self.trees)
             or any(function_of(part) in PARTS for part in _parts(first_factors))
+            or self.facts.sentence.lower().startswith("at ")
             or any({*stems(phase)} - {self.name} for phase in phases)
             or any(self._may_be_on_another_branch(part, whole) for part in parts)
         )

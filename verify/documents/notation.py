@@ -65,23 +65,34 @@ def _may_be_vectors(reading: Reading, parts: Sequence[Node], words: str) -> bool
     )
 
 
-def takes_complex_as_real(reading: Reading) -> bool:
-    """An identity of entire functions carries over to complex numbers, and others may not.
-
-    Where the imaginary unit is written out, symbols are real unless the text says otherwise of them.
-    """
-    abstraction, facts = reading.abstracted[0], reading.facts
-    variables = abstraction.variables.values()
+def _takes_complex_as_real(reading: Reading) -> bool:
+    """An identity of entire functions carries over to complex numbers, and others may not."""
+    variables, words = reading.abstracted[0].variables.values(), _words(reading)
     barred, branched = (
-        imaginary.symbols_under(test, reading.trees) & {v.stem for v in variables}
+        imaginary.symbols_under(test, reading.trees, reading.put_in) & {v.stem for v in variables}
         for test in (imaginary.is_nowhere_analytic, imaginary.has_branches)
     )
     if reading.unit:
-        is_open = barred & {v.stem for v in variables if v.kind == "opaque"}
+        # Words such as "Fourier" then only explain the i.
+        unknown = {"z", *(v.stem for v in variables if v.kind == "opaque")}
+        doubtful = barred if prose.CALLS_COMPLEX.search(words) else barred & unknown
     else:
-        typed = (barred | branched) & reading.symbols
-        is_open = typed if prose.COMPLEX.search(_words(reading)) else set()
-    return bool(is_open or (barred | branched) & facts.complex)
+        doubtful = (barred | branched) & reading.symbols if prose.COMPLEX.search(words) else set()
+    return bool(doubtful or (barred | branched) & reading.facts.complex)
+
+
+def doubtful_numbers(reading: Reading, sign: str) -> str | None:
+    """What the reading takes as real or as imaginary, although the text may mean the other."""
+    for letter in reading.letters:
+        if letter.name == reading.unit and letter.has_another_meaning and letter.is_likely_real:
+            return f"if {letter.name} is imaginary"
+        if not reading.unit and letter.is_likely_imaginary and not letter.carries_over(sign):
+            return f"if {letter.name} is a real variable"
+    return (
+        "for real numbers, and may be about complex ones"
+        if _takes_complex_as_real(reading)
+        else None
+    )
 
 
 def _words(reading: Reading) -> str:

@@ -87,6 +87,8 @@ VECTORS = _words(r"vectors?")
 COMPLEX = _words(
     r"complex|imaginary|half[ -]plane|wave ?functions?|amplitudes?|Fourier|characteristic function"
 )
+CALLS_COMPLEX = _words(r"complex|imaginary(?! unit)|half[ -]plane|unit (dis[ck]|circle)")
+"""Words after which a symbol may be complex, even where i is written out."""
 REGIME = _words(r"near|large|small|high|low|close to|\\ll")
 """Words that start a new limit."""
 SIZE = re.compile(r"\b(large|small|fixed) (\\?[A-Za-z]+)")

@@ -245,7 +245,7 @@ class Reading:
     def letters(self) -> list[imaginary.Letter]:
         """Its free i and j."""
         names = imaginary.free_letters(self.sides, self.put_in)
-        return [imaginary.Letter(name, self.trees, self.facts) for name in names]
+        return [imaginary.Letter(name, self.trees, self.put_in, self.facts) for name in names]
 
     def edited(self, text: str, side: int) -> "Reading":
         """This reading with one side changed. `text` is the whole step after the change."""
@@ -344,7 +344,8 @@ class Reading:
     def _with_each_unit(self) -> list["Reading"]:
         """With a free i or j as a real variable and as the imaginary unit, the likelier first."""
         letters = sorted(self.letters, key=lambda letter: not letter.is_likely_imaginary)[:1]
-        found = [self, *(self._varied(unit=each.name) for each in letters if each.may_be_imaginary)]
+        units = (each.name for each in letters if not each.is_in_a_second_moment)
+        found = [self, *(self._varied(unit=name) for name in units)]
         return found[::-1] if letters and letters[0].is_likely_imaginary else found
 
     def by_each_convention(self) -> Iterator["Reading"]:

@@ -15,7 +15,7 @@ from verify.documents.facts import DEFINABLE, Facts, function_defined
 from verify.documents.failures import Failure
 from verify.documents.marks import Marks
 from verify.documents.misprints import with_orders_agreed
-from verify.documents.notation import expands_an_operand, takes_complex_as_real, why_not_numbers
+from verify.documents.notation import doubtful_numbers, expands_an_operand, why_not_numbers
 from verify.documents.readings import SIGNS_APART, Reading, decimals, readings, reparsed
 from verify.documents.rounding import LENIENT
 from verify.documents.samples import Sample
@@ -126,6 +126,12 @@ def _confirming(trial: Trial, found: Confirmation, file: str) -> str:
     return trial.in_words(", ".join(filter(None, parts)))
 
 
+def _has_unlikely_unit(reading: Reading) -> bool:
+    if reading.unit:
+        return all(letter.is_likely_real for letter in reading.letters)
+    return any(letter.is_likely_imaginary for letter in reading.letters)
+
+
 @dataclass
 class _Case:
     """The work on one step: try to confirm it, then to find it suspect, or else say why not."""
@@ -137,7 +143,9 @@ class _Case:
     repeated: str = ""
     """The line of an earlier statement that says the same."""
     proviso: str = ""
-    """Where it holds, if it does so only with a symbol fixed that should vary."""
+    """Where it holds, if it does so only with a symbol fixed that should vary, or in other numbers."""
+    is_cleared: bool = False
+    """Whether a reading holds that is too doubtful to confirm it, and yet rules out an alarm."""
 
     def __post_init__(self) -> None:
         self.facts, self.sign = Facts(self.link.setting), self.link.sign.text
@@ -239,9 +247,6 @@ class _Case:
             return "over a part of the line"
         if reading.method == "slope" and not reading.within(ANTIDERIVATIVE):
             return "up to a constant of integration"
-        for letter in () if reading.unit else reading.letters:
-            if letter.is_likely_imaginary and not letter.carries_over(trial.sign):
-                return f"if {letter.name} is a real variable"
         if "argument" in reading.unusual:
             return "if a function's argument is cut short"
         if "angle" in reading.choices and "radian" in self.link.setting.paragraph:
@@ -260,6 +265,9 @@ class _Case:
         """The verdict on a trial that holds. None if it does so vacuously, or not in the case at hand."""
         if misread := dependence.against_the_text(trial):
             self.proviso = self.proviso or f"with {misread}"
+            return None
+        if doubt := doubtful_numbers(trial.reading, trial.sign):
+            self.proviso, self.is_cleared = self.proviso or doubt, True
             return None
         if proviso := self._stretch(trial):
             return self.step("unchecked", f"it holds only {proviso}")
@@ -288,8 +296,6 @@ class _Case:
         for trial in self._trials(candidates):
             try:
                 abstraction, formulas, _ = trial.reading.abstracted
-                if takes_complex_as_real(trial.reading):
-                    raise Undecided("it may be about complex numbers")
                 key = formulas, trial.sign, trial.is_rounded
                 if key in tried:
                     continue
@@ -319,6 +325,8 @@ class _Case:
         return None
 
     def suspicion(self) -> Step | None:
+        if self.is_cleared:
+            return None
         found = suspected(
             Marks(self.link, self.first, self.failures, bool(self.proviso)), self.seconds
         )
@@ -327,7 +335,7 @@ class _Case:
         failure, repairs = found
         proviso = self.proviso
         cleared = self.confirmation(reparsed(failure.trial.reading))
-        if cleared or self.proviso != proviso:
+        if cleared or self.is_cleared or self.proviso != proviso:
             return cleared
         if constraint := constraints.that_clears(failure.trial):
             self.proviso = f"given line {_place(constraint, self.link.sign.file)}"
@@ -365,12 +373,11 @@ class _Case:
         are_unusual = all(each.trial.reading.unusual for each in self.failures)
         if not self.failures or (are_unusual and self.obstacle):
             return self.obstacle.partition("\n")[0]
-        likely = [f for f in self.failures if f.trial.reading.unit] or self.failures
+        likely = [f for f in self.failures if not _has_unlikely_unit(f.trial.reading)]
+        if not likely:
+            return self.obstacle or "it may be about complex numbers"
         failure = likely[:2][-1] if likely[0].trial.reading.method == "termwise" else likely[0]
         first, second = failure.trial.symbols
-        is_real = failure.trial.reading.letters and not failure.trial.reading.unit
-        if is_real and self.obstacle:
-            return self.obstacle
         one_sided = sorted({v.shown for v in first ^ second if v.kind in ("number", "opaque")})
         if one_sided and not (failure.at("holds") and failure.at("fails")):
             return f"a substitution or an equation: only one side has {_listed(one_sided)}"

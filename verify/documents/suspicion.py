@@ -10,9 +10,10 @@ from verify.documents import dependence, prose
 from verify.documents.chains import Chain
 from verify.documents.facts import Facts
 from verify.documents.failures import Failure
+from verify.documents.imaginary import Letter
 from verify.documents.integration import may_rename_a_constant
 from verify.documents.marks import BEST_REPAIR, ENOUGH, Marks, weight
-from verify.documents.notation import operands
+from verify.documents.notation import doubtful_numbers, operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
 from verify.documents.scopes import Link
@@ -90,15 +91,18 @@ def _may_not_be_real(marks: Marks, seconds: float) -> bool:
     )
 
 
-def _is_sure_of_its_unit(trial: Trial) -> bool:
-    """Whether a free i or j is read as imaginary, in a step whose meaning is then plain."""
+def _is_sure_of_its_numbers(trial: Trial) -> bool:
+    """Whether each free i or j is read as the text means it, in a step whose meaning is then plain."""
     reading = trial.reading
-    return all(
-        letter.name == reading.unit
-        and letter.is_surely_imaginary
-        and not (trial.limit or letter.may_mean_more(counters(reading)))
-        for letter in reading.letters
-    )
+
+    def is_plain(letter: Letter) -> bool:
+        if letter.name != reading.unit:
+            return letter.is_likely_real
+        is_open = trial.limit or letter.may_mean_more(counters(reading))
+        return letter.is_surely_imaginary and not is_open
+
+    # What fails for real values is no identity of complex ones, but their moduli may be tied.
+    return all(map(is_plain, reading.letters)) and not doubtful_numbers(reading, trial.sign)
 
 
 def _is_premise(link: Link) -> bool:
@@ -149,7 +153,7 @@ def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | Non
     is_exact = any(each.at("holds") and not each.trial.is_rounded for each in marks.failures)
     is_rounded = not is_exact and any(each.trial.is_rounded for each in marks.failures)
     telling = (f for f in marks.failures if f.trial.is_rounded == is_rounded and f.is_telling)
-    telling = (f for f in telling if _is_sure_of_its_unit(f.trial))
+    telling = (f for f in telling if _is_sure_of_its_numbers(f.trial))
     if any(each.at("holds") for each in marks.failures):
         telling = (f for f in telling if not f.trial.reading.choices)  # no stray parse counts then
     if marks.first.has_constants:
@@ -171,7 +175,7 @@ def suspected(marks: Marks, seconds: float) -> tuple[Failure, Sequence[str | Non
             failure.at("diverges") and not failure.trial.domains.variables
         )
         is_free = marks.has_stated_domain or not dependence.may_use_the_chain_rule(marks.first)
-        # Beside i, a symbol is often an operator or is quantised. Only a repair outweighs that.
-        if lacking <= 0 and is_certain and is_free and not failure.trial.reading.unit:
+        # Beside an i or a j, a symbol is often an operator or is quantised. Only a repair outweighs that.
+        if lacking <= 0 and is_certain and is_free and not failure.trial.reading.letters:
             return failure, (None, None)
     return None

@@ -307,7 +307,11 @@ def _is_applied(parser: "Parser", atom: Atom, symbol: Call, fence: Atom) -> bool
         return False
     if name in context.functions and (atom.kind == "word" or name not in _ALSO_NUMBERS):
         return True
-    if name in context.numbers or stem in ("e", "inf"):
+    if (
+        name in context.numbers
+        or stem in ("e", "inf")
+        or (stem in ("i", "j") and atom.font == "upright")
+    ):
         return False
     if (
         is_list(fence.parts[0])
