@@ -34,3 +34,23 @@ def test_a_formula_by_cases_is_proved(claim, assume):
 
 def test_a_definition_by_cases_has_a_value_at_its_exception():
     assert verify.check("f(0) = 1", let="f(x) = cases(sin(x)/x, x != 0, 1)")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "coefficient(cases(5, x = 0, sin(x)/x), x, 0) = 1",
+        "coefficient(cases(exp(x), x != 0, 7), x, 2) = 1/2",
+        "integral(cases(1/x, sqrt(x - 2)^2 < 10, 1/x^2), x, 1, 6) = log(6)",
+    ],
+)
+def test_a_jump_or_a_condition_without_a_value_leaves_none(claim):
+    assert "no value" in verify.check(claim).reason
+
+
+def test_a_condition_may_ask_whether_a_value_is_infinite():
+    assert verify.check("cases(1, integral(exp(a x), x, 0, inf) < inf, 0) = 1").verdict == "refuted"
+
+
+def test_a_pole_of_huge_order_is_not_written_out():
+    assert verify.check("sum(1/k^(10^9), k, 1, inf) < 2").verdict != "refuted"

@@ -31,6 +31,7 @@ IMAGINARY = _HALF_TURN.to(HALF)
 
 _MOST_TERMS_SQUARED = 100
 """The atom |u| carries u² as its relation, so u must be short enough to square."""
+_HIGHEST_POLYGAMMA = 1000
 LONGEST_SHIFT = {"number": 3000, "symbol": 24}
 """The most steps of a recurrence such as Γ(u + 1) = u·Γ(u), by the kind of argument."""
 
@@ -280,7 +281,8 @@ def polygamma(facts: Facts, order: Form, form: Form) -> Form:
         if form == 1 and order.is_whole and facts.signs(order) == POSITIVE:
             return cis(facts, PI * (order + 1)) * gamma(facts, order + 1) * zeta(facts, order + 1)
         return Atom("any polygamma", order, form).to()
-    m = int(order.rational or 0)
+    if (m := int(order.rational or 0)) > _HIGHEST_POLYGAMMA:
+        raise Undecided("the order of a polygamma function is too high to work with exactly")
     base, between, direction = shifted(facts, form)
     unit = (-1) ** m * factorial(m)
     if base in (1, Fraction(3, 2)):

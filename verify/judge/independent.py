@@ -11,7 +11,18 @@ from verify.laws.reading import law_tree
 from verify.syntax.latex.vocabulary import is_latex
 from verify.syntax.names import CONSTANTS
 from verify.syntax.reader import names_in
-from verify.syntax.tree import Name, Node, call, children, difference, has_head, quotient, walk
+from verify.syntax.tree import (
+    INFINITY,
+    MINUS_INFINITY,
+    Name,
+    Node,
+    call,
+    children,
+    difference,
+    has_head,
+    quotient,
+    walk,
+)
 
 INDEPENDENT = Model(
     name="random variable",
@@ -44,9 +55,20 @@ def laws_of_variable(definition: Definition, values: Collection[str]) -> Laws:
     return Laws(INDEPENDENT, text, tuple(sorted(parameters)))
 
 
+def _sign_of_difference(left: Node, right: Node) -> Node:
+    """A side may equal the ±∞ that it is compared with, and ∞ − ∞ has no value. But exp(−∞) is 0."""
+    if right == MINUS_INFINITY:
+        return call("sign", call("exp", left))
+    if right == INFINITY:
+        return call("negate", call("sign", call("exp", call("negate", left))))
+    if left in (INFINITY, MINUS_INFINITY):
+        return call("negate", _sign_of_difference(right, left))
+    return call("sign", difference(left, right))
+
+
 def indicator(left: Node, sign: str, right: Node) -> Node:
     """The indicator of a relation, as a polynomial in sign(left − right)."""
-    s = call("sign", difference(left, right))
+    s = _sign_of_difference(left, right)
     differs = call("power", s, 2)
     above, below = (quotient(call("add", differs, side), 2) for side in (s, call("negate", s)))
     strict = {">": above, "<": below, "≠": differs}

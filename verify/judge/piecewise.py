@@ -6,6 +6,7 @@ from verify.judge.independent import all_of
 from verify.judge.requirements import requirements
 from verify.syntax.rules import row_of
 from verify.syntax.tree import (
+    GUARD,
     INFINITY,
     Binder,
     Call,
@@ -20,9 +21,6 @@ from verify.syntax.tree import (
     quotient,
     walk,
 )
-
-_CASE = "the case"
-"""The variable of a guard. No user can type it."""
 
 
 def _is_plainly_positive(node: Node) -> bool:
@@ -47,12 +45,12 @@ def _guarded(value: Node, weight: Node, depth: int) -> Node:
     """
     if all(map(_is_always_finite, walk(value))):
         return call("multiply", weight, value)
-    return Binder("sum", Name(_CASE, depth), value, (number(1), call("floor", weight)))
+    return Binder("sum", Name(GUARD, depth), value, (number(1), call("floor", weight)))
 
 
 def weight_of(node: Node) -> Node | None:
     """The weight of a guard. None for any other node."""
-    is_guard = isinstance(node, Binder) and node.head == "sum" and node.variable.name == _CASE
+    is_guard = isinstance(node, Binder) and node.head == "sum" and node.variable.name == GUARD
     return children(children(node)[2])[0] if is_guard else None
 
 

@@ -7,7 +7,7 @@ from verify.special import SPECIAL
 from verify.syntax.ambiguity import source
 from verify.syntax.names import CONSTANTS, FUNCTIONS, GREEK
 from verify.syntax.reader import Chain
-from verify.syntax.tree import Binder, Call, Defined, Name, Node, Number, children, has_head
+from verify.syntax.tree import GUARD, Binder, Call, Defined, Name, Node, Number, children, has_head
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _LEVELS = {"add": _SUM, "negate": _SUM, "multiply": _PRODUCT, "divide": _PRODUCT, "power": _POWER}
@@ -52,6 +52,8 @@ def to_text(node: Node, least: int = _SUM) -> str:
             return name
         case Binder("mean", _, body):
             return f"E[{to_text(body)}]"
+        case Binder("sum", variable, body, (_, Call("floor", (weight,)))) if variable.name == GUARD:
+            return f"cases({to_text(body)}, {to_text(weight)} = 1, 0)"
         case Binder(head, variable, body, args) if head.endswith("order limit"):
             return f"{to_text(body)} near {variable.name} = {to_text(args[0])}"
         case Binder(head, variable, body, args):

@@ -93,6 +93,8 @@ class Defined:
 
 Node: TypeAlias = Number | Name | Call | Binder
 
+GUARD = "the case"
+"""The variable of a sum from 1 to a weight of 0 or 1, which evaluates its term only if that is 1."""
 INFINITY = Call("inf")
 MINUS_INFINITY = Call("negate", (INFINITY,))
 

@@ -50,6 +50,8 @@ def integral(evaluator: "Evaluator", node: Binder) -> Enclosure | None:
     changes = [ranges.sign_changes(evaluator, node, switch) for switch in switches]
     if any(isinstance(p, Binder) for p in walk(weight)) or not all(c.is_complete for c in changes):
         return None
+    if not ranges.has_values(evaluator, replace(node, body=weight)):
+        return None
     cuts = in_order({place for each in changes for place in each.points})
     areas = []
     for ends in pairwise([node.args[0], *map(from_sympy, cuts), node.args[1]]):

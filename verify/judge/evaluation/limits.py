@@ -179,19 +179,32 @@ def derivative(evaluator: "Evaluator", node: Binder) -> Enclosure:
     exact = evaluator.exact()
     with suppress(Undecided):
         return exact.value(exact.derivative(node, exact.top))
-    coefficients = _taylor(evaluator, node, order)
-    if not coefficients[0].ball.overlaps(value.ball):
-        raise NoValue("the function jumps there")
-    return coefficients[-1] * exactly(factorial(order))
+    return _without_a_jump(_taylor(evaluator, node, order), value) * exactly(factorial(order))
 
 
 def coefficient(evaluator: "Evaluator", node: Binder) -> Enclosure:
-    order, exact = _order(evaluator, node), evaluator.exact()
+    """The function need have no value at the point, as sin(x)/x has none. But it must not jump there."""
+    order, exact, value = _order(evaluator, node), evaluator.exact(), None
+    with suppress(NoValue, Undecided):
+        value = evaluator(node.at(node.args[0]))
+    may_jump = any(has_head(part, "sign", "floor", "power") for part in walk(node.body))
     # Where the function is smooth, differentiating is far quicker than expanding.
     with suppress(Undecided, NoValue):
-        if not evaluator(node.at(node.args[0])).infinity and has_values(evaluator, node, 1):
+        if (
+            value
+            and not value.infinity
+            and (order or not may_jump)
+            and has_values(evaluator, node, 1)
+        ):
             return exact.value(exact.derivative(node, exact.top)) / exactly(factorial(order))
-    return _taylor(evaluator, node, order)[-1]
+    return _without_a_jump(_taylor(evaluator, node, order), value)
+
+
+def _without_a_jump(coefficients: list[Enclosure], value: Enclosure | None) -> Enclosure:
+    """The last of the Taylor coefficients, if the first is the value at the point."""
+    if value and not coefficients[0].ball.overlaps(value.ball):
+        raise NoValue("the function jumps there")
+    return coefficients[-1]
 
 
 def _taylor(evaluator: "Evaluator", node: Binder, order: int) -> list[Enclosure]:
