@@ -40,6 +40,8 @@ def test_a_definition_by_cases_has_a_value_at_its_exception():
     "claim",
     [
         "coefficient(cases(5, x = 0, sin(x)/x), x, 0) = 1",
+        "at(diff(sign(x)^2 + x + exp(200), x), x, 0) = 1",
+        "coefficient(sign(x)^2/10^100 + exp(x), x, 0) > 1",
         "coefficient(cases(exp(x), x != 0, 7), x, 2) = 1/2",
         "integral(cases(1/x, sqrt(x - 2)^2 < 10, 1/x^2), x, 1, 6) = log(6)",
     ],

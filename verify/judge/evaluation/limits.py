@@ -20,7 +20,7 @@ from verify.judge.exact import HIGHEST_ORDER, Exact, is_sequence, sides_of
 from verify.judge.lowering import is_plain
 from verify.numerics.enclosure import Enclosure, Rigour, exactly, weakest
 from verify.syntax.lines import linear
-from verify.syntax.tree import INFINITY, Binder, call, children, has_head, number, walk
+from verify.syntax.tree import INFINITY, Binder, call, children, difference, has_head, number, walk
 
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
@@ -179,30 +179,36 @@ def derivative(evaluator: "Evaluator", node: Binder) -> Enclosure:
     exact = evaluator.exact()
     with suppress(Undecided):
         return exact.value(exact.derivative(node, exact.top))
-    return _without_a_jump(_taylor(evaluator, node, order), value) * exactly(factorial(order))
+    return _last_coefficient(evaluator, node, order, value) * exactly(factorial(order))
 
 
 def coefficient(evaluator: "Evaluator", node: Binder) -> Enclosure:
     """The function need have no value at the point, as sin(x)/x has none. But it must not jump there."""
     order, exact, value = _order(evaluator, node), evaluator.exact(), None
-    with suppress(NoValue, Undecided):
+    with suppress(NoValue):
         value = evaluator(node.at(node.args[0]))
-    may_jump = any(has_head(part, "sign", "floor", "power") for part in walk(node.body))
     # Where the function is smooth, differentiating is far quicker than expanding.
     with suppress(Undecided, NoValue):
-        if (
-            value
-            and not value.infinity
-            and (order or not may_jump)
-            and has_values(evaluator, node, 1)
-        ):
+        if order and value and not value.infinity and has_values(evaluator, node, 1):
             return exact.value(exact.derivative(node, exact.top)) / exactly(factorial(order))
-    return _without_a_jump(_taylor(evaluator, node, order), value)
+    return _last_coefficient(evaluator, node, order, value)
 
 
-def _without_a_jump(coefficients: list[Enclosure], value: Enclosure | None) -> Enclosure:
-    """The last of the Taylor coefficients, if the first is the value at the point."""
-    if value and not coefficients[0].ball.overlaps(value.ball):
+def _last_coefficient(
+    evaluator: "Evaluator", node: Binder, order: int, value: Enclosure | None
+) -> Enclosure:
+    """That of this order, if the first is the value at the point. Only algebra can prove that it is."""
+    first, *_ = coefficients = _taylor(evaluator, node, order)
+    if value is None:
+        return coefficients[-1]
+    is_continuous = first.ball.overlaps(value.ball)
+    if is_continuous and coefficients[-1].rigour == Rigour.CERTIFIED:
+        exact, point = evaluator.exact(), node.args[0]
+        nearby_value = replace(node, head="coefficient", args=(point, number(0)))
+        if not (jump := exact.signed_value(exact.form(difference(nearby_value, node.at(point))))):
+            raise Undecided("the function may jump there")
+        is_continuous = jump.sign == 0
+    if not is_continuous:
         raise NoValue("the function jumps there")
     return coefficients[-1]
 
