@@ -110,3 +110,16 @@ def test_no_verdict_rests_on_a_reading_of_i_or_j_that_is_not_meant(review, text)
 def test_a_slip_in_a_real_i_gets_a_real_repair(review):
     (slip,) = review(r"For every real $i$, \[ (1 + i)^2 = 1 + i + i^2 \]").suspects
     assert slip.repair == "(1 + i)^2 = 1 + 2 i + i^2"
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [
+        (r"\sum_{i=1}^n (e^{\mathrm{i}x} + e^{-\mathrm{i}x}) = 2n\cos x", "confirmed"),
+        (r"|e^{\mathrm{i}ki}|^2 = 1", "confirmed"),
+        (r"e^{\mathrm{i}ki} + e^{-\mathrm{i}ki} = 2\cosh k", "unchecked"),
+        (r"\sum_{i=1}^n (e^{ix} + e^{-ix}) = 2n\cos x", "unchecked"),
+    ],
+)
+def test_an_upright_i_is_not_the_counter_i(review, text, status):
+    assert review(text).steps[0].status == status

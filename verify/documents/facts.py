@@ -14,6 +14,7 @@ from verify.documents.mentions import Hint, hints
 from verify.documents.ranges import with_ranges
 from verify.documents.scopes import Setting
 from verify.documents.terms import (
+    UPRIGHT_I,
     USUAL,
     Definition,
     computes,
@@ -61,7 +62,7 @@ def _names(formulas: Iterable[Node]) -> set[str]:
 
 def _has_imaginary_unit(formula: Node) -> bool:
     is_counted = any(has_head(part, "sum", "product") or is_over(part) for part in walk(formula))
-    return "i" in stems(formula) and not is_counted
+    return UPRIGHT_I in stems(formula) or ("i" in stems(formula) and not is_counted)
 
 
 def _may_be_a_product(term: Node) -> bool:

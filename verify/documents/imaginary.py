@@ -7,21 +7,20 @@ from functools import cached_property
 
 from verify.documents.complexes import PARTS
 from verify.documents.facts import Facts
-from verify.documents.terms import Definition, function_of, is_over, stems
+from verify.documents.terms import UPRIGHT_I, Definition, function_of, is_over, stems
 from verify.syntax.ambiguity import source
 from verify.syntax.tree import Name, Node, Number, children, has_head, walk
 
-_LETTERS = ("i", "j")
+_LETTERS = (UPRIGHT_I, "i", "j")
 _DECLARED = r"\b#\}?\s*(:?=\s*\\sqrt\W*|\^\W*2\W*=\s*)-1|imaginary unit"
-_SQUARED = r"\b#\^\W*2\W*="
+_UPRIGHT = r"rm\W*i\}|\\imath"
+_SQUARED = r"\b#\^\W*2\W*=(?!\s*-\s*1)"
 _ALONE = (
     r"\$\s*#\s*(\^\W*2\W*)?([$=<>≤≥∈,]|\\(in|[lgn]e)(?!f))|[<≤]\s*#\s*[<≤]"
     r"|\b(on|all|any|each|every|index|integer) #\b"
 )
 """The letter as the subject of a formula, or as a word."""
-_OF_PHYSICISTS = (
-    r"(e\^|\\exp)\W*(2\s*\\pi\s*)?#|\b#\}?\s*\\(omega|hbar)|rm\W*#\}|[Cc]omplex|[Ii]maginary"
-)
+_OF_PHYSICISTS = r"(e\^|\\exp)\W*(2\s*\\pi\s*)?#|\b#\}?\s*\\(omega|hbar)|[Cc]omplex|[Ii]maginary"
 _OF_ENGINEERS = (
     r"\b#\s*(\\[oO]mega|2\s*\\pi)|e\^\{-?#\s*\\(theta|phi|varphi|pi)|[Ii]mpedance|[Pp]hasor"
 )
@@ -96,6 +95,12 @@ def _is_whole(exponent: Node, whole: Container[str]) -> bool:
     return is_polynomial and all(_is_whole(part, whole) for part in children(exponent))
 
 
+def may_count_with_the_unit(trees: Sequence[Node]) -> bool:
+    """Whether a sum's counter i is also a factor in an exponent, where it may be imaginary."""
+    phases = filter(_is_exponential, _parts(trees))
+    return "i" in counters_in(trees) and any("i" in stems(phase) for phase in phases)
+
+
 @dataclass(frozen=True)
 class Letter:
     """A free i or j in these formulas."""
@@ -104,6 +109,10 @@ class Letter:
     trees: Sequence[Node]
     definitions: Sequence[Definition]
     facts: Facts
+
+    @property
+    def shown(self) -> str:
+        return self.name[0]
 
     def _is_under(self, *tests: Callable[[Node], bool]) -> bool:
         return any(self.name in symbols_under(t, self.trees, self.definitions) for t in tests)
@@ -124,12 +133,18 @@ class Letter:
         directives = self.facts.setting.directives
         directed = (*directives.assumptions, *(each.term for each in directives.definitions))
         is_directed = self.name in {*directives.integers, *(s for d in directed for s in stems(d))}
-        return is_directed or (self._is_written(_ALONE) and not self._is_written(_DECLARED))
+        is_mentioned = self._is_written(_ALONE) and not self._is_written(_DECLARED)
+        has_rival = self.name != UPRIGHT_I and self._is_written(_UPRIGHT)
+        return is_directed or is_mentioned or has_rival
 
     @cached_property
     def _looks_imaginary(self) -> bool:
         """A j needs more to show for it than an i does."""
-        if self._is_written(_DECLARED) or self._is_under(lambda part: function_of(part) in PARTS):
+        if (
+            self.name == UPRIGHT_I
+            or self._is_written(_DECLARED)
+            or self._is_under(lambda part: function_of(part) in PARTS)
+        ):
             return True
         if self.name == "j":
             return self._is_written(_OF_ENGINEERS)
@@ -144,7 +159,8 @@ class Letter:
         """A paper may count with i, and yet write e^{it}."""
         if self.has_another_meaning:
             is_a_phase = self._looks_imaginary and self._is_under(_is_exponential)
-            return is_a_phase and not self._is_written(_SQUARED)
+            has_rival = any(UPRIGHT_I in stems(tree) for tree in self.trees)
+            return is_a_phase and not (has_rival or self._is_written(_SQUARED))
         is_typical = self._is_under(is_nowhere_analytic, has_branches, _is_circular)
         return self._looks_imaginary or (is_typical and self.name == "i")
 

@@ -317,6 +317,13 @@ def _symbols(reading: Reading) -> Counter[str]:
     return Counter(stem for side in reading.sides for stem in stems(side))
 
 
+def _drops_a_symbol(old: Reading, new: Reading) -> bool:
+    """From the whole step, or from a side on which it stood within a mean."""
+    pairs = zip(old.sides, new.sides, strict=True)
+    lost = {stem for before, after in pairs for stem in {*stems(before)} - {*stems(after)}}
+    return _symbols(old).keys() != _symbols(new).keys() or bool(lost & old.varying & old.averaged)
+
+
 def _means(reading: Reading) -> int:
     return len(reading.within("E", "Var"))
 
@@ -346,7 +353,7 @@ def _of_an_edit(old: Reading, new: Reading, kind: str) -> Iterator[Mark]:
     yield Mark(1, "the sides then agree though they look unlike", difference > _SHORT)
     yield Mark(-10, "it makes the sides the same text", is_copy)
     yield Mark(-2, "it makes the step repeat an earlier line", not difference and new.definitions)
-    yield Mark(-7, "it drops a symbol", _symbols(old).keys() != _symbols(new).keys())
+    yield Mark(-7, "it drops a symbol", _drops_a_symbol(old, new))
     yield Mark(-14, "it drops a mean, whose value may be known", _means(new) < _means(old))
     yield Mark(-10, "it leaves one symbol of a side", becomes_bare)
     yield Mark(-14, "it changes a remainder, which can absorb anything", widens)

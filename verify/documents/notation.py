@@ -85,9 +85,9 @@ def doubtful_numbers(reading: Reading, sign: str) -> str | None:
     """What the reading takes as real or as imaginary, although the text may mean the other."""
     for letter in reading.letters:
         if letter.name == reading.unit and letter.has_another_meaning and letter.is_likely_real:
-            return f"if {letter.name} is imaginary"
+            return f"if {letter.shown} is imaginary"
         if not reading.unit and letter.is_likely_imaginary and not letter.carries_over(sign):
-            return f"if {letter.name} is a real variable"
+            return f"if {letter.shown} is a real variable"
     return (
         "for real numbers, and may be about complex ones"
         if _takes_complex_as_real(reading)

@@ -61,6 +61,10 @@ POSES_AN_EQUATION = _words(
     r"|locus|bisector|(line|curve|circle|plane|tangent)s? (is|are)"
 )
 """Words after which an equation may be a condition, and no identity."""
+ASKS_FOR_ROOTS = _words(
+    r"((roots?|zeros?|solutions?) (of|to)|solves?)( the( \w+)? equation)?(?=\W*$)"
+)
+"""Words directly before an equation that is surely no identity."""
 AT_A_POINT = _words(r"at (the|a|this|equilibrium)")
 """Words after which an equation is a condition, unless it gives the value of a function."""
 REARRANGES = _words(r"rearrang\w*|invert\w*|solving for(?=\W*(gives|yields|we|$))")

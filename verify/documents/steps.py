@@ -81,7 +81,7 @@ def _place(definition: Definition, file: str) -> str:
 def _circumstances(trial: Trial, file: str) -> Iterator[str]:
     """Phrases that say how the step was read: with which definitions, and by which method."""
     abstraction, reading = trial.reading.abstracted[0], trial.reading
-    yield from [f"with {reading.unit}² = −1"] * bool(reading.unit)
+    yield from [f"with {reading.unit[:1]}² = −1"] * bool(reading.unit)
     if trial.limit:
         yield "in its leading term " * (trial.sign == "~") + f"as {trial.limit}"
     if lines := list(dict.fromkeys(_place(d, file) for d in abstraction.used if d.line)):

@@ -10,7 +10,7 @@ from verify.documents import dependence, prose
 from verify.documents.chains import Chain
 from verify.documents.facts import Facts
 from verify.documents.failures import Failure
-from verify.documents.imaginary import Letter
+from verify.documents.imaginary import Letter, may_count_with_the_unit
 from verify.documents.integration import may_rename_a_constant
 from verify.documents.marks import BEST_REPAIR, ENOUGH, Marks, weight
 from verify.documents.notation import doubtful_numbers, operands
@@ -84,6 +84,7 @@ def _may_not_be_real(marks: Marks, seconds: float) -> bool:
         setting.is_modular
         or (setting.has_parity and first.symbols & counters(first))
         or (prose.MODULAR.search(setting.paragraph) and not marks.has_stated_domain)
+        or may_count_with_the_unit(first.trees)
         or marks.first.symbols & facts.special
         or not all(_is_identity(c, facts, seconds) for c in facts.ties(first.symbols, is_near=True))
         or has_own_e
@@ -130,6 +131,7 @@ def _is_asserted(marks: Marks) -> bool:
         or is_conversion
         or is_either
         or _is_premise(marks.link)
+        or (prose.ASKS_FOR_ROOTS.search(marks.link.chain.lead) and not marks.link.index)
         or prose.DENIES.search(f"{marks.link.chain.lead} {marks.link.setting.remark}")
     )
 

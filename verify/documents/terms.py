@@ -34,18 +34,27 @@ from verify.syntax.tree import (
     walk,
 )
 
+UPRIGHT_I = "i_upright"
+"""Authors set the imaginary unit upright so that they can count with an italic i."""
 _MOST_TERMS = 32
 _LOG = re.compile(r"(\\\w+\s*\{|\\)?log\}?\s*(\^\S\s*)?(?P<below>_)?")
 
 
+def _with_upright_unit(node: Node) -> Node:
+    is_upright = node == Name("i") and source(node) not in ("i", "")
+    return Name(UPRIGHT_I, span=node.span) if is_upright and isinstance(node, Name) else node
+
+
 def normalised(node: Node) -> Node:
-    """The tree without group nodes, and with one head for products and one for powers."""
+    """The tree without group nodes, with one head for products and one for powers, and with `UPRIGHT_I`."""
 
     def plain(call: Call) -> Node:
         head = SAME_AS.get(call.head, call.head) if isinstance(call.head, str) else call.head
-        return call.args[0] if head == "group" else replace(call, head=head)
+        count = getattr(head, "indices", 0)
+        args = (*call.args[:count], *map(_with_upright_unit, call.args[count:]))
+        return args[0] if head == "group" else replace(call, head=head, args=args)
 
-    return rewritten(node, plain)
+    return _with_upright_unit(rewritten(node, plain))
 
 
 def parsed(text: str) -> Node:

@@ -37,7 +37,7 @@ def _complex_value(trial: Trial, side: Node, sample: Sample, digits: int) -> str
     line = weight and linear(side, weight)
     assert line
     imaginary, real = (_part_shown(substituted(part, sample.point), digits) for part in line)
-    terms = [real] * (real != "0") + [f"{imaginary} {trial.reading.unit}"] * (imaginary != "0")
+    terms = [real] * (real != "0") + [f"{imaginary} {trial.reading.unit[:1]}"] * (imaginary != "0")
     return " + ".join(terms).replace("+ -", "- ") or "0"
 
 

@@ -59,6 +59,8 @@ def span_of(node: Node) -> Span:
 
 
 def replacing(kind: str, node: Node, new: str) -> Edit:
+    if new == "1" and isinstance(node, Number) and _is_coefficient(node):
+        new = ""
     return Edit(kind, span_of(node).start, span_of(node).stop, new)
 
 
@@ -101,17 +103,20 @@ def _is_later_term(node: Call) -> bool:
     return bool(before) and before[-1] not in "([{,=<>≤≥≠≈~∼≲≳≍^*/|"
 
 
+def _is_coefficient(node: Number) -> bool:
+    """Whether it starts a term and touches a factor, so that a 1 would be left out."""
+    before, after = node.span.text[: node.span.start].rstrip(), node.span.text[node.span.stop :]
+    factor = r"[A-Za-z]|\\(?!cdot|times|right|over|choose|pm|mp|text|q?quad|[lgn]eq?\b)[A-Za-z]"
+    return before[-1:] in "+-=({[" and bool(re.match(factor, after))
+
+
 def _of_node(node: Node) -> Iterator[Edit]:
     if isinstance(node, Number) and source(node).isdecimal():
-        is_factor = re.match(r"\s*[A-Za-z\\]", node.span.text[node.span.stop :]) and is_latex(
-            node.span.text
-        )
-        is_factor = is_factor and node.span.text[node.span.start - 1] not in "^_"
         values = {node.value + 1, node.value - 1, 2 * node.value, node.value / 2} - {node.value}
         yield from (
             replacing("number", node, str(v))
             for v in sorted(values)
-            if v > 0 and v.denominator == 1 and not (v == 1 and is_factor)
+            if v > 0 and v.denominator == 1
         )
     if not isinstance(node, Call) or any(span_of(arg).text != node.span.text for arg in node.args):
         return
