@@ -42,6 +42,7 @@ def test_a_definition_by_cases_has_a_value_at_its_exception():
         "coefficient(cases(5, x = 0, sin(x)/x), x, 0) = 1",
         "at(diff(sign(x)^2 + x + exp(200), x), x, 0) = 1",
         "coefficient(sign(x)^2/10^100 + exp(x), x, 0) > 1",
+        "limit(pi + sign(x)/10^100, x, 0) = pi",
         "coefficient(cases(exp(x), x != 0, 7), x, 2) = 1/2",
         "integral(cases(1/x, sqrt(x - 2)^2 < 10, 1/x^2), x, 1, 6) = log(6)",
     ],
@@ -56,3 +57,9 @@ def test_a_condition_may_ask_whether_a_value_is_infinite():
 
 def test_a_pole_of_huge_order_is_not_written_out():
     assert verify.check("sum(1/k^(10^9), k, 1, inf) < 2").verdict != "refuted"
+
+
+def test_a_taylor_expansion_does_not_make_a_second_derivative():
+    wild, tame = (f"f(x) = cases({body}, x != 0, 0)" for body in ("x^3 sin(1/x)", "sin(x)^3/x"))
+    assert verify.check("f''(0) = 0", let=wild).verdict == "inconclusive"
+    assert verify.check("f''(0) = 2", let=tame).verdict == "proved"

@@ -27,7 +27,7 @@ _KINDS: tuple[tuple[Callable[[float], float], Callable[[Fraction], Node]], ...] 
     (lambda v: v / math.pi, lambda q: _times(q, _PI)),
     (lambda v: v * v, lambda q: call("sqrt", q)),
     (math.log, lambda q: _E if q == 1 else _over(-q, _E) if q == -1 else call("exp", q)),
-    (math.exp, lambda q: call("log", q)),
+    (math.exp, lambda q: number(0) if q == 1 else call("log", q)),
     (lambda v: v * math.pi, lambda q: _over(q, _PI)),
     (lambda v: v * math.e, lambda q: _over(q, _E)),
     (lambda v: v / math.e, lambda q: _times(q, _E)),

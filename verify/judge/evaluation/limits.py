@@ -1,9 +1,8 @@
 """Limits, derivatives and Taylor coefficients, from exact expansions where there are such."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from math import factorial
 from typing import TYPE_CHECKING
 
@@ -16,6 +15,7 @@ from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
 from verify.judge import existence
 from verify.judge.evaluation import nearby, places, ranges
+from verify.judge.evaluation.unsurveyed import WAVES
 from verify.judge.exact import HIGHEST_ORDER, Exact, is_sequence, sides_of
 from verify.judge.lowering import is_plain
 from verify.numerics.enclosure import Enclosure, Rigour, exactly, weakest
@@ -80,16 +80,23 @@ def check_is_a_sequence(evaluator: "Evaluator", node: Binder) -> None:
         raise Undecided(f"it lacks values on the way to ∞; for a sequence, declare {name} whole")
 
 
-def _agreed(sides: Sequence[Enclosure], are_equal: Callable[[], bool], what: str) -> Enclosure:
-    """The common value of the one-sided results. NoValue if they differ."""
+def _agreed(
+    sides: Sequence[Enclosure], forms: Sequence[Form], exact: Exact, what: str
+) -> Enclosure:
+    """The common value of the one-sided results, whose forms may be known. NoValue if they differ."""
     if not sides:
         raise NoValue("the function has no value near the point")
     first, last = sides[0], sides[-1]
     if first.infinity != last.infinity or not (first.infinity or first.ball.overlaps(last.ball)):
         raise NoValue(f"the {what} from the two sides differ")
-    if len(sides) == 1 or first.infinity or are_equal():
+    if len(sides) == 1 or first.infinity:
         return first.weakened(last.rigour)
-    return Enclosure(first.ball.union(last.ball), max(weakest(sides), Rigour.CONFIRMED))
+    gap = exact.signed_value(forms[0] - forms[1]) if len(forms) == 2 else None
+    if gap is None:
+        return Enclosure(first.ball.union(last.ball), max(weakest(sides), Rigour.CONFIRMED))
+    if gap.sign:
+        raise NoValue(f"the {what} from the two sides differ")
+    return first.weakened(last.rigour)
 
 
 def _as_endless(node: Binder) -> Binder | None:
@@ -124,9 +131,7 @@ def limit(evaluator: "Evaluator", node: Binder) -> Enclosure:
             if is_plain(node.body):
                 raise
             found.append(nearby.extrapolated(evaluator, node, side))
-    return _agreed(
-        found, lambda: len(forms) == 2 and exact.is_zero(forms[0] - forms[1]), "limits"
-    ).weakened(point.rigour)
+    return _agreed(found, forms, exact, "limits").weakened(point.rigour)
 
 
 def _of_expansion(exact: Exact, node: Binder, result: Limit) -> Enclosure:
@@ -179,7 +184,32 @@ def derivative(evaluator: "Evaluator", node: Binder) -> Enclosure:
     exact = evaluator.exact()
     with suppress(Undecided):
         return exact.value(exact.derivative(node, exact.top))
-    return _last_coefficient(evaluator, node, order, value) * exactly(factorial(order))
+    found = _last_coefficient(evaluator, node, order, value)
+    is_expanded = order > 1 and found.rigour == Rigour.CERTIFIED
+    if is_expanded and any(_may_oscillate(evaluator, node, side) for side in (1, -1)):
+        raise Undecided("its lower derivatives may oscillate, or not exist, near the point")
+    return found * exactly(factorial(order))
+
+
+def _may_oscillate(evaluator: "Evaluator", node: Binder, side: int) -> bool:
+    """Whether it may oscillate or step ever faster towards the point, as x³ sin(1/x) does.
+
+    Only if it does not are its higher derivatives those of its Taylor expansion.
+    """
+    exact = evaluator.exact()
+    for part in walk(node.body):
+        if node.variable in part.free and has_head(part, *WAVES, "floor"):
+            if part.free != {node.variable}:
+                return True
+            try:
+                inner = exact.limit(
+                    replace(node, head="limit", body=children(part)[-1]), side, exact.top
+                )
+            except (NoValue, Undecided):
+                return True
+            if inner.infinity or inner.oscillation is not None:
+                return True
+    return False
 
 
 def coefficient(evaluator: "Evaluator", node: Binder) -> Enclosure:
@@ -224,11 +254,7 @@ def _taylor(evaluator: "Evaluator", node: Binder, order: int) -> list[Enclosure]
         if is_plain(node.body):
             raise
         forms, found = [], [nearby.interpolated(evaluator, node, side, order) for side in sides]
-
-    def are_equal(k: int) -> bool:
-        return bool(forms) and exact.is_zero(forms[0][k] - forms[1][k])
-
     return [
-        _agreed([side[k] for side in found], partial(are_equal, k), "derivatives")
+        _agreed([side[k] for side in found], [side[k] for side in forms], exact, "derivatives")
         for k in range(order + 1)
     ]
