@@ -117,6 +117,9 @@ def test_a_slip_in_a_real_i_gets_a_real_repair(review):
     [
         (r"\sum_{i=1}^n (e^{\mathrm{i}x} + e^{-\mathrm{i}x}) = 2n\cos x", "confirmed"),
         (r"|e^{\mathrm{i}ki}|^2 = 1", "confirmed"),
+        (r"\sum_{i=1}^n {\color{red} i} = \frac{n(n + 1)}{2}", "confirmed"),
+        (r"\frac{d}{dx} e^{ikx} = \mathrm{i} k e^{ikx}", "unchecked"),
+        (r"Let $\mathrm{i}$ be the rate. \[ (1 + \mathrm{i})^2 = 2\mathrm{i} \]", "unchecked"),
         (r"e^{\mathrm{i}ki} + e^{-\mathrm{i}ki} = 2\cosh k", "unchecked"),
         (r"\sum_{i=1}^n (e^{ix} + e^{-ix}) = 2n\cos x", "unchecked"),
     ],

@@ -287,3 +287,14 @@ def test_a_symbol_that_a_definition_brings_in_is_named_as_constant(review, text)
 
 def test_a_derivative_is_taken_at_pi(review):
     assert review(r"\left.\frac{d}{dx}\sin(2x)\right|_{x=\pi} = 2").counts["confirmed"] == 1
+
+
+@pytest.mark.parametrize(
+    ("slip", "repair"),
+    [
+        (r"-J(e^x + e^{-x}) = -J\cosh x", r"-J(e^x + e^{-x}) = -2 \cdot J\cosh x"),
+        (r"\frac{\sin 2x}{2\cos x} = \sin 2x", r"\frac{\sin 2x}{2\cos x} = \sin x"),
+    ],
+)
+def test_a_repair_gains_or_drops_a_coefficient(review, slip, repair):
+    assert review(slip).suspects[0].repair == repair

@@ -12,9 +12,8 @@ from verify.syntax.ambiguity import source
 from verify.syntax.tree import Name, Node, Number, children, has_head, walk
 
 _LETTERS = (UPRIGHT_I, "i", "j")
-_DECLARED = r"\b#\}?\s*(:?=\s*\\sqrt\W*|\^\W*2\W*=\s*)-1|imaginary unit"
-_UPRIGHT = r"rm\W*i\}|\\imath"
-_SQUARED = r"\b#\^\W*2\W*=(?!\s*-\s*1)"
+_DECLARED = r"(?<![A-Za-z])#\}?\s*(:?=\s*\\sqrt\W*|\^\W*2\W*=\s*)-1|imaginary unit"
+_SQUARED = r"(?<![A-Za-z])#\^\W*2\W*=(?!\s*-\s*1)"
 _ALONE = (
     r"\$\s*#\s*(\^\W*2\W*)?([$=<>≤≥∈,]|\\(in|[lgn]e)(?!f))|[<≤]\s*#\s*[<≤]"
     r"|\b(on|all|any|each|every|index|integer) #\b"
@@ -119,7 +118,8 @@ class Letter:
 
     def _is_written(self, pattern: str) -> bool:
         """In the last few sentences or a formula in scope. The pattern has # for the letter."""
-        return bool(re.search(pattern.replace("#", self.name), self._around))
+        typed = r"(\\mathrm\W*i\}|\\imath)" if self.name == UPRIGHT_I else self.name
+        return bool(re.search(pattern.replace("#", typed), self._around))
 
     @cached_property
     def _around(self) -> str:
@@ -134,8 +134,7 @@ class Letter:
         directed = (*directives.assumptions, *(each.term for each in directives.definitions))
         is_directed = self.name in {*directives.integers, *(s for d in directed for s in stems(d))}
         is_mentioned = self._is_written(_ALONE) and not self._is_written(_DECLARED)
-        has_rival = self.name != UPRIGHT_I and self._is_written(_UPRIGHT)
-        return is_directed or is_mentioned or has_rival
+        return is_directed or is_mentioned
 
     @cached_property
     def _looks_imaginary(self) -> bool:
@@ -159,8 +158,7 @@ class Letter:
         """A paper may count with i, and yet write e^{it}."""
         if self.has_another_meaning:
             is_a_phase = self._looks_imaginary and self._is_under(_is_exponential)
-            has_rival = any(UPRIGHT_I in stems(tree) for tree in self.trees)
-            return is_a_phase and not (has_rival or self._is_written(_SQUARED))
+            return is_a_phase and not self._is_written(_SQUARED)
         is_typical = self._is_under(is_nowhere_analytic, has_branches, _is_circular)
         return self._looks_imaginary or (is_typical and self.name == "i")
 

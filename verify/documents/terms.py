@@ -36,12 +36,13 @@ from verify.syntax.tree import (
 
 UPRIGHT_I = "i_upright"
 """Authors set the imaginary unit upright so that they can count with an italic i."""
+_UPRIGHT = re.compile(r"\\((math|text)?(rm|up)|text|operatorname|imath)(?![a-z])")
 _MOST_TERMS = 32
 _LOG = re.compile(r"(\\\w+\s*\{|\\)?log\}?\s*(\^\S\s*)?(?P<below>_)?")
 
 
 def _with_upright_unit(node: Node) -> Node:
-    is_upright = node == Name("i") and source(node) not in ("i", "")
+    is_upright = node == Name("i") and _UPRIGHT.search(source(node))
     return Name(UPRIGHT_I, span=node.span) if is_upright and isinstance(node, Name) else node
 
 

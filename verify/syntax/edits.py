@@ -7,6 +7,7 @@ from decimal import Decimal
 from itertools import pairwise
 
 from verify.syntax.ambiguity import source
+from verify.syntax.latex import vocabulary as tex
 from verify.syntax.latex.heads import Symbol
 from verify.syntax.latex.vocabulary import is_latex
 from verify.syntax.reader import Chain
@@ -106,8 +107,15 @@ def _is_later_term(node: Call) -> bool:
 def _is_coefficient(node: Number) -> bool:
     """Whether it starts a term and touches a factor, so that a 1 would be left out."""
     before, after = node.span.text[: node.span.start].rstrip(), node.span.text[node.span.stop :]
-    factor = r"[A-Za-z]|\\(?!cdot|times|right|over|choose|pm|mp|text|q?quad|[lgn]eq?\b)[A-Za-z]"
-    return before[-1:] in "+-=({[" and bool(re.match(factor, after))
+    token = tex.TOKEN.match(after)
+    word = token[0].removeprefix("\\") if token else ""
+    is_factor = token and (
+        token[0].isalpha() or token[0] in tex.LETTERS or word in tex.OPERATOR_WORDS
+    )
+    is_first = before[-1:] in "+-=({[" or before.rpartition("\\")[
+        2
+    ] in tex.FUNCTION_NAMES.keys() - {"sqrt"}
+    return is_first and bool(is_factor or word in ("frac", "sqrt", "mathrm"))
 
 
 def _of_node(node: Node) -> Iterator[Edit]:
@@ -146,13 +154,14 @@ def _of_node(node: Node) -> Iterator[Edit]:
 def _of_side(side: Node) -> list[Edit]:
     """The edits within one side, and its negative, double and half; the smallest kind first."""
     found = [edit for node in _typed(side) for edit in _of_node(node)]
-    if not has_head(side, "negate") and source(side) != "0":
-        wrapped = f"({source(side)})" if has_head(side, "add") else source(side)
-        found.append(replacing("sign", side, f"-{wrapped}"))
+    size = children(side)[0] if has_head(side, "negate") else side
+    if source(side) != "0" and span_of(size).text == span_of(side).text:
+        wrapped = f"({source(size)})" if has_head(size, "add") else source(size)
+        found += [replacing("sign", side, f"-{wrapped}")] * (size is side)
         scaled = (f"2*{wrapped}", f"{wrapped}/2")
         if is_latex(span_of(side).text):
-            scaled = (rf"2 \cdot {wrapped}", rf"\frac{{{source(side)}}}{{2}}")
-        found += (replacing("factor", side, new) for new in scaled)
+            scaled = (rf"2 \cdot {wrapped}", rf"\frac{{{source(size)}}}{{2}}")
+        found += (replacing("factor", size, new) for new in scaled)
     return sorted(found, key=lambda edit: KINDS.index(edit.kind))
 
 
