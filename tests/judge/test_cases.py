@@ -59,7 +59,20 @@ def test_a_pole_of_huge_order_is_not_written_out():
     assert verify.check("sum(1/k^(10^9), k, 1, inf) < 2").verdict != "refuted"
 
 
-def test_a_taylor_expansion_does_not_make_a_second_derivative():
-    wild, tame = (f"f(x) = cases({body}, x != 0, 0)" for body in ("x^3 sin(1/x)", "sin(x)^3/x"))
-    assert verify.check("f''(0) = 0", let=wild).verdict == "inconclusive"
-    assert verify.check("f''(0) = 2", let=tame).verdict == "proved"
+@pytest.mark.parametrize(
+    ("body", "verdict"),
+    [
+        ("x^2", "proved"),
+        ("sin(x)^3/x", "proved"),
+        ("x^2 + x^3 sin(1/x)", "inconclusive"),
+        ("x^2 + x^3 integral(cos(t), t, 0, 1/x)", "inconclusive"),
+        ("x^2 sum(1/(k^3 + 1), k, 1, inf) + x^3 sin(1/x)", "inconclusive"),
+    ],
+)
+def test_a_taylor_expansion_alone_makes_no_second_derivative(body, verdict):
+    assert verify.check("f''(0) = 2", let=f"f(x) = cases({body}, x != 0, 0)").verdict == verdict
+
+
+def test_an_exponent_is_tried_at_the_order_of_the_derivative():
+    found = verify.check("at(diff(x^(7a), x, 2), x, 0) = 0", assume="a > 1/7")
+    assert found.witness.at == {"a": "2/7"}

@@ -22,7 +22,7 @@ from verify.judge.writing import from_sympy, name_of, written
 from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.zeros import Zeros, zeros
 from verify.syntax.lines import root_of
-from verify.syntax.tree import Binder, Name, Node, children, has_head, substituted, walk
+from verify.syntax.tree import Binder, Name, Node, children, difference, has_head, substituted, walk
 
 _MOST_ZEROS = 16
 """How many are kept of a period, and how many periods are searched in full."""
@@ -109,10 +109,20 @@ def _within_limit(node: Binder, variable: Name) -> Iterator[Node]:
             yield root[0]
 
 
+def _powers_of_its_order(node: Binder, variable: Name) -> Iterator[Node]:
+    """Where an exponent within a derivative equals its order, so that xᵃ leaves a constant."""
+    for base, exponent in (children(part) for part in walk(node.body) if has_head(part, "power")):
+        is_open = node.variable in base.free and variable in exponent.free <= node.free
+        if is_open and (root := root_of(difference(exponent, node.args[1]), variable)):
+            yield root[0]
+
+
 def zeros_of_parts(node: Node, variable: Name) -> Iterator[Node]:
     """Those of its linear sums. Within a limit they are limits too: a n − 7n + 1 turns at a = 7."""
     if has_head(node, "add") and variable in node.free and (root := root_of(node, variable)):
         yield root[0]
+    if isinstance(node, Binder) and node.head in ("diff", "coefficient"):
+        yield from _powers_of_its_order(node, variable)
     inner = chain(*(zeros_of_parts(child, variable) for child in children(node)))
     if not (isinstance(node, Binder) and node.head.endswith("limit")):
         yield from inner

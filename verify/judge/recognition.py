@@ -27,7 +27,7 @@ _KINDS: tuple[tuple[Callable[[float], float], Callable[[Fraction], Node]], ...] 
     (lambda v: v / math.pi, lambda q: _times(q, _PI)),
     (lambda v: v * v, lambda q: call("sqrt", q)),
     (math.log, lambda q: _E if q == 1 else _over(-q, _E) if q == -1 else call("exp", q)),
-    (math.exp, lambda q: number(0) if q == 1 else call("log", q)),
+    (math.exp, lambda q: call("log", q)),
     (lambda v: v * math.pi, lambda q: _over(q, _PI)),
     (lambda v: v * math.e, lambda q: _over(q, _E)),
     (lambda v: v / math.e, lambda q: _times(q, _E)),
@@ -52,7 +52,12 @@ def simple_numbers(low: Fraction, high: Fraction) -> Iterator[Node]:
             source = simplest_fraction(
                 *sorted(Fraction(inverse(abs(float(end)))) for end in (low, high))
             )
-            if source and (height := abs(source.numerator) * source.denominator) <= _MOST_HEIGHT:
+            is_zero = source == 1 and inverse is math.exp  # a tiny number is not log 1
+            if (
+                source
+                and not is_zero
+                and (height := abs(source.numerator) * source.denominator) <= _MOST_HEIGHT
+            ):
                 found.append(
                     (2.5 * height, written(source) if low > 0 else call("negate", written(source)))
                 )

@@ -1,6 +1,6 @@
 """Limits, derivatives and Taylor coefficients, from exact expansions where there are such."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from math import factorial
@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 
 from flint import arb
 
+from verify.algebra import series
 from verify.algebra.calculus import substituted
-from verify.algebra.forms import Form, as_form
+from verify.algebra.forms import Atom, Form, as_form
 from verify.algebra.series import Limit
 from verify.errors import NoValue, Undecided
 from verify.formulas.intervals import INF
@@ -19,6 +20,7 @@ from verify.judge.evaluation.unsurveyed import WAVES
 from verify.judge.exact import HIGHEST_ORDER, Exact, is_sequence, sides_of
 from verify.judge.lowering import is_plain
 from verify.numerics.enclosure import Enclosure, Rigour, exactly, weakest
+from verify.syntax import tree
 from verify.syntax.lines import linear
 from verify.syntax.tree import INFINITY, Binder, call, children, difference, has_head, number, walk
 
@@ -184,11 +186,27 @@ def derivative(evaluator: "Evaluator", node: Binder) -> Enclosure:
     exact = evaluator.exact()
     with suppress(Undecided):
         return exact.value(exact.derivative(node, exact.top))
-    found = _last_coefficient(evaluator, node, order, value)
-    is_expanded = order > 1 and found.rigour == Rigour.CERTIFIED
-    if is_expanded and any(_may_oscillate(evaluator, node, side) for side in (1, -1)):
+    if order > 1 and any(_may_oscillate(evaluator, node, side) for side in (1, -1)):
         raise Undecided("its lower derivatives may oscillate, or not exist, near the point")
-    return found * exactly(factorial(order))
+    return _last_coefficient(evaluator, node, order, value) * exactly(factorial(order))
+
+
+def _phases(exact: Exact, node: Binder, side: int) -> Iterator[tuple[Form, Atom]]:
+    """The arguments of its waves and steps, each in a symbol that tends to ∞ towards the point.
+
+    They are taken as typed, with inner variables at 1, and from the normal form, which may have more.
+    """
+    waves = (p for p in walk(node.body) if node.variable in p.free and has_head(p, *WAVES, "floor"))
+    for phase in (children(wave)[-1] for wave in waves):
+        inner = dict.fromkeys(phase.free - {node.variable}, number(1))
+        yield exact.near(replace(node, body=tree.substituted(phase, inner)), side, exact.top)
+    with suppress(NoValue, Undecided):
+        form, far = exact.near(node, side, exact.top)
+        yield from (
+            (a.args[0], far)
+            for a in form.all_atoms()
+            if a.kind in ("cis", "floor") and a.free == {far}
+        )
 
 
 def _may_oscillate(evaluator: "Evaluator", node: Binder, side: int) -> bool:
@@ -197,19 +215,11 @@ def _may_oscillate(evaluator: "Evaluator", node: Binder, side: int) -> bool:
     Only if it does not are its higher derivatives those of its Taylor expansion.
     """
     exact = evaluator.exact()
-    for part in walk(node.body):
-        if node.variable in part.free and has_head(part, *WAVES, "floor"):
-            if part.free != {node.variable}:
-                return True
-            try:
-                inner = exact.limit(
-                    replace(node, head="limit", body=children(part)[-1]), side, exact.top
-                )
-            except (NoValue, Undecided):
-                return True
-            if inner.infinity or inner.oscillation is not None:
-                return True
-    return False
+    try:
+        ends = [series.limit(exact.top.facts, *phase) for phase in _phases(exact, node, side)]
+    except (NoValue, Undecided):
+        return has_values(evaluator, node, side)
+    return any(end.infinity or end.oscillation is not None for end in ends)
 
 
 def coefficient(evaluator: "Evaluator", node: Binder) -> Enclosure:
