@@ -94,6 +94,10 @@ def test_a_step_that_may_rest_on_a_convention_is_unchecked(review, text):
     [
         r"For every integer $j$, \[ j(j + 1) = j - 1 \]",
         r"The amplitudes decay, as \[ |\rho^j| = |\rho|^j \]",
+        r"Let $Z = R + j\omega L$. \[ |Z|^2 = Z^2 \]",
+        r"Let $u = e^{ikx}$. \[ u^2 \ge 0 \]",
+        r"With $[x, p] = i$, \[ (x - ip)(x + ip) = x^2 + p^2 - 1 \]",
+        r"Call $\mathrm{i}$ the imaginary unit. For every $i$, \[ (n + i)(n - i) = n^2 + 1 \]",
         r"For complex $w$, \[ |e^{iw}| = 1 \]",
         r"Here $j^2 = 1$, so \[ (a + jb)(a - jb) = a^2 - b^2 \]",
         r"|R + j\omega L|^2 = (R + j\omega L)^2",

@@ -298,3 +298,8 @@ def test_a_derivative_is_taken_at_pi(review):
 )
 def test_a_repair_gains_or_drops_a_coefficient(review, slip, repair):
     assert review(slip).suspects[0].repair == repair
+
+
+def test_a_symbol_whose_square_is_put_in_is_not_called_constant(review):
+    (step,) = review(r"Let $s^2 = p(1 - p)$. \[ \frac{d}{dp}(ns^2) = n(1 - 2p) \]").steps
+    assert "with n constant" in step.reason

@@ -21,7 +21,7 @@ from verify.documents.trial import Trial
 from verify.syntax.ambiguity import source
 from verify.syntax.latex import heads
 from verify.syntax.names import CONSTANTS
-from verify.syntax.tree import Name, Node, children, has_head, walk
+from verify.syntax.tree import Name, Node, call, children, has_head, walk
 
 
 def _constant_within_definitions(reading: Reading) -> Iterator[Node]:
@@ -33,6 +33,13 @@ def _constant_within_definitions(reading: Reading) -> Iterator[Node]:
     for term, moving, follows in abstraction.placed:
         if moving and term in brought - moving and not follows:
             yield term
+
+
+def _is_left_alone(symbol: Node, reading: Reading) -> bool:
+    """Whether no definition is put in for it, nor for its square wherever it stands."""
+    is_met = any(symbol in side for side in reading.abstracted[2])
+    terms = [symbol, *[call("power", symbol, 2)] * (not is_met)]
+    return all(each.match(term) is None for each in reading.put_in for term in terms)
 
 
 def constants(reading: Reading) -> list[str]:
@@ -47,7 +54,7 @@ def constants(reading: Reading) -> list[str]:
     for binder in binders:
         body, variable, *_ = children(binder)
         terms = (t for t in plain_symbols(body) if variable not in walk(t) and t not in variables)
-        unexpanded = (t for t in terms if all(d.match(t) is None for d in reading.put_in))
+        unexpanded = (t for t in terms if _is_left_alone(t, reading))
         # An index would show what depends on a sum's variable, unless a definition hides it.
         is_indexed = has_head(binder, "sum", "limit") and variable in walk(body)
         found += (t for t in unexpanded if not is_indexed or reading.facts.explaining(t))

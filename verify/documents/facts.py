@@ -8,19 +8,18 @@ from functools import cached_property, lru_cache
 from itertools import islice, pairwise, takewhile
 
 from verify.documents import prose
-from verify.documents.chains import Chain
+from verify.documents.chains import Chain, letters
 from verify.documents.conditions import condition_of, parts_of, sides_of
 from verify.documents.mentions import Hint, hints
 from verify.documents.ranges import with_ranges
 from verify.documents.scopes import Setting
 from verify.documents.terms import (
-    UPRIGHT_I,
+    UNIT_LETTERS,
     USUAL,
     Definition,
     computes,
     function_of,
     is_estimate,
-    is_over,
     is_term,
     name_of,
     normalised,
@@ -44,6 +43,10 @@ DEFINABLE = FUNCTIONS.keys() | CLAIM_FUNCTIONS.keys()
 _MOST_FOR_A_TERM = 3
 """How many of the paper's definitions of one term are tried."""
 _MATRICES = re.compile(r"\^\s*\{[^}]*\\times|(?<![A-Za-z])(M|Mat|GL|SL|SO|SU)\}?\s*[_(]")
+_COMMUTATOR = re.compile(r"(\\left)?\[[^\]\d]+,[^\]\d]+\]")
+_BARE_DERIVATIVE = re.compile(
+    r"(\\nabla|\\partial(_\S+)?|\\frac\s*\{(d|\\partial)\s*\}\s*\{[^{}]*\})\s*$"
+)
 _PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)(?![A-Za-z]*\^)")
 """The real or the imaginary part of a symbol."""
 _NAMED_FUNCTION = re.compile(r"\\\w+\s*\{(?P<name>\w+)\}\s*(\\left)?\(?\\?[A-Za-z]+(\\right)?\)?")
@@ -58,11 +61,6 @@ def _names(formulas: Iterable[Node]) -> set[str]:
     """The symbols with their indices, so that x₀ is not x."""
     found = (name_of(part) for formula in formulas for part in walk(formula))
     return {name for name in found if name and name not in CONSTANTS}
-
-
-def _has_imaginary_unit(formula: Node) -> bool:
-    is_counted = any(has_head(part, "sum", "product") or is_over(part) for part in walk(formula))
-    return UPRIGHT_I in stems(formula) or ("i" in stems(formula) and not is_counted)
 
 
 def _may_be_a_product(term: Node) -> bool:
@@ -372,7 +370,7 @@ class Facts:
 
     @cached_property
     def complex(self) -> set[str]:
-        defined = (d.term for d in self._definitions if _has_imaginary_unit(d.formula))
+        defined = (d.term for d in self._definitions if d.free_symbols & {*UNIT_LETTERS})
         listed = {stem for stem, of in self._left_of("∈") if re.search(r"mathbb\W*C", of)}
         sides = (side for chain in self._chains for side in chain.sides)
         parts = {found["z"] for side in sides for found in _PART.finditer(side)}
@@ -383,10 +381,15 @@ class Facts:
         return {stem for stem, of in self._left_of("∈") if _MATRICES.search(of)}
 
     @cached_property
-    def has_commutator(self) -> bool:
-        """Whether a nearby relation is about an [A, B]."""
-        pair = re.compile(r"(\\left)?\[[^\]\d]+,[^\]\d]+\]")
-        return any(pair.fullmatch(chain.sides[0]) for chain in self._chains)
+    def operators(self) -> set[str]:
+        """The letters in a nearby [a, b] = …, and those defined as a derivative that acts on nothing."""
+        firsts = (
+            chain.sides[0]
+            for chain in self._chains
+            if any(sign.text in ("=", *tex.DEFINING) for sign in chain.signs[:1])
+            if _COMMUTATOR.fullmatch(chain.sides[0]) or _BARE_DERIVATIVE.search(chain.sides[-1])
+        )
+        return {letter.lstrip("\\") for first in firsts for letter in letters(first)}
 
     @cached_property
     def states_a_law(self) -> bool:

@@ -7,19 +7,27 @@ from functools import cached_property
 
 from verify.documents.complexes import PARTS
 from verify.documents.facts import Facts
-from verify.documents.terms import UPRIGHT_I, Definition, function_of, is_over, stems
+from verify.documents.terms import (
+    UNIT_LETTERS,
+    UPRIGHT_I,
+    Definition,
+    counters_in,
+    function_of,
+    stems,
+)
 from verify.syntax.ambiguity import source
 from verify.syntax.tree import Name, Node, Number, children, has_head, walk
 
-_LETTERS = (UPRIGHT_I, "i", "j")
-_DECLARED = r"(?<![A-Za-z])#\}?\s*(:?=\s*\\sqrt\W*|\^\W*2\W*=\s*)-1|imaginary unit"
-_SQUARED = r"(?<![A-Za-z])#\^\W*2\W*=(?!\s*-\s*1)"
-_ALONE = (
-    r"\$\s*#\s*(\^\W*2\W*)?([$=<>≤≥∈,]|\\(in|[lgn]e)(?!f))|[<≤]\s*#\s*[<≤]"
-    r"|\b(on|all|any|each|every|index|integer) #\b"
+_DECLARED = (
+    r"(?<![A-Za-z])#\}?\s*(:?=\s*\\sqrt\W*|\^\W*2\W*=\s*)-1"
+    r"|\$\s*#\s*\$[a-z ]{0,24}imaginary unit|imaginary unit\W*#"
 )
-"""The letter as the subject of a formula, or as a word."""
-_OF_PHYSICISTS = r"(e\^|\\exp)\W*(2\s*\\pi\s*)?#|\b#\}?\s*\\(omega|hbar)|[Cc]omplex|[Ii]maginary"
+_SQUARED = r"(?<![A-Za-z])#\^\W*2\W*=(?!\s*-\s*1)"
+_ALONE = r"\$\s*#\s*(\^\W*2\W*)?([$=<>≤≥∈,]|\\(in|[lgn]e)(?!f))|[<≤]\s*#\s*[<≤]"
+"""The letter as the subject of a formula."""
+_QUANTIFIED = r"\b(on|all|any|each|every|index|integer|real) \$?#\b"
+_UPRIGHT = r"(?<!_)(?<!_\{)\\(mathrm\W*i\}|imath)"
+_OF_PHYSICISTS = r"(e\^|\\exp)\W*(2\s*\\pi\s*)?#|\b#\}?\s*\\(omega|hbar)|[Cc]omplex\b|[Ii]maginary"
 _OF_ENGINEERS = (
     r"\b#\s*(\\[oO]mega|2\s*\\pi)|e\^\{-?#\s*\\(theta|phi|varphi|pi)|[Ii]mpedance|[Pp]hasor"
 )
@@ -36,19 +44,11 @@ def _parts(trees: Iterable[Node]) -> Iterator[Node]:
     return (part for tree in trees for part in walk(tree))
 
 
-def counters_in(trees: Iterable[Node]) -> set[str]:
-    """The letters in the ranges of their sums and products."""
-    sums = (part for part in _parts(trees) if has_head(part, "sum", "product") or is_over(part))
-    return {stem for node in sums for arg in children(node)[1:] for stem in stems(arg)}
-
-
 def free_letters(sides: Sequence[Node], definitions: Sequence[Definition]) -> list[str]:
     """Those of i and j that are free in a step or in the definitions put into it."""
     found = {stem for side in sides for stem in stems(side)} - counters_in(sides)
-    for each in definitions:
-        bound = counters_in([each.formula]) | {name.name for name in each.parameters}
-        found |= {*stems(each.formula)} - bound
-    return [letter for letter in _LETTERS if letter in found]
+    found = found.union(*(each.free_symbols for each in definitions))
+    return [letter for letter in UNIT_LETTERS if letter in found]
 
 
 def symbols_under(
@@ -128,13 +128,16 @@ class Letter:
         return " ".join([*setting.sentences, *chains, *map(source, self.trees)])
 
     @cached_property
+    def _is_directed(self) -> bool:
+        directives = self.facts.setting.directives
+        formulas = (*directives.assumptions, *(each.term for each in directives.definitions))
+        return self.name in {*directives.integers, *(s for each in formulas for s in stems(each))}
+
+    @cached_property
     def has_another_meaning(self) -> bool:
         """Whether the text speaks of the letter itself, as of a counter, a current or a rate."""
-        directives = self.facts.setting.directives
-        directed = (*directives.assumptions, *(each.term for each in directives.definitions))
-        is_directed = self.name in {*directives.integers, *(s for d in directed for s in stems(d))}
         is_mentioned = self._is_written(_ALONE) and not self._is_written(_DECLARED)
-        return is_directed or is_mentioned
+        return self._is_directed or is_mentioned or self._is_written(_QUANTIFIED)
 
     @cached_property
     def _looks_imaginary(self) -> bool:
@@ -157,14 +160,20 @@ class Letter:
     def is_likely_imaginary(self) -> bool:
         """A paper may count with i, and yet write e^{it}."""
         if self.has_another_meaning:
-            is_a_phase = self._looks_imaginary and self._is_under(_is_exponential)
-            return is_a_phase and not self._is_written(_SQUARED)
+            has_rival = self.name != UPRIGHT_I and self._is_written(_UPRIGHT)
+            is_ruled_out = self._is_directed or has_rival or self._is_written(_SQUARED)
+            return self._may_be_a_phase and not is_ruled_out
         is_typical = self._is_under(is_nowhere_analytic, has_branches, _is_circular)
         return self._looks_imaginary or (is_typical and self.name == "i")
 
     @property
     def is_likely_real(self) -> bool:
-        return (self.has_another_meaning or self.name == "j") and not self.is_likely_imaginary
+        may_be_imaginary = self.is_likely_imaginary or self._may_be_a_phase
+        return (self.has_another_meaning or self.name == "j") and not may_be_imaginary
+
+    @property
+    def _may_be_a_phase(self) -> bool:
+        return self._looks_imaginary and self._is_under(_is_exponential)
 
     @property
     def is_in_a_second_moment(self) -> bool:

@@ -49,9 +49,10 @@ def _may_be_matrices(reading: Reading, parts: Sequence[Node], words: str) -> boo
     products = [part for part in parts if has_head(part, "multiply")]
     barred = {stem for part in parts if has_head(part, "abs") for stem in stems(part)}
     is_declared = any(name_of(part) in reading.facts.matrices for part in parts)
+    is_declared |= any(reading.facts.operators & {*stems(product)} for product in products)
     if is_declared or "Sigma" in barred or (products and prose.NOT_COMMUTING.search(words)):
         return True
-    is_said = prose.NOT_NUMBERS.search(words) or reading.facts.has_commutator
+    is_said = prose.NOT_NUMBERS.search(words) or reading.facts.operators
     is_determinant = any(stem[0].isupper() for stem in barred)
     return bool(is_said and (is_determinant or any(map(_may_not_commute, products))))
 
@@ -65,7 +66,7 @@ def _may_be_vectors(reading: Reading, parts: Sequence[Node], words: str) -> bool
     )
 
 
-def _takes_complex_as_real(reading: Reading) -> bool:
+def _takes_complex_as_real(reading: Reading, sign: str) -> bool:
     """An identity of entire functions carries over to complex numbers, and others may not."""
     variables, words = reading.abstracted[0].variables.values(), _words(reading)
     barred, branched = (
@@ -78,19 +79,24 @@ def _takes_complex_as_real(reading: Reading) -> bool:
         doubtful = barred if prose.CALLS_COMPLEX.search(words) else barred & unknown
     else:
         doubtful = (barred | branched) & reading.symbols if prose.COMPLEX.search(words) else set()
-    return bool(doubtful or (barred | branched) & reading.facts.complex)
+    at_stake = barred | branched if sign in ("=", "≠") else {v.stem for v in variables}
+    return bool(doubtful or at_stake & reading.facts.complex)
 
 
 def doubtful_numbers(reading: Reading, sign: str) -> str | None:
     """What the reading takes as real or as imaginary, although the text may mean the other."""
     for letter in reading.letters:
-        if letter.name == reading.unit and letter.has_another_meaning and letter.is_likely_real:
+        if (
+            letter.name == reading.unit
+            and letter.has_another_meaning
+            and not letter.is_likely_imaginary
+        ):
             return f"if {letter.shown} is imaginary"
         if not reading.unit and letter.is_likely_imaginary and not letter.carries_over(sign):
             return f"if {letter.shown} is a real variable"
     return (
         "for real numbers, and may be about complex ones"
-        if _takes_complex_as_real(reading)
+        if _takes_complex_as_real(reading, sign)
         else None
     )
 

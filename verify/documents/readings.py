@@ -12,6 +12,7 @@ from verify.documents.abstraction import Abstraction
 from verify.documents.facts import Facts
 from verify.documents.terms import (
     Definition,
+    counters_in,
     function_of,
     is_over,
     is_plain_log,
@@ -234,7 +235,7 @@ class Reading:
     @cached_property
     def counters(self) -> set[str]:
         """The letters that its sums and products run over."""
-        return imaginary.counters_in(self.sides)
+        return counters_in(self.sides)
 
     @property
     def trees(self) -> tuple[Node, ...]:

@@ -1,7 +1,7 @@
 """The terms of a paper that a definition may explain, such as q, f(x) or E[X]."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, product
@@ -36,6 +36,8 @@ from verify.syntax.tree import (
 
 UPRIGHT_I = "i_upright"
 """Authors set the imaginary unit upright so that they can count with an italic i."""
+UNIT_LETTERS = (UPRIGHT_I, "i", "j")
+"""Those that may stand for the imaginary unit."""
 _UPRIGHT = re.compile(r"\\((math|text)?(rm|up)|text|operatorname|imath)(?![a-z])")
 _MOST_TERMS = 32
 _LOG = re.compile(r"(\\\w+\s*\{|\\)?log\}?\s*(\^\S\s*)?(?P<below>_)?")
@@ -94,6 +96,13 @@ def stems(node: Node) -> Iterator[str]:
         yield symbol.stem if symbol else str(name_of(node))
     for child in children(node)[symbol.indices if symbol else 0 :]:
         yield from stems(child)
+
+
+def counters_in(trees: Iterable[Node]) -> set[str]:
+    """The letters in the ranges of their sums and products."""
+    parts = (part for tree in trees for part in walk(tree))
+    sums = (part for part in parts if has_head(part, "sum", "product") or is_over(part))
+    return {stem for node in sums for arg in children(node)[1:] for stem in stems(arg)}
 
 
 def plain_symbols(node: Node) -> Iterator[Node]:
@@ -171,6 +180,12 @@ class Definition:
         arguments = {name for each in children(term)[len(indices) :] for name in each.free}
         used = self.formula.free.union(*(each.free for each in self.ranges))
         return frozenset(n for n in (counters | arguments) & used if n.name not in CONSTANTS)
+
+    @property
+    def free_symbols(self) -> set[str]:
+        """Those of its formula, but for counters and its parameters."""
+        bound = counters_in([self.formula]) | {name.name for name in self.parameters}
+        return {*stems(self.formula)} - bound
 
     def match(self, node: Node) -> Mapping[Node, Node] | None:
         """What each parameter stands for, if the node is an instance of the term."""
