@@ -65,6 +65,7 @@ def test_a_pole_of_huge_order_is_not_written_out():
         ("x^2", "proved"),
         ("sin(x)^3/x", "proved"),
         ("x^2 + x^3 sin(1/x)", "inconclusive"),
+        ("x^2 + x^3 sum(sign(x - 1/k)/2^k, k, 1, inf)", "inconclusive"),
         ("x^2 + x^3 integral(cos(t), t, 0, 1/x)", "inconclusive"),
         ("x^2 sum(1/(k^3 + 1), k, 1, inf) + x^3 sin(1/x)", "inconclusive"),
     ],
@@ -76,3 +77,8 @@ def test_a_taylor_expansion_alone_makes_no_second_derivative(body, verdict):
 def test_an_exponent_is_tried_at_the_order_of_the_derivative():
     found = verify.check("at(diff(x^(7a), x, 2), x, 0) = 0", assume="a > 1/7")
     assert found.witness.at == {"a": "2/7"}
+
+
+def test_no_derivative_is_interpolated_between_exceptional_points():
+    found = verify.check("f'(0) = 1", let="f(x) = cases(0, x = 0, x sign(sin(1/x))^2)")
+    assert found.verdict == "inconclusive"

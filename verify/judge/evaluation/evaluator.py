@@ -11,6 +11,7 @@ from verify.errors import NoValue, Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.tape import ball
 from verify.judge.evaluation import (
+    derivatives,
     elementary,
     integrals,
     limits,
@@ -44,8 +45,8 @@ _BINDERS: dict[str, Callable[["Evaluator", Binder], Enclosure]] = {
     "sequence limit": limits.limit,
     **dict.fromkeys(("order limit", "sequence order limit"), orders.value),
     **dict.fromkeys((ROOT, *EXTREMA), places.value),
-    "diff": limits.derivative,
-    "coefficient": limits.coefficient,
+    "diff": derivatives.derivative,
+    "coefficient": derivatives.coefficient,
 }
 
 
