@@ -47,6 +47,7 @@ def test_the_parts_of_a_formula_match_python(node, expected):
     "text",
     [
         r"e^{i\pi} + 1 = 0",
+        r"Re^{i\theta} = R\cos\theta + iR\sin\theta",
         r"(a + ib)(a - ib) = a^2 + b^2",
         r"\frac{1}{1 + j \omega} = \frac{1 - j \omega}{1 + \omega^2}",
         r"|e^{i\theta} - 1|^2 = 2 - 2\cos\theta",
@@ -98,6 +99,9 @@ def test_a_step_that_may_rest_on_a_convention_is_unchecked(review, text):
         r"Let $u = e^{ikx}$. \[ u^2 \ge 0 \]",
         r"With $[x, p] = i$, \[ (x - ip)(x + ip) = x^2 + p^2 - 1 \]",
         r"Call $\mathrm{i}$ the imaginary unit. For every $i$, \[ (n + i)(n - i) = n^2 + 1 \]",
+        r"Let $z = x + iy$. \[ \cosh z \ge 1 \]",
+        r"Let $Z = R + jX$. \[ |Z|^2 = Z^2 \]",
+        r"|a + i\sqrt{1 - a^2}|^2 = 1",
         r"For complex $w$, \[ |e^{iw}| = 1 \]",
         r"Here $j^2 = 1$, so \[ (a + jb)(a - jb) = a^2 - b^2 \]",
         r"|R + j\omega L|^2 = (R + j\omega L)^2",

@@ -143,7 +143,12 @@ def _relates(chain: Chain, variable: Node, symbol: Node, *, is_in_scope: bool) -
         return False
     if first and is_defining(first):
         return not is_in_scope and first in (variable, symbol)
-    is_worked_out = first and computes(first) and not is_term(first)
+    functions = {
+        own.stem for own in map(symbol_of, walk(first or symbol)) if own and own.is_applied
+    }
+    is_worked_out = functions - {*stems(symbol)} or (
+        first and computes(first) and not is_term(first)
+    )
     return not is_worked_out and (is_in_scope or bool(first and len({*stems(first)}) <= 2))
 
 

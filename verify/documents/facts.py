@@ -386,7 +386,7 @@ class Facts:
         firsts = (
             chain.sides[0]
             for chain in self._chains
-            if any(sign.text in ("=", *tex.DEFINING) for sign in chain.signs[:1])
+            if any(sign.text in ("=", "≠", *tex.DEFINING) for sign in chain.signs[:1])
             if _COMMUTATOR.fullmatch(chain.sides[0]) or _BARE_DERIVATIVE.search(chain.sides[-1])
         )
         return {letter.lstrip("\\") for first in firsts for letter in letters(first)}

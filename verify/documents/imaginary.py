@@ -71,6 +71,11 @@ def has_branches(node: Node) -> bool:
     return is_root or has_head(node, "log", "sqrt")
 
 
+def may_be_imaginary_root(node: Node) -> bool:
+    """Whether it is like √(E − V). It is taken as real, but beside an i it may be meant for E < V too."""
+    return has_branches(node) and any(has_head(part, "negate") for part in walk(children(node)[0]))
+
+
 def _is_exponential(node: Node) -> bool:
     return has_head(node, "exp") or (has_head(node, "power") and children(node)[0] == Name("e"))
 
@@ -193,8 +198,8 @@ class Letter:
     def may_mean_more(self, whole: Container[str]) -> bool:
         """Whether a step that fails may be right by a convention.
 
-        That is another branch, an iε, a Re over several factors, or a quantised symbol, as in e^{2πim}
-        and "at the zone boundary".
+        That is another branch, an iε, a Re that is implied or covers several factors, or a quantised
+        symbol, as in e^{2πim} and "at the zone boundary".
         """
         parts = list(_parts(self.trees))
         first_factors = (children(part)[0] for part in parts if has_head(part, "multiply"))
@@ -202,6 +207,7 @@ class Letter:
         return (
             any(_INFINITESIMAL.search(source(tree)) for tree in self.trees)
             or any(function_of(part) in PARTS for part in _parts(first_factors))
+            or self._is_written(r"[Rr]eal parts?\b")
             or self.facts.sentence.lower().startswith("at ")
             or any({*stems(phase)} - {self.name} for phase in phases)
             or any(self._may_be_on_another_branch(part, whole) for part in parts)

@@ -233,6 +233,10 @@ class Marks:
         yield Mark(-8, "it removes what the words say is dropped", is_dropped and self._is_inexact)
         may_be_chain_rule = kind == "term" and dependence.may_use_the_chain_rule(old)
         yield Mark(-14, "it changes a term that the chain rule may give", may_be_chain_rule)
+        is_large = kind not in ("sign", "number", "factor")
+        yield Mark(
+            -8, "it reshapes what the words pose as an equation", is_large and self._is_posed
+        )
         yield from _of_an_edit(old, new, kind)
 
     def _is_universal(self, failure: Failure) -> bool:

@@ -69,17 +69,20 @@ def _may_be_vectors(reading: Reading, parts: Sequence[Node], words: str) -> bool
 def _takes_complex_as_real(reading: Reading, sign: str) -> bool:
     """An identity of entire functions carries over to complex numbers, and others may not."""
     variables, words = reading.abstracted[0].variables.values(), _words(reading)
+    # In the imaginary reading, a complex symbol is no longer taken as real once it is put in.
+    left = {v.stem for v in variables} | (set() if reading.unit else reading.symbols)
     barred, branched = (
-        imaginary.symbols_under(test, reading.trees, reading.put_in) & {v.stem for v in variables}
+        imaginary.symbols_under(test, reading.trees, reading.put_in) & left
         for test in (imaginary.is_nowhere_analytic, imaginary.has_branches)
     )
     if reading.unit:
         # Words such as "Fourier" then only explain the i.
         unknown = {"z", *(v.stem for v in variables if v.kind == "opaque")}
+        unknown |= imaginary.symbols_under(imaginary.may_be_imaginary_root, reading.trees, ())
         doubtful = barred if prose.CALLS_COMPLEX.search(words) else barred & unknown
     else:
         doubtful = (barred | branched) & reading.symbols if prose.COMPLEX.search(words) else set()
-    at_stake = barred | branched if sign in ("=", "≠") else {v.stem for v in variables}
+    at_stake = barred | branched if sign in ("=", "≠") else left
     return bool(doubtful or at_stake & reading.facts.complex)
 
 

@@ -201,7 +201,7 @@ class _Typesetter:
             return [Atom("letter", spelled_out(token), font=font)]
         if token == "\\abs":
             return [Atom("fence", "||", parts=(self._argument(font, depth),))]
-        if token[1:] in tex.OPERATOR_WORDS:
+        if token[1:] in (*tex.OPERATOR_WORDS, "Re", "Im"):
             return [Atom("word", token[1:], font="operator")]
         if token == "\\mathrm" and _LABEL.match(self.text, start):
             return [Atom("word", self._raw_text(), font="upright")]

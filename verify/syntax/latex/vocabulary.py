@@ -158,7 +158,7 @@ FUNCTION_NAMES = {
 OPERATOR_WORDS = {
     *FUNCTION_NAMES.keys() - {"sqrt"},
     *("lim", "limsup", "liminf", "sup", "inf", "arg", "det", "dim", "deg", "gcd", "lg", "Pr"),
-    *("tr", "Tr", "Var", "Cov", "argmax", "argmin", "Re", "Im"),
+    *("tr", "Tr", "Var", "Cov", "argmax", "argmin"),
 }
 r"""Words that may also be typed as commands, such as \sin and \lim."""
 
