@@ -9,12 +9,13 @@ from verify.documents.chains import Chain
 from verify.documents.conditions import sides_of
 from verify.documents.facts import definitions_in
 from verify.documents.readings import Reading
-from verify.documents.terms import Definition, plain_symbols
+from verify.documents.samples import Sample
+from verify.documents.terms import Definition, name_of, plain_symbols
 from verify.documents.trial import Trial
 from verify.errors import InputError, NoValue, Undecided
 from verify.syntax.latex.vocabulary import DEFINING
 from verify.syntax.lines import root_of
-from verify.syntax.tree import Name, Node, difference, rewritten, substituted
+from verify.syntax.tree import Name, Node, difference, number, rewritten, substituted
 
 _MOST_TRIED = 8
 _UNKNOWN = Name("the unknown")
@@ -37,7 +38,8 @@ def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
         gap = left and sides[-1] and difference(left, sides[-1])
         for symbol in dict.fromkeys(plain_symbols(gap)) if gap else ():
             formula = gap and symbol in symbols and _solved(gap, symbol)
-            if formula and not symbols.isdisjoint(plain_symbols(formula)):
+            # An equation such as x = μ only names a point.
+            if formula and not (symbols.isdisjoint(plain_symbols(formula)) or name_of(formula)):
                 yield Definition(symbol, formula, sign.file, sign.line)
 
 
@@ -54,7 +56,11 @@ def that_clears(trial: Trial) -> Definition | None:
     """One under which a failing step holds. It may be meant for another place, so it confirms nothing."""
     for definition in islice(_candidates(trial.reading), _MOST_TRIED):
         reading = replace(trial.reading, definitions=(definition, *trial.reading.definitions))
+        seen: list[Sample] = []
         with suppress(InputError, NoValue, Undecided):
-            if replace(trial, reading=reading).run([]):
+            # One that makes both sides vanish, as σ = 0 may, would clear any slip.
+            if replace(trial, reading=reading).run(seen) and (
+                number(0) in reading.sides or any(sample.finding == "holds" for sample in seen)
+            ):
                 return definition
     return None

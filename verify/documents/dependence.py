@@ -131,25 +131,30 @@ def may_use_the_chain_rule(reading: Reading) -> bool:
     return any(_bystanders(reading)) and any(has_head(side, "add") for side in reading.sides)
 
 
+def _is_worked_out(side: Node, symbol: Node) -> bool:
+    """Whether it holds a calculation, or an unknown function other than the symbol."""
+    functions = {own.stem for own in map(symbol_of, walk(side)) if own and own.is_applied}
+    is_unknown_slope = has_head(side, "diff") and is_term(side)
+    return bool(functions - {*stems(symbol)}) or (computes(side) and not is_unknown_slope)
+
+
 def _relates(chain: Chain, variable: Node, symbol: Node, *, is_in_scope: bool) -> bool:
     """Whether it may say how the symbol varies, as ρ ∝ a⁻⁴ and xy′ = 2y do.
 
-    A definition does not if it is of a third symbol, or is in scope and so has been tried.
+    A definition in scope does not, since it has been tried. From further away, an equation must
+    have just these two symbols on its left, or in all.
     """
-    both, first = letters(f"{source(variable)} {source(symbol)}"), sides_of(chain)[0]
-    if is_proportion(chain):
-        return letters(chain.sides[0].partition("\\propto")[0]) <= both <= letters(chain.text)
-    if not (any(sign.text == "=" for sign in chain.signs) and both <= letters(chain.text)):
+    both, sides = letters(f"{source(variable)} {source(symbol)}"), sides_of(chain)
+    if not both <= letters(chain.text):
         return False
-    if first and is_defining(first):
-        return not is_in_scope and first in (variable, symbol)
-    functions = {
-        own.stem for own in map(symbol_of, walk(first or symbol)) if own and own.is_applied
-    }
-    is_worked_out = functions - {*stems(symbol)} or (
-        first and computes(first) and not is_term(first)
-    )
-    return not is_worked_out and (is_in_scope or bool(first and len({*stems(first)}) <= 2))
+    if not any(sign.text == "=" for sign in chain.signs):
+        return is_proportion(chain) and letters(chain.sides[0].partition("\\propto")[0]) <= both
+    if any(side and _is_worked_out(side, symbol) for side in sides):
+        return False
+    if is_in_scope:
+        return not (sides[0] and is_defining(sides[0]))
+    symbols = [{*plain_symbols(side)} if side else set() for side in sides]
+    return {variable, symbol} in (symbols[0], set().union(*symbols))
 
 
 def may_vary_with_the_variable(reading: Reading) -> bool:

@@ -41,7 +41,8 @@ def may_rename_a_constant(link: Link, reading: Reading) -> bool:
         return True
     words = " ".join([*link.chain.sides, *link.setting.sentences])
     has_words = prose.INTEGRATES.search(words)
-    is_hinted = "constant" in words or any(map(prose.CONSTANT_OF_INTEGRATION.search, reading.texts))
+    ends = any(map(prose.CONSTANT_OF_INTEGRATION.search, reading.texts))
+    is_hinted = ends or ("constant" in words and any(map(_USUAL_NAME.match, once)))
     shared = set.intersection(*({str(name_of(s)) for s in plain_symbols(side)} for side in sides))
     is_usual = any(map(_USUAL_NAME.match, shared - taken))
     return bool((has_words and (is_usual or once)) or (is_hinted and once))

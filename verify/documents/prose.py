@@ -28,6 +28,10 @@ INTRODUCES = _words(
 """Words after which an equation is a definition."""
 NAMES = _words(r"let|(re)?defin\w*|denot\w*|set|put|take|consider|writ(e|ing)|introduc\w*")
 """Those of them that introduce a symbol, and not a case."""
+STATES_A_CONSTRAINT = _words(
+    rf"{INTRODUCES.pattern}|throughout|subject to|constrain\w*|satisf\w+|normali[sz]\w+|convention|notation"
+)
+"""Words after which an equation may hold in later sections too."""
 REPLACES = _words(r"let|(re)?define|instead|consider|now,? (we )?(set|put|take|suppose|assume)")
 """Words after which a definition ends the earlier ones of its symbol."""
 NAMES_A_CASE = re.compile(

@@ -220,6 +220,14 @@ class _Scope:
         self.known = (*reversed(related), *self.known)[:_MOST_KNOWN]
 
 
+def _may_set_notation(chain: Chain) -> bool:
+    """Whether it is a short equation that is stated, and not derived, or a proportion."""
+    signs = {sign.text for sign in chain.signs}
+    is_stated = chain.is_inline or prose.STATES_A_CONSTRAINT.search(chain.lead)
+    is_tie = is_proportion(chain) or signs & tex.DEFINING or ("=" in signs and is_stated)
+    return bool(is_tie) and len(chain.text) <= _LONGEST_NOTATION
+
+
 @dataclass
 class _Notation:
     """The short equations of the whole document so far. One in its first section may hold throughout."""
@@ -228,10 +236,7 @@ class _Notation:
 
     def remember(self, new: Iterable[Chain]) -> None:
         for chain in new:
-            is_tie = is_proportion(chain) or any(
-                s.text in ("=", *tex.DEFINING) for s in chain.signs
-            )
-            if is_tie and len(chain.text) <= _LONGEST_NOTATION:
+            if _may_set_notation(chain):
                 self.latest.pop(chain.text, None)
                 self.latest[chain.text] = chain, letters(chain.text)
 
