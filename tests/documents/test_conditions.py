@@ -183,3 +183,8 @@ def test_a_step_is_not_confirmed_for_the_opposite_case(review, text):
 )
 def test_a_guessed_domain_stands_if_the_text_allows_it(review, text):
     assert review(text).steps[-1].status == "confirmed"
+
+
+def test_a_condition_excuses_no_step_that_fails_without_it_too(review):
+    text = r"The ranks for $i < j$ give \[ i(j + 1) - ij + j^2 = i + 2j^2 \]"
+    assert review(text).suspects

@@ -13,9 +13,10 @@ from verify.documents.samples import Sample
 from verify.documents.terms import Definition, name_of, plain_symbols
 from verify.documents.trial import Trial
 from verify.errors import InputError, NoValue, Undecided
+from verify.syntax.latex.heads import PLUS_OR_MINUS
 from verify.syntax.latex.vocabulary import DEFINING
 from verify.syntax.lines import root_of
-from verify.syntax.tree import Name, Node, difference, number, rewritten, substituted
+from verify.syntax.tree import Call, Name, Node, difference, number, rewritten, substituted, walk
 
 _MOST_TRIED = 8
 _UNKNOWN = Name("the unknown")
@@ -29,6 +30,13 @@ def _solved(gap: Node, symbol: Node) -> Node | None:
     return found and found[0]
 
 
+def _is_a_tie(formula: Node, symbols: set[Node]) -> bool:
+    """Whether it is a formula in these symbols alone. One such as μ, or μ ± σ, only names a point."""
+    own = {*plain_symbols(formula)}
+    is_point = name_of(formula) or Call(PLUS_OR_MINUS) in walk(formula)
+    return bool(own) and own <= symbols and not is_point
+
+
 def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
     """Its equations, solved for each of these symbols that they give in terms of another."""
     sides = sides_of(chain)
@@ -38,8 +46,7 @@ def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
         gap = left and sides[-1] and difference(left, sides[-1])
         for symbol in dict.fromkeys(plain_symbols(gap)) if gap else ():
             formula = gap and symbol in symbols and _solved(gap, symbol)
-            # An equation such as x = μ only names a point.
-            if formula and not (symbols.isdisjoint(plain_symbols(formula)) or name_of(formula)):
+            if formula and _is_a_tie(formula, symbols):
                 yield Definition(symbol, formula, sign.file, sign.line)
 
 

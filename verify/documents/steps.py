@@ -146,6 +146,7 @@ class _Case:
     """Where it holds, if it does so only with a symbol fixed that should vary, or in other numbers."""
     is_cleared: bool = False
     """Whether a reading holds that is too doubtful to confirm it, and yet rules out an alarm."""
+    has_tried_all: bool = False
 
     def __post_init__(self) -> None:
         self.facts, self.sign = Facts(self.link.setting), self.link.sign.text
@@ -401,17 +402,19 @@ class _Case:
         if exemption := self._exemption():
             return self.step("unchecked", exemption)
         confirm = partial(self.confirmation, readings(self.link.sides, self.facts))
-        found = within(self.seconds, confirm) or within(2 * self.seconds, self.suspicion)
+        found = within(self.seconds, confirm)
+        self.has_tried_all = not found
+        found = found or within(2 * self.seconds, self.suspicion)
         return found or self.step("unchecked", self.why_unchecked())
 
 
-def _verdict(link: Link, seconds: float) -> Step:
-    case = _Case(link, seconds)
+def _concluded(case: _Case) -> Step:
+    """Its verdict, or the error that stopped the work as the reason why it is unchecked."""
     try:
         return case.verdict()
     except OutOfTime:
         return case.step(
-            "unchecked", f"it was not settled within {seconds:g} s; allow more with --time"
+            "unchecked", f"it was not settled within {case.seconds:g} s; allow more with --time"
         )
     except InputError as error:
         problem, _, place = str(error).partition("\n")
@@ -422,6 +425,10 @@ def _verdict(link: Link, seconds: float) -> Step:
         return case.step("unchecked", str(error))
     except Exception as error:  # one step must not cost the whole review
         return case.step("unchecked", f"{FAULT}: {error!r}")
+
+
+def _verdict(link: Link, seconds: float) -> Step:
+    return _concluded(_Case(link, seconds))
 
 
 def _follows_unrounded(link: Link, seconds: float) -> bool:
@@ -440,7 +447,13 @@ def _rests_on_doubtful_conditions(link: Link, seconds: float) -> bool:
     sure = facts.without_doubtful_conditions()
     if (sure.own_conditions, sure.hints) == (facts.own_conditions, facts.hints):
         return False
-    return _verdict(replace(link, setting=sure.setting), seconds).status != "suspect"
+    case = _Case(replace(link, setting=sure.setting), seconds)
+    if (status := _concluded(case).status) != "unchecked":
+        return status == "confirmed"
+    # If it fails everywhere without the conditions too, they are not the cause.
+    findings = {sample.finding for failure in case.failures for sample in failure.seen}
+    fails_everywhere = case.has_tried_all and "fails" in findings and "holds" not in findings
+    return bool(case.proviso) or case.sign != "=" or not fails_everywhere
 
 
 def _holds_at_given_values(link: Link, seconds: float) -> bool:
