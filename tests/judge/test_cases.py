@@ -65,6 +65,7 @@ def test_a_pole_of_huge_order_is_not_written_out():
         ("x^2", "proved"),
         ("sin(x)^3/x", "proved"),
         ("x^2 + x^3 sin(1/x)", "inconclusive"),
+        ("x^2 + x^3 sum(1/(2^k (1 + 64^k (x - 1/k)^2)), k, 1, inf)", "inconclusive"),
         ("x^2 + x^3 sum(sign(x - 1/k)/2^k, k, 1, inf)", "inconclusive"),
         ("x^2 + x^3 integral(cos(t), t, 0, 1/x)", "inconclusive"),
         ("x^2 sum(1/(k^3 + 1), k, 1, inf) + x^3 sin(1/x)", "inconclusive"),

@@ -57,7 +57,7 @@ class Degenerate:
             yield from self._inside(variable, [number(0)])
 
     def counts(self) -> Iterator[Point]:
-        """One whole variable at each number in the claim, and at each small one."""
+        """One whole variable at and just beyond each number in the claim, and at each small one."""
         problem = self.sampler.problem
         numbers = (node.value for node in problem.nodes() if isinstance(node, Number))
         written = [*dict.fromkeys(n for n in numbers if n.denominator == 1)][:_MOST_WRITTEN]
@@ -65,7 +65,8 @@ class Degenerate:
             ends = self.sampler.breakpoints.ends(variable)
             start = min((int(end.value) for end in ends if isinstance(end, Number)), default=0)
             small = () if problem.arguments else range(start, start + _SMALLEST)
-            values = [*written, *(-value for value in written), *small]
+            beyond = (value + 1 for value in written)
+            values = [*written, *(-value for value in written), *beyond, *small]
             yield from self._inside(variable, list(map(number, values)))
 
     def special(self) -> Iterator[Point]:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from fractions import Fraction
+from itertools import product
 from math import factorial
 from typing import TYPE_CHECKING
 
@@ -14,6 +16,7 @@ from verify.judge.evaluation.limits import agreed, has_values
 from verify.judge.evaluation.unsurveyed import WAVES
 from verify.judge.exact import HIGHEST_ORDER, Exact
 from verify.judge.lowering import is_plain
+from verify.judge.requirements import requirements
 from verify.numerics.enclosure import Enclosure, Rigour, exactly
 from verify.syntax import tree
 from verify.syntax.tree import (
@@ -22,15 +25,22 @@ from verify.syntax.tree import (
     Binder,
     Name,
     Node,
+    call,
     children,
     difference,
     has_head,
     number,
+    quotient,
     walk,
 )
 
 if TYPE_CHECKING:
     from verify.judge.evaluation.evaluator import Evaluator
+
+
+_RECURRING = (*WAVES, "floor", "gamma", "rgamma", "factorial", "binomial", "polygamma", "zeta")
+"""Functions with endless waves, steps or poles in some direction."""
+_STEP = Fraction(1, 1000)
 
 
 def _order(evaluator: "Evaluator", node: Binder) -> int:
@@ -67,8 +77,8 @@ def _phases(exact: Exact, node: Binder, side: int) -> Iterator[tuple[Form, Atom]
 
     They are taken as typed, with inner variables at 1, and from the normal form, which may have more.
     """
-    waves = (p for p in walk(node.body) if node.variable in p.free and has_head(p, *WAVES, "floor"))
-    for phase in (children(wave)[-1] for wave in waves):
+    waves = (p for p in walk(node.body) if node.variable in p.free and has_head(p, *_RECURRING))
+    for phase in (arg for wave in waves for arg in children(wave) if node.variable in arg.free):
         inner = dict.fromkeys(phase.free - {node.variable}, number(1))
         yield exact.near(replace(node, body=tree.substituted(phase, inner)), side, exact.top)
     with suppress(NoValue, Undecided):
@@ -80,13 +90,50 @@ def _phases(exact: Exact, node: Binder, side: int) -> Iterator[tuple[Form, Atom]
         )
 
 
-def _has_endless_kinks(node: Node, variable: Name) -> bool:
-    """Whether it is an infinite sum or product whose terms have kinks in different places."""
-    if not (isinstance(node, Binder) and node.head in ("sum", "product")):
+def _is_in_exponents(variable: Name, node: Node) -> bool:
+    """Whether it stands in them alone."""
+    outside = children(node)[
+        : 0 if has_head(node, "exp") else 1 if has_head(node, "power") else None
+    ]
+    return node != variable and all(_is_in_exponents(variable, part) for part in outside)
+
+
+def _limit(evaluator: "Evaluator", term: Node, index: Name, end: Node) -> Enclosure | None:
+    with suppress(NoValue, Undecided):
+        return evaluator(Binder("sequence limit", index, term, (end,)))
+    return None
+
+
+def _may_pile_up(evaluator: "Evaluator", node: Binder, total: Node, side: int) -> bool:
+    """Whether the terms of an infinite sum or product may have kinks or poles ever nearer to the point.
+
+    Each lies at a zero of some u(x, k). If u changes by a bounded factor over a fixed step in x,
+    as k → ∞, those zeros are taken to keep their distance. So are those of one like exp(kx) − 1, where
+    that tends to ∞.
+    """
+    if not (isinstance(total, Binder) and total.head in ("sum", "product")):
         return False
-    is_endless = not {*node.args}.isdisjoint((INFINITY, MINUS_INFINITY))
-    kinked = (p for p in walk(node.body) if has_head(p, "sign", "abs", "floor", "min", "max"))
-    return is_endless and any({variable, node.variable} <= part.free for part in kinked)
+    index, point = total.variable, node.args[0]
+    needs = (needed.formula for part in walk(total.body) for needed in requirements(part))
+    ends = [end for end in total.args if end in (INFINITY, MINUS_INFINITY)]
+    kinked = (
+        part for part in walk(total.body) if has_head(part, "sign", "abs", "floor", "min", "max")
+    )
+    kinks = (difference(*args) if args[1:] else args[0] for args in map(children, kinked))
+    for zero, end in product(dict.fromkeys([*needs, *kinks]), ends):
+        if not {node.variable, index} <= zero.free:
+            continue
+        zero = tree.substituted(zero, dict.fromkeys(zero.free - {node.variable, index}, number(1)))
+        beside, there = (
+            replace(node, body=zero).at(x) for x in (call("add", point, side * _STEP), point)
+        )
+        size = _is_in_exponents(node.variable, zero) and _limit(evaluator, there, index, end)
+        if size and size.infinity:
+            continue
+        ratio = _limit(evaluator, quotient(beside, there), index, end)
+        if not ratio or ratio.infinity or ratio.sign != 1:
+            return True
+    return False
 
 
 def _may_oscillate(evaluator: "Evaluator", node: Binder, side: int) -> bool:
@@ -94,7 +141,7 @@ def _may_oscillate(evaluator: "Evaluator", node: Binder, side: int) -> bool:
 
     Only if it does not are its higher derivatives those of its Taylor expansion.
     """
-    if any(_has_endless_kinks(part, node.variable) for part in walk(node.body)):
+    if any(_may_pile_up(evaluator, node, part, side) for part in walk(node.body)):
         return True
     exact = evaluator.exact()
     try:
