@@ -261,6 +261,7 @@ def test_the_sign_of_a_product_is_a_condition(review):
         r"\section{A} Here $q=1-p$. \section{B} So \[ \frac1p + \frac1q = \frac{1}{pq} \]",
         r"\section{A} Here $p_1+p_2=1$. \section{B} \[ \sum_{k=0}^\infty k p_1 p_2^k = \frac{p_2}{p_1} \]",
         r"As $PV^{5/3} = C$, \[ \frac{d}{dV}(PV^2) = \frac13 PV \]",
+        r"Throughout, $s^2 = 2Dt$. So \[ \frac{d}{dt}(ts) = \frac32 s \]",
         r"We have \[ \rho \propto a^{-4} \] Hence \[ \frac{d}{da}(\rho a^3) = -\rho a^2 \]",
         r"Suppose that \[ xy' = 2y. \] Then \[ \frac{d}{dx}(x^2y) = 4xy \]",
         r"As $y$ depends on $x$, \[ \frac{d}{dx}(x^2y) = 4xy \]",

@@ -141,7 +141,8 @@ def _is_worked_out(side: Node, symbol: Node) -> bool:
 def _relates(chain: Chain, variable: Node, symbol: Node, *, is_in_scope: bool) -> bool:
     """Whether it may say how the symbol varies, as ρ ∝ a⁻⁴ and xy′ = 2y do.
 
-    A definition in scope does not, since it has been tried. From further away, an equation must
+    A definition in scope does not, since it has been tried, unless it is of the square. From further away,
+    an equation must
     have just these two symbols on its left, or in all.
     """
     both, sides = letters(f"{source(variable)} {source(symbol)}"), sides_of(chain)
@@ -152,7 +153,7 @@ def _relates(chain: Chain, variable: Node, symbol: Node, *, is_in_scope: bool) -
     if any(side and _is_worked_out(side, symbol) for side in sides):
         return False
     if is_in_scope:
-        return not (sides[0] and is_defining(sides[0]))
+        return not (sides[0] and is_defining(sides[0])) or sides[0] == call("power", symbol, 2)
     symbols = [{*plain_symbols(side)} if side else set() for side in sides]
     return {variable, symbol} in (symbols[0], set().union(*symbols))
 

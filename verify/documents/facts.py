@@ -47,6 +47,8 @@ _COMMUTATOR = re.compile(r"(\\left)?\[[^\]\d]+,[^\]\d]+\]")
 _BARE_DERIVATIVE = re.compile(
     r"(\\nabla|\\partial(_\S+)?|\\frac\s*\{(d|\\partial)\s*\}\s*\{[^{}]*\})\s*$"
 )
+_PHASE = re.compile(r"\|\s*(\\mathrm\W*)?e\}?\^\W*(mathrm\W*)?[ij]")
+"""As in A = |A| e^{iφ}, which is no definition."""
 _PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)(?![A-Za-z]*\^)")
 """The real or the imaginary part of a symbol."""
 _NAMED_FUNCTION = re.compile(r"\\\w+\s*\{(?P<name>\w+)\}\s*(\\left)?\(?\\?[A-Za-z]+(\\right)?\)?")
@@ -370,10 +372,12 @@ class Facts:
 
     @cached_property
     def complex(self) -> set[str]:
-        defined = (d.term for d in self._definitions if d.free_symbols & {*UNIT_LETTERS})
+        defined = [d.term for d in self._definitions if d.free_symbols & {*UNIT_LETTERS}]
         listed = {stem for stem, of in self._left_of("∈") if re.search(r"mathbb\W*C", of)}
         sides = (side for chain in self._chains for side in chain.sides)
         parts = {found["z"] for side in sides for found in _PART.finditer(side)}
+        polar = (sides_of(c)[0] for c in self._chains if _PHASE.search(" ".join(c.sides[1:])))
+        defined += (side for side in polar if side and name_of(side))
         return listed | parts | {stem for term in defined for stem in islice(stems(term), 1)}
 
     @cached_property

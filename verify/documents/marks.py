@@ -129,7 +129,7 @@ class Marks:
         yield Mark(-6, "it may give a function a meaning of its own", self.defines_a_function)
 
     @property
-    def _is_posed(self) -> bool:
+    def is_posed(self) -> bool:
         """Whether the words pose it as an equation, and it does not work something out."""
         lead, sides = self.link.chain.lead, self.first.sides
         lead = self.first.facts.sentence if prose.LISTS.fullmatch(lead) else lead
@@ -174,7 +174,7 @@ class Marks:
         )
         yield Mark(-14, "it follows from an equation", self._is_implied(failure))
         yield Mark(-8, "it may be one of a system", is_member)
-        yield Mark(-8, "the words pose an equation", self._is_posed and not self.has_stated_domain)
+        yield Mark(-8, "the words pose an equation", self.is_posed and not self.has_stated_domain)
 
     def _of_the_words(self) -> Iterator[Mark]:
         lead, paragraph, sides = self.link.chain.lead, self.link.setting.paragraph, self.first.sides
@@ -234,9 +234,7 @@ class Marks:
         may_be_chain_rule = kind == "term" and dependence.may_use_the_chain_rule(old)
         yield Mark(-14, "it changes a term that the chain rule may give", may_be_chain_rule)
         is_large = kind not in ("sign", "number", "factor")
-        yield Mark(
-            -8, "it reshapes what the words pose as an equation", is_large and self._is_posed
-        )
+        yield Mark(-8, "it reshapes what the words pose as an equation", is_large and self.is_posed)
         yield from _of_an_edit(old, new, kind)
 
     def _is_universal(self, failure: Failure) -> bool:
