@@ -43,7 +43,8 @@ def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
     if not all(sign.text in ("=", *DEFINING) for sign in chain.signs):
         return
     for left, sign in zip(sides, chain.signs, strict=False):
-        gap = left and sides[-1] and difference(left, sides[-1])
+        right = sides[-1]
+        gap = left and right and (left if right == number(0) else difference(left, right))
         for symbol in dict.fromkeys(plain_symbols(gap)) if gap else ():
             formula = gap and symbol in symbols and _solved(gap, symbol)
             if formula and _is_a_tie(formula, symbols):

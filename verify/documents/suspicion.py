@@ -132,7 +132,7 @@ def _is_asserted(marks: Marks) -> bool:
         or is_either
         or _is_premise(marks.link)
         or (marks.is_posed and marks.first.letters)
-        or (prose.ASKS_FOR_ROOTS.search(marks.link.chain.lead) and not marks.link.index)
+        or (prose.ASKS_FOR_ROOTS.search(marks.link.chain.lead) and marks.is_posed)
         or prose.DENIES.search(f"{marks.link.chain.lead} {marks.link.setting.remark}")
     )
 
