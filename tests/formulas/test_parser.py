@@ -137,3 +137,9 @@ def test_any_text_gives_an_expression_or_a_clear_refusal(pieces):
         assert str(refusal).endswith(("^", "empty"))  # noqa: PT017
     else:
         assert not expression.has(sp.nan, sp.zoo, sp.I)
+
+
+@pytest.mark.parametrize("text", ["stirling2(-1, 3)", "stirling2(5/2, 1)"])
+def test_a_stirling_number_needs_counts(text):
+    with pytest.raises(InputError, match="whole numbers"):
+        parse(text)

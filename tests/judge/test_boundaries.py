@@ -172,3 +172,8 @@ def test_a_mean_is_not_differentiated_across_a_jump():
     false, true = (verify.check(claim.format(v), let="z ~ normal") for v in ("0", "sqrt(pi/2)"))
     assert not false
     assert true.verdict != "refuted"
+
+
+def test_a_range_that_starts_at_an_underflow_is_searched():
+    claim = "minimum(asin(x)/x, x, exp(-a^2)/(999 a), e^a) = 1000"
+    assert not verify.check(claim, time=5)

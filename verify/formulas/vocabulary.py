@@ -6,7 +6,15 @@ from collections.abc import Callable, Hashable
 import sympy as sp
 
 from derivations.notation import stirling2
+from verify.errors import InputError
 from verify.formulas.limits import check_count, check_power
+
+
+def _stirling2(n: sp.Expr, k: sp.Expr) -> sp.Expr:
+    """SymPy would hand other numbers to mpmath, which truncates them."""
+    if any(arg.is_number and not (arg.is_integer and arg.is_nonnegative) for arg in (n, k)):
+        raise InputError("stirling2 takes whole numbers that are not negative")
+    return stirling2(n, k)
 
 
 def power(base: sp.Expr, exponent: sp.Expr) -> sp.Expr:
@@ -54,7 +62,7 @@ OPERATIONS: dict[Hashable, Callable[..., sp.Expr]] = {
     "zeta": _counting(sp.zeta),
     "factorial": _counting(sp.factorial),
     "binomial": _counting(binomial),
-    "stirling2": _counting(stirling2),
+    "stirling2": _counting(_stirling2),
 }
 
 

@@ -50,7 +50,7 @@ def split_point(low: arb, high: arb) -> arb:
     """Where to bisect: at 0 if that is inside, near the geometric mean if high/low > 4."""
     if low < 0 < high:
         return arb(0)
-    if high <= 0:
+    if low < 0 and high <= 0:
         return -split_point(-high, -low)
     if low > 0 and high > 4 * low:
         return power_of_two((log2_size(low) + log2_size(high)) // 2 - 1)
