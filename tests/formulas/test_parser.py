@@ -143,3 +143,8 @@ def test_any_text_gives_an_expression_or_a_clear_refusal(pieces):
 def test_a_stirling_number_needs_counts(text):
     with pytest.raises(InputError, match="whole numbers"):
         parse(text)
+
+
+def test_zeta_far_to_the_left_is_refused():
+    with pytest.raises(InputError):
+        parse("zeta(sinh(log(1e-300)))")

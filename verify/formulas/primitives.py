@@ -227,6 +227,8 @@ def _on_half_plane(edge: int, name: str, interval: Callable[[Interval], Interval
 
 def _zeta(s: arb) -> arb:
     """0 < ζ(s) − 1 < 2^(1 − s) for s ≥ 3. Arb can take minutes over a huge inexact s."""
+    if s < -(2**20) and not s.is_exact():
+        return arb(0, INF)
     return arb(1, arb(2) ** -ctx.prec) if s > ctx.prec + 3 else s.zeta()
 
 
