@@ -46,9 +46,11 @@ def integral(evaluator: "Evaluator", node: Binder) -> Enclosure | None:
     if not (first := _first_guard(node.body)):
         return None
     guard, weight = first
+    if any(isinstance(part, Binder) for part in walk(weight)):
+        return None
     switches = {children(p)[0] for p in walk(weight) if has_head(p, "sign") and p.free}
     changes = [ranges.sign_changes(evaluator, node, switch) for switch in switches]
-    if any(isinstance(p, Binder) for p in walk(weight)) or not all(c.is_complete for c in changes):
+    if not all(each.is_complete for each in changes):
         return None
     if not ranges.has_values(evaluator, replace(node, body=weight)):
         return None
@@ -59,8 +61,9 @@ def integral(evaluator: "Evaluator", node: Binder) -> Enclosure | None:
         (inside,) = map(number, ranges.points_between(evaluator, piece, []))
         if [evaluator.signed(difference(end, inside)).sign for end in ends] != [-1, 1]:
             raise Imprecise("a case applies on too short a range")
-        applies = evaluator.signed(substituted(weight, {node.variable: inside})).sign
-        case = guard.body if applies else number(0)
-        areas.append(evaluator(replace(piece, body=_replaced(node.body, guard, case))))
+        applies = evaluator.signed(substituted(weight, {node.variable: inside}))
+        case = guard.body if applies.sign else number(0)
+        area = evaluator(replace(piece, body=_replaced(node.body, guard, case)))
+        areas.append(area.weakened(applies.rigour))
     is_proved = all(each.is_proved for each in changes)
     return reduce(add, areas).weakened(Rigour.CERTIFIED if is_proved else Rigour.CONFIRMED)
