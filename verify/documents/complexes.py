@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from verify.errors import Undecided
+from verify.syntax.lines import product_of, sum_of
 from verify.syntax.tree import (
     Call,
     Name,
@@ -32,14 +33,8 @@ _MOST_FACTORS = 4
 _MOST_NODES = 1500
 
 
-def _plus(first: Node, second: Node) -> Node:
-    return (
-        call("add", first, second)
-        if _ZERO not in (first, second)
-        else second
-        if first == _ZERO
-        else first
-    )
+def _plus(*terms: Node) -> Node:
+    return sum_of(terms)
 
 
 def _minus(node: Node) -> Node:
@@ -49,18 +44,6 @@ def _minus(node: Node) -> Node:
         else children(node)[0]
         if has_head(node, "negate")
         else call("negate", node)
-    )
-
-
-def _times(first: Node, second: Node) -> Node:
-    if _ZERO in (first, second):
-        return _ZERO
-    return (
-        call("multiply", first, second)
-        if _ONE not in (first, second)
-        else second
-        if first == _ONE
-        else first
     )
 
 
@@ -99,7 +82,10 @@ class Complex:
 
     def __mul__(self, other: "Complex") -> "Complex":
         a, b, c, d = self.real, self.imaginary, other.real, other.imaginary
-        return Complex(_plus(_times(a, c), _minus(_times(b, d))), _plus(_times(a, d), _times(b, c)))
+        return Complex(
+            _plus(product_of(a, c), _minus(product_of(b, d))),
+            _plus(product_of(a, d), product_of(b, c)),
+        )
 
     def __truediv__(self, other: "Complex") -> "Complex":
         if other.is_real:
@@ -135,8 +121,8 @@ class Complex:
     def _hyperbolic(self, own: str, other: str) -> "Complex":
         x, y = self.real, self.imaginary
         return Complex(
-            _times(_applied(own, x), _applied("cos", y)),
-            _times(_applied(other, x), _applied("sin", y)),
+            product_of(_applied(own, x), _applied("cos", y)),
+            product_of(_applied(other, x), _applied("sin", y)),
         )
 
 

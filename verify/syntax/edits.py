@@ -112,9 +112,8 @@ def _is_coefficient(node: Number) -> bool:
     is_factor = token and (
         token[0].isalpha() or token[0] in tex.LETTERS or word in tex.OPERATOR_WORDS
     )
-    is_first = before[-1:] in "+-=({[" or before.rpartition("\\")[
-        2
-    ] in tex.FUNCTION_NAMES.keys() - {"sqrt"}
+    command = before.rpartition("\\")[2]
+    is_first = before[-1:] in "+-=({[" or command in tex.FUNCTION_NAMES.keys() - {"sqrt"}
     return is_first and bool(is_factor or word in ("frac", "sqrt", "mathrm"))
 
 

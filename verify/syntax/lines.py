@@ -7,7 +7,8 @@ from verify.syntax.tree import Call, Name, Node, Number, call, children, number
 _ZERO, _ONE = number(0), number(1)
 
 
-def _sum(terms: Iterable[Node]) -> Node:
+def sum_of(terms: Iterable[Node]) -> Node:
+    """Without the terms that are 0."""
     kept = [term for term in terms if term != _ZERO]
     return call("add", *kept) if len(kept) > 1 else kept[0] if kept else _ZERO
 
@@ -20,7 +21,8 @@ def _negative(node: Node) -> Node:
     )
 
 
-def _product(left: Node, right: Node) -> Node:
+def product_of(left: Node, right: Node) -> Node:
+    """With a factor of 0 or 1 worked out."""
     if _ZERO in (left, right) or _ONE in (left, right):
         return _ZERO if _ZERO in (left, right) else left if right == _ONE else right
     return call("multiply", left, right)
@@ -44,12 +46,12 @@ def linear(node: Node, variable: Name) -> tuple[Node, Node] | None:
         return None
     match node.head, node.args:
         case "add", _:
-            return _sum(slope for slope, _ in lines), _sum(intercept for _, intercept in lines)
+            return sum_of(slope for slope, _ in lines), sum_of(intercept for _, intercept in lines)
         case "negate", _:
             return _negative(lines[0][0]), _negative(lines[0][1])
         case "multiply", (left, right) if variable not in left.free & right.free:
             factor, line = (left, lines[1]) if variable in right.free else (right, lines[0])
-            return _product(factor, line[0]), _product(factor, line[1])
+            return product_of(factor, line[0]), product_of(factor, line[1])
         case "divide", (_, below) if variable not in below.free:
             return _quotient(lines[0][0], below), _quotient(lines[0][1], below)
     return None

@@ -18,7 +18,6 @@ from verify.judge.exact import HIGHEST_ORDER, Exact
 from verify.judge.lowering import is_plain
 from verify.judge.requirements import requirements
 from verify.numerics.enclosure import Enclosure, Rigour, exactly
-from verify.syntax import tree
 from verify.syntax.tree import (
     INFINITY,
     MINUS_INFINITY,
@@ -31,6 +30,7 @@ from verify.syntax.tree import (
     has_head,
     number,
     quotient,
+    substituted,
     walk,
 )
 
@@ -80,7 +80,7 @@ def _phases(exact: Exact, node: Binder, side: int) -> Iterator[tuple[Form, Atom]
     waves = (p for p in walk(node.body) if node.variable in p.free and has_head(p, *_RECURRING))
     for phase in (arg for wave in waves for arg in children(wave) if node.variable in arg.free):
         inner = dict.fromkeys(phase.free - {node.variable}, number(1))
-        yield exact.near(replace(node, body=tree.substituted(phase, inner)), side, exact.top)
+        yield exact.near(replace(node, body=substituted(phase, inner)), side, exact.top)
     with suppress(NoValue, Undecided):
         form, far = exact.near(node, side, exact.top)
         yield from (
@@ -92,9 +92,9 @@ def _phases(exact: Exact, node: Binder, side: int) -> Iterator[tuple[Form, Atom]
 
 def _is_in_exponents(variable: Name, node: Node) -> bool:
     """Whether it stands in them alone."""
-    outside = children(node)[
-        : 0 if has_head(node, "exp") else 1 if has_head(node, "power") else None
-    ]
+    if has_head(node, "exp"):
+        return True
+    outside = children(node)[:1] if has_head(node, "power") else children(node)
     return node != variable and all(_is_in_exponents(variable, part) for part in outside)
 
 
@@ -123,7 +123,7 @@ def _may_pile_up(evaluator: "Evaluator", node: Binder, total: Node, side: int) -
     for zero, end in product(dict.fromkeys([*needs, *kinks]), ends):
         if not {node.variable, index} <= zero.free:
             continue
-        zero = tree.substituted(zero, dict.fromkeys(zero.free - {node.variable, index}, number(1)))
+        zero = substituted(zero, dict.fromkeys(zero.free - {node.variable, index}, number(1)))
         beside, there = (
             replace(node, body=zero).at(x) for x in (call("add", point, side * _STEP), point)
         )

@@ -49,7 +49,7 @@ _MEMBERS_AFTER_PROOF = 7
 _WELL_TRIED = 5
 """Once a claim has held at more points, each further one gets less time."""
 _FEW_POINTS = 4
-"""With so few points the ends of a range may be missed, so they are tried as well."""
+"""With so few points 0 may be missed, so it is tried as well."""
 _MOST_DEGENERATE = 48
 """For a costly claim."""
 _SECONDS_IF_OPTIONAL = 2
