@@ -112,6 +112,9 @@ def test_a_step_that_may_rest_on_a_convention_is_unchecked(review, text):
         r"\operatorname{Var}(iX) = -\operatorname{Var}(X)",
         r"|z + i|^2 - |z - i|^2 = -7\Im z",
         r"|H(i\omega)|^2 = H(i\omega)^2",
+        r"\cos i \ge 1",
+        r"The weight of level $i$ is bounded: \[ |e^{-\beta i}| = 1 \]",
+        r"Two years of compound interest give \[ (1 + i)^2 - 1 = 2i - 1 \]",
     ],
 )
 def test_no_verdict_rests_on_a_reading_of_i_or_j_that_is_not_meant(review, text):

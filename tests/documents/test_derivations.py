@@ -304,3 +304,35 @@ def test_a_repair_gains_or_drops_a_coefficient(review, slip, repair):
 def test_a_symbol_whose_square_is_put_in_is_not_called_constant(review):
     (step,) = review(r"Let $s^2 = p(1 - p)$. \[ \frac{d}{dp}(ns^2) = n(1 - 2p) \]").steps
     assert "with n constant" in step.reason
+
+
+@pytest.mark.parametrize(
+    ("setup", "step", "status"),
+    [
+        (
+            r"$\beta = 1/(kT)$",
+            r"\frac{d}{dT}(T e^{-\beta E}) = (1 + \beta E) e^{-\beta E}",
+            "unchecked",
+        ),
+        ("$c = 1$", "(E - pc)(E + pc) = E^2 - p^2 c^4", "unchecked"),
+        ("$c = 1$", "(E - pc)(E + pc) = E^2 + p^2 c^2", "suspect"),
+    ],
+)
+def test_an_earlier_section_excuses_only_what_it_makes_true(review, setup, step, status):
+    text = rf"\section{{Setup}} Throughout, {setup}. \section{{Result}} Then \[ {step} \]"
+    assert review(text).steps[0].status == status
+
+
+def test_a_total_derivative_does_not_hold_a_proportional_symbol_constant(review):
+    (step,) = review(
+        r"Here $\rho \propto r^{-2}$, so \[ \frac{d}{dr}(\rho r^3) = 3 \rho r^2 \]"
+    ).steps
+    assert (step.status, step.reason) == ("unchecked", r"it holds only with \rho constant")
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "status"), [("L", "s", "confirmed"), ("j", "k", "unchecked")]
+)
+def test_a_capital_index_is_a_label(review, own, other, status):
+    step = rf"\frac{{d}}{{dR_{own}}} (R_{other} R_{own}^2) = 2 R_{other} R_{own}"
+    assert review(step).steps[0].status == status

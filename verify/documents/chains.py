@@ -71,6 +71,13 @@ class Chain:
         return " ".join(f"{sign} {side}" for sign, side in zip(signs, self.sides, strict=True))
 
 
+def sets_units(chain: Chain) -> bool:
+    """Whether it is like "we set ħ = c = 1"."""
+    return chain.sides[-1] == "1" and bool(
+        prose.CHOOSES_UNITS.search(f"{chain.opening} {chain.trail}")
+    )
+
+
 def is_proportion(chain: Chain) -> bool:
     return "\\propto" in chain.text or any(sign.text == "~" for sign in chain.signs)
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
-from verify.documents.chains import Chain
+from verify.documents.chains import Chain, sets_units
 from verify.documents.conditions import sides_of
 from verify.documents.facts import definitions_in
 from verify.documents.readings import Reading
@@ -31,10 +31,9 @@ def _solved(gap: Node, symbol: Node) -> Node | None:
 
 
 def _is_a_tie(formula: Node, symbols: set[Node]) -> bool:
-    """Whether it is a formula in these symbols alone. One such as μ, or μ ± σ, only names a point."""
-    own = {*plain_symbols(formula)}
+    """Whether it holds one of these symbols. A formula such as μ, or μ ± σ, only names a point."""
     is_point = name_of(formula) or Call(PLUS_OR_MINUS) in walk(formula)
-    return bool(own) and own <= symbols and not is_point
+    return not (is_point or symbols.isdisjoint(plain_symbols(formula)))
 
 
 def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
@@ -47,7 +46,7 @@ def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
         gap = left and right and (left if right == number(0) else difference(left, right))
         for symbol in dict.fromkeys(plain_symbols(gap)) if gap else ():
             formula = gap and symbol in symbols and _solved(gap, symbol)
-            if formula and _is_a_tie(formula, symbols):
+            if formula and (_is_a_tie(formula, symbols) or sets_units(chain)):
                 yield Definition(symbol, formula, sign.file, sign.line)
 
 

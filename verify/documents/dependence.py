@@ -117,7 +117,7 @@ def against_the_text(trial: Trial) -> str | None:
             continue
         if name in reading.held or {term, *_inputs(term, facts)} & (moving | _tied(moving, facts)):
             return f"{source(term)} {'varying' if follows else 'constant'}"
-    return None
+    return next((f"{source(symbol)} constant" for symbol in _proportional(reading)), None)
 
 
 def _bystanders(reading: Reading) -> Iterator[tuple[Node, Node]]:
@@ -142,8 +142,7 @@ def _relates(chain: Chain, variable: Node, symbol: Node, *, is_in_scope: bool) -
     """Whether it may say how the symbol varies, as ρ ∝ a⁻⁴ and xy′ = 2y do.
 
     A definition in scope does not, since it has been tried, unless it is of the square. From further away,
-    an equation must
-    have just these two symbols on its left, or in all.
+    an equation must have just these two symbols on its left, or in all.
     """
     both, sides = letters(f"{source(variable)} {source(symbol)}"), sides_of(chain)
     if not both <= letters(chain.text):
@@ -156,6 +155,15 @@ def _relates(chain: Chain, variable: Node, symbol: Node, *, is_in_scope: bool) -
         return not (sides[0] and is_defining(sides[0])) or sides[0] == call("power", symbol, 2)
     symbols = [{*plain_symbols(side)} if side else set() for side in sides]
     return {variable, symbol} in (symbols[0], set().union(*symbols))
+
+
+def _proportional(reading: Reading) -> Iterator[Node]:
+    """The symbols that a total derivative holds constant, in spite of a relation such as ρ ∝ r⁻²."""
+    setting = reading.facts.setting
+    laws = [chain for chain in (*setting.glosses, *setting.earlier) if "\\propto" in chain.text]
+    for variable, symbol in _bystanders(reading) if "partial" not in reading.text else ():
+        is_related = any(_relates(law, variable, symbol, is_in_scope=True) for law in laws)
+        yield from [symbol] * (is_related and _is_left_alone(symbol, reading))
 
 
 def may_vary_with_the_variable(reading: Reading) -> bool:

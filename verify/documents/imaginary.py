@@ -16,17 +16,18 @@ from verify.documents.terms import (
     stems,
 )
 from verify.syntax.ambiguity import source
-from verify.syntax.tree import Name, Node, Number, children, has_head, walk
+from verify.syntax.tree import Name, Node, Number, call, children, has_head, walk
 
 _DECLARED = (
     r"(?<![A-Za-z])#\}?\s*(:?=\s*\\sqrt\W*|\^\W*2\W*=\s*)-1"
     r"|\$\s*#\s*\$[a-z ]{0,24}imaginary unit|imaginary unit\W*#"
 )
-_SQUARED = r"(?<![A-Za-z])#\^\W*2\W*=(?!\s*-\s*1)"
 _ALONE = r"\$\s*#\s*(\^\W*2\W*)?([$=<>≤≥∈,]|\\(in|[lgn]e)(?!f))|[<≤]\s*#\s*[<≤]"
 """The letter as the subject of a formula."""
-_QUANTIFIED = r"\b(on|all|any|each|every|index|integer|real) \$?#\b"
-_UPRIGHT = r"(?<!_)(?<!_\{)\\(mathrm\W*i\}|imath)"
+_NAMED = (
+    r"\b(on|all|any|each|every|index|integer|whole|real) \$?#\b"
+    r"|[Ii]nclin(ation|ed)|[Ii]nterest rate|(ompound|(ate|orce) of) interest"
+)
 _OF_PHYSICISTS = r"(e\^|\\exp)\W*(2\s*\\pi\s*)?#|\b#\}?\s*\\(omega|hbar)|[Cc]omplex\b|[Ii]maginary"
 _OF_ENGINEERS = (
     r"\b#\s*(\\[oO]mega|2\s*\\pi)|e\^\{-?#\s*\\(theta|phi|varphi|pi)|[Ii]mpedance|[Pp]hasor"
@@ -140,9 +141,12 @@ class Letter:
 
     @cached_property
     def has_another_meaning(self) -> bool:
-        """Whether the text speaks of the letter itself, as of a counter, a current or a rate."""
-        is_mentioned = self._is_written(_ALONE) and not self._is_written(_DECLARED)
-        return self._is_directed or is_mentioned or self._is_written(_QUANTIFIED)
+        """Whether the text speaks of the letter itself, as of a counter, an angle or a rate."""
+        is_angle = any(
+            call(f, Name(self.name)) in _parts(self.trees) for f in ("sin", "cos", "tan")
+        )
+        is_mentioned = (is_angle or self._is_written(_ALONE)) and not self._is_written(_DECLARED)
+        return self._is_directed or is_mentioned or self._is_written(_NAMED)
 
     @cached_property
     def _looks_imaginary(self) -> bool:
@@ -163,22 +167,19 @@ class Letter:
 
     @cached_property
     def is_likely_imaginary(self) -> bool:
-        """A paper may count with i, and yet write e^{it}."""
-        if self.has_another_meaning:
-            has_rival = self.name != UPRIGHT_I and self._is_written(_UPRIGHT)
-            is_ruled_out = self._is_directed or has_rival or self._is_written(_SQUARED)
-            return self._may_be_a_phase and not is_ruled_out
         is_typical = self._is_under(is_nowhere_analytic, has_branches, _is_circular)
-        return self._looks_imaginary or (is_typical and self.name == "i")
+        is_shown = self._looks_imaginary or (is_typical and self.name == "i")
+        return is_shown and not self.has_another_meaning
+
+    @cached_property
+    def may_be_imaginary(self) -> bool:
+        """A paper may count with i, and yet write e^{it}."""
+        may_be_a_phase = self._looks_imaginary and self._is_under(_is_exponential)
+        return self.is_likely_imaginary or (may_be_a_phase and not self._is_directed)
 
     @property
     def is_likely_real(self) -> bool:
-        may_be_imaginary = self.is_likely_imaginary or self._may_be_a_phase
-        return (self.has_another_meaning or self.name == "j") and not may_be_imaginary
-
-    @property
-    def _may_be_a_phase(self) -> bool:
-        return self._looks_imaginary and self._is_under(_is_exponential)
+        return (self.has_another_meaning or self.name == "j") and not self.may_be_imaginary
 
     @property
     def is_in_a_second_moment(self) -> bool:

@@ -6,7 +6,15 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from verify.documents import prose
-from verify.documents.chains import MAX_LENGTH, Chain, Sign, chains, is_proportion, letters
+from verify.documents.chains import (
+    MAX_LENGTH,
+    Chain,
+    Sign,
+    chains,
+    is_proportion,
+    letters,
+    sets_units,
+)
 from verify.documents.conditions import sides_of, spelled_out
 from verify.documents.directives import Directives
 from verify.documents.passages import PROOF, Boundary, Formula
@@ -242,7 +250,11 @@ class _Notation:
 
     def beyond(self, scope: _Scope, formula: Formula) -> tuple[Chain, ...]:
         own = letters(formula.text)
-        related = (chain for chain, used in reversed(self.latest.values()) if len(used & own) > 1)
+        related = (
+            chain
+            for chain, used in reversed(self.latest.values())
+            if len(used & own) > 1 or (used & own and sets_units(chain))
+        )
         return tuple(islice((c for c in related if c not in scope.known), _MOST_DISTANT))
 
 
