@@ -177,3 +177,25 @@ def test_a_mean_is_not_differentiated_across_a_jump():
 def test_a_range_that_starts_at_an_underflow_is_searched():
     claim = "minimum(asin(x)/x, x, exp(-a^2)/(999 a), e^a) = 1000"
     assert not verify.check(claim, time=5)
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume", "witness"),
+    [
+        ("at(diff((x^3)^a, x, 2), x, 0) = 0", "a > 1/2", {"a": "2/3"}),  # x² has the curvature 2
+        ("limit(sum(cos(k x)^3, k, 1, n)/n, n, inf) = 0", "0 < x < 3", {"x": "2/3*pi"}),
+        ("limit(x^(3a)/(x^5 + x^(3a)), x, inf) != 1/2", "a > 0", {"a": "5/3"}),
+    ],
+)
+def test_a_claim_is_tried_where_its_closed_form_takes_another_branch(claim, assume, witness):
+    assert verify.check(claim, assume=assume).witness.at == witness
+
+
+def test_a_resonance_is_found_beyond_the_small_whole_numbers():
+    claim = "integral(cos(12x) cos(13x) cos(n x), x, 0, pi) = 0"
+    assert verify.check(claim, assume="n > 1", integers="n").witness.at == {"n": "25"}
+
+
+def test_a_leading_coefficient_is_made_to_cancel_at_a_root_without_a_closed_form():
+    found = verify.check("log(1 + x) - x/(1 + a^3 x) ≍ x^2 as x -> 0", assume="a > 0")
+    assert float(found.witness.at["a"].rstrip(".")) == pytest.approx(0.5 ** (1 / 3))

@@ -144,6 +144,16 @@ def _divisors(form: Form, variable: Atom) -> Iterator[tuple[Form, Signs]]:
             yield divisor * divisor.conjugate() if divisor.oscillates else divisor, NONZERO
 
 
+def is_smooth_at(facts: Facts, form: Form, point: Mapping[Atom, Form]) -> bool:
+    """Whether that is shown, so that a limit there is the value."""
+    (variable,) = point
+    try:
+        needs = singularities(form, variable)
+        return all(facts.signs(substituted(facts, u, point)) <= signs for u, signs in needs)
+    except Undecided:
+        return False
+
+
 def is_entire(form: Form) -> bool:
     """Whether it is smooth for all values of all its symbols."""
     if not form.is_polynomial:

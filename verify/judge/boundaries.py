@@ -9,20 +9,18 @@ from math import inf
 import sympy as sp
 
 from verify.algebra.forms import symbol
-from verify.algebra.series import leading_term
 from verify.errors import NoValue, Undecided
 from verify.formulas.effort import attempt
 from verify.formulas.tape import ball
-from verify.judge.asymptotics import is_order_limit, limit_of, side_of
+from verify.judge.asymptotics import limit_of
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.exact import Context, Exact
 from verify.judge.lowering import Opaque, is_plain
-from verify.judge.model import observable_of
 from verify.judge.writing import from_sympy, name_of, written
 from verify.numerics.pieces import Piece, analytic_pieces, x
 from verify.numerics.zeros import Zeros, zeros
 from verify.syntax.lines import root_of
-from verify.syntax.tree import Binder, Name, Node, children, difference, has_head, substituted, walk
+from verify.syntax.tree import Binder, Name, Node, children, has_head, substituted, walk
 
 _MOST_ZEROS = 16
 """How many are kept of a period, and how many periods are searched in full."""
@@ -87,21 +85,9 @@ def simplified(node: Node) -> Node:
     return substituted(written(exact.form(node, context)), names)
 
 
-def _leading_coefficient(node: Binder) -> Node | None:
-    """That of the ratio in an order of growth, for generic values of its variables."""
-    exact, context, names = _generic(node)
-    with suppress(NoValue, Undecided):
-        ratio, far = exact.near(node, side_of(node) or 1, context)
-        if (term := leading_term(context.facts, ratio, far)) and far not in term[1].free:
-            return substituted(written(term[1]), names)
-    return None
-
-
 def _within_limit(node: Binder, variable: Name) -> Iterator[Node]:
     """The zeros of the coefficients in a limit, at which its order may change."""
     parts = [part for part in walk(node.body) if has_head(part, "add")]
-    if is_order_limit(node) and variable in node.free and not any(map(observable_of, walk(node))):
-        parts += filter(None, [attempt(partial(_leading_coefficient, node))])
     for part in (part for part in parts if variable in part.free <= node.free):
         if part.free == {variable}:
             yield from boundary(part, variable)
@@ -109,20 +95,10 @@ def _within_limit(node: Binder, variable: Name) -> Iterator[Node]:
             yield root[0]
 
 
-def _powers_of_its_order(node: Binder, variable: Name) -> Iterator[Node]:
-    """Where an exponent within a derivative equals its order, so that xᵃ leaves a constant."""
-    for base, exponent in (children(part) for part in walk(node.body) if has_head(part, "power")):
-        is_open = node.variable in base.free and variable in exponent.free <= node.free
-        if is_open and (root := root_of(difference(exponent, node.args[1]), variable)):
-            yield root[0]
-
-
 def zeros_of_parts(node: Node, variable: Name) -> Iterator[Node]:
     """Those of its linear sums. Within a limit they are limits too: a n − 7n + 1 turns at a = 7."""
     if has_head(node, "add") and variable in node.free and (root := root_of(node, variable)):
         yield root[0]
-    if isinstance(node, Binder) and node.head in ("diff", "coefficient"):
-        yield from _powers_of_its_order(node, variable)
     inner = chain(*(zeros_of_parts(child, variable) for child in children(node)))
     if not (isinstance(node, Binder) and node.head.endswith("limit")):
         yield from inner

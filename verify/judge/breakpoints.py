@@ -5,7 +5,7 @@ model's landmarks.
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -43,6 +43,21 @@ def _constants(node: Node) -> Iterator[Node]:
             yield from _constants(child)
 
 
+def evaluated(formulas: Iterable[Node]) -> list[Breakpoint]:
+    """Those that are constants with a finite value, each once."""
+    found: dict[Fraction, Node | None] = {}
+    for node in formulas:
+        if node.free or isinstance(getattr(node, "head", None), Laws):
+            continue
+        with suppress(NoValue, Undecided):
+            value = _ROUGH(node)
+            if value.fraction is not None:
+                found[value.fraction] = number(value.fraction)
+            elif not value.infinity and 1e-300 < abs(value.ball) < 1e300:
+                found.setdefault(fraction_of(value.ball), node if is_plain(node) else None)
+    return [Breakpoint(*each) for each in found.items()]
+
+
 @dataclass
 class Breakpoints:
     problem: Problem
@@ -58,7 +73,10 @@ class Breakpoints:
         return [end for r in self.bounds(variable, signs) for end in self.ends_of(r, variable)]
 
     def ends_of(self, bound: Relation, variable: Name) -> list[Node]:
-        """Where it turns, within whole numbers that enclose the variable's linear bounds."""
+        return self.zeros(difference(bound.left, bound.right), variable)
+
+    def zeros(self, formula: Node, variable: Name) -> list[Node]:
+        """Those within whole numbers that enclose the variable's linear bounds."""
         low, high = -math.inf, math.inf
         for other in self.bounds(variable, "<≤≥>"):
             if line := root_of(difference(other.left, other.right), variable):
@@ -70,7 +88,7 @@ class Breakpoints:
                         low = max(low, math.ceil(end) - 1)
                     else:
                         high = min(high, math.floor(end) + 1)
-        return boundary(difference(bound.left, bound.right), variable, low, high)
+        return boundary(formula, variable, low, high)
 
     @cached_property
     def formulas(self) -> dict[Name, list[Node]]:
@@ -96,18 +114,6 @@ class Breakpoints:
         others = {name: value for name, value in point.items() if name != variable}
         key = variable, frozenset(others.items())
         if key not in self._found:
-            self._found[key] = self._evaluated(variable, others)
+            formulas = (substituted(formula, others) for formula in self.formulas[variable])
+            self._found[key] = evaluated(formulas)
         return self._found[key]
-
-    def _evaluated(self, variable: Name, point: Point) -> list[Breakpoint]:
-        found: dict[Fraction, Node | None] = {}
-        for node in (substituted(formula, point) for formula in self.formulas[variable]):
-            if node.free or isinstance(getattr(node, "head", None), Laws):
-                continue
-            with suppress(NoValue, Undecided):
-                value = _ROUGH(node)
-                if value.fraction is not None:
-                    found[value.fraction] = number(value.fraction)
-                elif not value.infinity and 1e-300 < abs(value.ball) < 1e300:
-                    found.setdefault(fraction_of(value.ball), node if is_plain(node) else None)
-        return [Breakpoint(*each) for each in found.items()]

@@ -5,9 +5,11 @@ moving the variables of one generic point to special values: singly, in pairs, a
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import combinations, islice
+from dataclasses import dataclass, replace
+from itertools import combinations, islice, product
 
+from verify.judge.branches import deciding_formulas
+from verify.judge.breakpoints import evaluated
 from verify.judge.domain import Point
 from verify.judge.sampling import Sampler
 from verify.judge.writing import Given
@@ -15,10 +17,17 @@ from verify.syntax.tree import Name, Node, Number, number, substituted
 
 _MOST_VALUES = {1: 10, 2: 4}
 """How many special values each variable takes, by how many move at once. Otherwise one."""
+_MOST_FORMULAS, _MOST_STARTS, _MOST_ZEROS = 24, 6, 4
+"""How many formulas that decide a branch are solved, from how many points, and for how many zeros."""
 _MOST_GROUPS = 8
 """Of one size, among the groups of several variables that move at once."""
 _MOST_WRITTEN, _SMALLEST = 8, 24
 """How many of a claim's own numbers, and of the first in its range, a whole variable takes."""
+
+
+def _is_computed(value: Node) -> bool:
+    """Whether it is a root without a closed form."""
+    return isinstance(getattr(value, "head", None), Given)
 
 
 @dataclass(frozen=True)
@@ -49,8 +58,25 @@ class Degenerate:
         for variable in self._free:
             formulas = self.sampler.breakpoints.formulas[variable]
             found = (substituted(formula, self.generic) for formula in formulas)
-            roots = [each for each in found if isinstance(getattr(each, "head", None), Given)]
-            yield from self._inside(variable, roots)
+            yield from self._inside(variable, list(filter(_is_computed, found)))
+
+    def branches(self, others: Sequence[Point]) -> Iterator[Point]:
+        """One variable where a closed form divides by zero, or two of its orders meet.
+
+        The rest are as at the first of the generic and the `others` that leaves that place in the domain.
+        """
+        formulas = deciding_formulas(self.sampler.problem, self.generic)
+        for formula, variable in product(formulas[:_MOST_FORMULAS], self._free):
+            starts = (self.generic, *others[:_MOST_STARTS]) if variable in formula.free else ()
+            found = (replace(self, generic=each)._solved(formula, variable) for each in starts)
+            yield from next(filter(None, found), ())
+
+    def _solved(self, formula: Node, variable: Name) -> list[Point]:
+        others = {name: value for name, value in self.generic.items() if name != variable}
+        zeros = self.sampler.breakpoints.zeros(substituted(formula, others), variable)
+        shortened = [each.formula for each in evaluated(zeros) if each.formula]
+        found = self._inside(variable, [*shortened, *filter(_is_computed, zeros)])
+        return list(islice(found, _MOST_ZEROS))
 
     def zeros(self) -> Iterator[Point]:
         for variable in self._free:

@@ -498,13 +498,10 @@ class Exact:
         direction = self._direction(node, context)
 
         def at(end: Node, side: int) -> Limit:
-            is_smooth = all(
-                a.kind in _ENTIRE or not a.args for a in whole.all_atoms() if x in a.free
-            )
-            if not _infinity(end) and (not direction or (is_smooth and whole.powers_of(x))):
-                return Limit(
-                    calculus.substituted(context.facts, whole, {x: self.form(end, context)})
-                )
+            if not _infinity(end):
+                there = {x: self.form(end, context)}
+                if not direction or calculus.is_smooth_at(context.facts, whole, there):
+                    return Limit(calculus.substituted(context.facts, whole, there))
             return self._tending(whole, x, end, side * direction, context)
 
         return _difference(at(node.args[1], -1), at(node.args[0], 1))
@@ -538,7 +535,6 @@ class Exact:
 
 
 _CONTINUOUS = ("exp", "cis", "log", "root", "abs", "atan", "erfc", "gamma", "density", "ratio")
-_ENTIRE = ("exp", "cis", "erfc")
 
 
 def bound_atom(kind: str, body: Form, variable: Atom, args: list[Form], facts: Facts) -> Atom:

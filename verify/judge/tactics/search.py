@@ -300,12 +300,12 @@ class Search:
     ) -> Iterator[tuple[Sampler, Point, bool]]:
         wanted = points_wanted(problem)
         self._samplers.append(sampler := Sampler(problem, self._seed, _extremes(problem)))
-        seen: set[object] = set()
+        seen: dict[object, Point] = {}
         valued = self._outcomes["held"] + self._outcomes["undecided"]
         point, is_brief = None, False
         for point in islice(sampler.points(fixed), 4 * wanted + 20):
             if (key := frozenset(point.items())) not in seen:
-                seen.add(key)
+                seen[key] = point
                 yield sampler, point, is_named
             done = self._outcomes["held"] + self._outcomes["undecided"] - valued
             is_brief = self.is_after_proof or bool(
@@ -317,14 +317,15 @@ class Search:
         if not point or wanted == 1:
             return
         degenerate = Degenerate(sampler, point, fixed)
-        for each in () if is_brief else chain(degenerate.ends(), degenerate.roots()):
+        needed = chain(degenerate.ends(), degenerate.roots(), degenerate.branches([*seen.values()]))
+        for each in () if is_brief else needed:
             # These may not be left out, so one that may have been undecided gets another try.
             if (key := frozenset(each.items())) not in seen or self._outcomes["undecided"]:
-                seen.add(key)
+                seen[key] = each
                 yield sampler, each, True
         for each in _worth_trying(degenerate, is_brief=is_brief):
             if (key := frozenset(each.items())) not in seen:
-                seen.add(key)
+                seen[key] = each
                 yield sampler, each, is_named
 
 

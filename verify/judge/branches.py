@@ -1,0 +1,75 @@
+"""The values of a variable at which the closed form of a sum, an integral or a limit takes another branch.
+
+The algebra asks for a sign wherever it divides, or compares two orders. Here each such question is
+answered as at one generic point, and kept. Where one of those formulas vanishes, the answer changes.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from verify.algebra.facts import ANY, Signs
+from verify.algebra.forms import Atom, Form, symbol
+from verify.algebra.functions import exp
+from verify.errors import NoValue, Undecided
+from verify.formulas.effort import attempt
+from verify.judge.domain import Point
+from verify.judge.evaluation.evaluator import Evaluator
+from verify.judge.exact import Context
+from verify.judge.lowering import is_plain
+from verify.judge.statement import Problem
+from verify.judge.writing import name_of, written
+from verify.syntax.tree import Binder, Name, Node, substituted, walk
+
+_ROUGH = Evaluator(64)
+
+
+def _with_its_zeros(form: Form) -> Iterator[Form]:
+    """Simpler forms that together have its zeros: its factors, and u² − 1 for log|u|."""
+    for factor in [form] if form.oscillates else dict(form.factors[1]):
+        is_logarithm = all(atom.kind == "log" for atom in factor.atoms)
+        yield exp(_ROUGH.exact().top.facts, 2 * factor) - 1 if is_logarithm else factor
+
+
+@dataclass
+class _Trace:
+    symbols: dict[Name, Atom]
+    generic: Point
+    asked: dict[Node, None] = field(default_factory=dict)
+
+    def _tree(self, form: Form) -> Node:
+        return substituted(written(form), {name_of(s): name for name, s in self.symbols.items()})
+
+    def _signs(self, form: Form) -> Signs:
+        tree = self._tree(form)
+        if not (is_plain(tree) and tree.free <= self.generic.keys()):
+            return ANY
+        self.asked |= dict.fromkeys(map(self._tree, _with_its_zeros(form)))
+        with suppress(NoValue, Undecided):
+            if sign := _ROUGH(substituted(tree, self.generic)).sign:
+                return frozenset({sign})
+        return ANY
+
+    def work_out(self, node: Binder) -> None:
+        exact = _ROUGH.exact()
+        facts = exact.top.facts
+        for each in self.symbols.values():
+            facts = facts.binding(each, self._signs)
+        # A formal derivative compares no orders, and a Taylor coefficient does.
+        node = replace(node, head="coefficient") if node.head == "diff" else node
+        with suppress(NoValue, Undecided):
+            exact.form(node, Context(facts, {name: s.to() for name, s in self.symbols.items()}))
+
+
+def deciding_formulas(problem: Problem, generic: Point) -> list[Node]:
+    """The formulas in the claim's variables whose signs its closed forms depend on."""
+    if problem.arguments:
+        return []  # a model has its landmarks
+    domain = problem.domain
+    symbols = {v: symbol(f"free {v.name}", is_whole=domain.is_whole(v)) for v in domain.variables}
+    trace = _Trace(symbols, generic)
+    for node in (node for side in problem.sides for node in walk(side, into_bodies=False)):
+        if isinstance(node, Binder) and node.free:
+            attempt(partial(trace.work_out, node))
+    return list(trace.asked)
