@@ -178,6 +178,10 @@ def _in_exponentials(integrand: sp.Expr, length: sp.Expr) -> ClosedForm | None:
     if rational.has(u) or not rational.is_rational_function(w):
         return None
     scale, rational = sp.factor(rational).as_independent(w, as_Add=False)
+    if not all(
+        _is_solvable(factor) for factor, _ in sp.Poly(sp.denom(rational), w).factor_list()[1]
+    ):
+        return None
     antiderivative = ratint(rational, w)
     if antiderivative.has(sp.RootSum):
         return None
@@ -191,6 +195,11 @@ def _in_exponentials(integrand: sp.Expr, length: sp.Expr) -> ClosedForm | None:
     return (
         ClosedForm(value) if value.is_finite is not False and not value.has(sp.nan, sp.I) else None
     )
+
+
+def _is_solvable(factor: sp.Poly) -> bool:
+    """Whether it is at most quadratic in a variable or its square. SymPy takes seconds to fail on others."""
+    return factor.degree() <= 2 or (factor.degree() == 4 and not any(factor.all_coeffs()[1::2]))
 
 
 def _through_tanh(function: sp.Expr, w: sp.Symbol, exponent: sp.Expr) -> sp.Expr:
