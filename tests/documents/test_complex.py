@@ -113,6 +113,7 @@ def test_a_step_that_may_rest_on_a_convention_is_unchecked(review, text):
         r"|z + i|^2 - |z - i|^2 = -7\Im z",
         r"|H(i\omega)|^2 = H(i\omega)^2",
         r"\cos i \ge 1",
+        r"The plate is inclined, and \[ |a + \mathrm{i}b|^2 = (a + \mathrm{i}b)^2 \]",
         r"The weight of level $i$ is bounded: \[ |e^{-\beta i}| = 1 \]",
         r"Two years of compound interest give \[ (1 + i)^2 - 1 = 2i - 1 \]",
     ],

@@ -265,6 +265,7 @@ def test_the_sign_of_a_product_is_a_condition(review):
         r"We have \[ \rho \propto a^{-4} \] Hence \[ \frac{d}{da}(\rho a^3) = -\rho a^2 \]",
         r"Suppose that \[ xy' = 2y. \] Then \[ \frac{d}{dx}(x^2y) = 4xy \]",
         r"As $y$ depends on $x$, \[ \frac{d}{dx}(x^2y) = 4xy \]",
+        r"For a Keplerian disc, \[ \frac{d}{dR}(\Omega R^2) = \frac12 \Omega R \]",
         r"At fixed charge, \[ \frac{d}{dC} \frac{CV^2}{2} = -\frac{V^2}{2} \]",
         r"Thus \[ y = \sqrt{2(x^2+C')} = \sqrt{2x^2+C'} \]",
         r"For some constant $K$, \[ y = \sqrt{2(x^2+K)} = \sqrt{2x^2+K} \]",
@@ -275,7 +276,7 @@ def test_symbols_that_the_text_ties_together_raise_no_alarm(review, text):
 
 
 def test_a_suspect_derivative_says_what_it_held_constant(review):
-    (slip,) = review(r"\frac{d}{dx}(x^2y) = 4xy").suspects
+    (slip,) = review(r"\frac{d}{dx}(y \sin x) = -y \cos x").suspects
     assert "with y constant" in slip.reason
 
 
@@ -316,6 +317,8 @@ def test_a_symbol_whose_square_is_put_in_is_not_called_constant(review):
         ),
         ("$c = 1$", "(E - pc)(E + pc) = E^2 - p^2 c^4", "unchecked"),
         ("$c = 1$", "(E - pc)(E + pc) = E^2 + p^2 c^2", "suspect"),
+        ("$h = c = 1$", "(E - hkc)(E + hkc) = E^2 - h k^2 c", "unchecked"),
+        ("$m = 1/2$", r"\frac{d}{dp} (\frac{p^2}{2m} + m p^4) = 2p + 4 m p^3", "unchecked"),
     ],
 )
 def test_an_earlier_section_excuses_only_what_it_makes_true(review, setup, step, status):
@@ -328,11 +331,3 @@ def test_a_total_derivative_does_not_hold_a_proportional_symbol_constant(review)
         r"Here $\rho \propto r^{-2}$, so \[ \frac{d}{dr}(\rho r^3) = 3 \rho r^2 \]"
     ).steps
     assert (step.status, step.reason) == ("unchecked", r"it holds only with \rho constant")
-
-
-@pytest.mark.parametrize(
-    ("own", "other", "status"), [("L", "s", "confirmed"), ("j", "k", "unchecked")]
-)
-def test_a_capital_index_is_a_label(review, own, other, status):
-    step = rf"\frac{{d}}{{dR_{own}}} (R_{other} R_{own}^2) = 2 R_{other} R_{own}"
-    assert review(step).steps[0].status == status

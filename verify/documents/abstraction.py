@@ -14,15 +14,7 @@ from typing import Literal
 from verify.documents.complexes import PARTS, UNIT, Complex, parts
 from verify.documents.directives import Directives
 from verify.documents.ranges import guarded
-from verify.documents.terms import (
-    Definition,
-    counters_in,
-    is_plain_log,
-    is_term,
-    name_of,
-    stems,
-    symbol_of,
-)
+from verify.documents.terms import Definition, is_plain_log, is_term, name_of, stems, symbol_of
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.definitions import read_definitions
 from verify.judge.evaluation.evaluator import Evaluator
@@ -117,15 +109,6 @@ def _factors_of_infinity(node: Node) -> set[Name]:
     if has_head(node, "multiply", "divide") and _INFINITY in walk(node):
         found |= {name for arg in children(node) if _INFINITY not in walk(arg) for name in arg.free}
     return {name for name in found if name.name not in CONSTANTS}
-
-
-def _may_coincide(first: Node, second: Node, counters: set[str]) -> bool:
-    """Whether they are like z_j and z_k. A capital index, as in R_s and R_L, is only a label."""
-    own = symbol_of(first)
-    if not (own and own == symbol_of(second) and first != second and second.free):
-        return False
-    indices = {name.name for name in first.free | second.free}
-    return bool(indices & {*"ijklmnN", *counters}) or not any(map(str.isupper, indices))
 
 
 def _total(terms: Sequence[Node]) -> Node:
@@ -598,8 +581,11 @@ class Abstraction:
     ) -> Node:
         point = place.values.get(variable) or self._free(variable, place)
         name, inner = place.fresh(variable)
-        if any(_may_coincide(variable, part, counters_in([body])) for part in walk(body)):
-            raise _Depends({name})
+        own = symbol_of(variable)
+        if own and any(
+            part != variable and symbol_of(part) == own and part.free for part in walk(body)
+        ):
+            raise _Depends({name})  # z_k may be z_j
         if isinstance(order, Number) and order.value in range(_HIGHEST_JET + 1):
             inner = replace(inner, jets={**place.jets, name: (point, int(order.value))})
         if name_of(variable) in self._known and point == Name(str(name_of(variable))):

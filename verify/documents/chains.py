@@ -28,6 +28,9 @@ _WORDY_TAG = re.compile(
 _BRACE = re.compile(r"\\.|[{}]")
 
 
+_PLAIN_NUMBER = re.compile(r"(\\[dt]?frac)?\W*[1-9][\d{}/. ]*")
+
+
 def letters(source: str) -> set[str]:
     """Its letters and commands, with and without a numbered index. They stand in for unparsed symbols."""
     found = re.findall(r"(\\[A-Za-z]+|[A-Za-z])(?:_\{?(\d+))?", source)
@@ -71,15 +74,14 @@ class Chain:
         return " ".join(f"{sign} {side}" for sign, side in zip(signs, self.sides, strict=True))
 
 
-def sets_units(chain: Chain) -> bool:
-    """Whether it is like "we set ħ = c = 1"."""
-    return chain.sides[-1] == "1" and bool(
-        prose.CHOOSES_UNITS.search(f"{chain.opening} {chain.trail}")
-    )
-
-
 def is_proportion(chain: Chain) -> bool:
-    return "\\propto" in chain.text or any(sign.text == "~" for sign in chain.signs)
+    return "propto" in chain.text or any(sign.text == "~" for sign in chain.signs)
+
+
+def may_choose_units(chain: Chain) -> bool:
+    """Whether it gives symbols a number other than 0, as ħ = c = 1 does, and not just for one case."""
+    is_number = _PLAIN_NUMBER.fullmatch(chain.sides[-1])
+    return bool(chain.is_inline and is_number) and not prose.TAKES_A_CASE.search(chain.opening)
 
 
 @dataclass

@@ -1,12 +1,14 @@
-"""Equations elsewhere in the text that tie a step's symbols together, as p + q = 1 does."""
+"""What may tie a step's symbols together: an equation such as p + q = 1, a choice of units or a power law."""
 
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import islice
+from fractions import Fraction
+from itertools import islice, product
 
-from verify.documents.chains import Chain, sets_units
+from verify.documents.chains import Chain, may_choose_units
 from verify.documents.conditions import sides_of
+from verify.documents.dependence import bystanders
 from verify.documents.facts import definitions_in
 from verify.documents.readings import Reading
 from verify.documents.samples import Sample
@@ -16,9 +18,21 @@ from verify.errors import InputError, NoValue, Undecided
 from verify.syntax.latex.heads import PLUS_OR_MINUS
 from verify.syntax.latex.vocabulary import DEFINING
 from verify.syntax.lines import root_of
-from verify.syntax.tree import Call, Name, Node, difference, number, rewritten, substituted, walk
+from verify.syntax.tree import (
+    Call,
+    Name,
+    Node,
+    call,
+    difference,
+    number,
+    rewritten,
+    substituted,
+    walk,
+)
 
-_MOST_TRIED = 8
+_MOST_TRIED, _MOST_BYSTANDERS = 12, 4
+_EXPONENTS = {Fraction(k, below) for k in range(1, 6) for below in range(1, 5)}
+"""Those of the common power laws."""
 _UNKNOWN = Name("the unknown")
 
 
@@ -30,10 +44,11 @@ def _solved(gap: Node, symbol: Node) -> Node | None:
     return found and found[0]
 
 
-def _is_a_tie(formula: Node, symbols: set[Node]) -> bool:
-    """Whether it holds one of these symbols. A formula such as μ, or μ ± σ, only names a point."""
+def _is_a_tie(formula: Node, symbols: set[Node], *, is_definition: bool) -> bool:
+    """Whether it is in these symbols alone, or as a definition holds one. μ and μ ± σ only name a point."""
+    own = {*plain_symbols(formula)}
     is_point = name_of(formula) or Call(PLUS_OR_MINUS) in walk(formula)
-    return not (is_point or symbols.isdisjoint(plain_symbols(formula)))
+    return bool(own & symbols) and (is_definition or own <= symbols) and not is_point
 
 
 def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
@@ -46,28 +61,48 @@ def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
         gap = left and right and (left if right == number(0) else difference(left, right))
         for symbol in dict.fromkeys(plain_symbols(gap)) if gap else ():
             formula = gap and symbol in symbols and _solved(gap, symbol)
-            if formula and (_is_a_tie(formula, symbols) or sets_units(chain)):
+            is_tie = formula and _is_a_tie(formula, symbols, is_definition=symbol == left)
+            if formula and (is_tie or may_choose_units(chain)):
                 yield Definition(symbol, formula, sign.file, sign.line)
 
 
-def _candidates(reading: Reading) -> Iterator[Definition]:
+def _candidates(reading: Reading) -> Iterator[tuple[Definition, ...]]:
+    """The units that the text chooses, alone and with each tie."""
     setting = reading.facts.setting
     symbols = {symbol for side in reading.sides for symbol in plain_symbols(side)}
-    for chain in dict.fromkeys((*setting.glosses, *setting.earlier, *setting.distant)):
-        found = _solutions(chain, symbols)
+    chains = dict.fromkeys((*setting.glosses, *setting.earlier, *setting.distant))
+    units = tuple(
+        d for chain in filter(may_choose_units, chains) for d in _solutions(chain, symbols)
+    )
+    units = tuple(each for each in units if not each.free_symbols)
+    yield from [units] * bool(units)
+    for chain in chains:
         # A definition in scope was tried with the other readings, or has been replaced.
-        yield from (d for d in found if chain in setting.distant or not definitions_in(chain))
+        if chain in setting.distant or not definitions_in(chain):
+            ties = (each for each in _solutions(chain, symbols) if each.free_symbols)
+            yield from (each for tie in ties for each in dict.fromkeys([(tie,), (tie, *units)]))
+
+
+def _power_laws(reading: Reading) -> Iterator[Definition]:
+    """An author may know that ρ ∝ a⁻⁴, and differentiate ρa³ without a word."""
+    pairs = islice(dict.fromkeys(bystanders(reading, "diff")), _MOST_BYSTANDERS)
+    for (variable, symbol), size, sign in product(pairs, sorted(_EXPONENTS), (1, -1)):
+        yield Definition(symbol, call("power", variable, sign * size), "", 0)
+
+
+def _holds_given(trial: Trial, definitions: tuple[Definition, ...]) -> bool:
+    reading = replace(trial.reading, definitions=(*definitions, *trial.reading.definitions))
+    seen: list[Sample] = []
+    with suppress(InputError, NoValue, Undecided):
+        # One that makes both sides vanish, as σ = 0 may, would clear any slip.
+        return bool(replace(trial, reading=reading).run(seen)) and (
+            number(0) in reading.sides or any(sample.finding == "holds" for sample in seen)
+        )
+    return False
 
 
 def that_clears(trial: Trial) -> Definition | None:
-    """One under which a failing step holds. It may be meant for another place, so it confirms nothing."""
-    for definition in islice(_candidates(trial.reading), _MOST_TRIED):
-        reading = replace(trial.reading, definitions=(definition, *trial.reading.definitions))
-        seen: list[Sample] = []
-        with suppress(InputError, NoValue, Undecided):
-            # One that makes both sides vanish, as σ = 0 may, would clear any slip.
-            if replace(trial, reading=reading).run(seen) and (
-                number(0) in reading.sides or any(sample.finding == "holds" for sample in seen)
-            ):
-                return definition
-    return None
+    """One under which a failing step holds. It may not be meant here, so it confirms nothing."""
+    stated = islice(_candidates(trial.reading), _MOST_TRIED)
+    guessed = ((law,) for law in _power_laws(trial.reading))
+    return next((each[0] for each in (*stated, *guessed) if _holds_given(trial, each)), None)

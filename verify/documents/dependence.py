@@ -1,5 +1,6 @@
 """The symbols that a reading holds constant, although the author may let them vary."""
 
+import re
 from collections.abc import Iterator, Set
 from itertools import product
 
@@ -22,6 +23,8 @@ from verify.syntax.ambiguity import source
 from verify.syntax.latex import heads
 from verify.syntax.names import CONSTANTS
 from verify.syntax.tree import Name, Node, call, children, has_head, walk
+
+_PROPORTIONAL = re.compile(r"\\(?:var)?propto")
 
 
 def _constant_within_definitions(reading: Reading) -> Iterator[Node]:
@@ -120,15 +123,15 @@ def against_the_text(trial: Trial) -> str | None:
     return next((f"{source(symbol)} constant" for symbol in _proportional(reading)), None)
 
 
-def _bystanders(reading: Reading) -> Iterator[tuple[Node, Node]]:
-    """Each variable of a derivative, with each other symbol under it."""
-    for body, variable, *_ in map(children, reading.within("diff")):
+def bystanders(reading: Reading, *operations: str) -> Iterator[tuple[Node, Node]]:
+    """The variable of each such operation, with each other symbol under it."""
+    for body, variable, *_ in map(children, reading.within(*operations)):
         yield from ((variable, symbol) for symbol in plain_symbols(body) if symbol != variable)
 
 
 def may_use_the_chain_rule(reading: Reading) -> bool:
     """Whether a derivative gives a sum, and holds a symbol that may vary too, as r does with x."""
-    return any(_bystanders(reading)) and any(has_head(side, "add") for side in reading.sides)
+    return any(bystanders(reading, "diff")) and any(has_head(side, "add") for side in reading.sides)
 
 
 def _is_worked_out(side: Node, symbol: Node) -> bool:
@@ -148,7 +151,7 @@ def _relates(chain: Chain, variable: Node, symbol: Node, *, is_in_scope: bool) -
     if not both <= letters(chain.text):
         return False
     if not any(sign.text == "=" for sign in chain.signs):
-        return is_proportion(chain) and letters(chain.sides[0].partition("\\propto")[0]) <= both
+        return is_proportion(chain) and letters(_PROPORTIONAL.split(chain.sides[0])[0]) <= both
     if any(side and _is_worked_out(side, symbol) for side in sides):
         return False
     if is_in_scope:
@@ -158,18 +161,21 @@ def _relates(chain: Chain, variable: Node, symbol: Node, *, is_in_scope: bool) -
 
 
 def _proportional(reading: Reading) -> Iterator[Node]:
-    """The symbols that a total derivative holds constant, in spite of a relation such as ρ ∝ r⁻²."""
+    """The symbols that a total derivative or an integral holds constant, despite a law such as ρ ∝ r⁻²."""
     setting = reading.facts.setting
-    laws = [chain for chain in (*setting.glosses, *setting.earlier) if "\\propto" in chain.text]
-    for variable, symbol in _bystanders(reading) if "partial" not in reading.text else ():
-        is_related = any(_relates(law, variable, symbol, is_in_scope=True) for law in laws)
+    laws = filter(is_proportion, (*setting.glosses, *setting.earlier))
+    # After ∼, a bracket marks a distribution.
+    scalings = [law for law in laws if "propto" in law.text or "(" not in law.text]
+    operations = ["integral", *["diff"] * ("partial" not in reading.text)]
+    for variable, symbol in bystanders(reading, *operations):
+        is_related = any(_relates(law, variable, symbol, is_in_scope=True) for law in scalings)
         yield from [symbol] * (is_related and _is_left_alone(symbol, reading))
 
 
 def may_vary_with_the_variable(reading: Reading) -> bool:
     """Whether the text may let a symbol under a derivative vary, in a way that no definition gives."""
     setting = reading.facts.setting
-    pairs, sentences = list(_bystanders(reading)), setting.sentences[-2:]
+    pairs, sentences = list(bystanders(reading, "diff")), setting.sentences[-2:]
     scopes = {True: (*setting.glosses, *setting.earlier), False: setting.distant}
     related = (
         _relates(chain, *pair, is_in_scope=is_in_scope)

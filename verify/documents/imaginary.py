@@ -24,10 +24,8 @@ _DECLARED = (
 )
 _ALONE = r"\$\s*#\s*(\^\W*2\W*)?([$=<>≤≥∈,]|\\(in|[lgn]e)(?!f))|[<≤]\s*#\s*[<≤]"
 """The letter as the subject of a formula."""
-_NAMED = (
-    r"\b(on|all|any|each|every|index|integer|whole|real) \$?#\b"
-    r"|[Ii]nclin(ation|ed)|[Ii]nterest rate|(ompound|(ate|orce) of) interest"
-)
+_QUANTIFIED = r"\b(on|all|any|each|every|index|integer|whole|real) \$?#\b"
+_OF_A_REAL_I = r"[Ii]nclin(ation|ed)|[Ii]nterest rate|(ompound|(ate|orce) of) interest"
 _OF_PHYSICISTS = r"(e\^|\\exp)\W*(2\s*\\pi\s*)?#|\b#\}?\s*\\(omega|hbar)|[Cc]omplex\b|[Ii]maginary"
 _OF_ENGINEERS = (
     r"\b#\s*(\\[oO]mega|2\s*\\pi)|e\^\{-?#\s*\\(theta|phi|varphi|pi)|[Ii]mpedance|[Pp]hasor"
@@ -146,7 +144,7 @@ class Letter:
             call(f, Name(self.name)) in _parts(self.trees) for f in ("sin", "cos", "tan")
         )
         is_mentioned = (is_angle or self._is_written(_ALONE)) and not self._is_written(_DECLARED)
-        return self._is_directed or is_mentioned or self._is_written(_NAMED)
+        return self._is_directed or is_mentioned or self._is_written(_QUANTIFIED)
 
     @cached_property
     def _looks_imaginary(self) -> bool:
@@ -176,6 +174,11 @@ class Letter:
         """A paper may count with i, and yet write e^{it}."""
         may_be_a_phase = self._looks_imaginary and self._is_under(_is_exponential)
         return self.is_likely_imaginary or (may_be_a_phase and not self._is_directed)
+
+    @property
+    def may_be_real(self) -> bool:
+        is_usual = self._is_written(_OF_A_REAL_I) and not self._looks_imaginary
+        return self.has_another_meaning or self.is_likely_real or is_usual
 
     @property
     def is_likely_real(self) -> bool:

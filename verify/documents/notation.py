@@ -89,7 +89,7 @@ def _takes_complex_as_real(reading: Reading, sign: str) -> bool:
 def doubtful_numbers(reading: Reading, sign: str) -> str | None:
     """What the reading takes as real or as imaginary, although the text may mean the other."""
     for letter in reading.letters:
-        if letter.name == reading.unit and (letter.has_another_meaning or letter.is_likely_real):
+        if letter.name == reading.unit and letter.may_be_real:
             return f"if {letter.shown} is imaginary"
         if not reading.unit and letter.may_be_imaginary and not letter.carries_over(sign):
             return f"if {letter.shown} is a real variable"

@@ -32,10 +32,8 @@ STATES_A_CONSTRAINT = _words(
     rf"{INTRODUCES.pattern}|throughout|subject to|constrain\w*|satisf\w+|normali[sz]\w+|convention|notation"
 )
 """Words after which an equation may hold in later sections too."""
-CHOOSES_UNITS = _words(
-    r"units|throughout|henceforth|from (now|here) on|what follows|we (set|put|take)"
-)
-"""Words beside a value that may hold for the rest of the text."""
+TAKES_A_CASE = _words(r"if|when|for|at|cases?|example|special|particular")
+"""Words after which a value holds for the moment only."""
 REPLACES = _words(r"let|(re)?define|instead|consider|now,? (we )?(set|put|take|suppose|assume)")
 """Words after which a definition ends the earlier ones of its symbol."""
 NAMES_A_CASE = re.compile(

@@ -13,7 +13,7 @@ from verify.documents.chains import (
     chains,
     is_proportion,
     letters,
-    sets_units,
+    may_choose_units,
 )
 from verify.documents.conditions import sides_of, spelled_out
 from verify.documents.directives import Directives
@@ -30,7 +30,7 @@ _MOST_DISTANT, _LONGEST_NOTATION = 24, 80
 _LONGEST_CONDITION = 12
 """In characters on each side."""
 _MAY_RELATE = re.compile(
-    r"[=<>≤≥∈∼]|\\(?:[lgn]e(?:q|qq|qslant)?|in|notin|gg|ll|sim|to|coloneqq|equiv|propto|\w*arrow)(?![a-z])"
+    r"[=<>≤≥∈∼]|\\(?:[lgn]e(?:q|qq|qslant)?|in|notin|gg|ll|sim|to|coloneqq|equiv|\w*propto|\w*arrow)(?![a-z])"
 )
 """An inline formula is cut into chains only if this finds a relation sign in it."""
 _MODULO = re.compile(r"mod(?![a-z])|\b(odd|even)\b")
@@ -253,7 +253,7 @@ class _Notation:
         related = (
             chain
             for chain, used in reversed(self.latest.values())
-            if len(used & own) > 1 or (used & own and sets_units(chain))
+            if len(used & own) > 1 or (used & own and may_choose_units(chain))
         )
         return tuple(islice((c for c in related if c not in scope.known), _MOST_DISTANT))
 

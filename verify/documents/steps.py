@@ -339,7 +339,9 @@ class _Case:
         if cleared or self.is_cleared or self.proviso != proviso:
             return cleared
         if constraint := constraints.that_clears(failure.trial):
-            self.proviso = f"given line {_place(constraint, self.link.sign.file)}"
+            law = f"if {source(constraint.term)} varies as a power of the variable"
+            line = f"given line {_place(constraint, self.link.sign.file)}"
+            self.proviso = line if constraint.line else law
             return None
         trial, witness = failure.trial, witness_at(failure.trial, failure.counterexamples[0])
         is_everywhere = trial.domains.variables and not failure.at("holds")
