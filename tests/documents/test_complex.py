@@ -63,6 +63,11 @@ def test_an_identity_in_i_is_confirmed(review, text):
     assert "² = −1" in step.reason
 
 
+def test_a_variable_of_integration_named_i_stays_real(review):
+    (step,) = review(r"\int_0^{\pi/2} \sin 2i \, di = 1").steps
+    assert (step.status, step.reason) == ("confirmed", "proved")
+
+
 def test_a_counter_named_i_stays_real(review):
     assert "whole i" in review(r"\sum_{k=1}^i k = \frac{i(i + 1)}{2}").steps[0].reason
 

@@ -266,6 +266,9 @@ def test_the_sign_of_a_product_is_a_condition(review):
         r"Suppose that \[ xy' = 2y. \] Then \[ \frac{d}{dx}(x^2y) = 4xy \]",
         r"As $y$ depends on $x$, \[ \frac{d}{dx}(x^2y) = 4xy \]",
         r"For a Keplerian disc, \[ \frac{d}{dR}(\Omega R^2) = \frac12 \Omega R \]",
+        r"With $a \propto t^{1/2}$, \[ \int \frac{dt}{a} = \frac{2t}{a} \]",
+        r"With $n \sim (r/r_0)^{-2}$, \[ \int_0^r 4 \pi s^2 n \, ds = 4 \pi n r^3 \]",
+        r"\section{A} For brevity we set $c = 1$. \section{B} \[ (E - pc)(E + pc) = E^2 - p^2 c^4 \]",
         r"At fixed charge, \[ \frac{d}{dC} \frac{CV^2}{2} = -\frac{V^2}{2} \]",
         r"Thus \[ y = \sqrt{2(x^2+C')} = \sqrt{2x^2+C'} \]",
         r"For some constant $K$, \[ y = \sqrt{2(x^2+K)} = \sqrt{2x^2+K} \]",
@@ -276,7 +279,7 @@ def test_symbols_that_the_text_ties_together_raise_no_alarm(review, text):
 
 
 def test_a_suspect_derivative_says_what_it_held_constant(review):
-    (slip,) = review(r"\frac{d}{dx}(y \sin x) = -y \cos x").suspects
+    (slip,) = review(r"\frac{d}{dx}(x^2y) = 4xy").suspects
     assert "with y constant" in slip.reason
 
 

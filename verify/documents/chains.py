@@ -81,7 +81,8 @@ def is_proportion(chain: Chain) -> bool:
 def may_choose_units(chain: Chain) -> bool:
     """Whether it gives symbols a number other than 0, as ħ = c = 1 does, and not just for one case."""
     is_number = _PLAIN_NUMBER.fullmatch(chain.sides[-1])
-    return bool(chain.is_inline and is_number) and not prose.TAKES_A_CASE.search(chain.opening)
+    is_stated = chain.is_inline or prose.STATES_A_CONSTRAINT.search(chain.lead)
+    return bool(is_stated and is_number) and not prose.TAKES_A_CASE.search(chain.opening)
 
 
 @dataclass

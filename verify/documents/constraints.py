@@ -8,11 +8,11 @@ from itertools import islice, product
 
 from verify.documents.chains import Chain, may_choose_units
 from verify.documents.conditions import sides_of
-from verify.documents.dependence import bystanders
+from verify.documents.dependence import bystanders, total_operations
 from verify.documents.facts import definitions_in
 from verify.documents.readings import Reading
 from verify.documents.samples import Sample
-from verify.documents.terms import Definition, name_of, plain_symbols
+from verify.documents.terms import Definition, name_of, plain_symbols, stems
 from verify.documents.trial import Trial
 from verify.errors import InputError, NoValue, Undecided
 from verify.syntax.latex.heads import PLUS_OR_MINUS
@@ -30,8 +30,10 @@ from verify.syntax.tree import (
     walk,
 )
 
-_MOST_TRIED, _MOST_BYSTANDERS = 12, 4
-_EXPONENTS = {Fraction(k, below) for k in range(1, 6) for below in range(1, 5)}
+_MOST_TRIED = 12
+_PROFILES = ("rho", "Sigma", "Omega", "H", "P", "T")
+"""The usual letters for densities, rates, pressures and temperatures. Others are more often constants."""
+_EXPONENTS = {Fraction(k, below) for k in range(1, 7) for below in range(1, 5)}
 """Those of the common power laws."""
 _UNKNOWN = Name("the unknown")
 
@@ -85,7 +87,8 @@ def _candidates(reading: Reading) -> Iterator[tuple[Definition, ...]]:
 
 def _power_laws(reading: Reading) -> Iterator[Definition]:
     """An author may know that ρ ∝ a⁻⁴, and differentiate ρa³ without a word."""
-    pairs = islice(dict.fromkeys(bystanders(reading, "diff")), _MOST_BYSTANDERS)
+    found = dict.fromkeys(bystanders(reading, *total_operations(reading)))
+    pairs = (pair for pair in found if next(stems(pair[1])) in _PROFILES)
     for (variable, symbol), size, sign in product(pairs, sorted(_EXPONENTS), (1, -1)):
         yield Definition(symbol, call("power", variable, sign * size), "", 0)
 

@@ -24,7 +24,8 @@ from verify.syntax.latex import heads
 from verify.syntax.names import CONSTANTS
 from verify.syntax.tree import Name, Node, call, children, has_head, walk
 
-_PROPORTIONAL = re.compile(r"\\(?:var)?propto")
+_PROPORTIONAL = re.compile(r"\\(?:var)?propto|~")
+_NAMES_A_LAW = re.compile(r"\s*(\\(math|text|operatorname|chi)|\\?\w+\s*(\\left)?[(\[])")
 
 
 def _constant_within_definitions(reading: Reading) -> Iterator[Node]:
@@ -129,6 +130,11 @@ def bystanders(reading: Reading, *operations: str) -> Iterator[tuple[Node, Node]
         yield from ((variable, symbol) for symbol in plain_symbols(body) if symbol != variable)
 
 
+def total_operations(reading: Reading) -> list[str]:
+    """Those under which other symbols may follow the variable. A ∂ says that they do not."""
+    return ["integral", heads.ANTIDERIVATIVE, *["diff"] * ("partial" not in reading.text)]
+
+
 def may_use_the_chain_rule(reading: Reading) -> bool:
     """Whether a derivative gives a sum, and holds a symbol that may vary too, as r does with x."""
     return any(bystanders(reading, "diff")) and any(has_head(side, "add") for side in reading.sides)
@@ -160,16 +166,21 @@ def _relates(chain: Chain, variable: Node, symbol: Node, *, is_in_scope: bool) -
     return {variable, symbol} in (symbols[0], set().union(*symbols))
 
 
+def _scaling(chain: Chain) -> set[str]:
+    """The letters that it gives a scaling law, as ρ ∝ r⁻² and T ∼ 1/a do."""
+    left, *law = _PROPORTIONAL.split(chain.text, maxsplit=1)
+    is_distribution = law and "propto" not in chain.text and _NAMES_A_LAW.match(law[0])
+    return letters(left) if law and not is_distribution and "(" not in left else set()
+
+
 def _proportional(reading: Reading) -> Iterator[Node]:
-    """The symbols that a total derivative or an integral holds constant, despite a law such as ρ ∝ r⁻²."""
+    """The symbols with a scaling law that a total derivative or an integral holds constant."""
     setting = reading.facts.setting
-    laws = filter(is_proportion, (*setting.glosses, *setting.earlier))
-    # After ∼, a bracket marks a distribution.
-    scalings = [law for law in laws if "propto" in law.text or "(" not in law.text]
-    operations = ["integral", *["diff"] * ("partial" not in reading.text)]
-    for variable, symbol in bystanders(reading, *operations):
-        is_related = any(_relates(law, variable, symbol, is_in_scope=True) for law in scalings)
-        yield from [symbol] * (is_related and _is_left_alone(symbol, reading))
+    scaling = set().union(*map(_scaling, (*setting.glosses, *setting.earlier, *setting.distant)))
+    for _, symbol in bystanders(reading, *total_operations(reading)) if scaling else ():
+        yield from [symbol] * (
+            letters(source(symbol)) <= scaling and _is_left_alone(symbol, reading)
+        )
 
 
 def may_vary_with_the_variable(reading: Reading) -> bool:

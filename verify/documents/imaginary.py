@@ -13,9 +13,11 @@ from verify.documents.terms import (
     Definition,
     counters_in,
     function_of,
+    name_of,
     stems,
 )
 from verify.syntax.ambiguity import source
+from verify.syntax.latex.heads import ANTIDERIVATIVE
 from verify.syntax.tree import Name, Node, Number, call, children, has_head, walk
 
 _DECLARED = (
@@ -25,7 +27,7 @@ _DECLARED = (
 _ALONE = r"\$\s*#\s*(\^\W*2\W*)?([$=<>≤≥∈,]|\\(in|[lgn]e)(?!f))|[<≤]\s*#\s*[<≤]"
 """The letter as the subject of a formula."""
 _QUANTIFIED = r"\b(on|all|any|each|every|index|integer|whole|real) \$?#\b"
-_OF_A_REAL_I = r"[Ii]nclin(ation|ed)|[Ii]nterest rate|(ompound|(ate|orce) of) interest"
+_OF_A_REAL_I = r"[Ii]nclin(ation|ed)|((?<!of )|(ate|orce) of )[Ii]nterest\b"
 _OF_PHYSICISTS = r"(e\^|\\exp)\W*(2\s*\\pi\s*)?#|\b#\}?\s*\\(omega|hbar)|[Cc]omplex\b|[Ii]maginary"
 _OF_ENGINEERS = (
     r"\b#\s*(\\[oO]mega|2\s*\\pi)|e\^\{-?#\s*\\(theta|phi|varphi|pi)|[Ii]mpedance|[Pp]hasor"
@@ -47,6 +49,8 @@ def free_letters(sides: Sequence[Node], definitions: Sequence[Definition]) -> li
     """Those of i and j that are free in a step or in the definitions put into it."""
     found = {stem for side in sides for stem in stems(side)} - counters_in(sides)
     found = found.union(*(each.free_symbols for each in definitions))
+    calculus = (p for p in _parts(sides) if has_head(p, "integral", "diff", ANTIDERIVATIVE))
+    found -= {name_of(children(part)[1]) for part in calculus}
     return [letter for letter in UNIT_LETTERS if letter in found]
 
 
@@ -177,7 +181,7 @@ class Letter:
 
     @property
     def may_be_real(self) -> bool:
-        is_usual = self._is_written(_OF_A_REAL_I) and not self._looks_imaginary
+        is_usual = self.name == "i" and self._is_written(_OF_A_REAL_I)
         return self.has_another_meaning or self.is_likely_real or is_usual
 
     @property

@@ -32,7 +32,7 @@ STATES_A_CONSTRAINT = _words(
     rf"{INTRODUCES.pattern}|throughout|subject to|constrain\w*|satisf\w+|normali[sz]\w+|convention|notation"
 )
 """Words after which an equation may hold in later sections too."""
-TAKES_A_CASE = _words(r"if|when|for|at|cases?|example|special|particular")
+TAKES_A_CASE = re.compile(r"\b(if|when|for|at) *(\$|$)|\b(cases?|example)\b", re.IGNORECASE)
 """Words after which a value holds for the moment only."""
 REPLACES = _words(r"let|(re)?define|instead|consider|now,? (we )?(set|put|take|suppose|assume)")
 """Words after which a definition ends the earlier ones of its symbol."""
