@@ -185,6 +185,7 @@ def test_a_range_that_starts_at_an_underflow_is_searched():
         ("at(diff((x^3)^a, x, 2), x, 0) = 0", "a > 1/2", {"a": "2/3"}),  # x² has the curvature 2
         ("limit(sum(cos(k x)^3, k, 1, n)/n, n, inf) = 0", "0 < x < 3", {"x": "2/3*pi"}),
         ("limit(x^(3a)/(x^5 + x^(3a)), x, inf) != 1/2", "a > 0", {"a": "5/3"}),
+        ("integral(sin(a x) sin(7x)/x, x, 0, inf) < inf", "a > 0", {"a": "7"}),
     ],
 )
 def test_a_claim_is_tried_where_its_closed_form_takes_another_branch(claim, assume, witness):
@@ -199,3 +200,18 @@ def test_a_resonance_is_found_beyond_the_small_whole_numbers():
 def test_a_leading_coefficient_is_made_to_cancel_at_a_root_without_a_closed_form():
     found = verify.check("log(1 + x) - x/(1 + a^3 x) ≍ x^2 as x -> 0", assume="a > 0")
     assert float(found.witness.at["a"].rstrip(".")) == pytest.approx(0.5 ** (1 / 3))
+
+
+def test_two_whole_variables_are_made_to_resonate():
+    claim = "integral(sin(5 m x) sin(8 n x), x, 0, pi) = 0"
+    at = verify.check(claim, assume=["m >= 1", "n >= 1"], integers=["m", "n"]).witness.at
+    assert 5 * int(at["m"]) == 8 * int(at["n"])
+
+
+def test_a_branch_on_an_excluded_end_does_not_count_against_a_claim():
+    assert verify.check("sum((2exp(-b))^k, k, 0, inf) = 1/(1 - 2exp(-b))", assume="b > log(2)")
+
+
+def test_a_witness_names_no_order_whose_coefficient_vanishes():
+    found = verify.check("gamma(a) sin(x) - 7 tanh(x) ≍ x as x -> 0", assume="a > 1").witness
+    assert any("x^3" in side for side in (found.left, found.right))

@@ -9,8 +9,9 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
+from verify.algebra.closed import antiderivative, antidifference
 from verify.algebra.facts import ANY, Signs
-from verify.algebra.forms import Atom, Form, symbol
+from verify.algebra.forms import Atom, Form, separated, symbol
 from verify.algebra.functions import exp
 from verify.errors import NoValue, Undecided
 from verify.formulas.effort import attempt
@@ -23,6 +24,8 @@ from verify.judge.writing import name_of, written
 from verify.syntax.tree import Binder, Name, Node, substituted, walk
 
 _ROUGH = Evaluator(64)
+_TERMWISE = {"sum": antidifference, "integral": antiderivative}
+"""The algebra stops at the first term without a closed form, but the later ones may resonate too."""
 
 
 def _with_its_zeros(form: Form) -> Iterator[Form]:
@@ -56,10 +59,17 @@ class _Trace:
         facts = exact.top.facts
         for each in self.symbols.values():
             facts = facts.binding(each, self._signs)
+        context = Context(facts, {name: each.to() for name, each in self.symbols.items()})
         # A formal derivative compares no orders, and a Taylor coefficient does.
         node = replace(node, head="coefficient") if node.head == "diff" else node
         with suppress(NoValue, Undecided):
-            exact.form(node, Context(facts, {name: s.to() for name, s in self.symbols.items()}))
+            exact.form(node, context)
+        if solve := _TERMWISE.get(node.head):
+            with suppress(NoValue, Undecided):
+                variable, inner = exact.over_range(node, context)
+                for term in separated(exact.form(node.body, inner), variable):
+                    with suppress(Undecided):
+                        solve(inner.facts, term, variable)
 
 
 def deciding_formulas(problem: Problem, generic: Point) -> list[Node]:

@@ -6,13 +6,14 @@ moving the variables of one generic point to special values: singly, in pairs, a
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import combinations, islice, product
+from itertools import chain, combinations, islice, product
 
 from verify.judge.branches import deciding_formulas
 from verify.judge.breakpoints import evaluated
 from verify.judge.domain import Point
 from verify.judge.sampling import Sampler
 from verify.judge.writing import Given
+from verify.syntax.lines import root_of
 from verify.syntax.tree import Name, Node, Number, number, substituted
 
 _MOST_VALUES = {1: 10, 2: 4}
@@ -60,16 +61,21 @@ class Degenerate:
             found = (substituted(formula, self.generic) for formula in formulas)
             yield from self._inside(variable, list(filter(_is_computed, found)))
 
-    def branches(self, others: Sequence[Point]) -> Iterator[Point]:
+    def branches(self, tried: Sequence[Point]) -> Iterator[Point]:
         """One variable where a closed form divides by zero, or two of its orders meet.
 
-        The rest are as at the first of the generic and the `others` that leaves that place in the domain.
+        The others are as at the first of some points that leaves that place in the domain.
         """
-        formulas = deciding_formulas(self.sampler.problem, self.generic)
-        for formula, variable in product(formulas[:_MOST_FORMULAS], self._free):
-            starts = (self.generic, *others[:_MOST_STARTS]) if variable in formula.free else ()
-            found = (replace(self, generic=each)._solved(formula, variable) for each in starts)
-            yield from next(filter(None, found), ())
+        formulas = deciding_formulas(self.sampler.problem, self.generic)[:_MOST_FORMULAS]
+        # A zero on an excluded end cannot be told from it, which must not count against the claim.
+        sampler = replace(self.sampler)
+        for formula, variable in product(formulas, self._free):
+            if variable in formula.free:
+                # 5m = 8n needs an n that 5 divides.
+                counts = self.counts() if root_of(formula, variable) else ()
+                others = chain(tried[:_MOST_STARTS], counts) if formula.free - {variable} else ()
+                starts = (Degenerate(sampler, p, self.fixed) for p in chain([self.generic], others))
+                yield from next(filter(None, (s._solved(formula, variable) for s in starts)), ())
 
     def _solved(self, formula: Node, variable: Name) -> list[Point]:
         others = {name: value for name, value in self.generic.items() if name != variable}

@@ -76,7 +76,9 @@ def _by_expansion(node: Binder, side: int) -> Leading:
         order = substituted(size, {name_of(far): _power(node, name, side, Fraction(1))})
     if coefficient.free:
         return Leading(to_text(order), None)
-    return Leading(to_text(order), exact.value(coefficient).ball, coefficient.rational)
+    if not (value := exact.signed_value(coefficient)) or not value.sign:
+        raise Undecided("the leading coefficient may vanish")
+    return Leading(to_text(order), value.ball, coefficient.rational)
 
 
 def _by_values(node: Binder, side: int) -> Leading:

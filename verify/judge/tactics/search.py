@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from typing import TypeVar
 
 from flint import arb
@@ -52,6 +52,8 @@ _FEW_POINTS = 4
 """With so few points 0 may be missed, so it is tried as well."""
 _MOST_DEGENERATE = 48
 """For a costly claim."""
+_MOST_UNDECIDED_BRANCHES = 2
+"""After so many, the rest are left out, since each may use up its share of the time."""
 _SECONDS_IF_OPTIONAL = 2
 _COSTLY = ("mean", "integral", ROOT, *EXTREMA)
 _TOO_LONG = "a point took too long; allow more with --time"
@@ -317,16 +319,28 @@ class Search:
         if not point or wanted == 1:
             return
         degenerate = Degenerate(sampler, point, fixed)
-        needed = chain(degenerate.ends(), degenerate.roots(), degenerate.branches([*seen.values()]))
-        for each in () if is_brief else needed:
+        branches = [] if is_brief else self._branches(degenerate, [*seen.values()])
+        # An order of growth or a strict claim that holds at generic points may well fail at a branch.
+        is_strict = any(relation.sign in "<>≠" for relation in problem.relations)
+        delicate = branches if is_strict or self._statement.chain.approach else ()
+        for each in () if is_brief else chain(degenerate.ends(), degenerate.roots(), delicate):
             # These may not be left out, so one that may have been undecided gets another try.
             if (key := frozenset(each.items())) not in seen or self._outcomes["undecided"]:
                 seen[key] = each
                 yield sampler, each, True
-        for each in _worth_trying(degenerate, is_brief=is_brief):
+        most_undecided = self._outcomes["undecided"] + _MOST_UNDECIDED_BRANCHES
+        affordable = takewhile(lambda _: self._outcomes["undecided"] < most_undecided, branches)
+        for each in chain(affordable, _worth_trying(degenerate, is_brief=is_brief)):
             if (key := frozenset(each.items())) not in seen:
                 seen[key] = each
                 yield sampler, each, is_named
+
+    def _branches(self, degenerate: Degenerate, tried: list[Point]) -> list[Point]:
+        """Those that are found within a share of the time."""
+        found: list[Point] = []
+        with suppress(OutOfTime):
+            within(self._seconds / 5, partial(found.extend, degenerate.branches(tried)))
+        return found
 
 
 def _extremes(problem: Problem) -> Extremes:
