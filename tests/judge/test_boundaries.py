@@ -215,3 +215,8 @@ def test_a_branch_on_an_excluded_end_does_not_count_against_a_claim():
 def test_a_witness_names_no_order_whose_coefficient_vanishes():
     found = verify.check("gamma(a) sin(x) - 7 tanh(x) ≍ x as x -> 0", assume="a > 1").witness
     assert any("x^3" in side for side in (found.left, found.right))
+
+
+def test_a_case_that_may_lack_a_value_is_named_by_its_condition():
+    found = verify.check("cases(x, x > 0, 1/(x + 2)) = cases(x, x > 0, 1/(2 + x))")
+    assert "cases(1/(x + 2), x ≤ 0, 0) has a value" in found.where

@@ -7,7 +7,18 @@ from verify.special import SPECIAL
 from verify.syntax.ambiguity import source
 from verify.syntax.names import CONSTANTS, FUNCTIONS, GREEK
 from verify.syntax.reader import Chain
-from verify.syntax.tree import GUARD, Binder, Call, Defined, Name, Node, Number, children, has_head
+from verify.syntax.tree import (
+    GUARD,
+    Binder,
+    Call,
+    Defined,
+    Name,
+    Node,
+    Number,
+    children,
+    has_head,
+    number,
+)
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 _LEVELS = {"add": _SUM, "negate": _SUM, "multiply": _PRODUCT, "divide": _PRODUCT, "power": _POWER}
@@ -35,11 +46,29 @@ def _integer(value: int) -> str:
     return f"{digits[:-zeros]}e{zeros}" if zeros > 6 else digits
 
 
+def _event(weight: Node) -> str | None:
+    """The relation that this is the indicator of: (s² ± s)/2 for s = sign(a − b), or 1 minus that."""
+    signs = "><"
+    match weight:
+        case Call("add", (Number(value), Call("negate", (other,)))) if value == 1:
+            weight, signs = other, "≤≥"
+    match weight:
+        case Call("divide", (Call("add", (Call("power", (s, square)), side)), half)) if (
+            square == half == number(2) and side in (s, Call("negate", (s,)))
+        ):
+            match s:
+                case Call("sign", (Call("add", (left, Call("negate", (right,)))),)):
+                    return f"{to_text(left)} {signs[side != s]} {to_text(right)}"
+    return None
+
+
 def to_text(node: Node, least: int = _SUM) -> str:
     """A tree without group nodes as text, in brackets if its precedence is below `least`.
 
     A head that is an object is written by its own method `written`.
     """
+    if event := _event(node):
+        return f"cases(1, {event}, 0)"
     if _level(node) < least:
         return f"({to_text(node)})"
     match node:
@@ -53,7 +82,7 @@ def to_text(node: Node, least: int = _SUM) -> str:
         case Binder("mean", _, body):
             return f"E[{to_text(body)}]"
         case Binder("sum", variable, body, (_, Call("floor", (weight,)))) if variable.name == GUARD:
-            return f"cases({to_text(body)}, {to_text(weight)} = 1, 0)"
+            return f"cases({to_text(body)}, {_event(weight) or to_text(weight) + ' = 1'}, 0)"
         case Binder(head, variable, body, args) if head.endswith("order limit"):
             return f"{to_text(body)} near {variable.name} = {to_text(args[0])}"
         case Binder(head, variable, body, args):
