@@ -101,6 +101,11 @@ def test_a_step_has_the_file_and_line_of_its_sign_and_its_label(review):
     assert places == [("part.tex", 4, "one"), ("part.tex", 6, "two"), ("paper.tex", 3, None)]
 
 
+def test_a_markdown_directive_ends_with_its_comment(review):
+    text = "<!-- spinverify: let q = 1 - p --> <!-- spinverify: let r = q --> So $$ p + r = 1 $$"
+    assert [step.status for step in review(text, "paper.md").steps] == ["confirmed"]
+
+
 def test_markdown_has_directives_but_no_formulas_in_code_or_prices(review):
     text = "# One\nIt costs $5, or 10% more.\n\n```\n$$ a = b $$\n```\n"
     text += "<!-- spinverify: let q = 1 - p -->\n$$\np + q = 1\n$$"

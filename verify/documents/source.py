@@ -19,7 +19,7 @@ _HEADINGS = ("chapter", "section", "subsection", "subsubsection")
 
 _TOKEN = re.compile(
     r"""
-    %+[ \t]*spinverify[ \t]*:(?P<directive>[^\n]*)
+    %+[ \t]*spinverify[ \t]*:(?P<directive>[^\n\0]*)\0?
     | (?P<unread>
         %[^\n]*(?:\n[ \t]*(?![ \t]*\n))?
         | \\verb\*?(?P<mark>[^A-Za-z\s])[^\n]*?(?P=mark)
@@ -91,7 +91,7 @@ def _without_code(text: str, file: str, notes: list[str]) -> str:
 def _as_latex(part: re.Match[str]) -> str:
     """The LaTeX for a piece of Markdown, with as many lines, so that line numbers stay right."""
     if part["directive"] is not None:
-        return DIRECTIVE + part["directive"]
+        return f"{DIRECTIVE}{part['directive']}\0"  # it ends here, and not with its line
     if part["display"]:
         text = _LAST_COMMENT.sub("$$", part["display"].replace("\\_", "_"))
         quote = _QUOTE.match(part.string, part.string.rfind("\n", 0, part.start()) + 1)
