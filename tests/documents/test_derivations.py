@@ -269,6 +269,7 @@ def test_the_sign_of_a_product_is_a_condition(review):
         r"With $a \propto t^{1/2}$, \[ \int \frac{dt}{a} = \frac{2t}{a} \]",
         r"With $n \sim (r/r_0)^{-2}$, \[ \int_0^r 4 \pi s^2 n \, ds = 4 \pi n r^3 \]",
         r"\section{A} For brevity we set $c = 1$. \section{B} \[ (E - pc)(E + pc) = E^2 - p^2 c^4 \]",
+        r"We have $v(r) \propto r^{-1/2}$. Hence \[ \int r v \, dr = \frac23 r^2 v \]",
         r"At fixed charge, \[ \frac{d}{dC} \frac{CV^2}{2} = -\frac{V^2}{2} \]",
         r"Thus \[ y = \sqrt{2(x^2+C')} = \sqrt{2x^2+C'} \]",
         r"For some constant $K$, \[ y = \sqrt{2(x^2+K)} = \sqrt{2x^2+K} \]",
@@ -321,6 +322,8 @@ def test_a_symbol_whose_square_is_put_in_is_not_called_constant(review):
         ("$c = 1$", "(E - pc)(E + pc) = E^2 - p^2 c^4", "unchecked"),
         ("$c = 1$", "(E - pc)(E + pc) = E^2 + p^2 c^2", "suspect"),
         ("$h = c = 1$", "(E - hkc)(E + hkc) = E^2 - h k^2 c", "unchecked"),
+        (r"$h = 1 = c$", "(E - hkc)(E + hkc) = E^2 - h k^2 c", "unchecked"),
+        (r"$c^2 = 0.25$", "(E - pc)(E + pc) = E^2 - p^2 c / 2", "unchecked"),
         ("$m = 1/2$", r"\frac{d}{dp} (\frac{p^2}{2m} + m p^4) = 2p + 4 m p^3", "unchecked"),
     ],
 )

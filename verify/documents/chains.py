@@ -28,7 +28,7 @@ _WORDY_TAG = re.compile(
 _BRACE = re.compile(r"\\.|[{}]")
 
 
-_PLAIN_NUMBER = re.compile(r"(\\[dt]?frac)?\W*[1-9][\d{}/. ]*")
+_CONSTANT = re.compile(r"(?=.*([1-9]|\\pi))(\\([dt]?frac|sqrt|pi)|[^A-Za-z\\])+")
 
 
 def letters(source: str) -> set[str]:
@@ -80,9 +80,9 @@ def is_proportion(chain: Chain) -> bool:
 
 def may_choose_units(chain: Chain) -> bool:
     """Whether it gives symbols a number other than 0, as ħ = c = 1 does, and not just for one case."""
-    is_number = _PLAIN_NUMBER.fullmatch(chain.sides[-1])
     is_stated = chain.is_inline or prose.STATES_A_CONSTRAINT.search(chain.lead)
-    return bool(is_stated and is_number) and not prose.TAKES_A_CASE.search(chain.opening)
+    has_number = any(map(_CONSTANT.fullmatch, chain.sides))
+    return bool(is_stated and has_number) and not prose.TAKES_A_CASE.search(chain.opening)
 
 
 @dataclass

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
-from verify.documents.chains import Chain, may_choose_units
+from verify.documents.chains import Chain, Sign, may_choose_units
 from verify.documents.conditions import sides_of
 from verify.documents.dependence import bystanders, total_operations
 from verify.documents.facts import definitions_in
@@ -23,8 +23,11 @@ from verify.syntax.tree import (
     Name,
     Node,
     call,
+    children,
     difference,
+    has_head,
     number,
+    quotient,
     rewritten,
     substituted,
     walk,
@@ -53,36 +56,41 @@ def _is_a_tie(formula: Node, symbols: set[Node], *, is_definition: bool) -> bool
     return bool(own & symbols) and (is_definition or own <= symbols) and not is_point
 
 
-def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
-    """Its equations, solved for each of these symbols that they give in terms of another."""
+def _equations(chain: Chain) -> Iterator[tuple[Node, Node, Sign]]:
+    """Each other side with its last one, or with a side that is a constant."""
     sides = sides_of(chain)
-    if not all(sign.text in ("=", *DEFINING) for sign in chain.signs):
-        return
-    for left, sign in zip(sides, chain.signs, strict=False):
-        right = sides[-1]
-        gap = left and right and (left if right == number(0) else difference(left, right))
-        for symbol in dict.fromkeys(plain_symbols(gap)) if gap else ():
-            formula = gap and symbol in symbols and _solved(gap, symbol)
+    right = next((side for side in sides if side and not any(stems(side))), sides[-1])
+    if right and all(sign.text in ("=", *DEFINING) for sign in chain.signs):
+        others = (side for side in sides if side is not right)
+        pairs = zip(others, chain.signs, strict=False)
+        yield from ((left, right, sign) for left, sign in pairs if left)
+
+
+def _solutions(chain: Chain, symbols: set[Node]) -> Iterator[Definition]:
+    """Its equations, solved for each of these symbols that they tie to another or give a number."""
+    for left, right, sign in _equations(chain):
+        if has_head(left, "power") and not any(stems(right)):
+            left, right = children(left)[0], call("power", right, quotient(1, children(left)[1]))
+        gap = left if right == number(0) else difference(left, right)
+        for symbol in dict.fromkeys(plain_symbols(gap)):
+            formula = symbol in symbols and _solved(gap, symbol)
             is_tie = formula and _is_a_tie(formula, symbols, is_definition=symbol == left)
             if formula and (is_tie or may_choose_units(chain)):
                 yield Definition(symbol, formula, sign.file, sign.line)
 
 
 def _candidates(reading: Reading) -> Iterator[tuple[Definition, ...]]:
-    """The units that the text chooses, alone and with each tie."""
+    """The units that the text chooses, and each tie without and with them."""
     setting = reading.facts.setting
     symbols = {symbol for side in reading.sides for symbol in plain_symbols(side)}
     chains = dict.fromkeys((*setting.glosses, *setting.earlier, *setting.distant))
-    units = tuple(
-        d for chain in filter(may_choose_units, chains) for d in _solutions(chain, symbols)
-    )
-    units = tuple(each for each in units if not each.free_symbols)
+    found = [(chain, each) for chain in chains for each in _solutions(chain, symbols)]
+    units = tuple(each for _, each in found if not each.free_symbols)
     yield from [units] * bool(units)
-    for chain in chains:
+    for chain, tie in found:
         # A definition in scope was tried with the other readings, or has been replaced.
-        if chain in setting.distant or not definitions_in(chain):
-            ties = (each for each in _solutions(chain, symbols) if each.free_symbols)
-            yield from (each for tie in ties for each in dict.fromkeys([(tie,), (tie, *units)]))
+        if tie.free_symbols and (chain in setting.distant or not definitions_in(chain)):
+            yield from dict.fromkeys([(tie,), (tie, *units)])
 
 
 def _power_laws(reading: Reading) -> Iterator[Definition]:

@@ -25,7 +25,9 @@ from verify.syntax.names import CONSTANTS
 from verify.syntax.tree import Name, Node, call, children, has_head, walk
 
 _PROPORTIONAL = re.compile(r"\\(?:var)?propto|~")
-_NAMES_A_LAW = re.compile(r"\s*(\\(math|text|operatorname|chi)|\\?\w+\s*(\\left)?[(\[])")
+_NAMES_A_LAW = re.compile(
+    r"\s*(\\(math|text|operatorname|chi|Gamma)|[A-Z][A-Za-z]*\s*(\\left)?[(\[])"
+)
 
 
 def _constant_within_definitions(reading: Reading) -> Iterator[Node]:
@@ -170,7 +172,7 @@ def _scaling(chain: Chain) -> set[str]:
     """The letters that it gives a scaling law, as ρ ∝ r⁻² and T ∼ 1/a do."""
     left, *law = _PROPORTIONAL.split(chain.text, maxsplit=1)
     is_distribution = law and "propto" not in chain.text and _NAMES_A_LAW.match(law[0])
-    return letters(left) if law and not is_distribution and "(" not in left else set()
+    return letters(left.partition("(")[0]) if law and not is_distribution else set()
 
 
 def _proportional(reading: Reading) -> Iterator[Node]:

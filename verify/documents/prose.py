@@ -29,7 +29,8 @@ INTRODUCES = _words(
 NAMES = _words(r"let|(re)?defin\w*|denot\w*|set|put|take|consider|writ(e|ing)|introduc\w*")
 """Those of them that introduce a symbol, and not a case."""
 STATES_A_CONSTRAINT = _words(
-    rf"{INTRODUCES.pattern}|throughout|subject to|constrain\w*|satisf\w+|normali[sz]\w+|convention|notation"
+    rf"{INTRODUCES.pattern}|throughout|subject to|constrain\w*|satisf\w+|normali[sz]\w+"
+    r"|convention|notation|units"
 )
 """Words after which an equation may hold in later sections too."""
 TAKES_A_CASE = re.compile(r"\b(if|when|for|at) *(\$|$)|\b(cases?|example)\b", re.IGNORECASE)
