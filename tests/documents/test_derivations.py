@@ -337,3 +337,10 @@ def test_a_total_derivative_does_not_hold_a_proportional_symbol_constant(review)
         r"Here $\rho \propto r^{-2}$, so \[ \frac{d}{dr}(\rho r^3) = 3 \rho r^2 \]"
     ).steps
     assert (step.status, step.reason) == ("unchecked", r"it holds only with \rho constant")
+
+
+def test_a_models_constant_is_no_unknown_to_solve_for(review):
+    area = r"\int_{-\infty}^\infty \frac{p'(x)^2 p''(x)}{p(x)} dx"
+    step = rf"\tilde G = \left({area}\right)^2 / \left(\frac32 {area} - F^2\right)"
+    text = rf"\[ F x = x \] with \[ {step} \] \[ F = 1 \]"
+    assert review(f"% spinverify: noise sech\n{text}").steps[1].status == "suspect"

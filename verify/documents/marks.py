@@ -31,6 +31,7 @@ from verify.documents.terms import (
     stems,
     symbol_of,
 )
+from verify.judge.resolution import words_of
 from verify.syntax.edits import KINDS
 from verify.syntax.tree import Node, children, has_head, number, walk
 
@@ -167,7 +168,8 @@ class Marks:
         if is_said and is_above:
             yield Mark(3, "it rearranges an equation above it", True)
             return
-        is_solved = not link.index and facts.is_solved_later(self.first.symbols)
+        unknowns = self.first.symbols - {*words_of(link.setting.directives.model)}
+        is_solved = not link.index and facts.is_solved_later(unknowns)
         is_member = is_above and (is_system or self._is_linear_equation)
         yield Mark(
             -5, "one of its symbols is then solved for", is_solved and not failure.is_evaluation
