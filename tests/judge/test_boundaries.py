@@ -186,6 +186,7 @@ def test_a_range_that_starts_at_an_underflow_is_searched():
         ("limit(sum(cos(k x)^3, k, 1, n)/n, n, inf) = 0", "0 < x < 3", {"x": "2/3*pi"}),
         ("limit(x^(3a)/(x^5 + x^(3a)), x, inf) != 1/2", "a > 0", {"a": "5/3"}),
         ("integral(sin(a x) sin(7x)/x, x, 0, inf) < inf", "a > 0", {"a": "7"}),
+        ("sum(cos(k x) cos(1.3 k)/sqrt(k), k, 1, inf) < inf", "0 < x < 3", {"x": "13/10"}),
     ],
 )
 def test_a_claim_is_tried_where_its_closed_form_takes_another_branch(claim, assume, witness):
@@ -220,3 +221,13 @@ def test_a_witness_names_no_order_whose_coefficient_vanishes():
 def test_a_case_that_may_lack_a_value_is_named_by_its_condition():
     found = verify.check("cases(x, x > 0, 1/(x + 2)) = cases(x, x > 0, 1/(2 + x))")
     assert "cases(1/(x + 2), x ≤ 0, 0) has a value" in found.where
+
+
+def test_a_variable_order_is_made_to_meet_the_leading_power():
+    found = verify.check("coefficient(x^40, x, n + 3) = 0", assume="n >= 1", integers="n")
+    assert found.witness.at == {"n": "37"}
+
+
+def test_an_order_is_not_supported_if_its_critical_case_is_undecided():
+    claim = "integral(x^(d - 1)/(1 + x^2)^2, x, 0, n) ≲ 1 + n^(d - 4) as n -> inf"  # log n at d = 4
+    assert not verify.check(claim, assume="1 <= d <= 5", integers="d")

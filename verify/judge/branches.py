@@ -9,23 +9,23 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from verify.algebra.closed import antiderivative, antidifference
+from verify.algebra.calculus import derivative
+from verify.algebra.closed import antiderivative
 from verify.algebra.facts import ANY, Signs
-from verify.algebra.forms import Atom, Form, separated, symbol
-from verify.algebra.functions import exp
+from verify.algebra.forms import ZERO, Atom, Form, separated, symbol, total
+from verify.algebra.functions import cis, exp
+from verify.algebra.series import leading_term
 from verify.errors import NoValue, Undecided
 from verify.formulas.effort import attempt
 from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
-from verify.judge.exact import Context
+from verify.judge.exact import Context, Exact
 from verify.judge.lowering import is_plain
 from verify.judge.statement import Problem
 from verify.judge.writing import name_of, written
 from verify.syntax.tree import Binder, Name, Node, substituted, walk
 
 _ROUGH = Evaluator(64)
-_TERMWISE = {"sum": antidifference, "integral": antiderivative}
-"""The algebra stops at the first term without a closed form, but the later ones may resonate too."""
 
 
 def _with_its_zeros(form: Form) -> Iterator[Form]:
@@ -33,6 +33,31 @@ def _with_its_zeros(form: Form) -> Iterator[Form]:
     for factor in [form] if form.oscillates else dict(form.factors[1]):
         is_logarithm = all(atom.kind == "log" for atom in factor.atoms)
         yield exp(_ROUGH.exact().top.facts, 2 * factor) - 1 if is_logarithm else factor
+
+
+def _ask_of_each_term(exact: Exact, node: Binder, context: Context) -> None:
+    """The algebra stops at the first term without a closed form, but any term may resonate."""
+    if node.head not in ("sum", "integral"):
+        return
+    variable, inner = exact.over_range(node, context)
+    for term in separated(exact.form(node.body, inner), variable):
+        waves = (pair for monomial in term.numerator for pair in monomial if pair[0].kind == "cis")
+        phase = total(atom.args[0] * exponent for atom, exponent in waves)
+        with suppress(Undecided):
+            frequency = derivative(inner.facts, phase, variable)
+            if node.head == "sum":
+                inner.facts.is_nonzero(cis(inner.facts, frequency) - 1)
+            else:
+                inner.facts.is_nonzero(frequency)
+                antiderivative(inner.facts, term, variable)
+
+
+def _ask_of_the_order(exact: Exact, node: Binder, context: Context) -> None:
+    """The algebra takes no Taylor coefficient of a variable order, which may meet the leading power."""
+    if node.head == "coefficient" and node.args[1].free:
+        term = leading_term(context.facts, *exact.near(node, 1, context))
+        power = -dict(term[0]).get(0, ZERO) if term else ZERO
+        context.facts.signs(exact.form(node.args[1], context) - power)
 
 
 @dataclass
@@ -62,14 +87,9 @@ class _Trace:
         context = Context(facts, {name: each.to() for name, each in self.symbols.items()})
         # A formal derivative compares no orders, and a Taylor coefficient does.
         node = replace(node, head="coefficient") if node.head == "diff" else node
-        with suppress(NoValue, Undecided):
-            exact.form(node, context)
-        if solve := _TERMWISE.get(node.head):
+        for question in (Exact.form, _ask_of_each_term, _ask_of_the_order):
             with suppress(NoValue, Undecided):
-                variable, inner = exact.over_range(node, context)
-                for term in separated(exact.form(node.body, inner), variable):
-                    with suppress(Undecided):
-                        solve(inner.facts, term, variable)
+                question(exact, node, context)
 
 
 def deciding_formulas(problem: Problem, generic: Point) -> list[Node]:

@@ -26,9 +26,11 @@ _MOST_WRITTEN, _SMALLEST = 8, 24
 """How many of a claim's own numbers, and of the first in its range, a whole variable takes."""
 
 
-def _is_computed(value: Node) -> bool:
-    """Whether it is a root without a closed form."""
-    return isinstance(getattr(value, "head", None), Given)
+def _values(formulas: Sequence[Node], *, only_computed: bool = False) -> list[Node]:
+    """Those that are finite constants: in closed form, and then the roots that have none."""
+    closed = () if only_computed else (each.formula for each in evaluated(formulas))
+    computed = (each for each in formulas if isinstance(getattr(each, "head", None), Given))
+    return [*filter(None, closed), *computed]
 
 
 @dataclass(frozen=True)
@@ -54,12 +56,12 @@ class Degenerate:
         for variable in self._free:
             yield from self._inside(variable, self.sampler.closed_ends(variable))
 
-    def roots(self) -> Iterator[Point]:
-        """One variable at a breakpoint that has no closed form."""
+    def roots(self, *, only_computed: bool) -> Iterator[Point]:
+        """One variable at a breakpoint, or only at those that have no closed form."""
         for variable in self._free:
             formulas = self.sampler.breakpoints.formulas[variable]
-            found = (substituted(formula, self.generic) for formula in formulas)
-            yield from self._inside(variable, list(filter(_is_computed, found)))
+            found = [substituted(formula, self.generic) for formula in formulas]
+            yield from self._inside(variable, _values(found, only_computed=only_computed))
 
     def branches(self, tried: Sequence[Point]) -> Iterator[Point]:
         """One variable where a closed form divides by zero, or two of its orders meet.
@@ -80,9 +82,7 @@ class Degenerate:
     def _solved(self, formula: Node, variable: Name) -> list[Point]:
         others = {name: value for name, value in self.generic.items() if name != variable}
         zeros = self.sampler.breakpoints.zeros(substituted(formula, others), variable)
-        shortened = [each.formula for each in evaluated(zeros) if each.formula]
-        found = self._inside(variable, [*shortened, *filter(_is_computed, zeros)])
-        return list(islice(found, _MOST_ZEROS))
+        return list(islice(self._inside(variable, _values(zeros)), _MOST_ZEROS))
 
     def zeros(self) -> Iterator[Point]:
         for variable in self._free:

@@ -321,9 +321,11 @@ class Search:
         degenerate = Degenerate(sampler, point, fixed)
         branches = [] if is_brief else self._branches(degenerate, [*seen.values()])
         # An order of growth or a strict claim that holds at generic points may well fail at a branch.
+        is_order = bool(self._statement.chain.approach) and not problem.arguments
         is_strict = any(relation.sign in "<>≠" for relation in problem.relations)
-        delicate = branches if is_strict or self._statement.chain.approach else ()
-        for each in () if is_brief else chain(degenerate.ends(), degenerate.roots(), delicate):
+        roots = degenerate.roots(only_computed=not is_order)
+        needed = chain(degenerate.ends(), roots, branches if is_strict or is_order else ())
+        for each in () if is_brief else needed:
             # These may not be left out, so one that may have been undecided gets another try.
             if (key := frozenset(each.items())) not in seen or self._outcomes["undecided"]:
                 seen[key] = each
