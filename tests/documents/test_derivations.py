@@ -270,6 +270,8 @@ def test_the_sign_of_a_product_is_a_condition(review):
         r"With $n \sim (r/r_0)^{-2}$, \[ \int_0^r 4 \pi s^2 n \, ds = 4 \pi n r^3 \]",
         r"\section{A} For brevity we set $c = 1$. \section{B} \[ (E - pc)(E + pc) = E^2 - p^2 c^4 \]",
         r"We have $v(r) \propto r^{-1/2}$. Hence \[ \int r v \, dr = \frac23 r^2 v \]",
+        r"Here $w \propto r^{-3/2}$. Let $l = r^2 w$. Then \[ \frac{dl}{dr} = \frac12 r w \]",
+        r"Take $a = 1$. \section{A} Now set $a = 2$. \section{B} \[ \int_0^\infty x e^{-ax} dx = \frac14 \]",
         r"At fixed charge, \[ \frac{d}{dC} \frac{CV^2}{2} = -\frac{V^2}{2} \]",
         r"Thus \[ y = \sqrt{2(x^2+C')} = \sqrt{2x^2+C'} \]",
         r"For some constant $K$, \[ y = \sqrt{2(x^2+K)} = \sqrt{2x^2+K} \]",
@@ -344,3 +346,13 @@ def test_a_models_constant_is_no_unknown_to_solve_for(review):
     step = rf"\tilde G = \left({area}\right)^2 / \left(\frac32 {area} - F^2\right)"
     text = rf"\[ F x = x \] with \[ {step} \] \[ F = 1 \]"
     assert review(f"% spinverify: noise sech\n{text}").steps[1].status == "suspect"
+
+
+@pytest.mark.parametrize(("power", "status"), [("^2", "confirmed"), ("", "suspect")])
+def test_a_definition_of_a_symbol_is_none_of_the_symbol_with_an_index(review, power, status):
+    step = rf"\frac{{dV}}{{dx}} = \frac{{V_g}}{{(1 - x){power}}}"
+    assert review(rf"Let $V = V_g/(1 - x)$. Then \[ {step} \]").steps[0].status == status
+
+
+def test_no_power_law_is_guessed_for_a_constant(review):
+    assert review(r"For constant $\rho$, \[ \frac{d}{dr}(\rho r^3) = 2 \rho r^2 \]").suspects

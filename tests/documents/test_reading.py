@@ -101,9 +101,19 @@ def test_a_step_has_the_file_and_line_of_its_sign_and_its_label(review):
     assert places == [("part.tex", 4, "one"), ("part.tex", 6, "two"), ("paper.tex", 3, None)]
 
 
-def test_a_markdown_directive_ends_with_its_comment(review):
-    text = "<!-- spinverify: let q = 1 - p --> <!-- spinverify: let r = q --> So $$ p + r = 1 $$"
-    assert [step.status for step in review(text, "paper.md").steps] == ["confirmed"]
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<!-- spinverify: let q = 1 - p --> <!-- spinverify: let r = q --> So $$ p + r = 1 $$",
+        "# Title <!-- spinverify: let r = 1 - p -->\n$$ p + r = 1 $$",
+        "<!-- spinverify:\nlet r = 1 - p\n-->\n$$ p + r = 1 $$",
+        "$$ <!-- spinverify: let r = 1 - p --> p + r = 1 $$",
+        "% spinverify: let r = 1 - p\n$$ p + r = 1 $$",
+    ],
+)
+def test_a_markdown_directive_may_stand_anywhere(review, text):
+    (step,) = review(text, "paper.md").steps
+    assert (step.status, step.line) == ("confirmed", text.count("\n") + 1)
 
 
 def test_markdown_has_directives_but_no_formulas_in_code_or_prices(review):

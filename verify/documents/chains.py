@@ -28,7 +28,7 @@ _WORDY_TAG = re.compile(
 _BRACE = re.compile(r"\\.|[{}]")
 
 
-_CONSTANT = re.compile(r"(?=.*([1-9]|\\pi))(\\([dt]?frac|sqrt|pi)|[^A-Za-z\\])+")
+_CONSTANT = re.compile(r"(?=.*([1-9]|\\pi))(\\([dt]?frac|sqrt|pi|pm)|[^A-Za-z\\])+")
 
 
 def letters(source: str) -> set[str]:
@@ -82,7 +82,10 @@ def may_choose_units(chain: Chain) -> bool:
     """Whether it gives symbols a number other than 0, as ħ = c = 1 does, and not just for one case."""
     is_stated = chain.is_inline or prose.STATES_A_CONSTRAINT.search(chain.lead)
     has_number = any(map(_CONSTANT.fullmatch, chain.sides))
-    return bool(is_stated and has_number) and not prose.TAKES_A_CASE.search(chain.opening)
+    is_lasting = prose.LASTS.search(f"{chain.opening} {chain.trail}")
+    return bool(
+        is_stated and has_number and (is_lasting or not prose.TAKES_A_CASE.search(chain.opening))
+    )
 
 
 @dataclass

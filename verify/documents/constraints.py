@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
 
+from verify.documents import prose
 from verify.documents.chains import Chain, Sign, may_choose_units
 from verify.documents.conditions import sides_of
 from verify.documents.dependence import bystanders, total_operations
@@ -15,6 +16,7 @@ from verify.documents.samples import Sample
 from verify.documents.terms import Definition, name_of, plain_symbols, stems
 from verify.documents.trial import Trial
 from verify.errors import InputError, NoValue, Undecided
+from verify.syntax.ambiguity import source
 from verify.syntax.latex.heads import PLUS_OR_MINUS
 from verify.syntax.latex.vocabulary import DEFINING
 from verify.syntax.lines import root_of
@@ -83,7 +85,8 @@ def _candidates(reading: Reading) -> Iterator[tuple[Definition, ...]]:
     """The units that the text chooses, and each tie without and with them."""
     setting = reading.facts.setting
     symbols = {symbol for side in reading.sides for symbol in plain_symbols(side)}
-    chains = dict.fromkeys((*setting.glosses, *setting.earlier, *setting.distant))
+    known = dict.fromkeys((*setting.glosses, *setting.earlier, *setting.distant))
+    chains = sorted(known, key=lambda chain: -chain.sentence)
     found = [(chain, each) for chain in chains for each in _solutions(chain, symbols)]
     units = tuple(each for _, each in found if not each.free_symbols)
     yield from [units] * bool(units)
@@ -95,8 +98,14 @@ def _candidates(reading: Reading) -> Iterator[tuple[Definition, ...]]:
 
 def _power_laws(reading: Reading) -> Iterator[Definition]:
     """An author may know that ρ ∝ a⁻⁴, and differentiate ρa³ without a word."""
-    found = dict.fromkeys(bystanders(reading, *total_operations(reading)))
-    pairs = (pair for pair in found if next(stems(pair[1])) in _PROFILES)
+    facts, found = reading.facts, dict.fromkeys(bystanders(reading, *total_operations(reading)))
+    fixed = " ".join(each for s in facts.setting.sentences for each in prose.held_fixed(s))
+    pairs = (
+        (variable, symbol)
+        for variable, symbol in found
+        if next(stems(symbol)) in _PROFILES and source(symbol) not in fixed
+        if not any(variable in each.formula.free for each in facts.explaining(symbol))
+    )
     for (variable, symbol), size, sign in product(pairs, sorted(_EXPONENTS), (1, -1)):
         yield Definition(symbol, call("power", variable, sign * size), "", 0)
 

@@ -25,9 +25,8 @@ from verify.syntax.names import CONSTANTS
 from verify.syntax.tree import Name, Node, call, children, has_head, walk
 
 _PROPORTIONAL = re.compile(r"\\(?:var)?propto|~")
-_NAMES_A_LAW = re.compile(
-    r"\s*(\\(math|text|operatorname|chi|Gamma)|[A-Z][A-Za-z]*\s*(\\left)?[(\[])"
-)
+_NAMES_A_LAW = re.compile(r"\s*(\\chi|(\\\w+\s*\{?\s*)?[A-Z][\w\s}]*(\\left)?[(\[])")
+"""The start of a distribution, such as N(0, 1)."""
 
 
 def _constant_within_definitions(reading: Reading) -> Iterator[Node]:
@@ -127,9 +126,10 @@ def against_the_text(trial: Trial) -> str | None:
 
 
 def bystanders(reading: Reading, *operations: str) -> Iterator[tuple[Node, Node]]:
-    """The variable of each such operation, with each other symbol under it."""
+    """The variable of each such operation, with each other symbol under it or brought by a definition."""
+    brought = list(_constant_within_definitions(reading)) if reading.definitions else []
     for body, variable, *_ in map(children, reading.within(*operations)):
-        yield from ((variable, symbol) for symbol in plain_symbols(body) if symbol != variable)
+        yield from ((variable, s) for s in (*plain_symbols(body), *brought) if s != variable)
 
 
 def total_operations(reading: Reading) -> list[str]:

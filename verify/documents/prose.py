@@ -35,6 +35,8 @@ STATES_A_CONSTRAINT = _words(
 """Words after which an equation may hold in later sections too."""
 TAKES_A_CASE = re.compile(r"\b(if|when|for|at) *(\$|$)|\b(cases?|example)\b", re.IGNORECASE)
 """Words after which a value holds for the moment only."""
+LASTS = _words(r"throughout|only|fix\w*|always|henceforth|(now|here) on")
+"""Words beside which it holds from then on all the same."""
 REPLACES = _words(r"let|(re)?define|instead|consider|now,? (we )?(set|put|take|suppose|assume)")
 """Words after which a definition ends the earlier ones of its symbol."""
 NAMES_A_CASE = re.compile(

@@ -240,21 +240,18 @@ def _may_set_notation(chain: Chain) -> bool:
 class _Notation:
     """The short equations of the whole document so far. One in its first section may hold throughout."""
 
-    latest: dict[str, tuple[Chain, set[str]]] = field(default_factory=dict)
+    latest: dict[str, tuple[Chain, set[str], int]] = field(default_factory=dict)
+    """Each with its letters, and how many of them a display must share."""
 
     def remember(self, new: Iterable[Chain]) -> None:
         for chain in new:
             if _may_set_notation(chain):
                 self.latest.pop(chain.text, None)
-                self.latest[chain.text] = chain, letters(chain.text)
+                self.latest[chain.text] = chain, letters(chain.text), 2 - may_choose_units(chain)
 
     def beyond(self, scope: _Scope, formula: Formula) -> tuple[Chain, ...]:
-        own = letters(formula.text)
-        related = (
-            chain
-            for chain, used in reversed(self.latest.values())
-            if len(used & own) > 1 or (used & own and may_choose_units(chain))
-        )
+        own, entries = letters(formula.text), reversed(self.latest.values())
+        related = (chain for chain, used, least in entries if len(used & own) >= least)
         return tuple(islice((c for c in related if c not in scope.known), _MOST_DISTANT))
 
 

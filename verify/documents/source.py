@@ -32,14 +32,15 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_COMMENT_DIRECTIVE = re.compile(r"<!--\s*spinverify[ ]*:(?P<directive>.*?)-->", re.DOTALL)
 _MARKDOWN_PART = re.compile(
-    r"""
-    (?:<!--[ ]*|^[ ]*%[ ]*)spinverify[ ]*:(?P<directive>[^\n]*?)(?:-->|$)
+    _COMMENT_DIRECTIVE.pattern
+    + r"""
     | <!--.*?(?:-->|\Z) | <pre\b.*?</pre> | ~~[^\n]+?~~
     | (?<!\$)\$`(?P<inline>[^`\n]+)`\$ | (?P<ticks>`+)[^\n]+?(?P=ticks) | (?P<display>\$\$.*?\$\$)
     | \\(?:input|include|usepackage|endinput|if[a-z]{2,}|end\{document\})
-    | ^(?P<level>\#+)[ ][^\n]*
-    | (?P<quote>^>) | (?P<kept>\\.) | (?P<percent>%)
+    | ^(?P<level>\#+)[ ](?:(?!<!--)[^\n])*
+    | (?P<quote>^>) | (?P<kept>\\.|^[ ]*%[ ]*spinverify[ ]*:[^\n]*) | (?P<percent>%)
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
@@ -88,12 +89,18 @@ def _without_code(text: str, file: str, notes: list[str]) -> str:
     return "\n".join(lines)
 
 
+def _as_directive(comment: re.Match[str]) -> str:
+    """A NUL ends it, so that it does not take in the rest of its line."""
+    return f"{DIRECTIVE}{' '.join(comment['directive'].split())}\0" + "\n" * comment[0].count("\n")
+
+
 def _as_latex(part: re.Match[str]) -> str:
     """The LaTeX for a piece of Markdown, with as many lines, so that line numbers stay right."""
     if part["directive"] is not None:
-        return f"{DIRECTIVE}{part['directive']}\0"  # it ends here, and not with its line
+        return _as_directive(part)
     if part["display"]:
         text = _LAST_COMMENT.sub("$$", part["display"].replace("\\_", "_"))
+        text = _COMMENT_DIRECTIVE.sub(_as_directive, text)
         quote = _QUOTE.match(part.string, part.string.rfind("\n", 0, part.start()) + 1)
         depth = quote[0].count(">") if quote else 0
         return re.sub(rf"(?m)^( *>){{0,{depth}}}", "", text)

@@ -192,7 +192,8 @@ class Definition:
         if self.name is not None and self.name == name_of(node):
             return {}
         symbol = symbol_of(node)
-        if symbol and self.name == symbol.stem and self.formula.free >= {*children(node)}:
+        is_call = symbol and not symbol.indices and self.name == symbol.stem
+        if is_call and self.formula.free >= {*children(node)}:
             return {}  # y = x² also says what y(x) is
         found: dict[Node, Node] = {}
 
