@@ -356,3 +356,10 @@ def test_a_definition_of_a_symbol_is_none_of_the_symbol_with_an_index(review, po
 
 def test_no_power_law_is_guessed_for_a_constant(review):
     assert review(r"For constant $\rho$, \[ \frac{d}{dr}(\rho r^3) = 2 \rho r^2 \]").suspects
+
+
+def test_a_distribution_is_no_scaling_law(review):
+    text = (
+        r"Let $t = (x - m)/s \sim \mathrm{t}(n)$. Then \[ \int_0^1 m t y \, dy = \frac{m t}{2} \]"
+    )
+    assert review(text).steps[0].status == "confirmed"

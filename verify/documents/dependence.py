@@ -25,7 +25,9 @@ from verify.syntax.names import CONSTANTS
 from verify.syntax.tree import Name, Node, call, children, has_head, walk
 
 _PROPORTIONAL = re.compile(r"\\(?:var)?propto|~")
-_NAMES_A_LAW = re.compile(r"\s*(\\chi|(\\\w+\s*\{?\s*)?[A-Z][\w\s}]*(\\left)?[(\[])")
+_NAMES_A_LAW = re.compile(
+    r"\s*(\\chi|(\\\w+\s*\{\w+\}|(\\\w+ |\\)?[A-Z]\w*)(_\S+?)?\s*(\\left)?[(\[])"
+)
 """The start of a distribution, such as N(0, 1)."""
 
 
@@ -172,7 +174,7 @@ def _scaling(chain: Chain) -> set[str]:
     """The letters that it gives a scaling law, as ρ ∝ r⁻² and T ∼ 1/a do."""
     left, *law = _PROPORTIONAL.split(chain.text, maxsplit=1)
     is_distribution = law and "propto" not in chain.text and _NAMES_A_LAW.match(law[0])
-    return letters(left.partition("(")[0]) if law and not is_distribution else set()
+    return letters(re.split("[(=]", left)[0]) if law and not is_distribution else set()
 
 
 def _proportional(reading: Reading) -> Iterator[Node]:
