@@ -363,3 +363,29 @@ def test_a_distribution_is_no_scaling_law(review):
         r"Let $t = (x - m)/s \sim \mathrm{t}(n)$. Then \[ \int_0^1 m t y \, dy = \frac{m t}{2} \]"
     )
     assert review(text).steps[0].status == "confirmed"
+
+
+@pytest.mark.parametrize(
+    ("words", "step", "status"),
+    [
+        ("$w_n = n w_0$", "w_{n+1} - w_n = w_0", "confirmed"),
+        ("$w_n = (2n + 1) c$", "w_2 - w_0 = 4c", "confirmed"),
+        ("$w_n = c n$", "(w_n - w_0)^2 = w_n^2 + 2 w_n w_0 + w_0^2", "unchecked"),
+        ("$w_n = (2n + 1) c$, and $w_0$ is a resonance", "w_n - w_0 = 2nc", "unchecked"),
+        ("$E_k = c k^2$", "E_k - E_F = c (k^2 - F^2)", "unchecked"),
+    ],
+)
+def test_a_label_is_no_value_of_a_counter(review, words, step, status):
+    assert review(rf"We have {words}. Then \[ {step} \]").steps[0].status == status
+
+
+@pytest.mark.parametrize(
+    ("words", "step"),
+    [
+        (r"$N = \sum_j n_j$", r"\frac{\partial}{\partial n_i} \frac{n_i}{N} = \frac{N - n_i}{N^2}"),
+        (r"$N = \sum_j n_j$", r"\frac{\partial}{\partial n_i} \frac{n_i}{N} = \frac{1}{N}"),
+        ("$y = e^{2x}$", r"\frac{d}{dx} (x y') = y'"),
+    ],
+)
+def test_a_symbol_may_vary_through_an_index_or_a_prime(review, words, step):
+    assert review(rf"Let {words}. Then \[ {step} \]").steps[0].status == "unchecked"

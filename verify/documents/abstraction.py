@@ -14,7 +14,15 @@ from typing import Literal
 from verify.documents.complexes import PARTS, UNIT, Complex, parts
 from verify.documents.directives import Directives
 from verify.documents.ranges import guarded
-from verify.documents.terms import Definition, is_plain_log, is_term, name_of, stems, symbol_of
+from verify.documents.terms import (
+    Definition,
+    is_plain_log,
+    is_term,
+    may_coincide,
+    name_of,
+    stems,
+    symbol_of,
+)
 from verify.errors import InputError, NoValue, Undecided
 from verify.judge.definitions import read_definitions
 from verify.judge.evaluation.evaluator import Evaluator
@@ -72,6 +80,8 @@ class _Place:
     """For each unknown mean around it, the index of the generic term that is being built."""
     jets: Mapping[Name, tuple[Node, int]] = field(default_factory=dict)
     """For the variable of each derivative around it, the point and the order."""
+    slopes: tuple[tuple[Node, Name], ...] = ()
+    """The variable of each derivative around it, as written and as bound."""
     expanding: tuple[Definition, ...] = ()
     """The definitions that are being put in, which must not be used again within themselves."""
     depth: int = 0
@@ -217,6 +227,8 @@ class Abstraction:
             return node
         if node in place.values:
             return place.values[node]
+        if twins := {name for variable, name in place.slopes if may_coincide(variable, node)}:
+            raise _Depends(twins)
         if node == Name(self.unit):
             return UNIT
         if is_term(node) and (found := self._defined(node, place)):
@@ -581,11 +593,7 @@ class Abstraction:
     ) -> Node:
         point = place.values.get(variable) or self._free(variable, place)
         name, inner = place.fresh(variable)
-        own = symbol_of(variable)
-        if own and any(
-            part != variable and symbol_of(part) == own and part.free for part in walk(body)
-        ):
-            raise _Depends({name})  # z_k may be z_j
+        inner = replace(inner, slopes=(*place.slopes, (variable, name)))
         if isinstance(order, Number) and order.value in range(_HIGHEST_JET + 1):
             inner = replace(inner, jets={**place.jets, name: (point, int(order.value))})
         if name_of(variable) in self._known and point == Name(str(name_of(variable))):

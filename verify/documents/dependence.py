@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Set
-from itertools import product
+from itertools import product, starmap
 
 from verify.documents import prose
 from verify.documents.chains import Chain, is_proportion, letters
@@ -13,6 +13,7 @@ from verify.documents.terms import (
     computes,
     is_defining,
     is_term,
+    may_coincide,
     name_of,
     plain_symbols,
     stems,
@@ -103,6 +104,13 @@ def _inputs(term: Node, facts: Facts) -> set[Node]:
     return {*found[1:]}
 
 
+def _underived(symbol: Node) -> Node:
+    """y for y′ and ẏ, which vary if it does."""
+    return (
+        Name(re.sub("(_prime|_d?dot)+$", "", symbol.name)) if isinstance(symbol, Name) else symbol
+    )
+
+
 def _tied(moving: Set[Node], facts: Facts) -> set[Node]:
     """The inputs of these variables, as T of β = 1/T, and of any fixed symbol that they define."""
     fixed = (name for name in map(Name, facts.constants) if moving & _inputs(name, facts))
@@ -122,7 +130,13 @@ def against_the_text(trial: Trial) -> str | None:
         moving, name = bound | tending, name_of(term)
         if not (name and moving) or term in moving or (follows and name not in facts.constants):
             continue
-        if name in reading.held or {term, *_inputs(term, facts)} & (moving | _tied(moving, facts)):
+        inputs = {term, *_inputs(term, facts), *_inputs(_underived(term), facts)}
+        formulas = (each.formula for symbol in inputs for each in facts.explaining(symbol))
+        parts = (part for formula in formulas for part in plain_symbols(formula))
+        has_twin = any(map(symbol_of, moving)) and any(
+            starmap(may_coincide, product(moving, parts))
+        )
+        if name in reading.held or has_twin or inputs & (moving | _tied(moving, facts)):
             return f"{source(term)} {'varying' if follows else 'constant'}"
     return next((f"{source(symbol)} constant" for symbol in _proportional(reading)), None)
 

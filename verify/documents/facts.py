@@ -54,6 +54,7 @@ _PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)(?![A-Za-z
 _NAMED_FUNCTION = re.compile(r"\\\w+\s*\{(?P<name>\w+)\}\s*(\\left)?\(?\\?[A-Za-z]+(\\right)?\)?")
 _IN_WORDS = re.compile(r"\$\\?([A-Za-z]+)(?:\(\w\))?\$ (?:is|be|becomes|equals)(?: now)? \$")
 """A formula given in words, as in "here $f$ is $x^2$"."""
+_NUMBERED = re.compile(r"\s*\\?[A-Za-z]+_\{?\d\}?\s*")
 _RESTRICTING = {*"<>≤≥≠∈", "\\notin", "\\gg", "\\ll"}
 _NUMBERS = re.compile(r"\{?\s*\\mathb[bf]\s*\{?[RZN]\}*")
 _VECTORS = re.compile(r"\{?\s*\\mathbb\s*\{?R\}*\s*\^\{?[a-zA-Z2-9]")
@@ -166,7 +167,22 @@ class Facts:
             found += [with_ranges(each, self._chains, place) for each in kept]
             is_final = _replaces(chain) or (chain in self._beside and all(map(_is_value, own)))
             replacing += own if is_final else ()
-        return list(filter(None, found))
+        return [replace(each, others=self._named_alone) for each in found if each]
+
+    @cached_property
+    def _named_alone(self) -> frozenset[Node]:
+        """The symbols with a number for an index that are the subject of a formula or of the last words."""
+        subjects = [sides_of(chain)[0] for chain in self._chains if chain.is_inline]
+        for text in prose.INLINE_FORMULA.findall(" ".join(self.setting.sentences)):
+            with suppress(InputError):
+                subjects += [parsed(text)] if _NUMBERED.fullmatch(text) else []
+        return frozenset(each for each in subjects if each and name_of(each) and not each.free)
+
+    def is_in_doubt(self, symbol: Node) -> bool:
+        """Whether it has no definition of its own, and one of an indexed symbol may or may not cover it."""
+        return any(d.may_not_cover(symbol) for d in self._definitions) and not self.explaining(
+            symbol
+        )
 
     def with_values(self, symbols: set[str]) -> "Facts":
         """With the values that these symbols are given earlier or just after, as if they stood beside it."""

@@ -17,7 +17,7 @@ from verify.documents.notation import doubtful_numbers, operands
 from verify.documents.readings import Reading, decimals
 from verify.documents.repairs import repairs
 from verify.documents.scopes import Link
-from verify.documents.terms import normalised, size
+from verify.documents.terms import normalised, plain_symbols, size
 from verify.documents.trial import Trial
 from verify.documents.variables import counters
 from verify.errors import InputError, NoValue, Undecided
@@ -65,6 +65,7 @@ def _may_be_misread(marks: Marks) -> bool:
         or may_rename_a_constant(link, first)
         or dependence.has_tied_variable(first)
         or (dependence.may_vary_with_the_variable(first) and not marks.has_stated_domain)
+        or any(first.facts.is_in_doubt(s) for side in first.sides for s in plain_symbols(side))
         or any(map(_has_idle_bracket, first.typed))
     )
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, product
 
@@ -161,6 +161,8 @@ class Definition:
     """Whether it is given as a definition, and not only found as an equation."""
     ranges: tuple[Node, ...] = ()
     """The conditions on its arguments that are stated beside it, as a density's x > 0 is."""
+    others: frozenset[Node] = field(default=frozenset(), compare=False)
+    """The symbols that the text names by themselves."""
 
     @property
     def name(self) -> str | None:
@@ -195,17 +197,59 @@ class Definition:
         is_call = symbol and not symbol.indices and self.name == symbol.stem
         if is_call and self.formula.free >= {*children(node)}:
             return {}  # y = x² also says what y(x) is
+        return None if self.may_not_cover(node) else self._values(node)
+
+    def _values(self, node: Node) -> Mapping[Node, Node] | None:
+        """The ω₀ in ω_n = nω₀ is no instance, and nor is the E_F beside E_k."""
         found: dict[Node, Node] = {}
 
         def fits(pattern: Node, instance: Node) -> bool:
             if pattern in self.parameters:
-                return found.setdefault(pattern, instance) == instance
+                is_label = pattern in self._counters and _is_label(instance, str(name_of(pattern)))
+                return found.setdefault(pattern, instance) == instance and not is_label
             if not (isinstance(pattern, Call) and isinstance(instance, Call)):
                 return pattern == instance
             is_alike = pattern.head == instance.head and len(pattern.args) == len(instance.args)
             return is_alike and all(map(fits, pattern.args, instance.args))
 
-        return found if fits(self.term, node) else None
+        if not fits(self.term, node):
+            return None
+        is_constant = self._counters and not node.free & self.parameters
+        return None if is_constant and node in walk(self.formula) else found
+
+    @cached_property
+    def _counters(self) -> frozenset[Name]:
+        symbol = symbol_of(self.term)
+        return self.parameters.intersection(children(self.term)[: symbol.indices] if symbol else ())
+
+    def may_not_cover(self, node: Node) -> bool:
+        """Whether it may be an instance or a constant of its own, as ω₀ beside ω_k = ck."""
+        if not (values := self._counters and self._values(node)):
+            return False
+        zeros = {counter for counter in self._counters if values[counter] == number(0)}
+        return node in self.others or not zeros.isdisjoint(_factors(self.formula))
+
+
+def _is_label(index: Node, counter: str) -> bool:
+    """Whether it is a capital or a Greek letter, other than the counter's own."""
+    return isinstance(index, Name) and not (
+        re.fullmatch("[a-z](_prime)*", index.name) or index.name.lower() == counter
+    )
+
+
+def _factors(node: Node) -> Iterator[Node]:
+    """Those that make it vanish with them."""
+    if has_head(node, "multiply", "negate", "divide", "power"):
+        count = 1 if has_head(node, "divide", "power") else None
+        yield from (factor for child in children(node)[:count] for factor in _factors(child))
+    else:
+        yield node
+
+
+def may_coincide(first: Node, second: Node) -> bool:
+    """Whether they are like z_i and z_j."""
+    own = symbol_of(first)
+    return bool(own and own == symbol_of(second) and first != second and second.free)
 
 
 def _conventions() -> Iterator[Definition]:
