@@ -1,5 +1,7 @@
 """Steps whose meaning comes from the lines and words around them."""
 
+import math
+
 import pytest
 
 QUANTILE = r"""%s \begin{align} p &= 1 - e^{-a x} \\
@@ -372,6 +374,10 @@ def test_a_distribution_is_no_scaling_law(review):
         ("$w_n = (2n + 1) c$", "w_2 - w_0 = 4c", "confirmed"),
         ("$w_n = c n$", "(w_n - w_0)^2 = w_n^2 + 2 w_n w_0 + w_0^2", "unchecked"),
         ("$w_n = (2n + 1) c$, and $w_0$ is a resonance", "w_n - w_0 = 2nc", "unchecked"),
+        ("$E_k = c k^2$, and $E_g$ is the gap", "E_k/E_g = k^2/g^2", "unchecked"),
+        ("$F_i = k x_i$", r"\int_0^{x_1} F_1 \, dx_1 = \frac12 k x_1^2", "confirmed"),
+        ("$c_n = a k_{n+1}$", r"\int_0^1 c_n \, dk_{n+1} = \frac{a}{2}", "confirmed"),
+        ("$F_i = k x_i$", r"\int_0^{x_i} F_j \, dx_i = k x_i x_j", "confirmed"),
         ("$E_k = c k^2$", "E_k - E_F = c (k^2 - F^2)", "unchecked"),
     ],
 )
@@ -384,8 +390,15 @@ def test_a_label_is_no_value_of_a_counter(review, words, step, status):
     [
         (r"$N = \sum_j n_j$", r"\frac{\partial}{\partial n_i} \frac{n_i}{N} = \frac{N - n_i}{N^2}"),
         (r"$N = \sum_j n_j$", r"\frac{\partial}{\partial n_i} \frac{n_i}{N} = \frac{1}{N}"),
+        ("$Q = q_1 + q_2$", r"\frac{\partial}{\partial q_i} (q_i Q) = Q"),
         ("$y = e^{2x}$", r"\frac{d}{dx} (x y') = y'"),
     ],
 )
 def test_a_symbol_may_vary_through_an_index_or_a_prime(review, words, step):
     assert review(rf"Let {words}. Then \[ {step} \]").steps[0].status == "unchecked"
+
+
+def test_a_witness_names_the_indices_that_a_definition_was_used_with(review):
+    (slip,) = review(r"Let $p_i = e^{-E_i}$. Then \[ \frac{p_j}{p_i} = e^{E_j - E_i} \]").suspects
+    gap = float(slip.witness.at["E_j"]) - float(slip.witness.at["E_i"])
+    assert float(slip.witness.right) == pytest.approx(math.exp(gap), rel=1e-5)

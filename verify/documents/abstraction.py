@@ -31,6 +31,7 @@ from verify.syntax.ambiguity import source
 from verify.syntax.latex import heads
 from verify.syntax.latex.heads import Over, Symbol, Unread
 from verify.syntax.names import CONSTANTS
+from verify.syntax.printer import to_text
 from verify.syntax.rules import CLAIM_FUNCTIONS
 from verify.syntax.tree import (
     Call,
@@ -88,6 +89,18 @@ class _Place:
 
     def bound(self, variable: Node, value: Node) -> "_Place":
         return replace(self, values={**self.values, variable: value})
+
+    def reindexed(self, given: Mapping[Node, Node]) -> dict[Node, Node]:
+        """The values within a definition with these parameters: for i = 1, a bound x_1 is its x_i."""
+        parameters = {value: parameter for parameter, value in given.items() if value != parameter}
+        found = {}
+        for term, value in self.values.items():
+            is_indexed = symbol_of(term) is not None
+            if not is_indexed or term.free.isdisjoint(parameters.values()):
+                found[term] = value
+            if isinstance(term, Call) and is_indexed and parameters.keys() & {*term.args}:
+                found[replace(term, args=tuple(parameters.get(i, i) for i in term.args))] = value
+        return found
 
     def fresh(self, variable: Node) -> tuple[Name, "_Place"]:
         """Bind the variable to a new name b_k, where k is the depth of its binder."""
@@ -266,7 +279,7 @@ class Abstraction:
                 self.used += [definition] * (definition not in self.used)
                 follows = definition.name not in self.fixed
                 self.placed.append((node, self._moving(node, place), follows))
-                outer = place.values if follows else {}
+                outer = place.reindexed(found) if follows else {}
                 inner = replace(
                     place, values={**outer, **values}, expanding=(*place.expanding, definition)
                 )
@@ -318,8 +331,20 @@ class Abstraction:
             raise _Depends(bound_names)
         own = [symbol.stem] if (symbol := symbol_of(node)) else stems(node)
         draws = place.draws if not self.varying.isdisjoint(own) else ()
-        shown = " ".join(source(node).split()) or str(name_of(node))
-        return self._variable((head, tuple(args), draws), shown, kind, next(stems(node), ""))
+        key = head, tuple(args), draws
+        return self._variable(key, self._shown(node, place), kind, next(stems(node), ""))
+
+    def _shown(self, node: Node, place: _Place) -> str:
+        """Its text, with the indices that it has here: E_j for the E_i of a definition."""
+        text, symbol = " ".join(source(node).split()) or str(name_of(node)), symbol_of(node)
+        if not (symbol and place.expanding) or symbol.above or symbol.is_applied:
+            return text
+        letters = {v.name: Name(v.shown) for v in self.variables.values() if v.kind == "number"}
+        indices = [self._filled(index, place) for index in children(node)]
+        if node.free.isdisjoint(place.values) or any(i.free - {*letters} for i in indices):
+            return text
+        below = ",".join(to_text(substituted(index, letters)) for index in indices)
+        return text.partition("_")[0] + (f"_{{{below}}}" if below[1:] else f"_{below}")
 
     def _opaque(self, node: Call, place: _Place, kind: Kind = "opaque") -> Name:
         return self._unknown("whole", [self._filled(node, place)], node, place, kind)

@@ -34,6 +34,7 @@ from verify.syntax.latex.atoms import split
 from verify.syntax.latex.context import spelling
 from verify.syntax.latex.heads import PLUS_OR_MINUS, plain_name
 from verify.syntax.latex.parser import lenient_parser
+from verify.syntax.latex.ranges import COUNTERS
 from verify.syntax.names import CONSTANTS, FUNCTIONS
 from verify.syntax.rules import CLAIM_FUNCTIONS
 from verify.syntax.tree import Call, Name, Node, Number, children, has_head, walk
@@ -54,7 +55,7 @@ _PART = re.compile(r"[\\{](Im|Re)(?![a-z])(\W|\\left)*(?P<z>[A-Za-z]+)(?![A-Za-z
 _NAMED_FUNCTION = re.compile(r"\\\w+\s*\{(?P<name>\w+)\}\s*(\\left)?\(?\\?[A-Za-z]+(\\right)?\)?")
 _IN_WORDS = re.compile(r"\$\\?([A-Za-z]+)(?:\(\w\))?\$ (?:is|be|becomes|equals)(?: now)? \$")
 """A formula given in words, as in "here $f$ is $x^2$"."""
-_NUMBERED = re.compile(r"\s*\\?[A-Za-z]+_\{?\d\}?\s*")
+_INDEXED = re.compile(r"\s*\\?[A-Za-z]+_\{?\w\}?\s*")
 _RESTRICTING = {*"<>≤≥≠∈", "\\notin", "\\gg", "\\ll"}
 _NUMBERS = re.compile(r"\{?\s*\\mathb[bf]\s*\{?[RZN]\}*")
 _VECTORS = re.compile(r"\{?\s*\\mathbb\s*\{?R\}*\s*\^\{?[a-zA-Z2-9]")
@@ -67,8 +68,10 @@ def _names(formulas: Iterable[Node]) -> set[str]:
 
 
 def _may_be_a_product(term: Node) -> bool:
-    """Whether it is like I₀(1 − x), more often a coefficient and a bracket than a Bessel function."""
+    """Whether it is like I₀(1 − x) or K_t(…), more often a product than a Bessel function."""
     match children(term):
+        case Name("t"), _:
+            return True
         case Number(), bracket:
             return has_head(bracket, "add")
     return False
@@ -171,12 +174,13 @@ class Facts:
 
     @cached_property
     def _named_alone(self) -> frozenset[Node]:
-        """The symbols with a number for an index that are the subject of a formula or of the last words."""
+        """The subjects of its inline formulas and of the last words, unless a counter indexes them."""
         subjects = [sides_of(chain)[0] for chain in self._chains if chain.is_inline]
         for text in prose.INLINE_FORMULA.findall(" ".join(self.setting.sentences)):
             with suppress(InputError):
-                subjects += [parsed(text)] if _NUMBERED.fullmatch(text) else []
-        return frozenset(each for each in subjects if each and name_of(each) and not each.free)
+                subjects += [parsed(text)] if _INDEXED.fullmatch(text) else []
+        named = (each for each in subjects if each and name_of(each))
+        return frozenset(each for each in named if each.free.isdisjoint(map(Name, COUNTERS)))
 
     def is_in_doubt(self, symbol: Node) -> bool:
         """Whether it has no definition of its own, and one of an indexed symbol may or may not cover it."""

@@ -227,7 +227,9 @@ class Definition:
         if not (values := self._counters and self._values(node)):
             return False
         zeros = {counter for counter in self._counters if values[counter] == number(0)}
-        return node in self.others or not zeros.isdisjoint(_factors(self.formula))
+        return (node in self.others and node != self.term) or not zeros.isdisjoint(
+            _factors(self.formula)
+        )
 
 
 def _is_label(index: Node, counter: str) -> bool:
@@ -247,9 +249,9 @@ def _factors(node: Node) -> Iterator[Node]:
 
 
 def may_coincide(first: Node, second: Node) -> bool:
-    """Whether they are like z_i and z_j."""
+    """Whether they are like z_i and z_j, or z_i and z_1."""
     own = symbol_of(first)
-    return bool(own and own == symbol_of(second) and first != second and second.free)
+    return bool(own and own == symbol_of(second) and first.free | second.free)
 
 
 def _conventions() -> Iterator[Definition]:
