@@ -218,9 +218,24 @@ def test_a_witness_names_no_order_whose_coefficient_vanishes():
     assert any("x^3" in side for side in (found.left, found.right))
 
 
-def test_a_case_that_may_lack_a_value_is_named_by_its_condition():
-    found = verify.check("cases(x, x > 0, 1/(x + 2)) = cases(x, x > 0, 1/(2 + x))")
-    assert "cases(1/(x + 2), x ≤ 0, 0) has a value" in found.where
+@pytest.mark.parametrize(
+    ("condition", "opposite"),
+    [("x > 0", "x ≤ 0"), ("x >= 0", "x < 0"), ("x = 0", "x ≠ 0"), ("x < -3", "x ≥ -3")],
+)
+def test_a_case_that_may_lack_a_value_is_named_by_its_condition(condition, opposite):
+    found = verify.check(f"cases(x, {condition}, 1/(x + 2)) = cases(x, {condition}, 1/(2 + x))")
+    assert f"cases(1/(x + 2), {opposite}, 0) has a value" in found.where
+
+
+@pytest.mark.parametrize(
+    ("claim", "assume"),
+    [
+        ("limit(exp(-n (a tan(a) - 1)^2), n, inf) = 0", "0 < a < 1"),  # it is 1 at a = 0.860…
+        ("sin(a + x)/(a + x) - sin(a)/a ≍ x as x -> 0", "a > 0"),  # the slope is 0 at a = 4.493…
+    ],
+)
+def test_a_claim_that_fails_at_a_transcendental_root_does_not_pass(claim, assume):
+    assert not verify.check(claim, assume=assume)
 
 
 def test_a_variable_order_is_made_to_meet_the_leading_power():

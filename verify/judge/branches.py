@@ -11,9 +11,9 @@ from functools import partial
 
 from verify.algebra.calculus import derivative
 from verify.algebra.closed import antiderivative
-from verify.algebra.facts import ANY, Signs
+from verify.algebra.facts import ANY, Facts, Signs
 from verify.algebra.forms import ZERO, Atom, Form, separated, symbol, total
-from verify.algebra.functions import cis, exp
+from verify.algebra.functions import PI, cis, exp
 from verify.algebra.series import leading_term
 from verify.errors import NoValue, Undecided
 from verify.formulas.effort import attempt
@@ -35,16 +35,28 @@ def _with_its_zeros(form: Form) -> Iterator[Form]:
         yield exp(_ROUGH.exact().top.facts, 2 * factor) - 1 if is_logarithm else factor
 
 
+def _phase(term: Form) -> Form:
+    waves = (pair for monomial in term.numerator for pair in monomial if pair[0].kind == "cis")
+    return total(atom.args[0] * exponent for atom, exponent in waves) + PI * int(term.leading < 0)
+
+
+class _UnsquaredFacts(Facts):
+    def is_nonzero(self, form: Form) -> bool:
+        """Ask of the real g in g·exp(iφ), since the zeros of its squared modulus are hard to find."""
+        turn = form.conjugate() / form if form.oscillates else ZERO
+        if turn.is_polynomial and len(turn.numerator) == 1:
+            return 0 not in self.signs(form * cis(self, _phase(turn) / 2))
+        return super().is_nonzero(form)
+
+
 def _ask_of_each_term(exact: Exact, node: Binder, context: Context) -> None:
     """The algebra stops at the first term without a closed form, but any term may resonate."""
     if node.head not in ("sum", "integral"):
         return
     variable, inner = exact.over_range(node, context)
     for term in separated(exact.form(node.body, inner), variable):
-        waves = (pair for monomial in term.numerator for pair in monomial if pair[0].kind == "cis")
-        phase = total(atom.args[0] * exponent for atom, exponent in waves)
         with suppress(Undecided):
-            frequency = derivative(inner.facts, phase, variable)
+            frequency = derivative(inner.facts, _phase(term), variable)
             if node.head == "sum":
                 inner.facts.is_nonzero(cis(inner.facts, frequency) - 1)
             else:
@@ -81,7 +93,7 @@ class _Trace:
 
     def work_out(self, node: Binder) -> None:
         exact = _ROUGH.exact()
-        facts = exact.top.facts
+        facts: Facts = _UnsquaredFacts(exact.top.facts.measure, expanded=exact.top.facts.expanded)
         for each in self.symbols.values():
             facts = facts.binding(each, self._signs)
         context = Context(facts, {name: each.to() for name, each in self.symbols.items()})

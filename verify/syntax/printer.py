@@ -46,19 +46,20 @@ def _integer(value: int) -> str:
     return f"{digits[:-zeros]}e{zeros}" if zeros > 6 else digits
 
 
-def _event(weight: Node) -> str | None:
-    """The relation that this is the indicator of: (s² ± s)/2 for s = sign(a − b), or 1 minus that."""
-    signs = "><"
+def _event(weight: Node, *, is_negated: bool = False) -> str | None:
+    """The relation that this is the indicator of: s² or (s² ± s)/2 for s = sign(a − b), or 1 minus one."""
     match weight:
-        case Call("add", (Number(value), Call("negate", (other,)))) if value == 1:
-            weight, signs = other, "≤≥"
-    match weight:
-        case Call("divide", (Call("add", (Call("power", (s, square)), side)), half)) if (
-            square == half == number(2) and side in (s, Call("negate", (s,)))
-        ):
-            match s:
-                case Call("sign", (Call("add", (left, Call("negate", (right,)))),)):
-                    return f"{to_text(left)} {signs[side != s]} {to_text(right)}"
+        case Call("add", (one, Call("negate", (other,)))) if one == number(1):
+            return _event(other, is_negated=not is_negated)
+        case Call("divide", (Call("add", (square, side)), two)) if two == number(2):
+            sides = [Call("negate", children(square)[:1]), *children(square)[:1]]
+            signs = ("<≥", ">≤")[sides.index(side)] if side in sides else ""
+        case _:
+            square, signs = weight, "≠="
+    match square:
+        case Call("power", (Call("sign", (Call("add", (a, Call("negate", (b,)))),)), two)):
+            is_event = signs and two == number(2)
+            return f"{to_text(a)} {signs[is_negated]} {to_text(b)}" if is_event else None
     return None
 
 

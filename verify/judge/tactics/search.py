@@ -256,6 +256,7 @@ class Search:
             if not comparison.holds:
                 rigour = sampler.rigour_at(place.point, is_decisive=True)
                 if rigour is None or rigour == Rigour.ESTIMATED:
+                    self._misses_named = True
                     raise Undecided("it fails at a point that only seems to meet its assumptions")
                 return Counterexample(
                     place, relation, max(rigour, comparison.rigour), comparison.is_exact
