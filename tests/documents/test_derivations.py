@@ -377,7 +377,10 @@ def test_a_distribution_is_no_scaling_law(review):
         ("$E_k = c k^2$, and $E_g$ is the gap", "E_k/E_g = k^2/g^2", "unchecked"),
         ("$F_i = k x_i$", r"\int_0^{x_1} F_1 \, dx_1 = \frac12 k x_1^2", "confirmed"),
         ("$c_n = a k_{n+1}$", r"\int_0^1 c_n \, dk_{n+1} = \frac{a}{2}", "confirmed"),
-        ("$F_i = k x_i$", r"\int_0^{x_i} F_j \, dx_i = k x_i x_j", "confirmed"),
+        ("$F_i = k x_i$", r"\int_0^{x_i} F_j \, dx_i = k x_i x_j", "unchecked"),
+        ("$d_i = x_i - x_{i-1}$", r"\int_0^1 d_2 \, dx_1 = d_2", "unchecked"),
+        ("$I_i = V_i/Z$", "I_i + I_r = (V_i - V_r)/Z", "unchecked"),
+        ("$q_i = a - p_i + b p_j$", "q_i - q_j = p_j - p_i", "unchecked"),
         ("$E_k = c k^2$", "E_k - E_F = c (k^2 - F^2)", "unchecked"),
     ],
 )
@@ -402,3 +405,8 @@ def test_a_witness_names_the_indices_that_a_definition_was_used_with(review):
     (slip,) = review(r"Let $p_i = e^{-E_i}$. Then \[ \frac{p_j}{p_i} = e^{E_j - E_i} \]").suspects
     gap = float(slip.witness.at["E_j"]) - float(slip.witness.at["E_i"])
     assert float(slip.witness.right) == pytest.approx(math.exp(gap), rel=1e-5)
+
+
+def test_a_reason_names_the_index_that_was_held_constant(review):
+    (step,) = review(r"Let $v_i = a_i x$ and $x = 2t$. Then \[ \frac{d v_1}{dt} = 2a_1 \]").steps
+    assert "with a_1 constant" in step.reason

@@ -83,12 +83,15 @@ class _Place:
     """For the variable of each derivative around it, the point and the order."""
     slopes: tuple[tuple[Node, Name], ...] = ()
     """The variable of each derivative around it, as written and as bound."""
+    indexed: tuple[Node, ...] = ()
+    """All the bound variables that have an index, as written."""
     expanding: tuple[Definition, ...] = ()
     """The definitions that are being put in, which must not be used again within themselves."""
     depth: int = 0
 
     def bound(self, variable: Node, value: Node) -> "_Place":
-        return replace(self, values={**self.values, variable: value})
+        indexed = (*self.indexed, *[variable] * bool(symbol_of(variable)))
+        return replace(self, values={**self.values, variable: value}, indexed=indexed)
 
     def reindexed(self, given: Mapping[Node, Node]) -> dict[Node, Node]:
         """The values within a definition with these parameters: for i = 1, a bound x_1 is its x_i."""
@@ -167,6 +170,8 @@ class Abstraction:
     """The terms that no definition was used for."""
     placed: list[tuple[Node, frozenset[Node], bool]] = field(default_factory=list)
     """Each term, the symbols that operators and definitions around it move, and whether it follows them."""
+    spellings: dict[Node, list[str]] = field(default_factory=dict)
+    """Each unknown term as written, with the texts that it stood for."""
     beside_random: list[Node] = field(default_factory=list)
     """The paper's symbols within means that the judge takes, and so holds constant."""
     used: list[Definition] = field(default_factory=list)
@@ -242,6 +247,8 @@ class Abstraction:
             return place.values[node]
         if twins := {name for variable, name in place.slopes if may_coincide(variable, node)}:
             raise _Depends(twins)
+        if place.expanding and any(may_coincide(variable, node) for variable in place.indexed):
+            raise Undecided("a definition may hold a bound variable under another index")
         if node == Name(self.unit):
             return UNIT
         if is_term(node) and (found := self._defined(node, place)):
@@ -331,8 +338,9 @@ class Abstraction:
             raise _Depends(bound_names)
         own = [symbol.stem] if (symbol := symbol_of(node)) else stems(node)
         draws = place.draws if not self.varying.isdisjoint(own) else ()
-        key = head, tuple(args), draws
-        return self._variable(key, self._shown(node, place), kind, next(stems(node), ""))
+        shown = self._shown(node, place)
+        self.spellings.setdefault(node, []).append(shown)
+        return self._variable((head, tuple(args), draws), shown, kind, next(stems(node), ""))
 
     def _shown(self, node: Node, place: _Place) -> str:
         """Its text, with the indices that it has here: E_j for the E_i of a definition."""
@@ -341,7 +349,9 @@ class Abstraction:
             return text
         letters = {v.name: Name(v.shown) for v in self.variables.values() if v.kind == "number"}
         indices = [self._filled(index, place) for index in children(node)]
-        if node.free.isdisjoint(place.values) or any(i.free - {*letters} for i in indices):
+        if node.free.isdisjoint(place.values) or any(
+            i.free - {*letters, Name("e")} for i in indices
+        ):
             return text
         below = ",".join(to_text(substituted(index, letters)) for index in indices)
         return text.partition("_")[0] + (f"_{{{below}}}" if below[1:] else f"_{below}")

@@ -27,9 +27,9 @@ from verify.syntax.tree import Name, Node, call, children, has_head, walk
 
 _PROPORTIONAL = re.compile(r"\\(?:var)?propto|~")
 _NAMES_A_LAW = re.compile(
-    r"\s*(\\chi|(\\\w+\s*\{\w+\}|(\\\w+ |\\)?[A-Z]\w*)(_\S+?)?\s*(\\left)?[(\[])"
+    r"\s*(\\chi|(\\\w+\s*\{\w+\}(_\S+?)?|(\\\w+ |\\)?[A-Z][A-Za-z]*)\s*(\\left)?[(\[].*[)\]]\s*$)"
 )
-"""The start of a distribution, such as N(0, 1)."""
+"""A distribution, such as N(0, 1)."""
 
 
 def _constant_within_definitions(reading: Reading) -> Iterator[Node]:
@@ -66,11 +66,21 @@ def constants(reading: Reading) -> list[str]:
         # An index would show what depends on a sum's variable, unless a definition hides it.
         is_indexed = has_head(binder, "sum", "limit") and variable in walk(body)
         found += (t for t in unexpanded if not is_indexed or reading.facts.explaining(t))
-    found += _constant_within_definitions(reading)
+    spellings = reading.abstracted[0].spellings
+    brought = (
+        text
+        for t in _constant_within_definitions(reading)
+        for text in spellings.get(t, [source(t)])
+    )
+    moved = {*map(source, variables)}
     slopes = (node for slope in reading.within("diff") for node in walk(slope))
     laws = ["the law"] * any(has_head(node, "E", "Var") for node in slopes)
     found = [term for term in found if term != Name(reading.unit)]
-    return list(dict.fromkeys([*map(source, found), *laws]))
+    return list(
+        dict.fromkeys(
+            [*map(source, found), *(text for text in brought if text not in moved), *laws]
+        )
+    )
 
 
 def has_tied_variable(reading: Reading) -> bool:

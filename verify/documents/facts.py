@@ -182,11 +182,11 @@ class Facts:
         named = (each for each in subjects if each and name_of(each))
         return frozenset(each for each in named if each.free.isdisjoint(map(Name, COUNTERS)))
 
-    def is_in_doubt(self, symbol: Node) -> bool:
-        """Whether it has no definition of its own, and one of an indexed symbol may or may not cover it."""
-        return any(d.may_not_cover(symbol) for d in self._definitions) and not self.explaining(
-            symbol
-        )
+    def is_in_doubt(self, symbol: Node, bound: set[str]) -> bool:
+        """Whether the definition of an indexed symbol may or may not cover it."""
+        if found := self.explaining(symbol):
+            return any(each.new_letters(symbol) - bound for each in found)
+        return any(each.may_not_cover(symbol) for each in self._definitions)
 
     def with_values(self, symbols: set[str]) -> "Facts":
         """With the values that these symbols are given earlier or just after, as if they stood beside it."""

@@ -65,7 +65,11 @@ def _may_be_misread(marks: Marks) -> bool:
         or may_rename_a_constant(link, first)
         or dependence.has_tied_variable(first)
         or (dependence.may_vary_with_the_variable(first) and not marks.has_stated_domain)
-        or any(first.facts.is_in_doubt(s) for side in first.sides for s in plain_symbols(side))
+        or any(
+            first.facts.is_in_doubt(s, first.counters)
+            for side in first.sides
+            for s in plain_symbols(side)
+        )
         or any(map(_has_idle_bracket, first.typed))
     )
 

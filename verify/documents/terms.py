@@ -223,13 +223,25 @@ class Definition:
         return self.parameters.intersection(children(self.term)[: symbol.indices] if symbol else ())
 
     def may_not_cover(self, node: Node) -> bool:
-        """Whether it may be an instance or a constant of its own, as ω₀ beside ω_k = ck."""
+        """Whether it may be no instance: ω₀ beside ω_k = ck, or p_j after p_i = w_i/(w_i + w_j)."""
         if not (values := self._counters and self._values(node)):
             return False
         zeros = {counter for counter in self._counters if values[counter] == number(0)}
-        return (node in self.others and node != self.term) or not zeros.isdisjoint(
-            _factors(self.formula)
+        indices = {name for s in plain_symbols(self.formula) if symbol_of(s) for name in s.free}
+        taken = indices - self.parameters - {*map(Name, counters_in([self.formula]))}
+        return (
+            (node in self.others and node != self.term)
+            or not zeros.isdisjoint(_factors(self.formula))
+            or any(values[counter].free & taken for counter in self._counters)
         )
+
+    def new_letters(self, node: Node) -> set[str]:
+        """The letters beyond i to n that stand for its counters. The r of I_r may be a label."""
+        values = self.match(node) or {}
+        given = (
+            value for name, value in values.items() if name in self._counters and value != name
+        )
+        return {value.name for value in given if isinstance(value, Name)} - {*COUNTERS}
 
 
 def _is_label(index: Node, counter: str) -> bool:
