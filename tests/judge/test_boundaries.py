@@ -183,10 +183,11 @@ def test_a_range_that_starts_at_an_underflow_is_searched():
     ("claim", "assume", "witness"),
     [
         ("at(diff((x^3)^a, x, 2), x, 0) = 0", "a > 1/2", {"a": "2/3"}),  # x² has the curvature 2
-        ("limit(sum(cos(k x)^3, k, 1, n)/n, n, inf) = 0", "0 < x < 3", {"x": "2/3*pi"}),
+        ("limit(sum(cos(k x)^3, k, 1, n)/n, n, inf) = 0", "0 < x < 3", {"x": "2*pi/3"}),
         ("limit(x^(3a)/(x^5 + x^(3a)), x, inf) != 1/2", "a > 0", {"a": "5/3"}),
         ("integral(sin(a x) sin(7x)/x, x, 0, inf) < inf", "a > 0", {"a": "7"}),
         ("sum(cos(k x) cos(1.3 k)/sqrt(k), k, 1, inf) < inf", "0 < x < 3", {"x": "13/10"}),
+        ("limit(sum(cos(k x) cos(k e), k, 1, n)/n, n, inf) = 0", "0 < x < 3", {"x": "e"}),
     ],
 )
 def test_a_claim_is_tried_where_its_closed_form_takes_another_branch(claim, assume, witness):
@@ -215,7 +216,7 @@ def test_a_branch_on_an_excluded_end_does_not_count_against_a_claim():
 
 def test_a_witness_names_no_order_whose_coefficient_vanishes():
     found = verify.check("gamma(a) sin(x) - 7 tanh(x) ≍ x as x -> 0", assume="a > 1").witness
-    assert any("x^3" in side for side in (found.left, found.right))
+    assert "x^3" in found.left
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,7 @@ from verify.syntax.tree import (
 
 FUNCTIONS = dict.fromkeys("Oo", (1,))
 SIGNS = ("~", "≲", "≳", "≍")
-_SIDES = ("left side", "right side")
+SIDES = ("left side", "right side")
 _BOUNDED, _VANISHES = 0, -1
 
 
@@ -195,11 +195,11 @@ class Tendency:
         if sign == "=" and has_order(left):
             raise InputError("an equation is read from left to right, so O(…) goes on the right")
         if sign == "~":
-            yield self._relation(difference(quotient(left, right), 1), _VANISHES, _SIDES)
+            yield self._relation(difference(quotient(left, right), 1), _VANISHES, SIDES)
         if sign in "≲≍":
-            yield self._relation(quotient(left, right), _BOUNDED, _SIDES)
+            yield self._relation(quotient(left, right), _BOUNDED, SIDES)
         if sign in "≳≍":
-            yield self._relation(quotient(right, left), _BOUNDED, _SIDES[::-1])
+            yield self._relation(quotient(right, left), _BOUNDED, SIDES[::-1])
         if sign not in SIGNS:
             plain, estimate = (right, left) if has_order(left) else (left, right)
             remainder, bound, kind = _remainder(plain, estimate, may_undo=sign == "=")

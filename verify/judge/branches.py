@@ -29,7 +29,11 @@ _ROUGH = Evaluator(64)
 
 
 def _with_its_zeros(form: Form) -> Iterator[Form]:
-    """Simpler forms that together have its zeros: its factors, and u² − 1 for log|u|."""
+    """Simpler forms with its zeros: the phase between two waves, its factors, and u² − 1 for log|u|."""
+    if form.oscillates and form.is_polynomial and len(form.numerator) == 2:
+        first, second = (coefficient * term for coefficient, term in form.terms())
+        if (turn := -first / second) * turn.conjugate() == 1:
+            yield from (_phase(turn) + 2 * k * PI for k in (0, 1, -1))
     for factor in [form] if form.oscillates else dict(form.factors[1]):
         is_logarithm = all(atom.kind == "log" for atom in factor.atoms)
         yield exp(_ROUGH.exact().top.facts, 2 * factor) - 1 if is_logarithm else factor

@@ -10,7 +10,7 @@ from verify.errors import Undecided
 from verify.formulas.precision import working_precision
 from verify.formulas.printer import to_text
 from verify.formulas.tape import MOST_EXPONENT, ball
-from verify.judge.asymptotics import is_order_limit
+from verify.judge.asymptotics import SIDES, is_order_limit
 from verify.judge.claim import Witness
 from verify.judge.evaluation.evaluator import Evaluator
 from verify.judge.lowering import is_plain
@@ -55,6 +55,8 @@ def _in_words(term: Leading | None, digits: int) -> str:
 def _of_order(relation: Relation, at: Mapping[str, str], digits: int) -> Witness:
     assert isinstance(relation.left, Binder)
     left, right = (_in_words(term, digits) for term in leading_terms(relation.left))
+    if relation.labels == SIDES[::-1]:  # the ratio of a ≳ has the right side above
+        return Witness(at, right, left, labels=SIDES)
     return Witness(at, left, right, labels=relation.labels)
 
 

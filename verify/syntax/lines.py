@@ -14,11 +14,14 @@ def sum_of(terms: Iterable[Node]) -> Node:
 
 
 def _negative(node: Node) -> Node:
-    if isinstance(node, Number):
-        return Number(-node.value)
-    return (
-        node.args[0] if isinstance(node, Call) and node.head == "negate" else call("negate", node)
-    )
+    match node:
+        case Number(value):
+            return Number(-value)
+        case Call("negate", (inner,)):
+            return inner
+        case Call("multiply", (Number(value), rest)) if value < 0:
+            return product_of(Number(-value), rest)
+    return call("negate", node)
 
 
 def product_of(left: Node, right: Node) -> Node:
