@@ -185,6 +185,7 @@ def test_a_range_that_starts_at_an_underflow_is_searched():
         ("at(diff((x^3)^a, x, 2), x, 0) = 0", "a > 1/2", {"a": "2/3"}),  # x² has the curvature 2
         ("limit(sum(cos(k x)^3, k, 1, n)/n, n, inf) = 0", "0 < x < 3", {"x": "2*pi/3"}),
         ("limit(x^(3a)/(x^5 + x^(3a)), x, inf) != 1/2", "a > 0", {"a": "5/3"}),
+        ("limit((1 + 1/n^(7a))^n, n, inf) != e", "a > 0", {"a": "1/7"}),
         ("integral(sin(a x) sin(7x)/x, x, 0, inf) < inf", "a > 0", {"a": "7"}),
         ("sum(cos(k x) cos(1.3 k)/sqrt(k), k, 1, inf) < inf", "0 < x < 3", {"x": "13/10"}),
         ("limit(sum(cos(k x) cos(k e), k, 1, n)/n, n, inf) = 0", "0 < x < 3", {"x": "e"}),

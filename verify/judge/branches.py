@@ -14,12 +14,12 @@ from verify.algebra.closed import antiderivative
 from verify.algebra.facts import ANY, Facts, Signs
 from verify.algebra.forms import ZERO, Atom, Form, separated, symbol, total
 from verify.algebra.functions import PI, cis, exp
-from verify.algebra.series import leading_term
+from verify.algebra.series import leading_term, limit
 from verify.errors import NoValue, Undecided
 from verify.formulas.effort import attempt
 from verify.judge.domain import Point
 from verify.judge.evaluation.evaluator import Evaluator
-from verify.judge.exact import Context, Exact
+from verify.judge.exact import Context, Exact, sides_of
 from verify.judge.lowering import is_plain
 from verify.judge.statement import Problem
 from verify.judge.writing import name_of, written
@@ -76,6 +76,15 @@ def _ask_of_the_order(exact: Exact, node: Binder, context: Context) -> None:
         context.facts.signs(exact.form(node.args[1], context) - power)
 
 
+def _ask_of_the_remainder(exact: Exact, node: Binder, context: Context) -> None:
+    """A limit may be settled by a rough bound on a remainder whose true order matters elsewhere."""
+    if node.head.endswith("limit"):
+        body, far = exact.near(node, sides_of(node)[0], context)
+        term = leading_term(context.facts, body - limit(context.facts, body, far).value, far)
+        for _, exponent in term[0] if term else ():
+            context.facts.signs(exponent)
+
+
 @dataclass
 class _Trace:
     symbols: dict[Name, Atom]
@@ -103,7 +112,7 @@ class _Trace:
         context = Context(facts, {name: each.to() for name, each in self.symbols.items()})
         # A formal derivative compares no orders, and a Taylor coefficient does.
         node = replace(node, head="coefficient") if node.head == "diff" else node
-        for question in (Exact.form, _ask_of_each_term, _ask_of_the_order):
+        for question in (Exact.form, _ask_of_each_term, _ask_of_the_order, _ask_of_the_remainder):
             with suppress(NoValue, Undecided):
                 question(exact, node, context)
 
