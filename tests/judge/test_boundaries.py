@@ -233,10 +233,11 @@ def test_a_case_that_may_lack_a_value_is_named_by_its_condition(condition, oppos
     ("claim", "assume"),
     [
         ("limit(exp(-n (a tan(a) - 1)^2), n, inf) = 0", "0 < a < 1"),  # it is 1 at a = 0.860…
+        ("limit(((sin(a) + cos(a))/sqrt(2))^n, n, inf) = 0", "0 < a < 1"),  # it is 1 at π/4
         ("sin(a + x)/(a + x) - sin(a)/a ≍ x as x -> 0", "a > 0"),  # the slope is 0 at a = 4.493…
     ],
 )
-def test_a_claim_that_fails_at_a_transcendental_root_does_not_pass(claim, assume):
+def test_a_claim_that_fails_at_one_irrational_branch_does_not_pass(claim, assume):
     assert not verify.check(claim, assume=assume)
 
 

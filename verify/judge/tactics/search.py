@@ -321,11 +321,9 @@ class Search:
             return
         degenerate = Degenerate(sampler, point, fixed)
         branches = [] if is_brief else self._branches(degenerate, [*seen.values()])
-        # An order of growth or a strict claim that holds at generic points may well fail at a branch.
         is_order = bool(self._statement.chain.approach) and not problem.arguments
-        is_strict = any(relation.sign in "<>≠" for relation in problem.relations)
         roots = degenerate.roots(only_computed=not is_order)
-        needed = chain(degenerate.ends(), roots, branches if is_strict or is_order else ())
+        needed = chain(degenerate.ends(), roots, branches if _is_delicate(problem) else ())
         for each in () if is_brief else needed:
             # These may not be left out, so one that may have been undecided gets another try.
             if (key := frozenset(each.items())) not in seen or self._outcomes["undecided"]:
@@ -344,6 +342,12 @@ class Search:
         with suppress(OutOfTime):
             within(self._seconds / 5, partial(found.extend, degenerate.branches(tried)))
         return found
+
+
+def _is_delicate(problem: Problem) -> bool:
+    """Whether it is strict, or holds a limit or an order. Such a claim may well fail at a branch alone."""
+    has_limit = any(isinstance(n, Binder) and n.head.endswith("limit") for n in problem.nodes())
+    return has_limit or any(relation.sign in "<>≠" for relation in problem.relations)
 
 
 def _extremes(problem: Problem) -> Extremes:
