@@ -107,6 +107,7 @@ def test_a_step_has_the_file_and_line_of_its_sign_and_its_label(review):
         "<!-- spinverify: let q = 1 - p --> <!-- spinverify: let r = q --> So $$ p + r = 1 $$",
         "# Title <!-- spinverify: let r = 1 - p -->\n$$ p + r = 1 $$",
         "<!-- spinverify:\nlet r = 1 - p\n-->\n$$ p + r = 1 $$",
+        "<!-- spinverify: let r = 1 - p\n\n$$ p + r = 1 $$ <!-- a remark -->",
         "$$ <!-- spinverify: let r = 1 - p --> p + r = 1 $$",
         "% spinverify: let r = 1 - p\n$$ p + r = 1 $$",
     ],

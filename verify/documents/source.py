@@ -32,7 +32,10 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
-_COMMENT_DIRECTIVE = re.compile(r"<!--\s*spinverify[ ]*:(?P<directive>.*?)-->", re.DOTALL)
+_COMMENT_DIRECTIVE = re.compile(
+    r"<!--\s*spinverify[ ]*:(?P<directive>(?:(?!<!--|\n\s*\n).)*?(?=-->)|[^\n]*)(?:-->)?", re.DOTALL
+)
+"""One that is not closed within its paragraph ends with its line."""
 _MARKDOWN_PART = re.compile(
     _COMMENT_DIRECTIVE.pattern
     + r"""
